@@ -1,0 +1,35 @@
+cmake_minimum_required(VERSION 3.25)
+project(Demitasse VERSION 0.1.0 LANGUAGES C CXX ASM)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -g1 -DNDEBUG")
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+include(CheckPIESupported)
+check_pie_supported()
+
+# Java objects are read as whatever type a field has, and Java's arithmetic rounds after every operation.
+add_compile_options(-Wall -Wextra -Werror -Wno-invalid-offsetof -fno-strict-aliasing -ffp-contract=off)
+include_directories(${PROJECT_SOURCE_DIR})
+
+# A layer is every source file under the current folder. They are objects, not an archive, because an archive would
+# drop the entry points that only the JDK's libraries call.
+function(demi_layer name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.S)
+  add_library(${name} OBJECT ${sources})
+  target_compile_options(${name} PRIVATE -fPIE)
+endfunction()
+
+foreach(folder runtime vm jit tools tests bench)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()

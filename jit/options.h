@@ -1,0 +1,49 @@
+// What the command line can say to the JIT. The launcher fills it in before start_jit().
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace demi::jit {
+
+enum class Tier : uint8_t { kQuick, kFull };
+enum class Devirtualize : uint8_t { kNone, kFinal, kHierarchy };
+enum class CacheMiss : uint8_t { kRebind, kTable };
+
+inline constexpr int kMaxCacheSize = 8;
+
+// --dispatch-at=File.java:21=vtable
+struct SiteStrategy {
+  std::string file;
+  int line;
+  std::string strategy;
+};
+
+struct Options {
+  // One of strategy_names().
+  std::string dispatch = "adaptive";
+  std::vector<SiteStrategy> dispatch_at;
+  int cache_size = 4;
+  CacheMiss cache_miss = CacheMiss::kTable;
+  Devirtualize devirtualize = Devirtualize::kHierarchy;
+  bool inlining = true;
+  // Calls before the full compile.
+  uint32_t threshold = 4000;
+  std::optional<Tier> only_tier;
+  bool synchronous = false;
+  // Each is one of optional_pass_names().
+  std::vector<std::string> disabled_passes;
+  // "Class.method"
+  std::string print_ir;
+  bool perf_map = false;
+  // The seed from which guards fail at random.
+  std::optional<uint64_t> deopt_stress;
+  // Keep what inspect_code() needs.
+  bool keep_listings = false;
+  // Zero is all of kCodeRegion.
+  size_t code_cache_bytes = 0;
+};
+
+}  // namespace demi::jit

@@ -1,0 +1,1 @@
+demi_layer(demi_runtime)

@@ -1,0 +1,78 @@
+// The low 4 GiB. A reference is a plain 32-bit address, and everything that compiled code names in an immediate or a
+// displacement lies below 2 GiB, where the processor does not sign-extend it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <new>
+#include <span>
+#include <utility>
+
+namespace demi {
+
+inline constexpr size_t kKiB = 1024;
+inline constexpr size_t kMiB = 1024 * kKiB;
+
+struct Region {
+  uintptr_t begin;
+  uintptr_t end;
+  constexpr size_t size() const { return end - begin; }
+  constexpr bool contains(uintptr_t address) const { return address - begin < size(); }
+};
+
+// Never mapped, so that any field access through null faults.
+inline constexpr Region kNullRegion{0, 16 * kMiB};
+inline constexpr Region kCardRegion{kNullRegion.end, 32 * kMiB};
+inline constexpr Region kCodeRegion{kCardRegion.end, 256 * kMiB};
+inline constexpr Region kRecordRegion{kCodeRegion.end, 768 * kMiB};
+inline constexpr Region kMirrorRegion{kRecordRegion.end, 896 * kMiB};
+// The most that the heap may take. AddressSanitizer leaves only the part below 2 GiB.
+inline constexpr Region kHeapRegion{kMirrorRegion.end, 4096 * kMiB};
+
+constexpr size_t align_up(size_t size, size_t alignment) { return (size + alignment - 1) & ~(alignment - 1); }
+
+inline uint32_t low_address(const void* pointer) { return static_cast<uint32_t>(reinterpret_cast<uintptr_t>(pointer)); }
+
+template <typename T>
+T* at_address(uintptr_t address) {
+  return reinterpret_cast<T*>(address);
+}
+
+// A 32-bit pointer to something in the low 4 GiB.
+template <typename T>
+class Low {
+ public:
+  Low() = default;
+  Low(T* pointer) : bits_(low_address(pointer)) {}
+  operator T*() const { return at_address<T>(bits_); }
+  T* operator->() const { return *this; }
+  T* get() const { return *this; }
+  uint32_t bits() const { return bits_; }
+
+ private:
+  uint32_t bits_;
+};
+
+// Maps `region` readable and writable, with no memory behind it until it is touched. If it cannot, the process ends
+// with a message that names `purpose`.
+void reserve(Region region, const char* purpose);
+
+// Zeroed, 8-aligned memory in kRecordRegion that is never freed. Any thread may call it, at any time.
+void* allocate_record(size_t bytes);
+// False once the region is nearly full. Defining a class asks first and throws OutOfMemoryError, which leaves the rest
+// for the classes that exist.
+bool records_have_room(size_t bytes);
+
+template <typename T, typename... Arguments>
+T* new_record(Arguments&&... arguments) {
+  return new (allocate_record(sizeof(T))) T(std::forward<Arguments>(arguments)...);
+}
+
+template <typename T>
+std::span<T> new_records(size_t count) {
+  T* first = static_cast<T*>(allocate_record(sizeof(T) * count));
+  for (size_t i = 0; i < count; ++i) new (first + i) T;
+  return {first, count};
+}
+
+}  // namespace demi

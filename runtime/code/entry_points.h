@@ -1,0 +1,33 @@
+// Where compiled code calls a method. Every table slot and direct call that leads to a method is updated when its entry
+// changes, so nothing ever calls replaced code.
+#pragma once
+
+#include <mutex>
+
+#include "runtime/records/class.h"
+
+namespace demi {
+
+// Guards the subclass lists, the tables and the entries. Its holders never poll, block or allocate objects.
+std::mutex& hierarchy_lock();
+
+// Publishes a class whose vtable_methods are complete: fills its vtable, joins it to its superclass's list, and marks
+// the methods that it overrides. Array classes too. The caller holds hierarchy_lock().
+void publish_vtable(Class& klass);
+
+// The method cached for a selector in the receiver's interface table, or null.
+inline Method* find_in_interface_table(const Class& receiver, const Selector& selector) {
+  for (uint32_t probe = 0; probe < kInterfaceTableSize; ++probe) {
+    uint32_t slot = (selector.home_slot + probe) % kInterfaceTableSize;
+    const Selector* found = receiver.interface_table[slot].selector;
+    std::atomic_thread_fence(std::memory_order_acquire);
+    if (found == &selector) return receiver.interface_methods[slot];
+    if (found == nullptr) break;
+  }
+  return nullptr;
+}
+
+// Caches a successful selection; false if the table is full. Takes hierarchy_lock().
+bool add_to_interface_table(Class& receiver, Selector& selector, Method& selected);
+
+}  // namespace demi

@@ -1,0 +1,59 @@
+// Allocation and collection. Memory comes zeroed: a new object needs only its class, and an array its length.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "runtime/heap/object.h"
+#include "runtime/threads/thread.h"
+
+namespace demi {
+
+struct HeapOptions {
+  // Zero follows the machine's memory, or the container's.
+  size_t max_bytes = 0;
+  size_t initial_bytes = 0;
+  // Collect at every Nth allocation, and check the heap. Allocation buffers are then empty, so compiled code counts.
+  uint32_t stress_interval = 0;
+};
+void initialize_heap(const HeapOptions& options);
+
+// These may collect. They return null when the heap is full, and leave the throwing to the caller.
+Object* allocate_slowly(Thread& thread, Class& klass, size_t bytes, int32_t array_length);
+
+inline Object* try_allocate(Thread& thread, Class& klass, size_t bytes, int32_t array_length) {
+  uintptr_t start = thread.allocation_top;
+  if (start + bytes > thread.allocation_end) return allocate_slowly(thread, klass, bytes, array_length);
+  thread.allocation_top = start + bytes;
+  auto* object = at_address<Object>(start);
+  object->klass = &klass;
+  if (klass.is_array()) as_array(object)->length = array_length;
+  return object;
+}
+inline Object* try_allocate_instance(Thread& thread, Class& klass) {
+  return try_allocate(thread, klass, klass.instance_size, 0);
+}
+inline Array* try_allocate_array(Thread& thread, Class& klass, int32_t length) {
+  return as_array(try_allocate(thread, klass, array_size(klass.element_type, length), length));
+}
+
+// Sets mirrored.mirror to a zeroed object of `bytes` in kMirrorRegion, and returns it; null if the region is full. It
+// never collects. `class_class` is java.lang.Class, and mirrored.static_reference_offsets is already set.
+Object* allocate_mirror(Class& class_class, Class& mirrored, size_t bytes);
+
+// Dirties the cards of slots that were written in bulk.
+void dirty_cards(const void* first_slot, size_t bytes);
+
+// A collection of the whole heap, as System.gc() asks.
+void collect_all(Thread& thread);
+
+struct HeapUsage {
+  size_t used;
+  size_t committed;
+  size_t max;
+  uint64_t collections;
+  int64_t collection_ns;
+};
+HeapUsage heap_usage();
+
+}  // namespace demi

@@ -1,0 +1,78 @@
+// The layout of objects, and the one way to read and write their references.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+#include "runtime/base/value.h"
+#include "runtime/records/class.h"
+
+namespace demi {
+
+inline constexpr uint32_t kObjectAlignment = 8;
+inline constexpr uint32_t kHeaderSize = 8;
+inline constexpr uint32_t kLockWordOffset = 4;
+inline constexpr uint32_t kArrayLengthOffset = 8;
+// The same for every element type: the library's atomic views of byte arrays need it 8-aligned.
+inline constexpr uint32_t kArrayDataOffset = 16;
+
+// A store of a reference dirties the card of the slot that it wrote, afterwards.
+inline constexpr int kCardShift = 9;
+inline constexpr uint8_t kDirtyCard = 1;
+inline void dirty_card(const void* slot) {
+  *at_address<uint8_t>(kCardRegion.begin + (low_address(slot) >> kCardShift)) = kDirtyCard;
+}
+
+// The lock word is zero in a new object. Its low two bits say what the rest is.
+//   thin:    the owner's Thread::lock_id, plus kThinRecursion for each time it was entered again
+//   hashed:  the identity hash, unlocked
+//   monitor: the index of a monitor, which holds the owner and the hash
+// Locking is a compare-and-swap from zero to lock_id, and unlocking one back; all else is the monitors' slow path.
+inline constexpr int kLockTagBits = 2;
+inline constexpr uint32_t kLockTagMask = (1 << kLockTagBits) - 1;
+inline constexpr uint32_t kThinTag = 0;
+inline constexpr uint32_t kHashedTag = 1;
+inline constexpr uint32_t kMonitorTag = 2;
+inline constexpr uint32_t kThinRecursion = 1 << kLockTagBits;
+inline constexpr int kThinOwnerShift = 10;
+
+struct Object {
+  Low<Class> klass;
+  std::atomic<uint32_t> lock_word;
+
+  // A primitive field.
+  template <typename T>
+  T& at(uint32_t offset) {
+    return *reinterpret_cast<T*>(reinterpret_cast<char*>(this) + offset);
+  }
+  Object* load_ref(uint32_t offset) { return at<Ref>(offset); }
+  void store_ref(uint32_t offset, Object* value) {
+    at<Ref>(offset) = value;
+    dirty_card(&at<Ref>(offset));
+  }
+  bool is_instance_of(const Class& type) const { return klass->is_subtype_of(type); }
+};
+
+struct Array : Object {
+  int32_t length;
+
+  template <typename T>
+  T* data() {
+    return &at<T>(kArrayDataOffset);
+  }
+  Object* get(int32_t index) { return data<Ref>()[index]; }
+  // The caller has checked the index and the element's class.
+  void set(int32_t index, Object* value) { store_ref(kArrayDataOffset + index * sizeof(Ref), value); }
+};
+
+inline Array* as_array(Object* object) { return static_cast<Array*>(object); }
+
+constexpr size_t array_size(Type element, int32_t length) {
+  return align_up(kArrayDataOffset + (static_cast<size_t>(length) << size_shift(element)), kObjectAlignment);
+}
+
+// A mirror's first field, which the VM injects, is its class.
+inline constexpr uint32_t kMirrorClassOffset = kHeaderSize;
+inline Class& class_of_mirror(Object* mirror) { return *mirror->at<Low<Class>>(kMirrorClassOffset); }
+
+}  // namespace demi

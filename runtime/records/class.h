@@ -1,0 +1,124 @@
+// The record of a loaded class. Records lie in kRecordRegion and are never freed; their names are modified UTF-8, and
+// point into class file bytes that are never freed either.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "runtime/base/value.h"
+#include "runtime/records/member.h"
+
+namespace demi {
+
+class ConstantPool;
+class Loader;
+struct ClassDetails;
+struct Module;
+class Thread;
+
+enum class ClassState : uint8_t { kLoaded, kLinked, kInitializing, kInitialized, kFailed };
+enum class ReferenceKind : uint8_t { kNone, kSoft, kWeak, kFinal, kPhantom };
+
+// A class's supertypes: first its superclasses by depth, then interfaces and deeper classes by hash.
+inline constexpr int kDisplayDepth = 8;
+inline constexpr int kHashedSupers = 32;
+// In a hashed slot that several supertypes claim.
+inline constexpr uint32_t kSupersCollide = 1;
+
+inline constexpr int kInterfaceTableSize = 32;
+
+// What an interface call asks of its receiver. Selectors are interned, so their addresses are compared.
+struct Selector {
+  // What the call names, and the receiver must be a subtype of. It is a class where invokevirtual resolves to an
+  // interface's method, for such methods have no vtable slot.
+  Class* named;
+  Method* method;
+  // Where the search of an interface table starts. It goes on to the next slots, wrapping round, until an empty one.
+  uint32_t home_slot;
+};
+
+// Filled on the first call with that selector; the selector is stored last, and never changes.
+struct InterfaceSlot {
+  Low<Selector> selector;
+  CodeAddress code;
+};
+
+struct Class {
+  // Every supertype S, the class itself included, is at supers[S.super_index], unless that slot is kSupersCollide.
+  std::array<uint32_t, kDisplayDepth + kHashedSupers> supers{};
+  uint32_t super_index = 0;
+  // In bytes, header included, a multiple of 8. Zero for arrays. A mirror is longer, by its class's statics.
+  uint32_t instance_size = 0;
+  Low<Class> component = nullptr;
+  // The java.lang.Class object, which holds the static fields and never moves.
+  Ref mirror = nullptr;
+  std::atomic<ClassState> state = ClassState::kLoaded;
+  // For an array class, the type of its elements; otherwise kVoid.
+  Type element_type = Type::kVoid;
+  // kRef, except for the classes of the primitive types and void.
+  Type type = Type::kRef;
+  ReferenceKind reference_kind = ReferenceKind::kNone;
+  bool has_finalizer = false;
+  bool is_hidden = false;
+  uint16_t access = 0;
+  // Of every reference field of an instance, inherited ones too, ascending. It leaves out Reference.referent.
+  std::span<const uint32_t> reference_offsets;
+  // Of every static reference field, within the mirror.
+  std::span<const uint32_t> static_reference_offsets;
+
+  std::array<InterfaceSlot, kInterfaceTableSize> interface_table{};
+  std::array<Low<Method>, kInterfaceTableSize> interface_methods{};
+  // Parallel to the vtable. Filled when the class is linked.
+  std::span<Low<Method>> vtable_methods;
+
+  // As in a class file: "java/lang/String", "[I". A primitive class has its keyword.
+  std::string_view name;
+  std::string_view source_file;
+  Class* super = nullptr;
+  std::span<Class*> interfaces;
+  // Every supertype that is found by hash, ordered by address.
+  std::span<Class*> hashed_supers;
+  std::span<Field> fields;
+  std::span<Method> methods;
+  std::atomic<Class*> array_class = nullptr;
+  // The linked direct subclasses, under hierarchy_lock().
+  Class* first_subclass = nullptr;
+  Class* next_sibling = nullptr;
+  std::atomic<Thread*> initializing_thread = nullptr;
+
+  Loader* loader = nullptr;
+  Module* module = nullptr;
+  ConstantPool* pool = nullptr;
+  ClassDetails* details = nullptr;
+
+  // The vtable follows the record, at kVtableOffset.
+  uint64_t* vtable() { return reinterpret_cast<uint64_t*>(this + 1); }
+
+  bool is_array() const { return element_type != Type::kVoid; }
+  bool is_primitive() const { return type != Type::kRef; }
+  bool is_interface() const { return (access & kAccInterface) != 0; }
+  bool is_abstract() const { return (access & kAccAbstract) != 0; }
+  bool is_final() const { return (access & kAccFinal) != 0; }
+  bool is_initialized() const { return state.load(std::memory_order_acquire) == ClassState::kInitialized; }
+
+  bool is_subtype_of(const Class& other) const {
+    uint32_t found = supers[other.super_index];
+    return found == low_address(&other) || (found == kSupersCollide && has_hashed_super(other));
+  }
+  bool has_hashed_super(const Class& other) const;
+
+  // Null if the class itself declares none.
+  Method* declared_method(std::string_view method_name, std::string_view descriptor) const;
+  Field* declared_field(std::string_view field_name, std::string_view descriptor) const;
+
+  // As Class.getName() gives it, in UTF-8: "java.lang.String".
+  std::string java_name() const;
+};
+
+inline constexpr uint32_t kVtableOffset = sizeof(Class);
+
+}  // namespace demi

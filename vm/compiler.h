@@ -1,0 +1,40 @@
+// What the VM asks of a compiler.
+#pragma once
+
+#include "runtime/frames/interpreted_frame.h"
+#include "runtime/threads/thread.h"
+
+namespace demi {
+
+// Running compiled code ends in one of three ways: with a result; with a pending exception; or, if it deoptimized, with
+// new interpreted frames above the thread's top frame, which the caller then resumes (see interpreter.h).
+class Compiler {
+ public:
+  // A profile's invocations have reached its invocation_limit, and the new frame is on top, at offset zero. The
+  // compiler sets the next limit. May collect; never throws.
+  virtual void method_is_hot(Thread& thread, Method& method) = 0;
+  // Likewise for back_edges, with the top frame at the head of the loop. Returns code to enter there, or null.
+  virtual CompiledCode* loop_is_hot(Thread& thread, InterpretedFrame& frame) = 0;
+
+  // Runs method.compiled, which the caller has just seen, with no poll since. The arguments are read before anything
+  // can collect, and the method has no interpreted frame.
+  virtual Value call(Thread& thread, Method& method, CompiledCode& code, const Value* arguments) = 0;
+  // Runs the rest of a method. The caller has popped its frame without unlocking, and has not polled since
+  // loop_is_hot(); `slots` and `locked` are that frame's.
+  virtual Value enter_loop(Thread& thread, CompiledCode& code, const Value* slots, Object* locked) = 0;
+
+  // A class has been linked, and has no instances yet. Code that assumed there was no such class is discarded. The
+  // caller holds no lock that a running thread could wait for. May collect; never throws.
+  virtual void class_linked(Thread& thread, Class& klass) = 0;
+
+  // The process is about to exit, and `thread` may still run Java code.
+  virtual void shut_down(Thread& thread) = 0;
+
+ protected:
+  ~Compiler() = default;
+};
+
+// Null under -Xint. Set before boot.
+inline Compiler* the_compiler = nullptr;
+
+}  // namespace demi

@@ -1,0 +1,44 @@
+// What an invoke instruction resolves to, and how a receiver then selects the method.
+#pragma once
+
+#include "runtime/records/class.h"
+#include "runtime/threads/thread.h"
+
+namespace demi {
+
+enum class Binding : uint8_t {
+  // `method` itself: static, special, private and slotless final methods, and the adapters of dynamic calls.
+  kDirect,
+  // The receiver's vtable, at method->vtable_index.
+  kVtable,
+  // The receiver's interface table, by `selector`.
+  kInterface,
+};
+
+// Immutable, and in kRecordRegion.
+struct CallTarget {
+  Binding binding = Binding::kDirect;
+  Method* method = nullptr;
+  // The class that the instruction names.
+  Class* named = nullptr;
+  Selector* selector = nullptr;
+  // If set, the receiver must be a subtype of it, which the verifier does not prove: invokeinterface of a private or
+  // an Object method, and invokespecial in an interface.
+  Class* receiver_check = nullptr;
+  // For invokedynamic and signature-polymorphic calls: a global that is passed after the last argument, if set.
+  Ref* appendix = nullptr;
+};
+
+// Resolves the invoke instruction at `bci`, of any of the five kinds. It does not initialize a static method's holder.
+const CallTarget* resolve_call(Thread& thread, Method& caller, int bci);
+// The same if that has been done, else null. It runs no Java code, and never blocks.
+const CallTarget* resolved_call(const Method& caller, int bci);
+
+// JVMS 5.4.6 through the tables, filling the interface table. Null, with the specified error pending, if it fails.
+Method* select_method(Thread& thread, const CallTarget& target, Class& receiver);
+Method* select_interface_method(Thread& thread, Selector& selector, Class& receiver);
+// JVMS 5.4.6 by searching the hierarchy, with no table and no cache. Null if the call would throw a linkage error.
+// It runs no Java code, and never blocks.
+Method* search_method(const CallTarget& target, Class& receiver);
+
+}  // namespace demi

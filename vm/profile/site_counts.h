@@ -1,0 +1,33 @@
+// Exact counts at call sites, for --count-sites. Every tier counts into the same record.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "runtime/records/class.h"
+
+namespace demi {
+
+inline bool counting_sites = false;
+
+struct SiteCounts {
+  struct Receiver {
+    const Class* klass;
+    uint64_t count;
+  };
+  const Method* method;
+  int bci;
+  uint64_t calls = 0;
+  // Of the inline cache, or of the class tests in the caller. Calls that meet neither count as neither.
+  uint64_t hits = 0;
+  uint64_t misses = 0;
+  std::vector<Receiver> receivers{};
+};
+
+// The record of an invoke instruction, made on first use, below 2 GiB.
+SiteCounts& site_counts(const Method& method, int bci);
+// Counts one call, after its receiver has passed the null check. `receiver` is null for a static or dynamic call.
+void count_call(SiteCounts& site, const Class* receiver);
+std::vector<SiteCounts> all_site_counts();
+
+}  // namespace demi
