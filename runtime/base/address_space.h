@@ -12,6 +12,7 @@ namespace demi {
 
 inline constexpr size_t kKiB = 1024;
 inline constexpr size_t kMiB = 1024 * kKiB;
+inline constexpr size_t kPageSize = 4 * kKiB;
 
 struct Region {
   uintptr_t begin;
@@ -56,6 +57,11 @@ class Low {
 // Maps `region` readable and writable, with no memory behind it until it is touched. If it cannot, the process ends
 // with a message that names `purpose`.
 void reserve(Region region, const char* purpose);
+
+// The same, anywhere in the address space.
+void* reserve_anywhere(size_t bytes, const char* purpose);
+// Gives the memory behind the whole pages of `region` back to the system. They then read as zeros.
+void release_pages(Region region);
 
 // Zeroed, 8-aligned memory in kRecordRegion that is never freed. Any thread may call it, at any time.
 void* allocate_record(size_t bytes);

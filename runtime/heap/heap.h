@@ -16,7 +16,11 @@ struct HeapOptions {
   // Collect at every Nth allocation, and check the heap. Allocation buffers are then empty, so compiled code counts.
   uint32_t stress_interval = 0;
 };
+// Reserves the cards, the mirrors and the heap. The records need no call; the code region is the compiler's to map.
 void initialize_heap(const HeapOptions& options);
+
+// The most that max_bytes can be. initialize_heap() lowers a larger one without a word.
+size_t largest_heap();
 
 // These may collect. They return null when the heap is full, and leave the throwing to the caller.
 Object* allocate_slowly(Thread& thread, Class& klass, size_t bytes, int32_t array_length);

@@ -22,6 +22,11 @@ class Blocked {
   Thread& thread_;
 };
 
+// JNI's critical sections, which nest. From the first to the last call the thread stays running, even where it would
+// block, so no object moves. Both are called while it is running.
+void enter_critical(Thread& thread);
+void leave_critical(Thread& thread);
+
 inline void poll(Thread& thread) {
   if (thread.should_stop()) Blocked wait(thread);
 }
