@@ -1,0 +1,8 @@
+# The VM is compiled against the JDK's jni.h, and finds the JDK to run on when it starts.
+find_program(DEMI_JAVAC javac REQUIRED)
+file(REAL_PATH ${DEMI_JAVAC} javac_file)
+cmake_path(GET javac_file PARENT_PATH jdk_bin)
+find_path(DEMI_JNI_INCLUDE jni.h HINTS ${jdk_bin}/../include ENV JAVA_HOME PATH_SUFFIXES include REQUIRED)
+
+demi_layer(demi_vm)
+target_include_directories(demi_vm SYSTEM PUBLIC ${DEMI_JNI_INCLUDE} ${DEMI_JNI_INCLUDE}/linux)

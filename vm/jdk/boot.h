@@ -1,0 +1,49 @@
+// The life of the one VM of a process: its options, its start and its end.
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "runtime/heap/heap.h"
+#include "runtime/threads/thread.h"
+
+namespace demi {
+
+// -ea and -da, for a class, or for a package if the name ends in "...".
+struct AssertionRule {
+  std::string name;
+  bool enabled;
+};
+
+struct VmOptions {
+  std::string jdk_home;
+  // System properties; of two with one key, the later wins.
+  std::vector<std::pair<std::string, std::string>> properties;
+  // The flags as they were given, for RuntimeMXBean.
+  std::vector<std::string> arguments;
+  HeapOptions heap;
+  // Of a thread that asks for no size of its own.
+  size_t stack_bytes = kMiB;
+  bool user_assertions = false;
+  bool system_assertions = false;
+  std::vector<AssertionRule> assertion_rules;
+  bool verify = true;
+  // Where start-up state is kept between runs. Empty does without.
+  std::string cache_folder;
+};
+
+// Set before boot, and constant from then on.
+inline VmOptions vm_options;
+
+// Makes the calling thread Java's main thread, and starts the class library on it. The thread is left running. If that
+// fails, the process ends with a message and status 1.
+Thread& boot_vm();
+
+// Ends the main thread, waits for the other non-daemon threads, runs the shutdown hooks, and halts.
+[[noreturn]] void shut_down_vm(Thread& thread, int status);
+// Runtime.halt(): tells the compiler and `before_halt`, then ends the process without running any destructor.
+[[noreturn]] void halt_vm(Thread& thread, int status);
+inline void (*before_halt)(Thread& thread, int status) = nullptr;
+
+}  // namespace demi

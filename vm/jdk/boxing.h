@@ -1,0 +1,23 @@
+// Primitive values as objects, and the conversions that reflection applies to them.
+#pragma once
+
+#include "runtime/heap/object.h"
+#include "runtime/threads/thread.h"
+
+namespace demi {
+
+// java.lang.Integer for kInt, and so on. Not for kRef or kVoid.
+Class& box_class(Type type);
+
+// A new box; a reference is returned as it is, and void as null.
+Object* box(Thread& thread, Type type, Value value);
+// The type of what a box holds, or kVoid if `object` is null or no box.
+Type unbox(Object* object, Value& value);
+// The identity or a widening primitive conversion (JLS 5.1.2). False if there is none.
+bool widen(Type from, Type to, Value& value);
+
+// A field or an array element of a type that is known only at run time.
+Value load_value(Object* object, size_t offset, Type type);
+void store_value(Object* object, size_t offset, Type type, Value value);
+
+}  // namespace demi

@@ -1,0 +1,135 @@
+// Methods of the class library that are written in C++. A builtin wins over the method's bytecode, and over whatever
+// the JDK's libraries export or register for it. It runs with no JNI transition, inside a handle scope.
+//
+//   int32_t length_of(Object* array);                                // no Thread&, so a leaf
+//   Object* make(Thread& thread, Class& component, int32_t length);
+//   constexpr BuiltinMethod kMethods[] = {builtin<length_of>("getLength"), builtin<make>("newArray")};
+//   const BuiltinTable kTable("java/lang/reflect/Array", kMethods);
+#pragma once
+
+#include <array>
+#include <span>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+#include "runtime/threads/handles.h"
+
+namespace demi {
+
+struct BuiltinMethod {
+  std::string_view name;
+  // Empty matches every overload.
+  std::string_view descriptor;
+  Builtin function;
+  // It never throws, blocks, collects or looks at the stack, so it needs no frame.
+  bool is_leaf = false;
+};
+
+// Defining one at namespace scope registers it. A class may have several.
+class BuiltinTable {
+ public:
+  BuiltinTable(std::string_view class_name, std::span<const BuiltinMethod> methods) noexcept;
+
+ private:
+  friend const BuiltinMethod* find_builtin(const Method& method);
+
+  std::string_view class_name_;
+  std::span<const BuiltinMethod> methods_;
+  const BuiltinTable* next_;
+};
+
+// Null for most methods. It searches, so ask once for each method.
+const BuiltinMethod* find_builtin(const Method& method);
+
+// For registerNatives, and the like.
+inline void do_nothing() {}
+
+namespace builtin_detail {
+
+template <typename T>
+T from_slot(Value& slot) {
+  if constexpr (std::is_same_v<T, Handle>) {
+    return Handle(&slot.as_ref);
+  } else if constexpr (std::is_same_v<T, Class&>) {
+    return class_of_mirror(slot.as_ref);
+  } else if constexpr (std::is_same_v<T, Class*>) {
+    return slot.as_ref != nullptr ? &class_of_mirror(slot.as_ref) : nullptr;
+  } else if constexpr (std::is_pointer_v<T>) {
+    return static_cast<T>(slot.as_ref.get());
+  } else if constexpr (std::is_floating_point_v<T> || sizeof(T) == sizeof(Value)) {
+    return reinterpret_cast<T&>(slot);
+  } else {
+    return static_cast<T>(slot.as_int);
+  }
+}
+
+template <typename T>
+Value to_slot(T result) {
+  if constexpr (std::is_same_v<T, Class*>) {
+    return result != nullptr ? result->mirror.get() : nullptr;
+  } else if constexpr (std::is_pointer_v<T>) {
+    return static_cast<Object*>(result);
+  } else if constexpr (sizeof(T) < sizeof(int32_t)) {
+    return static_cast<int32_t>(result);
+  } else {
+    return result;
+  }
+}
+
+template <typename... Parameters>
+struct Unpacker {
+  static constexpr int slot_of(size_t index) {
+    std::array<bool, sizeof...(Parameters)> is_wide{(std::is_arithmetic_v<Parameters> && sizeof(Parameters) == 8)...};
+    int slot = 0;
+    for (size_t i = 0; i < index; ++i) slot += is_wide[i] ? 2 : 1;
+    return slot;
+  }
+
+  template <auto function, size_t... index, typename... Leading>
+  static Value call(std::index_sequence<index...> /*unused*/, [[maybe_unused]] Value* slots, Leading&... leading) {
+    auto run = [&] { return function(leading..., from_slot<Parameters>(slots[slot_of(index)])...); };
+    if constexpr (std::is_void_v<decltype(run())>) {
+      run();
+      return 0;
+    } else {
+      return to_slot(run());
+    }
+  }
+};
+
+template <auto function, typename Result, typename... Parameters>
+constexpr BuiltinMethod adapt(Result (* /*signature*/)(Thread&, Parameters...)) {
+  return {{},
+          {},
+          [](Thread& thread, Value* slots) {
+            return Unpacker<Parameters...>::template call<function>(std::index_sequence_for<Parameters...>(), slots,
+                                                                    thread);
+          },
+          false};
+}
+
+template <auto function, typename Result, typename... Parameters>
+constexpr BuiltinMethod adapt(Result (* /*signature*/)(Parameters...)) {
+  return {{},
+          {},
+          [](Thread& /*thread*/, Value* slots) {
+            return Unpacker<Parameters...>::template call<function>(std::index_sequence_for<Parameters...>(), slots);
+          },
+          true};
+}
+
+}  // namespace builtin_detail
+
+// `function` takes a Thread& unless it is a leaf, then the receiver and the arguments, of which the last may be left
+// out. A reference is an Object*, an Array* or a Handle; a mirror may be a Class*, or a Class& if it is never null.
+// It returns void, a primitive, an Object*, an Array*, or a Class* for its mirror.
+template <auto function>
+constexpr BuiltinMethod builtin(std::string_view name, std::string_view descriptor = {}) {
+  BuiltinMethod method = builtin_detail::adapt<function>(function);
+  method.name = name;
+  method.descriptor = descriptor;
+  return method;
+}
+
+}  // namespace demi

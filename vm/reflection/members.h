@@ -1,0 +1,17 @@
+// Between the records of members and the objects of java.lang.reflect.
+#pragma once
+
+#include "runtime/heap/object.h"
+#include "runtime/threads/thread.h"
+
+namespace demi {
+
+// A new Method, or a Constructor if it is one. These load the classes that the descriptor names.
+Object* reflect_method(Thread& thread, Method& method);
+Object* reflect_field(Thread& thread, Field& field);
+
+// Of a Method or a Constructor.
+Method& method_of_reflected(Object* executable);
+Field& field_of_reflected(Object* field);
+
+}  // namespace demi
