@@ -1,0 +1,21 @@
+// Allocation as Java means it: null comes with an exception pending.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "runtime/heap/heap.h"
+
+namespace demi {
+
+// Runs no constructor and does not initialize the class, which is linked and not abstract. If it has a finalizer, the
+// object is registered for it.
+Object* new_instance(Thread& thread, Class& klass);
+// Registers an object that was made in another way, if its class has a finalizer. Returns it, perhaps moved.
+Object* register_finalizer(Thread& thread, Object* object);
+
+// These take the class of the array, not of its elements.
+Array* new_array(Thread& thread, Class& array_class, int32_t length);
+Array* new_multi_array(Thread& thread, Class& array_class, std::span<const int32_t> lengths);
+
+}  // namespace demi

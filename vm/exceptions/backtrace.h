@@ -1,0 +1,26 @@
+// What Java code may learn of its stack.
+#pragma once
+
+#include <string>
+
+#include "runtime/threads/handles.h"
+
+namespace demi {
+
+// Whether stack traces leave out the method's frames.
+bool is_hidden_frame(const Method& method);
+
+// Stores the thread's stack in a Throwable. It throws nothing: in a full heap the trace stays as it was.
+void fill_in_backtrace(Thread& thread, Handle throwable);
+
+// A StackTraceElement[] for the current thread, or for another, which it stops meanwhile. Null if the heap is full.
+Array* stack_trace_of(Thread& thread, Handle java_thread);
+
+// "java.lang.String.length(String.java:12)". It touches no object.
+std::string describe_frame(const Method& method, int bci);
+
+// The method that called the caller of the current native or builtin, not counting reflection and method handles.
+// Null if there is none.
+Method* caller_of_caller(Thread& thread);
+
+}  // namespace demi

@@ -1,0 +1,48 @@
+// What the linker, the interpreter and the compiler need of java.lang.invoke.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "runtime/heap/object.h"
+#include "vm/linker/call_target.h"
+
+namespace demi {
+
+// These make a new kDirect target at each call, running Java code; resolve_call() keeps the first, or its error. The
+// target's method takes the instruction's arguments, receiver included, then the appendix if there is one.
+const CallTarget* link_dynamic_call(Thread& thread, Method& caller, int bci);
+// `declared` is MethodHandle's or VarHandle's method, and `descriptor` is the call's.
+const CallTarget* link_polymorphic_call(Thread& thread, Class& caller, Method& declared, std::string_view descriptor);
+bool is_signature_polymorphic(const Method& method);
+
+// Any loadable constant (JVMS 4.4), resolved once. On failure an exception is pending.
+Value load_constant(Thread& thread, Class& holder, int index);
+
+// A constant that needs no more resolving. Its type is as on the operand stack.
+struct Constant {
+  Type type;
+  Value primitive;
+  // For a kRef, a slot below 2 GiB that holds it, or null, for ever.
+  Ref* slot;
+};
+// It resolves nothing, touches no object, and never blocks.
+std::optional<Constant> peek_constant(const Class& holder, int index);
+
+// A Linker method is native and has no frame: the call goes on to its target, with the same arguments. The operand is
+// invokeBasic's receiver, or else the trailing MemberName, which the target does not get. None of these collects.
+//   kInvokeBasic:         basic_target(), which is form.vmentry.vmtarget
+//   kToStatic, kToSpecial: member_target(), which is vmtarget
+//   kToVirtual:           the receiver's vtable at member_index(), which is vmindex
+//   kToInterface:         the receiver's interface table, by member_selector(), which is vmindex too
+Method& basic_target(Object* method_handle);
+Method& member_target(Object* member_name);
+int32_t member_index(Object* member_name);
+Selector& member_selector(Object* member_name);
+
+// All of that, for a call with these arguments. Null, with an exception pending, if the receiver is null or selects
+// nothing. It collects only then.
+Method* linker_target(Thread& thread, const Method& linker, const Value* arguments);
+
+}  // namespace demi
