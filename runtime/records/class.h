@@ -16,8 +16,8 @@ namespace demi {
 
 class ConstantPool;
 class Loader;
-struct ClassDetails;
 struct Module;
+struct Package;
 class Thread;
 
 enum class ClassState : uint8_t { kLoaded, kLinked, kInitializing, kInitialized, kFailed };
@@ -64,6 +64,12 @@ struct Class {
   ReferenceKind reference_kind = ReferenceKind::kNone;
   bool has_finalizer = false;
   bool is_hidden = false;
+  // Part of the JDK, or made by it for reflection: it is not verified, and its accesses are not checked.
+  bool is_trusted = false;
+  // Whether it declares an instance method that is final, or that has bytecode.
+  bool declares_final_method = false;
+  bool declares_concrete_method = false;
+  uint16_t major_version = 0;
   uint16_t access = 0;
   // Of every reference field of an instance, inherited ones too, ascending. It leaves out Reference.referent.
   std::span<const uint32_t> reference_offsets;
@@ -72,12 +78,14 @@ struct Class {
 
   std::array<InterfaceSlot, kInterfaceTableSize> interface_table{};
   std::array<Low<Method>, kInterfaceTableSize> interface_methods{};
-  // Parallel to the vtable. Filled when the class is linked.
+  // Parallel to the vtable. Filled when the class is loaded; an interface has none.
   std::span<Low<Method>> vtable_methods;
 
-  // As in a class file: "java/lang/String", "[I". A primitive class has its keyword.
+  // As in a class file: "java/lang/String", "[I". A primitive class has its keyword, and a hidden one ends in
+  // "+0x" and its address, where java_name() has "/0x".
   std::string_view name;
   std::string_view source_file;
+  // Object, for an interface or an array too.
   Class* super = nullptr;
   std::span<Class*> interfaces;
   // Every supertype that is found by hash, ordered by address.
@@ -92,8 +100,18 @@ struct Class {
 
   Loader* loader = nullptr;
   Module* module = nullptr;
+  // Classes are in the same run-time package if this is the same. An array has its element's.
+  Package* package = nullptr;
+  // Null, like the attributes, for arrays and primitives.
   ConstantPool* pool = nullptr;
-  ClassDetails* details = nullptr;
+  // In the class file, starting at their count.
+  const uint8_t* attributes = nullptr;
+
+  // Each is worked out on first use.
+  std::atomic<Class*> nest_host = nullptr;
+  std::atomic<const uint8_t**> bootstrap_methods = nullptr;
+  mutable std::atomic<uint16_t*> method_index = nullptr;
+  mutable std::atomic<uint16_t*> field_index = nullptr;
 
   // The vtable follows the record, at kVtableOffset.
   uint64_t* vtable() { return reinterpret_cast<uint64_t*>(this + 1); }

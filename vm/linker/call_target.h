@@ -6,6 +6,8 @@
 
 namespace demi {
 
+enum class InvokeKind : uint8_t { kVirtual, kSpecial, kStatic, kInterface };
+
 enum class Binding : uint8_t {
   // `method` itself: static, special, private and slotless final methods, and the adapters of dynamic calls.
   kDirect,
@@ -15,7 +17,7 @@ enum class Binding : uint8_t {
   kInterface,
 };
 
-// Immutable, and in kRecordRegion.
+// Those of instructions are immutable, and in kRecordRegion.
 struct CallTarget {
   Binding binding = Binding::kDirect;
   Method* method = nullptr;
@@ -28,6 +30,15 @@ struct CallTarget {
   // For invokedynamic and signature-polymorphic calls: a global that is passed after the last argument, if set.
   Ref* appendix = nullptr;
 };
+
+// How to call `method`, found through `named`, with no checks: for JNI, reflection and method handles. The holder is
+// linked. kSpecial calls exactly that method; kVirtual and kInterface each take a method of a class or an interface.
+CallTarget make_call_target(Class& named, Method& method, InvokeKind kind);
+// In kRecordRegion. It runs no Java code, and never blocks.
+Selector& intern_selector(Class& named, Method& method);
+
+// What invokespecial in `user` runs, given the method that it resolved to: a super call starts at user's superclass.
+Method* select_special_method(Thread& thread, Class& user, Class& named, Method& resolved);
 
 // Resolves the invoke instruction at `bci`, of any of the five kinds. It does not initialize a static method's holder.
 const CallTarget* resolve_call(Thread& thread, Method& caller, int bci);

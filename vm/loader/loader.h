@@ -1,0 +1,93 @@
+// Class loaders, and finding and defining classes with them. Names are as in a class file: "java/lang/String", "[I".
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runtime/threads/handles.h"
+
+namespace demi {
+
+// The VM's side of a java.lang.ClassLoader. Loaders, like classes, are never freed.
+class Loader {
+ public:
+  static Loader& boot();
+  // Null stands for the boot loader. It never collects.
+  static Loader& of(Object* java_loader);
+
+  bool is_boot() const { return global_ == nullptr; }
+  // Null for the boot loader.
+  Object* object() const { return is_boot() ? nullptr : global_->get(); }
+  // As messages name it: 'app', 'bootstrap', Plugin @1b6d3586.
+  std::string description() const;
+
+  // The class that this loader has defined or answered with under that name, or null. It never blocks.
+  Class* find_loaded(std::string_view name) const;
+  // Records such a class, and returns it, or the one that was recorded first.
+  Class& record(Class& klass);
+
+  Module& unnamed_module();
+  // Made on first use.
+  Package& package(std::string_view name);
+  // Those that have classes.
+  std::vector<Package*> packages() const;
+
+ private:
+  struct Tables;
+  friend Module& define_module(Object*, bool, std::span<const std::string>);
+  friend Module* find_module(Loader&, std::string_view);
+
+  explicit Loader(Object* java_loader);
+
+  Ref* global_;
+  Tables* tables_;
+};
+
+// Opens the JDK's lib/modules, and makes Object, Class and the primitive classes. The heap is initialized, and no
+// thread is needed. Returns what is wrong with the file, or nothing.
+std::string initialize_loading(const std::string& java_home);
+
+// From the JDK's image; null if it has none for the boot loader. These three run no Java code and never collect, but
+// they write to mirrors: the caller is not blocked.
+Class* load_boot_class(std::string_view name);
+// The caller has checked that the component is not void, and has under 255 dimensions.
+Class& array_class_of(Class& component);
+Class& primitive_class(Type type);
+
+inline constexpr int kMaxDimensions = 255;
+inline Class& primitive_array_class(Type element) { return array_class_of(primitive_class(element)); }
+int dimensions_of(const Class& klass);
+
+// Loads a class or an array class, without linking it. If there is none, find_class() throws ClassNotFoundException, as
+// Class.forName does, and load_class() throws NoClassDefFoundError, as resolution and JNI do.
+Class* find_class(Thread& thread, Loader& loader, std::string_view name);
+Class* load_class(Thread& thread, Loader& loader, std::string_view name);
+// The class of a field descriptor, or of "V", as `context` sees it. There is no access check.
+Class* load_type(Thread& thread, Class& context, std::string_view descriptor);
+
+struct Definition {
+  // Copied.
+  std::span<const uint8_t> bytes;
+  // Empty if the caller does not know it. A hidden class takes this name, whatever its file says.
+  std::string_view name{};
+  // Where it came from, for the log.
+  std::string_view source{};
+  // These two may be null, or are slots that the collector updates.
+  Ref* protection_domain = nullptr;
+  Ref* class_data = nullptr;
+  bool is_hidden = false;
+  // For a hidden class that joins a nest.
+  Class* nest_host = nullptr;
+  // The VM or java.lang.invoke wrote it: see Class::is_trusted. The library's annotations count in it.
+  bool is_trusted = false;
+};
+// JVMS 5.3.5. The class is not linked.
+Class* define_class(Thread& thread, Loader& loader, const Definition& definition);
+
+// In the order of loading, with arrays, primitives and hidden classes.
+std::vector<Class*> loaded_classes();
+
+}  // namespace demi
