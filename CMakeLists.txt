@@ -28,7 +28,10 @@ function(demi_layer name)
   target_compile_options(${name} PRIVATE -fPIE)
 endfunction()
 
-foreach(folder runtime vm jit tools tests bench)
+find_package(Java 17 REQUIRED COMPONENTS Development)
+include(UseJava)
+
+foreach(folder runtime vm jit tools/host tools/report tools tools/lab tests bench)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

@@ -1,0 +1,49 @@
+# Every FOLDER/NAME_test.cpp is a GoogleTest program, build/tests/NAME_test. Its folder says what it is linked with:
+#   runtime/     the runtime layer alone
+#   vm/, jit/    the whole VM, which support/vm.h boots
+#   any other    no part of the VM: it runs demi or demi-lab through support/java.h
+find_package(GTest REQUIRED)
+include(GoogleTest)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+set_directory_properties(PROPERTIES EXCLUDE_FROM_ALL ON)
+# Tests take longer to compile than to run.
+add_compile_options(-O0 -g0)
+add_custom_target(tests)
+
+cmake_path(GET Java_JAVA_EXECUTABLE PARENT_PATH jdk_bin)
+add_library(demi_test_support STATIC support/java.cpp)
+target_link_libraries(demi_test_support PUBLIC demi_host demi_schema)
+target_compile_definitions(demi_test_support PRIVATE DEMI_BUILD_DIR="${PROJECT_BINARY_DIR}"
+                           DEMI_SOURCE_DIR="${PROJECT_SOURCE_DIR}" DEMI_JDK_BIN="${jdk_bin}")
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
+foreach(source ${sources})
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE demi_test_support GTest::gmock GTest::gtest_main)
+  if(source MATCHES "^runtime/")
+    target_link_libraries(${name} PRIVATE demi_runtime)
+  elseif(source MATCHES "^(vm|jit)/")
+    demi_link_vm(${name})
+  endif()
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
+  add_dependencies(tests ${name})
+endforeach()
+
+file(GLOB runner_sources CONFIGURE_DEPENDS runner/*.java)
+add_jar(demi_runner ${runner_sources})
+add_dependencies(tests demi_runner)
+
+function(demi_runner_script script main arguments)
+  configure_file(runner/launch.in ${script} @ONLY FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
+endfunction()
+
+demi_runner_script(run-programs RunPrograms
+                   "\"${CMAKE_CURRENT_SOURCE_DIR}/programs\" \"${CMAKE_CURRENT_BINARY_DIR}/programs\"")
+file(GLOB groups CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/programs programs/*)
+list(REMOVE_ITEM groups README.md)
+foreach(group ${groups})
+  add_test(NAME Programs.${group} COMMAND ${CMAKE_CURRENT_BINARY_DIR}/run-programs ${group})
+  # The long tests start first.
+  set_tests_properties(Programs.${group} PROPERTIES COST 100 TIMEOUT 1800)
+endforeach()

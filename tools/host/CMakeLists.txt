@@ -1,0 +1,1 @@
+add_library(demi_host STATIC files.cpp process.cpp)

@@ -1,0 +1,49 @@
+// The JSON form of the report's records. This header is heavy: only the files that read and write JSON include it.
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "tools/report/schema.h"
+
+namespace demi::report {
+
+using Json = nlohmann::ordered_json;
+
+// Two keys are keywords of C++.
+constexpr const char* json_key(std::string_view member) {
+  return member == "klass" ? "class" : member == "inlining" ? "inline" : member.data();
+}
+
+// Class names and source text need not be valid UTF-8.
+inline std::string dump(const Json& json, int indent) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+#define DEMI_JSON_WRITE(member) json[::demi::report::json_key(#member)] = record.member;
+#define DEMI_JSON_READ(member) json.at(::demi::report::json_key(#member)).get_to(record.member);
+#define DEMI_JSON(Record, ...)                                              \
+  inline void to_json(::demi::report::Json& json, const Record& record) {   \
+    NLOHMANN_JSON_PASTE(DEMI_JSON_WRITE, __VA_ARGS__)                       \
+  }                                                                         \
+  inline void from_json(const ::demi::report::Json& json, Record& record) { \
+    NLOHMANN_JSON_PASTE(DEMI_JSON_READ, __VA_ARGS__)                        \
+  }
+
+#define DEMI_PLACE klass, method, descriptor, file, line, bci, library
+
+DEMI_JSON(Decision, DEMI_PLACE, kind, time_ns, duration_ns, compilation, choice, classes, reason)
+DEMI_JSON(Receiver, klass, count)
+DEMI_JSON(Site, DEMI_PLACE, instruction, callee, calls, hits, misses, receivers, history)
+DEMI_JSON(CodePosition, DEMI_PLACE, offset)
+DEMI_JSON(CodeName, address, text)
+DEMI_JSON(Code, DEMI_PLACE, title, tier, compilation, loop_bci, address, bytes, positions, names)
+DEMI_JSON(Slot, index, offset, name, descriptor, owner, parent_owner, origin, abstract)
+DEMI_JSON(InterfaceEntry, interface, name, descriptor, home_slot, owner, error)
+DEMI_JSON(Unslotted, name, descriptor, why)
+DEMI_JSON(ClassTables, klass, parent, slots, interface_table, no_slot)
+DEMI_JSON(Lookup, klass, path, owner, error)
+DEMI_JSON(Call, DEMI_PLACE, instruction, pool_index, named_class, named_method, named_descriptor, rivals, owner, error,
+          bound_by, table, slot, receivers)
+DEMI_JSON(Report, format, version, events, sites, code, tables, calls)
+
+}  // namespace demi::report

@@ -1,0 +1,155 @@
+// What `demi --report` writes, and what the lab and the tests read. A member's name is its JSON key, except that
+// `klass` is "class". docs/lab.md describes the fields.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace demi::report {
+
+inline constexpr int kFormat = 1;
+
+// An instruction, or with no offset a method.
+struct Place {
+  std::string klass;
+  std::string method;
+  std::string descriptor;
+  std::string file;
+  int line = -1;
+  int bci = -1;
+  // In the JDK, not in the user's program.
+  bool library = false;
+};
+
+struct Decision : Place {
+  std::string kind;
+  int64_t time_ns = 0;
+  int64_t duration_ns = 0;
+  uint32_t compilation = 0;
+  std::string choice;
+  std::vector<std::string> classes;
+  std::string reason;
+};
+
+struct Receiver {
+  std::string klass;
+  uint64_t count = 0;
+};
+
+struct Site : Place {
+  std::string instruction;
+  std::string callee;
+  uint64_t calls = 0;
+  uint64_t hits = 0;
+  uint64_t misses = 0;
+  // The commonest first.
+  std::vector<Receiver> receivers;
+  std::vector<Decision> history;
+};
+
+struct CodePosition : Place {
+  uint32_t offset = 0;
+};
+
+struct CodeName {
+  uint64_t address = 0;
+  std::string text;
+};
+
+// See jit::CodeListing. A stub has an empty place.
+struct Code : Place {
+  std::string title;
+  std::string tier;
+  uint32_t compilation = 0;
+  int loop_bci = -1;
+  uint64_t address = 0;
+  std::vector<uint8_t> bytes;
+  std::vector<CodePosition> positions;
+  std::vector<CodeName> names;
+};
+
+struct Slot {
+  int index = 0;
+  int offset = 0;
+  std::string name;
+  std::string descriptor;
+  // Whose code runs, here and in the parent's slot.
+  std::string owner;
+  std::string parent_owner;
+  // "inherited", "overrides" or "new".
+  std::string origin;
+  bool abstract = false;
+};
+
+struct InterfaceEntry {
+  std::string interface;
+  std::string name;
+  std::string descriptor;
+  int home_slot = 0;
+  // One of these is empty.
+  std::string owner;
+  std::string error;
+};
+
+struct Unslotted {
+  std::string name;
+  std::string descriptor;
+  std::string why;
+};
+
+struct ClassTables {
+  std::string klass;
+  std::string parent;
+  std::vector<Slot> slots;
+  std::vector<InterfaceEntry> interface_table;
+  std::vector<Unslotted> no_slot;
+};
+
+// The search for one receiver class.
+struct Lookup {
+  std::string klass;
+  std::vector<std::string> path;
+  // One of these is empty.
+  std::string owner;
+  std::string error;
+};
+
+struct Call : Place {
+  std::string instruction;
+  int pool_index = 0;
+  // The constant pool's entry.
+  std::string named_class;
+  std::string named_method;
+  std::string named_descriptor;
+  // The descriptors of the other methods of that name.
+  std::vector<std::string> rivals;
+  // Where resolution found the method, unless it failed.
+  std::string owner;
+  std::string error;
+  // "resolution", "receiver" or "bootstrap".
+  std::string bound_by;
+  // "vtable" or "interface", and the slot in it.
+  std::string table;
+  int slot = -1;
+  std::vector<Lookup> receivers;
+};
+
+struct Report {
+  int format = kFormat;
+  std::string version;
+  std::vector<Decision> events;
+  // With --count-sites; the hottest first.
+  std::vector<Site> sites;
+  // With --report-code.
+  std::vector<Code> code;
+  // With --inspect.
+  ClassTables tables;
+  std::vector<Call> calls;
+};
+
+std::string to_text(const Report& report);
+// Throws if the text is no report.
+Report parse_report(const std::string& text);
+
+}  // namespace demi::report
