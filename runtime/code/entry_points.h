@@ -15,6 +15,17 @@ std::mutex& hierarchy_lock();
 // the methods that it overrides. Array classes too. The caller holds hierarchy_lock().
 void publish_vtable(Class& klass);
 
+// These four need hierarchy_lock(). The first makes the method's trampoline if it has no entry yet.
+CodeAddress entry_of(Method& method);
+// Makes `code` the method's code, or with null sends its callers to the interpreter.
+void set_compiled_code(Method& method, CompiledCode* code);
+// Points the displacement of a direct call or jump at the method, now and whenever its entry changes.
+void link_call(CodeAddress displacement, Method& callee);
+void unlink_call(CodeAddress displacement, Method& callee);
+
+// Under -Xint nothing reads a code address, so none is made. Set before boot.
+inline bool entries_are_used = false;
+
 // The method cached for a selector in the receiver's interface table, or null.
 inline Method* find_in_interface_table(const Class& receiver, const Selector& selector) {
   for (uint32_t probe = 0; probe < kInterfaceTableSize; ++probe) {

@@ -25,7 +25,7 @@ class StackWalker {
   const Thread& thread_;
   InterpretedFrame* next_interpreted_;
   const Anchor* next_anchor_;
-  const uintptr_t* next_return_ = nullptr;
+  uintptr_t* next_return_ = nullptr;
   const Scope* next_scope_ = nullptr;
   InterpretedFrame* interpreted_ = nullptr;
   Method* method_ = nullptr;

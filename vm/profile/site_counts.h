@@ -27,7 +27,10 @@ struct SiteCounts {
 // The record of an invoke instruction, made on first use, below 2 GiB.
 SiteCounts& site_counts(const Method& method, int bci);
 // Counts one call, after its receiver has passed the null check. `receiver` is null for a static or dynamic call.
-void count_call(SiteCounts& site, const Class* receiver);
+enum class Outcome : uint8_t { kUntested, kHit, kMiss };
+void count_call(SiteCounts& site, const Class* receiver, Outcome outcome = Outcome::kUntested);
+// A miss that deoptimizes: the interpreter then counts the call.
+void count_miss(SiteCounts& site);
 std::vector<SiteCounts> all_site_counts();
 
 }  // namespace demi

@@ -1,0 +1,34 @@
+// Memory for machine code: kCodeRegion, which is executable, and a second view of it, which is writable.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "runtime/records/member.h"
+
+namespace demi {
+
+// Pieces start at multiples of this, so that an address finds its piece in a table.
+inline constexpr uint32_t kCodeGranule = 64;
+
+// The region starts with the way from compiled code into the interpreter, which the compiler writes. It takes the
+// method in r11. Then comes code that is never freed, and then compiled methods.
+inline constexpr CodeAddress kInterpreterBridge = kCodeRegion.begin;
+inline constexpr Region kPermanentCode{kInterpreterBridge + 4 * kKiB, kCodeRegion.begin + 64 * kMiB};
+inline constexpr Region kMethodCode{kPermanentCode.end, kCodeRegion.end};
+
+// Zero if there is no room.
+CodeAddress allocate_permanent_code(size_t bytes, size_t alignment);
+CodeAddress allocate_method_code(size_t bytes);
+void free_method_code(CodeAddress address, size_t bytes);
+void limit_method_code(size_t bytes);
+
+uint8_t* writable_code(CodeAddress address);
+void write_code(CodeAddress address, std::span<const uint8_t> bytes);
+
+// A call's or a jump's 32-bit displacement may change while other threads run it, if it lies within one such block.
+inline constexpr uint32_t kAtomicPatchBlock = 32;
+void patch_displacement(CodeAddress displacement, CodeAddress target);
+
+}  // namespace demi

@@ -1,0 +1,116 @@
+#include "runtime/code/entry_points.h"
+
+#include <array>
+#include <cstring>
+#include <unordered_set>
+#include <vector>
+
+#include "runtime/base/fatal.h"
+#include "runtime/code/code_memory.h"
+#include "runtime/code/compiled_code.h"
+
+namespace demi {
+
+// What leads to a method, apart from vtables.
+struct MethodLinks {
+  CodeAddress trampoline = 0;
+  std::unordered_set<CodeAddress> displacements;
+  std::vector<InterfaceSlot*> interface_slots;
+};
+
+namespace {
+
+// mov r11d, method; jmp kInterpreterBridge
+CodeAddress make_trampoline(const Method& method) {
+  std::array<uint8_t, 11> bytes{0x41, 0xbb, 0, 0, 0, 0, 0xe9};
+  CodeAddress address = allocate_permanent_code(bytes.size(), 1);
+  // A method's record is over ten times as large as its trampoline, so the records run out first.
+  DEMI_CHECK(address != 0);
+  uint32_t record = low_address(&method);
+  uint32_t distance = kInterpreterBridge - (address + bytes.size());
+  std::memcpy(&bytes[2], &record, sizeof record);
+  std::memcpy(&bytes[7], &distance, sizeof distance);
+  write_code(address, bytes);
+  return address;
+}
+
+MethodLinks& links_of(Method& method) {
+  // Until a method has links it has never been compiled, so its entry is the trampoline.
+  if (method.links == nullptr) method.links = new MethodLinks{entry_of(method), {}, {}};
+  return *method.links;
+}
+
+void update_vtables(Method& method, size_t slot) {
+  std::vector<Class*> pending{method.holder};
+  while (!pending.empty()) {
+    Class& klass = *pending.back();
+    pending.pop_back();
+    if (klass.vtable_methods[slot] != &method) continue;
+    std::atomic_ref(klass.vtable()[slot]).store(method.entry, std::memory_order_release);
+    for (Class* sub = klass.first_subclass; sub != nullptr; sub = sub->next_sibling) pending.push_back(sub);
+  }
+}
+
+}  // namespace
+
+std::mutex& hierarchy_lock() {
+  static std::mutex lock;
+  return lock;
+}
+
+void publish_vtable(Class& klass) {
+  size_t inherited = klass.super == nullptr ? 0 : klass.super->vtable_methods.size();
+  for (size_t slot = 0; slot < klass.vtable_methods.size(); ++slot) {
+    Method& method = *klass.vtable_methods[slot];
+    klass.vtable()[slot] = entry_of(method);
+    if (slot < inherited && klass.super->vtable_methods[slot] != &method) {
+      klass.super->vtable_methods[slot]->is_overridden = true;
+    }
+  }
+  if (klass.super != nullptr) klass.next_sibling = std::exchange(klass.super->first_subclass, &klass);
+}
+
+CodeAddress entry_of(Method& method) {
+  if (method.entry == 0 && entries_are_used) method.entry.store(make_trampoline(method), std::memory_order_release);
+  return method.entry;
+}
+
+void set_compiled_code(Method& method, CompiledCode* code) {
+  MethodLinks& links = links_of(method);
+  CodeAddress entry = code == nullptr ? links.trampoline : code->begin;
+  method.compiled = code;
+  method.entry = entry;
+  for (CodeAddress displacement : links.displacements) patch_displacement(displacement, entry);
+  for (InterfaceSlot* slot : links.interface_slots) std::atomic_ref(slot->code).store(entry);
+  // A method that overrides a package-private one may have several slots.
+  const auto& own = method.holder->vtable_methods;
+  for (size_t slot = 0; slot < own.size(); ++slot) {
+    if (own[slot] == &method) update_vtables(method, slot);
+  }
+}
+
+void link_call(CodeAddress displacement, Method& callee) {
+  links_of(callee).displacements.insert(displacement);
+  patch_displacement(displacement, callee.entry);
+}
+
+void unlink_call(CodeAddress displacement, Method& callee) { links_of(callee).displacements.erase(displacement); }
+
+bool add_to_interface_table(Class& receiver, Selector& selector, Method& selected) {
+  std::lock_guard guard(hierarchy_lock());
+  for (uint32_t probe = 0; probe < kInterfaceTableSize; ++probe) {
+    uint32_t index = (selector.home_slot + probe) % kInterfaceTableSize;
+    InterfaceSlot& slot = receiver.interface_table[index];
+    if (slot.selector == &selector) return true;
+    if (slot.selector != nullptr) continue;
+    links_of(selected).interface_slots.push_back(&slot);
+    receiver.interface_methods[index] = &selected;
+    slot.code = selected.entry;
+    std::atomic_thread_fence(std::memory_order_release);
+    slot.selector = &selector;
+    return true;
+  }
+  return false;
+}
+
+}  // namespace demi

@@ -1,0 +1,98 @@
+#include "vm/profile/profile.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "runtime/base/fatal.h"
+#include "vm/bytecode/instruction.h"
+
+namespace demi {
+namespace {
+
+size_t record_size(const Method& method, const Instruction& instruction) {
+  if (is_conditional(instruction.opcode)) return sizeof(BranchProfile);
+  switch (instruction.opcode) {
+    case Opcode::kInvokevirtual:
+    case Opcode::kInvokeinterface:
+    case Opcode::kCheckcast:
+    case Opcode::kInstanceof: return sizeof(TypeProfile);
+    case Opcode::kTableswitch:
+    case Opcode::kLookupswitch: return (SwitchTable(method.bytecode, instruction.bci).size() + 1) * sizeof(uint32_t);
+    default: return 0;
+  }
+}
+
+}  // namespace
+
+struct MethodProfile::Callee {
+  int bci;
+  MethodProfile* profile;
+  Callee* next;
+};
+
+MethodProfile& MethodProfile::of(Method& method) {
+  MethodProfile* profile = method.profile.load(std::memory_order_acquire);
+  if (profile != nullptr) return *profile;
+  MethodProfile& made = create(method);
+  return method.profile.compare_exchange_strong(profile, &made) ? made : *profile;
+}
+
+MethodProfile& MethodProfile::create(Method& method) {
+  size_t count = 0;
+  size_t bytes = 0;
+  for (const Instruction& instruction : Instructions(method.bytecode)) {
+    size_t size = record_size(method, instruction);
+    count += size == 0 ? 0 : 1;
+    bytes += size;
+  }
+  auto& profile = *new_record<MethodProfile>();
+  profile.method_ = &method;
+  profile.invocation_limit = profile.back_edge_limit = first_limit;
+  if (count == 0) return profile;
+  profile.records_ = new_records<Record>(count);
+  auto* data = static_cast<uint8_t*>(allocate_record(bytes));
+  Record* record = profile.records_.data();
+  for (const Instruction& instruction : Instructions(method.bytecode)) {
+    size_t size = record_size(method, instruction);
+    if (size != 0) *record++ = {static_cast<uint32_t>(instruction.bci), std::exchange(data, data + size)};
+  }
+  return profile;
+}
+
+void* MethodProfile::record_at(int bci) const {
+  auto found = std::lower_bound(records_.begin(), records_.end(), static_cast<uint32_t>(bci),
+                                [](const Record& record, uint32_t wanted) { return record.bci < wanted; });
+  DEMI_ASSERT(found != records_.end() && found->bci == static_cast<uint32_t>(bci));
+  return found->address;
+}
+
+void MethodProfile::mark(int bci, uint16_t bits) {
+  if ((marks(bci) & bits) == bits) return;
+  if (marks_ == nullptr) {
+    uint16_t* none = nullptr;
+    marks_.compare_exchange_strong(none, new_records<uint16_t>(method_->bytecode.size()).data());
+  }
+  std::atomic_ref(marks_.load()[bci]).fetch_or(bits);
+}
+
+uint16_t MethodProfile::marks(int bci) const {
+  uint16_t* all = marks_.load(std::memory_order_acquire);
+  return all == nullptr ? 0 : std::atomic_ref(all[bci]).load(std::memory_order_relaxed);
+}
+
+MethodProfile& MethodProfile::add_callee(int bci, Method& callee) {
+  if (MethodProfile* known = find_callee(bci, callee)) return *known;
+  auto* added = new_record<Callee>(Callee{bci, &create(callee), callees_.load()});
+  while (!callees_.compare_exchange_weak(added->next, added)) {
+  }
+  return *added->profile;
+}
+
+MethodProfile* MethodProfile::find_callee(int bci, const Method& callee) const {
+  for (Callee* each = callees_.load(std::memory_order_acquire); each != nullptr; each = each->next) {
+    if (each->bci == bci && each->profile->method_ == &callee) return each->profile;
+  }
+  return nullptr;
+}
+
+}  // namespace demi
