@@ -1,0 +1,57 @@
+#include "runtime/base/address_space.h"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+#include "runtime/base/fatal.h"
+
+namespace demi {
+namespace {
+
+// What is kept from new classes, for the profiles, tables and globals of those that exist.
+constexpr size_t kRecordReserve = 64 * kMiB;
+
+std::atomic<uintptr_t> records_top = kRecordRegion.begin;
+
+void* map_or_exit(void* address, size_t bytes, int placement, const char* purpose) {
+  void* mapped =
+      mmap(address, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | placement, -1, 0);
+  if (mapped != MAP_FAILED) return mapped;
+  std::fprintf(stderr, "demi: cannot reserve %zu MiB of address space for %s: %s\nRaise `ulimit -v`, or lower -Xmx.\n",
+               align_up(bytes, kMiB) / kMiB, purpose, std::strerror(errno));
+  std::_Exit(1);
+}
+
+}  // namespace
+
+void reserve(Region region, const char* purpose) {
+  map_or_exit(at_address<void>(region.begin), region.size(), MAP_FIXED_NOREPLACE, purpose);
+}
+
+void* reserve_anywhere(size_t bytes, const char* purpose) { return map_or_exit(nullptr, bytes, 0, purpose); }
+
+void release_pages(Region region) {
+  uintptr_t begin = align_up(region.begin, kPageSize);
+  uintptr_t end = region.end & ~(kPageSize - 1);
+  if (begin < end) madvise(at_address<void>(begin), end - begin, MADV_DONTNEED);
+}
+
+void* allocate_record(size_t bytes) {
+  [[maybe_unused]] static const bool is_reserved = (reserve(kRecordRegion, "class records"), true);
+  bytes = align_up(bytes, sizeof(uint64_t));
+  uintptr_t start = records_top.fetch_add(bytes, std::memory_order_relaxed);
+  if (start + bytes > kRecordRegion.end) fatal("out of memory for class records");
+  return at_address<void>(start);
+}
+
+bool records_have_room(size_t bytes) {
+  return records_top.load(std::memory_order_relaxed) + bytes + kRecordReserve <= kRecordRegion.end;
+}
+
+}  // namespace demi

@@ -1,0 +1,206 @@
+// The full collection. Marking sets one bit for every word of every live object. An object's new address is then the
+// count of the bits before it, so headers need no forwarding address, and one pass both updates and moves the objects.
+#include <sys/mman.h>
+
+#include <bit>
+#include <cstring>
+#include <span>
+
+#include "runtime/heap/collector.h"
+
+namespace demi {
+namespace {
+
+constexpr size_t kBitsPerBlock = 64;
+
+// Memory for one collection.
+class Scratch {
+ public:
+  explicit Scratch(size_t bytes) : bytes_(bytes + kPageSize), memory_(reserve_anywhere(bytes_, "the collector")) {}
+  ~Scratch() { munmap(memory_, bytes_); }
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+
+  template <typename T>
+  T* as() const {
+    return static_cast<T*>(memory_);
+  }
+
+ private:
+  size_t bytes_;
+  void* memory_;
+};
+
+class LiveMap {
+ public:
+  explicit LiveMap(Region space)
+      : space_(space),
+        block_count_(word_of(space.end) / kBitsPerBlock + 1),
+        memory_(block_count_ * (sizeof(uint64_t) + sizeof(uint32_t))),
+        bits_(memory_.as<uint64_t>()),
+        destinations_(reinterpret_cast<uint32_t*>(bits_ + block_count_)) {}
+
+  bool is_marked(uintptr_t address) const {
+    size_t word = word_of(address);
+    return (bits_[word / kBitsPerBlock] >> word % kBitsPerBlock & 1) != 0;
+  }
+
+  void mark(uintptr_t address, size_t bytes) {
+    size_t first = word_of(address);
+    size_t last = word_of(address + bytes) - 1;
+    uint64_t mask = ~uint64_t{0} << first % kBitsPerBlock;
+    for (size_t block = first / kBitsPerBlock; block < last / kBitsPerBlock; ++block) {
+      bits_[block] |= std::exchange(mask, ~uint64_t{0});
+    }
+    bits_[last / kBitsPerBlock] |= mask & ~uint64_t{0} >> (kBitsPerBlock - 1 - last % kBitsPerBlock);
+  }
+
+  void plan_moves() {
+    uintptr_t destination = space_.begin;
+    for (size_t block = 0; block < block_count_; ++block) {
+      destinations_[block] = static_cast<uint32_t>(destination);
+      destination += std::popcount(bits_[block]) * size_t{kObjectAlignment};
+    }
+  }
+
+  uintptr_t destination(uintptr_t address) const {
+    size_t word = word_of(address);
+    uint64_t before = bits_[word / kBitsPerBlock] & ((uint64_t{1} << word % kBitsPerBlock) - 1);
+    return destinations_[word / kBitsPerBlock] + std::popcount(before) * size_t{kObjectAlignment};
+  }
+
+  // The first word from `address` on that is live, or that is dead; the end of the space if there is none.
+  uintptr_t find(uintptr_t address, bool is_live) const {
+    size_t word = word_of(address);
+    uint64_t mask = ~uint64_t{0} << word % kBitsPerBlock;
+    for (size_t block = word / kBitsPerBlock; block < block_count_; ++block, mask = ~uint64_t{0}) {
+      uint64_t wanted = (is_live ? bits_[block] : ~bits_[block]) & mask;
+      if (wanted != 0) return space_.begin + (block * kBitsPerBlock + std::countr_zero(wanted)) * kObjectAlignment;
+    }
+    return space_.end;
+  }
+
+ private:
+  static size_t word_of(uintptr_t address) { return (address - kOldBegin) / kObjectAlignment; }
+
+  Region space_;
+  size_t block_count_;
+  Scratch memory_;
+  uint64_t* bits_;
+  // Where the first live word of each block goes.
+  uint32_t* destinations_;
+};
+
+class Marker final : public Tracer {
+ public:
+  // A slot is followed at most once, and takes as much room in the stack as in the heap.
+  Marker(LiveMap& live, size_t heap_bytes, bool clears_soft)
+      : live_(live), clears_soft_(clears_soft), memory_(heap_bytes) {}
+
+  bool run() {
+    visit_mirrors(*this);
+    visit_strong_roots(*this);
+    process_references(references_, *this);
+    return has_kept_soft_;
+  }
+
+  bool is_young_only() const override { return false; }
+  bool survives(Ref& slot) override { return slot.bits() < kOldBegin || live_.is_marked(slot.bits()); }
+
+  void visit(Ref& root) override {
+    WorkStack<Object> work(memory_.as<void>());
+    auto push = [&](Ref& slot) {
+      if (survives(slot)) return;
+      __builtin_prefetch(slot.get());
+      work.push(slot);
+    };
+    push(root);
+    while (!work.is_empty()) {
+      Object* object = work.pop();
+      if (live_.is_marked(low_address(object))) continue;
+      const Class& klass = *object->klass;
+      live_.mark(low_address(object), size_of(object, klass));
+      for_each_reference(object, klass, push);
+      if (klass.reference_kind != ReferenceKind::kNone && !is_set_aside(object)) push(referent_of(object));
+    }
+  }
+
+ private:
+  // Whether a Reference's referent is left to process_references().
+  [[gnu::noinline]] bool is_set_aside(Object* reference) {
+    if (survives(referent_of(reference))) return false;
+    ReferenceKind kind = reference->klass->reference_kind;
+    if (is_strong(reference, kind, clears_soft_)) {
+      has_kept_soft_ |= kind == ReferenceKind::kSoft;
+      return false;
+    }
+    references_.push_back(reference);
+    return true;
+  }
+
+  LiveMap& live_;
+  bool clears_soft_;
+  bool has_kept_soft_ = false;
+  Scratch memory_;
+  std::vector<Object*> references_;
+};
+
+class Mover final : public RootVisitor {
+ public:
+  Mover(OldSpace& old, const LiveMap& live) : old_(old), live_(live), first_hole_(live.find(kOldBegin, false)) {}
+
+  void run() {
+    uintptr_t end = old_.objects().end;
+    if (first_hole_ == end) return;
+    visit_mirrors(*this);
+    visit_strong_roots(*this);
+    visit_weak_globals(*this);
+    for_each_object({kOldBegin, first_hole_}, [&](Object* object) { update(object); });
+    old_.rewind(first_hole_);
+    for (Region run{0, first_hole_}; (run.begin = live_.find(run.end, true)) != end;) {
+      run.end = live_.find(run.begin, false);
+      slide(run);
+    }
+  }
+
+  bool is_young_only() const override { return false; }
+  void visit(Ref& slot) override {
+    if (slot.bits() >= first_hole_) slot = at_address<Object>(live_.destination(slot.bits()));
+  }
+
+ private:
+  void update(Object* object) {
+    const Class& klass = *object->klass;
+    for_each_reference(object, klass, [&](Ref& slot) { visit(slot); });
+    if (klass.reference_kind != ReferenceKind::kNone) visit(referent_of(object));
+  }
+
+  void slide(Region run) {
+    uintptr_t destination = old_.objects().end;
+    for_each_object(run, [&](Object* object) {
+      update(object);
+      old_.take(size_of(object));
+    });
+    std::memmove(at_address<void>(destination), at_address<void>(run.begin), run.size());
+  }
+
+  OldSpace& old_;
+  const LiveMap& live_;
+  // Nothing before it moves.
+  uintptr_t first_hole_;
+};
+
+}  // namespace
+
+bool compact(OldSpace& old, bool clears_soft) {
+  Region before = old.objects();
+  LiveMap live(before);
+  bool has_kept_soft = Marker(live, before.size(), clears_soft).run();
+  live.plan_moves();
+  Mover(old, live).run();
+  // No object is young.
+  for_each_dirty_card(before, [](Region) {});
+  return has_kept_soft;
+}
+
+}  // namespace demi

@@ -1,0 +1,293 @@
+// Handing out memory, and choosing when and what to collect.
+//
+// The old objects, the survivors and all of eden together never exceed the heap's maximum, and the old space has that
+// much address space. So whatever survives can be promoted, and running out of memory is decided between collections.
+#include "runtime/heap/heap.h"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cstring>
+#include <mutex>
+#include <string>
+
+#include "runtime/base/clock.h"
+#include "runtime/base/events.h"
+#include "runtime/base/machine.h"
+#include "runtime/heap/collector.h"
+#include "runtime/heap/sizing.h"
+#include "runtime/threads/details.h"
+#include "runtime/threads/safepoint.h"
+
+namespace demi {
+namespace {
+
+constexpr size_t kSmallestHeap = 2 * kMiB;
+constexpr size_t kHugePageSize = 2 * kMiB;
+// A thread's buffers double up to a size that is still in the processor's cache when it has been zeroed.
+constexpr size_t kSmallestBuffer = 2 * kKiB;
+constexpr size_t kLargestBuffer = 32 * kKiB;
+// Under stress, each eden starts where the last one ended, for this long: a stale pointer then finds poison.
+constexpr size_t kStressEdenDrift = 8 * kMiB;
+// Under stress, each collection pays for checking this much of the heap.
+constexpr size_t kStressCheckBytes = 64 * kKiB;
+
+enum class Depth : uint8_t { kYoung, kFull, kFullClearingSoft };
+
+Sizing sizing;
+uint32_t stress_interval = 0;
+std::atomic<uint64_t> stress_allocations = 0;
+size_t stress_credit = 0;
+
+Region eden{};
+std::atomic<uintptr_t> eden_top = 0;
+Region survivors{kLowSurvivorRegion.begin, kLowSurvivorRegion.begin};
+// Guards `old` while the world runs.
+std::mutex old_lock;
+OldSpace old;
+// From here on the old space has no memory behind it, and so is zero.
+uintptr_t old_untouched = kOldBegin;
+
+// Lets one thread collect while the others that ran out wait, and then find room.
+std::mutex collection_lock;
+uint64_t collection_count = 0;
+int64_t collection_ns = 0;
+int64_t last_collection_end_ns = 0;
+
+size_t used_bytes() { return old.used() + survivors.size() + (eden_top - eden.begin); }
+
+// A page fault costs as much as a thousand allocations, but a huge page is too much for a space that stays nearly
+// empty.
+void use_huge_pages_after_the_first(Region space) {
+  if (space.size() > kHugePageSize) {
+    madvise(at_address<void>(space.begin + kHugePageSize), space.size() - kHugePageSize, MADV_HUGEPAGE);
+  }
+}
+
+// Leaves `old_bytes` of the heap for an object that is about to go to the old space.
+void open_eden(size_t old_bytes) {
+  uintptr_t begin =
+      stress_interval != 0 && eden_top - kEdenRegion.begin < kStressEdenDrift ? eden_top.load() : kEdenRegion.begin;
+  size_t free_bytes = sizing.max_bytes() - old.used() - survivors.size() - old_bytes;
+  eden = {begin, begin + std::min(sizing.eden_bytes(), free_bytes)};
+  eden_top = begin;
+}
+
+void note_old_growth() { old_untouched = std::max(old_untouched, align_up(old.objects().end + kPageSize, kPageSize)); }
+
+void release_unneeded_young_pages() {
+  auto release_beyond = [](Region space, size_t bytes) {
+    release_pages({space.begin + align_up(bytes, kHugePageSize), space.end});
+  };
+  release_beyond(kEdenRegion, sizing.eden_bytes());
+  for (Region space : {kLowSurvivorRegion, kHighSurvivorRegion}) {
+    release_beyond(space, std::max(sizing.survivor_bytes(), survivors.size()));
+  }
+}
+
+void collect_young(size_t survivor_capacity) {
+  Region emptied = std::exchange(survivors, scavenge(old, survivors, survivor_capacity));
+  note_old_growth();
+  if (stress_interval != 0) {
+    poison(emptied);
+    poison({eden.begin, eden_top});
+  }
+  eden.begin = eden.end = eden_top;
+}
+
+// Returns whether clearing soft references could free more.
+bool collect_old(bool clears_soft, size_t wanted_bytes) {
+  uintptr_t old_end = old.objects().end;
+  bool has_kept_soft = compact(old, clears_soft);
+  if (stress_interval != 0) poison({old.objects().end, old_end});
+  sizing.after_full_collection(old.used() + wanted_bytes);
+  uintptr_t needed_end = kOldBegin + align_up(std::max(sizing.old_limit(), old.used()), kHugePageSize);
+  release_pages({needed_end, old_untouched});
+  old_untouched = std::min(old_untouched, needed_end);
+  return has_kept_soft;
+}
+
+void report_collection(Depth depth, size_t before, int64_t pause_ns) {
+  auto kilobytes = [](size_t bytes) { return std::to_string(bytes / kKiB) + " KiB"; };
+  emit({.kind = EventKind::kCollected,
+        .choice = depth == Depth::kYoung ? "young" : "full",
+        .reason = kilobytes(before) + " -> " + kilobytes(used_bytes()) + ", next eden " +
+                  kilobytes(sizing.eden_bytes()) +
+                  (depth == Depth::kFullClearingSoft ? ", soft references cleared" : ""),
+        .duration_ns = pause_ns});
+}
+
+// Leaves eden closed. Returns whether clearing soft references could free more.
+bool collect(Depth depth, size_t wanted_bytes = 0) {
+  int64_t start_ns = monotonic_ns();
+  size_t before = used_bytes();
+  bool was_eden_full = eden_top - eden.begin > eden.size() / 2;
+  for (Thread* thread : all_threads()) thread->allocation_top = thread->allocation_end = 0;
+  deflate_monitors();
+  collect_young(depth == Depth::kYoung ? sizing.survivor_bytes() : 0);
+  bool has_kept_soft = depth != Depth::kYoung && collect_old(depth == Depth::kFullClearingSoft, wanted_bytes);
+
+  int64_t pause_ns = monotonic_ns() - start_ns;
+  if (depth == Depth::kYoung && was_eden_full && stress_interval == 0) {
+    size_t eden_bytes = sizing.eden_bytes();
+    sizing.after_young_collection(pause_ns, start_ns - last_collection_end_ns);
+    if (sizing.eden_bytes() < eden_bytes) release_unneeded_young_pages();
+  }
+  ++collection_count;
+  collection_ns += pause_ns;
+  last_collection_end_ns = start_ns + pause_ns;
+  if (is_wanted(EventKind::kCollected)) report_collection(depth, before, pause_ns);
+  return has_kept_soft;
+}
+
+// Checking and compacting take time in proportion to the heap, so a large heap gets them less often.
+void collect_under_stress(Thread& thread) {
+  StoppedWorld stopped(thread);
+  stress_credit += kStressCheckBytes;
+  bool is_thorough = stress_credit >= old.used();
+  collect(Depth::kYoung);
+  if (is_thorough) {
+    stress_credit = 0;
+    check_heap(old, survivors);
+    collect(Depth::kFull);
+    check_heap(old, survivors);
+  }
+  open_eden(0);
+}
+
+// Takes at least `least` bytes of eden, and `most` if it has them. Empty if it cannot.
+Region take_from_eden(size_t least, size_t most) {
+  uintptr_t top = eden_top.load(std::memory_order_relaxed);
+  uintptr_t end = 0;
+  do {
+    if (top + least > eden.end) return {};
+    end = std::min(top + most, eden.end);
+  } while (!eden_top.compare_exchange_weak(top, end, std::memory_order_relaxed));
+  std::memset(at_address<void>(top), 0, end - top);
+  return {top, end};
+}
+
+uintptr_t take_young(Thread& thread, size_t bytes) {
+  // A buffer with room left is kept, and the object that does not fit goes beside it.
+  bool keeps_buffer = thread.allocation_end - thread.allocation_top > kLargestBuffer / 32;
+  if (keeps_buffer || stress_interval != 0) return take_from_eden(bytes, bytes).begin;
+  size_t& buffer_bytes = thread.details->buffer_bytes;
+  buffer_bytes = std::clamp(2 * buffer_bytes, kSmallestBuffer, kLargestBuffer);
+  Region buffer = take_from_eden(bytes, std::max(bytes, buffer_bytes));
+  if (buffer.size() == 0) return 0;
+  thread.allocation_top = buffer.begin + bytes;
+  thread.allocation_end = buffer.end;
+  return buffer.begin;
+}
+
+uintptr_t take_old(size_t bytes, size_t old_limit) {
+  std::unique_lock guard(old_lock);
+  if (old.used() + bytes > std::min(old_limit, sizing.max_bytes() - survivors.size() - eden.size())) return 0;
+  uintptr_t start = old.take(bytes);
+  size_t touched = std::min(bytes, old_untouched - start);
+  note_old_growth();
+  guard.unlock();
+  std::memset(at_address<void>(start), 0, touched);
+  return start;
+}
+
+bool is_large(size_t bytes) { return bytes > sizing.eden_bytes() / 4; }
+
+// Zeroed memory, or zero if a collection must come first.
+uintptr_t take(Thread& thread, size_t bytes) {
+  return is_large(bytes) ? take_old(bytes, sizing.old_limit()) : take_young(thread, bytes);
+}
+
+bool has_room_for(size_t bytes) { return used_bytes() + bytes + sizing.least_free_bytes() <= sizing.max_bytes(); }
+
+// Collects no more than it must. Zero if the heap is full.
+uintptr_t collect_and_take(Thread& thread, size_t bytes) {
+  StoppedWorld stopped(thread);
+  bool goes_to_old = is_large(bytes);
+  size_t old_bytes = goes_to_old ? bytes : 0;
+  auto is_full_due = [&] { return old.used() + old_bytes > sizing.old_limit(); };
+  bool needs_full = is_full_due();
+  if (!needs_full) {
+    collect(Depth::kYoung);
+    needs_full = !has_room_for(bytes);
+  }
+  if (needs_full && collect(Depth::kFull, old_bytes) && !has_room_for(bytes))
+    collect(Depth::kFullClearingSoft, old_bytes);
+  // After a failure the little that is free serves the code that handles the error.
+  bool has_room = has_room_for(bytes);
+  open_eden(has_room ? old_bytes : 0);
+  if (!has_room) return 0;
+  return goes_to_old ? take_old(bytes, sizing.max_bytes()) : take_young(thread, bytes);
+}
+
+uintptr_t take_after_collection(Thread& thread, size_t bytes) {
+  if (bytes > sizing.max_bytes()) return 0;
+  std::unique_lock guard(collection_lock, std::defer_lock);
+  {
+    Blocked blocked(thread);
+    guard.lock();
+  }
+  uintptr_t start = take(thread, bytes);
+  return start != 0 ? start : collect_and_take(thread, bytes);
+}
+
+}  // namespace
+
+size_t largest_heap() {
+#ifdef __SANITIZE_ADDRESS__
+  constexpr uintptr_t kEnd = 2046 * kMiB;
+#else
+  constexpr uintptr_t kEnd = kHeapRegion.end;
+#endif
+  // A copy may write a little beyond its object.
+  return kEnd - kOldBegin - kHugePageSize;
+}
+
+void initialize_heap(const HeapOptions& options) {
+  size_t wanted = options.max_bytes != 0 ? options.max_bytes : std::max(available_memory() / 4, options.initial_bytes);
+  size_t max_bytes = align_up(std::clamp(wanted, kSmallestHeap, largest_heap()), kPageSize);
+  Region old_region{kOldBegin, kOldBegin + max_bytes + kHugePageSize};
+  reserve(kCardRegion, "the card table");
+  reserve({kMirrorRegion.begin, old_region.end}, "the heap");
+  for (Region space : {kLowSurvivorRegion, kEdenRegion, kHighSurvivorRegion, old_region})
+    use_huge_pages_after_the_first(space);
+  old.initialize(max_bytes);
+  sizing = Sizing(max_bytes, options.initial_bytes);
+  stress_interval = options.stress_interval;
+  last_collection_end_ns = monotonic_ns();
+  open_eden(0);
+}
+
+Object* allocate_slowly(Thread& thread, Class& klass, size_t bytes, int32_t array_length) {
+  if (stress_interval != 0 && ++stress_allocations % stress_interval == 0) collect_under_stress(thread);
+  uintptr_t start = take(thread, bytes);
+  if (start == 0) start = take_after_collection(thread, bytes);
+  if (start == 0) return nullptr;
+  auto* object = at_address<Object>(start);
+  object->klass = &klass;
+  if (klass.is_array()) as_array(object)->length = array_length;
+  // The stores that fill a new object may come without a barrier.
+  if (start >= kOldBegin && (klass.element_type == Type::kRef || !klass.is_array())) dirty_cards(object, bytes);
+  return object;
+}
+
+void dirty_cards(const void* first_slot, size_t bytes) {
+  if (bytes == 0) return;
+  uint8_t* first = card_of(low_address(first_slot));
+  std::fill(first, card_of(low_address(first_slot) + bytes - 1) + 1, kDirtyCard);
+}
+
+void collect_all(Thread& thread) {
+  StoppedWorld stopped(thread);
+  collect(Depth::kFull);
+  if (stress_interval != 0) check_heap(old, survivors);
+  open_eden(0);
+}
+
+HeapUsage heap_usage() {
+  std::lock_guard guard(old_lock);
+  size_t committed = std::max(old.used(), sizing.old_limit()) + survivors.size() + eden.size();
+  return {used_bytes(), std::min(committed, sizing.max_bytes()), sizing.max_bytes(), collection_count, collection_ns};
+}
+
+}  // namespace demi

@@ -1,0 +1,36 @@
+// How large each part of the heap should be. It is arithmetic on what collections report, and touches no memory.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace demi {
+
+class Sizing {
+ public:
+  Sizing() = default;
+  Sizing(size_t max_bytes, size_t initial_bytes);
+
+  size_t max_bytes() const { return max_bytes_; }
+  size_t eden_bytes() const { return eden_bytes_; }
+  size_t survivor_bytes() const;
+  // A full collection is due when the old space outgrows this.
+  size_t old_limit() const { return old_limit_; }
+  // With less than this free, the program would do little but collect, and is better told that it is out of memory.
+  size_t least_free_bytes() const;
+
+  // `running_ns` is the time since the collection before.
+  void after_young_collection(int64_t pause_ns, int64_t running_ns);
+  void after_full_collection(size_t live_bytes);
+
+ private:
+  size_t largest_eden() const;
+
+  size_t max_bytes_ = 0;
+  size_t initial_bytes_ = 0;
+  size_t eden_bytes_ = 0;
+  size_t old_limit_ = 0;
+  int cheap_collections_ = 0;
+};
+
+}  // namespace demi

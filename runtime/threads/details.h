@@ -1,0 +1,55 @@
+// What the files of runtime/threads share, and show to nobody but the collector.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+#include "runtime/heap/roots.h"
+#include "runtime/threads/futex.h"
+#include "runtime/threads/thread.h"
+
+namespace demi {
+
+struct ThreadDetails {
+  // 1 or 0.
+  Futex is_running = 0;
+  int critical_depth = 0;
+  int extra_stack_depth = 0;
+
+  // See wait_for_wake().
+  Futex alarm = 0;
+  std::atomic<bool> has_permit = false;
+
+  uint32_t hash_state = 0;
+  // How much the next allocation buffer should hold.
+  size_t buffer_bytes = 0;
+  size_t stack_bytes = 0;
+  // One mapping: the signal stack, the handles, and the interpreter's frames and slots.
+  Region memory{};
+  Ref* handles = nullptr;
+};
+
+// The list of threads. A thread joins it blocked, and leaves it running, as its last act.
+void add_thread(Thread& thread);
+void remove_thread(Thread& thread);
+
+// Blocks until wake() has been called since it last returned, until the deadline, or for no reason.
+void wait_for_wake(Thread& thread, Deadline deadline);
+bool is_interrupted(Thread& thread);
+// Clears the flag, and says whether it was set.
+bool take_interrupt(Thread& thread);
+
+// Waits for a condition, an interrupt or the deadline. Whoever makes the condition true then calls wake().
+template <typename Condition>
+void wait_until(Thread& thread, Deadline deadline, Condition is_done) {
+  while (!is_done() && !is_interrupted(thread) && (deadline == kNever || monotonic_ns() < deadline)) {
+    wait_for_wake(thread, deadline);
+  }
+}
+
+// Puts the lock word back into each object whose monitor is idle. The world is stopped, and nothing has moved yet.
+void deflate_monitors();
+// The objects of the monitors that are left.
+void visit_monitors(RootVisitor& visitor);
+
+}  // namespace demi

@@ -1,0 +1,218 @@
+#include "runtime/threads/lifecycle.h"
+
+#include <pthread.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <csignal>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "runtime/base/fatal.h"
+#include "runtime/base/immortal.h"
+#include "runtime/frames/interpreted_frame.h"
+#include "runtime/threads/details.h"
+#include "runtime/threads/handles.h"
+#include "runtime/threads/safepoint.h"
+
+namespace demi {
+namespace {
+
+constexpr size_t kMinStackSize = 128 * kKiB;
+constexpr size_t kSignalStackSize = 128 * kKiB;
+constexpr size_t kHandleCount = 1 << 22;
+
+// The interpreter's arrays are sized so that it recurses at least as deep as HotSpot does with the same -Xss.
+constexpr size_t kStackBytesPerFrame = 48;
+constexpr size_t kStackBytesPerSlot = 4;
+// The largest method has this many local variables and operands.
+constexpr size_t kMostSlotsInAFrame = 2 * size_t{UINT16_MAX};
+
+// What one ExtraStack adds.
+constexpr int kExtraStackLevels = 2;
+constexpr ptrdiff_t kExtraStackBytes = 48 * kKiB;
+constexpr ptrdiff_t kExtraFrames = 256;
+constexpr ptrdiff_t kExtraSlots = 4096;
+// Beyond the limits: the ExtraStacks, and the frames that one deoptimization makes.
+constexpr size_t kFrameHeadroom = kExtraStackLevels * kExtraFrames + 4096;
+constexpr size_t kSlotHeadroom = kExtraStackLevels * kExtraSlots + 2 * kMostSlotsInAFrame;
+
+struct ThreadRecord : Thread {
+  ThreadDetails own_details;
+};
+
+thread_local Thread* current_thread = nullptr;
+size_t default_stack_bytes = kMiB;
+
+std::mutex records_lock;
+Immortal<std::vector<Thread*>> unused_records;
+uint32_t record_count = 0;
+uint32_t threads_made = 0;
+
+Thread* take_record() {
+  std::lock_guard guard(records_lock);
+  if (unused_records->empty()) {
+    auto* record = new ThreadRecord;
+    record->details = &record->own_details;
+    record->lock_id = ++record_count << kThinOwnerShift;
+    unused_records->push_back(record);
+  }
+  Thread* thread = unused_records->back();
+  unused_records->pop_back();
+  // Each thread has its own sequence of identity hashes, the same in every run. The factor is odd, so none starts at 0.
+  thread->details->hash_state = ++threads_made * 0x9e3779b9;
+  return thread;
+}
+
+void discard(Thread& thread) {
+  remove_thread(thread);
+  ThreadDetails& details = *thread.details;
+  munmap(at_address<void>(details.memory.begin), details.memory.size());
+  details.has_permit = false;
+  details.buffer_bytes = 0;
+  thread.allocation_top = thread.allocation_end = thread.stack_floor = 0;
+  thread.pending_exception = thread.java_thread = nullptr;
+  thread.binding = nullptr;
+  std::lock_guard guard(records_lock);
+  unused_records->push_back(&thread);
+}
+
+template <typename T>
+T* carve(uintptr_t& top, size_t count) {
+  return at_address<T>(std::exchange(top, top + count * sizeof(T)));
+}
+
+Thread* new_thread_record(size_t stack_bytes) {
+  size_t frame_count = stack_bytes / kStackBytesPerFrame;
+  size_t slot_count = std::max(stack_bytes / kStackBytesPerSlot, kMostSlotsInAFrame);
+  size_t bytes = kSignalStackSize + kHandleCount * sizeof(Ref) +
+                 (frame_count + kFrameHeadroom) * sizeof(InterpretedFrame) +
+                 (slot_count + kSlotHeadroom) * sizeof(Value);
+  void* memory =
+      mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+  if (memory == MAP_FAILED) return nullptr;
+
+  Thread& thread = *take_record();
+  auto top = reinterpret_cast<uintptr_t>(memory);
+  thread.details->memory = {top, top + bytes};
+  thread.details->stack_bytes = stack_bytes;
+  carve<char>(top, kSignalStackSize);
+  thread.frames = carve<InterpretedFrame>(top, frame_count + kFrameHeadroom);
+  thread.frames_limit = thread.frames + frame_count;
+  thread.slots = carve<Value>(top, slot_count + kSlotHeadroom);
+  thread.slots_limit = thread.slots + slot_count;
+  thread.handles_top = thread.details->handles = carve<Ref>(top, kHandleCount);
+  thread.handles_limit = thread.handles_top + kHandleCount;
+  add_thread(thread);
+  return &thread;
+}
+
+// The thread is running. A request to stop stays in force.
+void set_stack_floor(Thread& thread, uintptr_t floor) {
+  uintptr_t old_floor = std::exchange(thread.stack_floor, floor);
+  thread.stack_limit.compare_exchange_strong(old_floor, floor);
+}
+
+void bind_to_native_thread(Thread& thread, uintptr_t stack_floor) {
+  current_thread = &thread;
+  stack_t signal_stack{at_address<void>(thread.details->memory.begin), 0, kSignalStackSize};
+  stack_t previous{};
+  sigaltstack(&signal_stack, &previous);
+  // Native code that has a signal stack of its own keeps it.
+  if ((previous.ss_flags & SS_DISABLE) == 0) sigaltstack(&previous, nullptr);
+  end_blocking(thread);
+  set_stack_floor(thread, stack_floor);
+}
+
+void release_signal_stack(const Thread& thread) {
+  stack_t signal_stack{};
+  sigaltstack(nullptr, &signal_stack);
+  if (signal_stack.ss_sp != at_address<void>(thread.details->memory.begin)) return;
+  signal_stack.ss_flags = SS_DISABLE;
+  sigaltstack(&signal_stack, nullptr);
+}
+
+uintptr_t own_stack_floor() {
+  pthread_attr_t attributes;
+  void* lowest = nullptr;
+  size_t bytes = 0;
+  pthread_getattr_np(pthread_self(), &attributes);
+  pthread_attr_getstack(&attributes, &lowest, &bytes);
+  pthread_attr_destroy(&attributes);
+  return reinterpret_cast<uintptr_t>(lowest) + kStackReserve;
+}
+
+struct Launch {
+  Thread& thread;
+  std::function<void(Thread&)> body;
+};
+
+void* run_thread(void* argument) {
+  std::unique_ptr<Launch> launch(static_cast<Launch*>(argument));
+  bind_to_native_thread(launch->thread, own_stack_floor());
+  launch->body(launch->thread);
+  detach_current_thread(launch->thread);
+  return nullptr;
+}
+
+void move_limits(Thread& thread, int levels) {
+  thread.details->extra_stack_depth += levels;
+  thread.frames_limit += levels * kExtraFrames;
+  thread.slots_limit += levels * kExtraSlots;
+  set_stack_floor(thread, thread.stack_floor - levels * kExtraStackBytes);
+}
+
+size_t usable_stack_size(size_t bytes) { return align_up(std::clamp(bytes, kMinStackSize, kMaxStackSize), kPageSize); }
+
+}  // namespace
+
+Thread* Thread::current() { return current_thread; }
+
+void handles_exhausted() { fatal("a thread holds more than 4,194,304 local references; native code must delete them"); }
+
+void set_default_stack_size(size_t bytes) {
+  if (bytes != 0) default_stack_bytes = usable_stack_size(bytes);
+}
+
+Thread* new_thread(size_t stack_bytes) {
+  return new_thread_record(stack_bytes == 0 ? default_stack_bytes : usable_stack_size(stack_bytes));
+}
+
+Thread* attach_current_thread() {
+  Thread* thread = new_thread(0);
+  if (thread != nullptr) bind_to_native_thread(*thread, own_stack_floor());
+  return thread;
+}
+
+void detach_current_thread(Thread& thread) {
+  release_signal_stack(thread);
+  current_thread = nullptr;
+  discard(thread);
+}
+
+bool start_thread(Thread& thread, std::function<void(Thread&)> body) {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+  pthread_attr_setstacksize(&attributes, thread.details->stack_bytes + kStackReserve);
+  auto* launch = new Launch{thread, std::move(body)};
+  pthread_t native{};
+  bool is_started = pthread_create(&native, &attributes, run_thread, launch) == 0;
+  pthread_attr_destroy(&attributes);
+  if (is_started) return true;
+  delete launch;
+  discard(thread);
+  return false;
+}
+
+ExtraStack::ExtraStack(Thread& thread)
+    : thread_(thread), granted_(thread.details->extra_stack_depth < kExtraStackLevels) {
+  if (granted_) move_limits(thread_, 1);
+}
+
+ExtraStack::~ExtraStack() {
+  if (granted_) move_limits(thread_, -1);
+}
+
+}  // namespace demi

@@ -1,0 +1,269 @@
+// An object gets a monitor when its lock is contended, waited on, entered too often, or needed together with its hash.
+// Any thread may inflate a lock, because the owner unlocks by compare-and-swap and so notices. Only the collector
+// deflates: a running thread that has read a lock word can use its monitor, and one that blocks counts as a user first.
+#include "runtime/threads/monitors.h"
+
+#include <mutex>
+#include <vector>
+
+#include "runtime/base/fatal.h"
+#include "runtime/base/immortal.h"
+#include "runtime/threads/details.h"
+#include "runtime/threads/safepoint.h"
+
+namespace demi {
+namespace {
+
+constexpr uint32_t kThinRecursionMask = (1 << kThinOwnerShift) - kThinRecursion;
+constexpr size_t kMaxMonitors = 1 << 25;
+
+// On the stack of a thread in Object.wait(), and in one of its monitor's two circular lists until it is released.
+struct Waiter {
+  Thread* thread = nullptr;
+  Waiter* previous = this;
+  Waiter* next = this;
+  bool is_notified = false;
+  std::atomic<bool> is_released = false;
+};
+
+class WaiterQueue {
+ public:
+  Waiter* first() const { return first_; }
+
+  void add(Waiter& waiter) {
+    if (first_ == nullptr) {
+      first_ = waiter.previous = waiter.next = &waiter;
+      return;
+    }
+    waiter.next = first_;
+    waiter.previous = std::exchange(first_->previous, &waiter);
+    waiter.previous->next = &waiter;
+  }
+
+  void remove(Waiter& waiter) {
+    waiter.previous->next = waiter.next;
+    waiter.next->previous = waiter.previous;
+    if (first_ == &waiter) first_ = waiter.next == &waiter ? nullptr : waiter.next;
+  }
+
+ private:
+  Waiter* first_ = nullptr;
+};
+
+enum LockState : uint32_t { kFree, kHeld, kContended };
+
+struct Monitor {
+  Futex state = kFree;
+  // A Thread::lock_id, or zero.
+  std::atomic<uint32_t> owner = 0;
+  // The threads that are blocked on it, or wait in it.
+  std::atomic<uint32_t> users = 0;
+  std::atomic<uint32_t> hash = 0;
+  // Null if the inflation lost a race.
+  Ref object = nullptr;
+
+  // Only the owner touches these.
+  uint32_t recursions = 0;
+  WaiterQueue waiting;
+  // Each release of the monitor wakes one of them: to wake a thread sooner would only make it block again.
+  WaiterQueue notified;
+
+  bool is_owned_by(const Thread& thread) const { return owner.load(std::memory_order_relaxed) == thread.lock_id; }
+
+  bool try_lock() {
+    uint32_t free = kFree;
+    return state.load(std::memory_order_relaxed) == kFree && state.compare_exchange_strong(free, kHeld);
+  }
+
+  void acquire(Thread& thread) {
+    if (!spin_until([&] { return try_lock(); })) wait_for_lock(thread);
+    owner.store(thread.lock_id, std::memory_order_relaxed);
+  }
+
+  void wait_for_lock(Thread& thread) {
+    ++users;
+    set_status(thread, ThreadStatus::kBlocked);
+    {
+      Blocked blocked(thread);
+      while (state.exchange(kContended) != kFree) futex_wait(state, kContended);
+    }
+    set_status(thread, ThreadStatus::kRunnable);
+    --users;
+  }
+
+  void release() {
+    Thread* successor = nullptr;
+    if (Waiter* waiter = notified.first()) {
+      notified.remove(*waiter);
+      successor = waiter->thread;
+      waiter->is_released = true;
+    }
+    owner.store(0, std::memory_order_relaxed);
+    if (state.exchange(kFree) == kContended) futex_wake(state, 1);
+    if (successor != nullptr) wake(*successor);
+  }
+};
+
+std::mutex table_lock;
+Monitor* table = nullptr;
+size_t table_size = 0;
+Immortal<std::vector<Monitor*>> live_monitors;
+Immortal<std::vector<Monitor*>> unused_monitors;
+
+Monitor& new_monitor() {
+  std::lock_guard guard(table_lock);
+  if (table == nullptr) table = static_cast<Monitor*>(reserve_anywhere(kMaxMonitors * sizeof(Monitor), "monitors"));
+  if (unused_monitors->empty()) {
+    if (table_size == kMaxMonitors) fatal("more than 33,554,432 monitors are in use");
+    unused_monitors->push_back(&table[table_size++]);
+  }
+  live_monitors->push_back(new (unused_monitors->back()) Monitor);
+  unused_monitors->pop_back();
+  return *live_monitors->back();
+}
+
+uint32_t tag_of(uint32_t word) { return word & kLockTagMask; }
+uint32_t payload_of(uint32_t word) { return word >> kLockTagBits; }
+uint32_t hashed_word(uint32_t hash) { return hash << kLockTagBits | kHashedTag; }
+bool is_thin_lock_of(uint32_t word, const Thread& thread) { return (word & ~kThinRecursionMask) == thread.lock_id; }
+
+Monitor& inflate(Object* object) {
+  uint32_t word = object->lock_word;
+  if (tag_of(word) == kMonitorTag) return table[payload_of(word)];
+  Monitor& monitor = new_monitor();
+  auto inflated = static_cast<uint32_t>(&monitor - table) << kLockTagBits | kMonitorTag;
+  do {
+    if (tag_of(word) == kMonitorTag) return table[payload_of(word)];
+    uint32_t thin = tag_of(word) == kThinTag ? word : 0;
+    monitor.hash.store(tag_of(word) == kHashedTag ? payload_of(word) : 0, std::memory_order_relaxed);
+    monitor.owner.store(thin & ~kThinRecursionMask, std::memory_order_relaxed);
+    monitor.state.store(thin != 0 ? kHeld : kFree, std::memory_order_relaxed);
+    monitor.recursions = (thin & kThinRecursionMask) / kThinRecursion;
+  } while (!object->lock_word.compare_exchange_strong(word, inflated));
+  monitor.object = object;
+  return monitor;
+}
+
+// True if it took the lock; false if that needs a monitor.
+bool enter_thin(Thread& thread, Object* object) {
+  bool has_entered = false;
+  spin_until([&] {
+    uint32_t word = object->lock_word.load(std::memory_order_relaxed);
+    if (tag_of(word) != kThinTag) return true;
+    if (word != 0 && !is_thin_lock_of(word, thread)) return false;
+    if ((word & kThinRecursionMask) == kThinRecursionMask) return true;
+    has_entered = object->lock_word.compare_exchange_strong(word, word == 0 ? thread.lock_id : word + kThinRecursion);
+    return has_entered;
+  });
+  return has_entered;
+}
+
+uint32_t next_hash(Thread& thread) {
+  // Marsaglia's xorshift.
+  uint32_t& state = thread.details->hash_state;
+  do {
+    state ^= state << 13;
+    state ^= state >> 17;
+    state ^= state << 5;
+  } while (payload_of(state) == 0);
+  return payload_of(state);
+}
+
+}  // namespace
+
+void enter_monitor(Thread& thread, Object* object) {
+  if (enter_thin(thread, object)) return;
+  Monitor& monitor = inflate(object);
+  if (monitor.is_owned_by(thread)) {
+    ++monitor.recursions;
+  } else {
+    monitor.acquire(thread);
+  }
+}
+
+bool exit_monitor(Thread& thread, Object* object) {
+  uint32_t word = object->lock_word;
+  while (is_thin_lock_of(word, thread)) {
+    if (object->lock_word.compare_exchange_strong(word, word == thread.lock_id ? 0 : word - kThinRecursion))
+      return true;
+  }
+  if (!holds_monitor(thread, object)) return false;
+  Monitor& monitor = table[payload_of(word)];
+  if (monitor.recursions > 0) {
+    --monitor.recursions;
+  } else {
+    monitor.release();
+  }
+  return true;
+}
+
+bool holds_monitor(Thread& thread, Object* object) {
+  uint32_t word = object->lock_word;
+  return tag_of(word) == kMonitorTag ? table[payload_of(word)].is_owned_by(thread) : is_thin_lock_of(word, thread);
+}
+
+WaitResult wait_on_monitor(Thread& thread, Object* object, Deadline deadline) {
+  if (!holds_monitor(thread, object)) return WaitResult::kNotOwner;
+  if (take_interrupt(thread)) return WaitResult::kInterrupted;
+  Monitor& monitor = inflate(object);
+  Waiter waiter{&thread};
+  ++monitor.users;
+  monitor.waiting.add(waiter);
+  uint32_t recursions = std::exchange(monitor.recursions, 0);
+  set_status(thread, deadline == kNever ? ThreadStatus::kWaiting : ThreadStatus::kTimedWaiting);
+  monitor.release();
+
+  wait_until(thread, deadline, [&] { return waiter.is_released.load(); });
+
+  monitor.acquire(thread);
+  set_status(thread, ThreadStatus::kRunnable);
+  monitor.recursions = recursions;
+  if (!waiter.is_released) (waiter.is_notified ? monitor.notified : monitor.waiting).remove(waiter);
+  --monitor.users;
+  // A notification is never lost: a thread that was also interrupted returns normally, with the interrupt still set.
+  return !waiter.is_notified && take_interrupt(thread) ? WaitResult::kInterrupted : WaitResult::kWoken;
+}
+
+bool notify_monitor(Thread& thread, Object* object, bool all) {
+  if (!holds_monitor(thread, object)) return false;
+  if (tag_of(object->lock_word) != kMonitorTag) return true;
+  Monitor& monitor = inflate(object);
+  while (Waiter* waiter = monitor.waiting.first()) {
+    monitor.waiting.remove(*waiter);
+    monitor.notified.add(*waiter);
+    waiter->is_notified = true;
+    set_status(*waiter->thread, ThreadStatus::kBlocked);
+    if (!all) break;
+  }
+  return true;
+}
+
+int32_t identity_hash(Thread& thread, Object* object) {
+  uint32_t word = object->lock_word;
+  if (word == 0) {
+    uint32_t hashed = hashed_word(next_hash(thread));
+    if (object->lock_word.compare_exchange_strong(word, hashed)) word = hashed;
+  }
+  if (tag_of(word) == kHashedTag) return static_cast<int32_t>(payload_of(word));
+  Monitor& monitor = inflate(object);
+  uint32_t none = 0;
+  if (monitor.hash == none) monitor.hash.compare_exchange_strong(none, next_hash(thread));
+  return static_cast<int32_t>(monitor.hash);
+}
+
+void deflate_monitors() {
+  std::erase_if(*live_monitors, [](Monitor* monitor) {
+    if (monitor->object != nullptr) {
+      if (monitor->users != 0 || monitor->state != kFree) return false;
+      monitor->object->lock_word = monitor->hash != 0 ? hashed_word(monitor->hash) : 0;
+    }
+    unused_monitors->push_back(monitor);
+    return true;
+  });
+}
+
+void visit_monitors(RootVisitor& visitor) {
+  for (Monitor* monitor : *live_monitors) visitor.visit(monitor->object);
+}
+
+}  // namespace demi

@@ -1,0 +1,120 @@
+// A thread that starts to run stores is_running and then loads its stack_limit; a thread that stops the world stores
+// the limits and then loads is_running. All four are sequentially consistent, so one of the two sees the other.
+#include "runtime/threads/safepoint.h"
+
+#include <sched.h>
+
+#include <mutex>
+#include <vector>
+
+#include "runtime/base/immortal.h"
+#include "runtime/threads/details.h"
+
+namespace demi {
+namespace {
+
+constexpr uintptr_t kStopRequest = UINTPTR_MAX;
+
+// Held for as long as the world is stopped.
+std::mutex stop_lock;
+// How many StoppedWorlds the current thread has.
+thread_local int stop_depth = 0;
+Futex is_stopping = 0;
+// The threads that wait for the world to start. The next stop lets them go first, or a run of stops would starve them.
+std::atomic<int> held_up = 0;
+
+// Held only briefly, so that threads can come and go while a stop waits for them.
+std::mutex list_lock;
+Immortal<std::vector<Thread*>> threads;
+// The stopping thread's copy.
+Immortal<std::vector<Thread*>> stopped_threads;
+
+void become_blocked(Thread& thread) {
+  thread.details->is_running = 0;
+  if (thread.stack_limit == kStopRequest) futex_wake(thread.details->is_running);
+}
+
+bool try_to_run(Thread& thread) {
+  thread.details->is_running = 1;
+  return thread.stack_limit != kStopRequest;
+}
+
+[[gnu::noinline]] void wait_for_the_world(Thread& thread) {
+  ++held_up;
+  do {
+    become_blocked(thread);
+    while (is_stopping != 0) futex_wait(is_stopping, 1);
+  } while (!try_to_run(thread));
+  --held_up;
+}
+
+void request_stop(Thread& requester) {
+  std::lock_guard guard(list_lock);
+  is_stopping = 1;
+  for (Thread* thread : *threads) {
+    if (thread != &requester) thread->stack_limit = kStopRequest;
+  }
+  *stopped_threads = *threads;
+}
+
+void wait_until_blocked(Thread& thread) {
+  Futex& is_running = thread.details->is_running;
+  if (spin_until([&] { return is_running == 0; })) return;
+  while (is_running != 0) futex_wait(is_running, 1);
+}
+
+}  // namespace
+
+void add_thread(Thread& thread) {
+  std::lock_guard guard(list_lock);
+  thread.stack_limit = is_stopping != 0 ? kStopRequest : thread.stack_floor;
+  threads->push_back(&thread);
+}
+
+void remove_thread(Thread& thread) {
+  std::lock_guard guard(list_lock);
+  std::erase(*threads, &thread);
+  become_blocked(thread);
+}
+
+void begin_blocking(Thread& thread) {
+  if (thread.details->critical_depth == 0) become_blocked(thread);
+}
+
+void end_blocking(Thread& thread) {
+  if (thread.details->critical_depth == 0 && !try_to_run(thread)) wait_for_the_world(thread);
+}
+
+void enter_critical(Thread& thread) { ++thread.details->critical_depth; }
+void leave_critical(Thread& thread) { --thread.details->critical_depth; }
+
+StoppedWorld::StoppedWorld(Thread& thread) {
+  if (stop_depth++ > 0) return;
+  {
+    Blocked blocked(thread);
+    stop_lock.lock();
+  }
+  while (held_up != 0) sched_yield();
+  request_stop(thread);
+  for (Thread* other : *stopped_threads) {
+    if (other != &thread) wait_until_blocked(*other);
+  }
+  // On their way here, the others may have made threads, or ended.
+  std::lock_guard guard(list_lock);
+  *stopped_threads = *threads;
+}
+
+StoppedWorld::~StoppedWorld() {
+  if (--stop_depth > 0) return;
+  {
+    std::lock_guard guard(list_lock);
+    for (Thread* thread : *threads) thread->stack_limit = thread->stack_floor;
+    is_stopping = 0;
+  }
+  if (held_up != 0) futex_wake(is_stopping);
+  stop_lock.unlock();
+}
+
+std::span<Thread* const> all_threads() { return *stopped_threads; }
+
+}  // namespace demi

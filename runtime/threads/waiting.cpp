@@ -1,0 +1,61 @@
+#include "runtime/threads/waiting.h"
+
+#include <algorithm>
+
+#include "runtime/heap/object.h"
+#include "runtime/threads/details.h"
+#include "runtime/threads/safepoint.h"
+
+namespace demi {
+namespace {
+
+// The states of ThreadDetails::alarm. Waking a thread that is not asleep costs no system call.
+enum Alarm : uint32_t { kQuiet, kRung, kAsleep };
+
+std::atomic<bool>& interrupt_flag(Thread& thread) {
+  return thread.java_thread->at<std::atomic<bool>>(thread_layout.interrupted);
+}
+
+}  // namespace
+
+void set_status(Thread& thread, ThreadStatus status) {
+  if (thread.java_thread != nullptr) thread.java_thread->at<ThreadStatus>(thread_layout.status) = status;
+}
+
+Deadline deadline_after(int64_t count, int64_t unit_ns) {
+  int64_t now = monotonic_ns();
+  return now + std::clamp<int64_t>(count, 0, (kNever - 1 - now) / unit_ns) * unit_ns;
+}
+
+bool is_interrupted(Thread& thread) { return thread.java_thread != nullptr && interrupt_flag(thread); }
+bool take_interrupt(Thread& thread) { return is_interrupted(thread) && interrupt_flag(thread).exchange(false); }
+
+void wait_for_wake(Thread& thread, Deadline deadline) {
+  Futex& alarm = thread.details->alarm;
+  Blocked blocked(thread);
+  if (alarm.exchange(kAsleep) != kRung) futex_wait(alarm, kAsleep, deadline);
+  alarm.exchange(kQuiet);
+}
+
+void wake(Thread& target) {
+  if (target.details->alarm.exchange(kRung) == kAsleep) futex_wake(target.details->alarm);
+}
+
+bool sleep_until(Thread& thread, Deadline deadline) {
+  set_status(thread, ThreadStatus::kSleeping);
+  wait_until(thread, deadline, [] { return false; });
+  set_status(thread, ThreadStatus::kRunnable);
+  return !take_interrupt(thread);
+}
+
+void park(Thread& thread, Deadline deadline) {
+  set_status(thread, deadline == kNever ? ThreadStatus::kParked : ThreadStatus::kTimedParked);
+  wait_until(thread, deadline, [&] { return thread.details->has_permit.exchange(false); });
+  set_status(thread, ThreadStatus::kRunnable);
+}
+
+void unpark(Thread& target) {
+  if (!target.details->has_permit.exchange(true)) wake(target);
+}
+
+}  // namespace demi
