@@ -66,6 +66,11 @@ class Simplifier {
     uint32_t previous;
   };
 
+  Node* add_test(Node& node);
+  Node* fold_header_load(Node& node);
+  Node& keep(Node& node);
+  std::optional<bool> recall(const Comparison& comparison);
+  void remember(const Comparison& comparison);
   static Key key_of(const Node& node);
   static Key key_of(const Comparison& comparison, bool& is_negated);
   uint32_t& bucket_of(const Key& key);
@@ -88,8 +93,10 @@ Node* fold_division(Simplifier& simplifier, Node& node);
 // Rewrites a comparison to look through Compare and Select, with any constant on the right.
 void simplify_comparison(Simplifier& simplifier, Comparison& comparison);
 std::optional<bool> decide_by_stamps(const Simplifier& simplifier, const Comparison& comparison);
-// What the inputs' stamps here say of an int.
-Stamp range_of(const Simplifier& simplifier, const Node& node);
+// What an int operation gives, if its last two inputs have these stamps. With one input, both are its.
+Stamp range_of(const Node& node, const Stamp& left, const Stamp& right);
+// Whether two constants of an integer type pass a test.
+bool holds(Condition condition, int64_t left, int64_t right);
 
 // What is certain of a value that has either stamp, and of one that has both.
 Stamp either(const Stamp& first, const Stamp& second);

@@ -1,0 +1,119 @@
+// Puts every node through the Simplifier again, now that other passes have learnt more.
+// After: constants are folded, values are numbered, tests whose answers are known are gone with the code that they
+//        skip, no phi has only one value, and a block with one successor is joined to it if that has no other way in.
+#include <algorithm>
+
+#include "jit/ir/simplifier.h"
+#include "jit/passes/passes.h"
+
+namespace demi::jit {
+namespace {
+
+class Simplification {
+ public:
+  explicit Simplification(Graph& graph) : graph_(graph), simplifier_(graph), is_live_(graph.block_count()) {}
+
+  bool run() {
+    while (remove_trivial_phis()) changed_ = true;
+    for (Block* block : graph_.blocks) visit(*block);
+    graph_.analyze();
+    while (remove_trivial_phis()) changed_ = true;
+    graph_.apply_replacements();
+    if (join_blocks()) graph_.analyze();
+    return changed_;
+  }
+
+ private:
+  static bool remove_if_trivial(Node& phi) {
+    Node* only = nullptr;
+    for (Node* input : phi.inputs) {
+      input = current(input);
+      if (input == &phi || input == only) continue;
+      if (only != nullptr) return false;
+      only = input;
+    }
+    phi.replacement = only;
+    return only != nullptr;
+  }
+
+  bool remove_trivial_phis() {
+    size_t removed = 0;
+    for (Block* block : graph_.blocks)
+      removed += std::erase_if(block->phis, [](Node* phi) { return remove_if_trivial(*phi); });
+    return removed != 0;
+  }
+
+  void visit(Block& block) {
+    for (Block* predecessor : std::vector(block.predecessors)) {
+      if (predecessor->order < block.order && !is_live_[predecessor->id]) remove_edge(*predecessor, block);
+    }
+    if (block.order != 0 && (block.predecessors.empty() || block.predecessors[0]->order >= block.order)) return;
+    is_live_[block.id] = true;
+    // Lost edges may have brought a nearer dominator.
+    Block* dominator = block.order == 0 ? nullptr : block.predecessors[0];
+    for (Block* predecessor : block.predecessors) {
+      if (predecessor->order < block.order) dominator = &dominator->common_dominator(*predecessor);
+    }
+    block.set_dominator(dominator);
+    simplifier_.block = &block;
+    std::erase_if(block.phis, [](Node* phi) { return remove_if_trivial(*phi); });
+    if (block.predecessors.size() == 1 && block.dominator->last().is(Op::kIf)) {
+      Comparison comparison = Comparison::of(block.dominator->last());
+      simplifier_.assume(block.dominator->successors[0] == &block ? comparison : comparison.negated());
+    }
+    for (Node* node : std::exchange(block.nodes, {})) visit(*node);
+    fold_choice(block);
+  }
+
+  void visit(Node& node) {
+    for (Node*& input : node.inputs) input = current(input);
+    simplifier_.method = node.method;
+    simplifier_.bci = node.bci;
+    node.block = nullptr;
+    Node& value = simplifier_.add(node);
+    if (&value != &node) node.replacement = &value;
+    changed_ |= node.block == nullptr;
+  }
+
+  void fold_choice(Block& block) {
+    Node& last = block.last();
+    std::optional<size_t> taken;
+    if (last.is(Op::kIf)) {
+      Comparison comparison = Comparison::of(last);
+      if (auto answer = simplifier_.decide(comparison)) taken = *answer ? 0 : 1;
+    } else if (last.is(Op::kSwitch) && last.input(0).is_constant()) {
+      if (auto index = static_cast<size_t>(last.input(0).number); index < last.table->size())
+        taken = (*last.table)[index];
+    }
+    if (!taken) return;
+    keep_only_successor(graph_, block, *block.successors[*taken]);
+    changed_ = true;
+  }
+
+  bool join_blocks() {
+    bool joined = false;
+    for (Block* block : graph_.blocks) {
+      while (block->successors.size() == 1 && block->last().is(Op::kGoto) &&
+             block->successors[0]->predecessors.size() == 1) {
+        Block& next = *block->successors[0];
+        block->nodes.pop_back();
+        for (Node* node : next.nodes) append(*block, *node);
+        block->successors = std::exchange(next.successors, {});
+        for (Block* successor : block->successors) std::ranges::replace(successor->predecessors, &next, block);
+        joined = true;
+      }
+    }
+    return joined;
+  }
+
+  Graph& graph_;
+  Simplifier simplifier_;
+  std::vector<bool> is_live_;
+  bool changed_ = false;
+};
+
+}  // namespace
+
+bool simplify(Graph& graph) { return Simplification(graph).run(); }
+
+}  // namespace demi::jit
