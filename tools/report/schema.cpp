@@ -1,7 +1,21 @@
-// A report as text.
+// A report as text, and how users name what is in it.
+#include <algorithm>
+
 #include "tools/report/json.h"
 
 namespace demi::report {
+
+bool names_class(std::string wanted, std::string klass) {
+  std::replace(wanted.begin(), wanted.end(), '$', '.');
+  std::replace(klass.begin(), klass.end(), '$', '.');
+  return klass == wanted || klass.ends_with("." + wanted);
+}
+
+bool names_place(const std::string& where, const Place& place) {
+  if (where == place.file + ":" + std::to_string(place.line)) return true;
+  return where.ends_with("." + place.method) &&
+         names_class(where.substr(0, where.size() - place.method.size() - 1), place.klass);
+}
 
 std::string to_text(const Report& report) { return dump(report, -1); }
 

@@ -148,6 +148,11 @@ struct Report {
   std::vector<Call> calls;
 };
 
+// Whether `wanted` is the class's name or the end of it, with dots or dollars: "Dog" and "Zoo.Dog" name "park.Zoo$Dog".
+bool names_class(std::string wanted, std::string klass);
+// Whether `where`, which is "File.java:21" or "Class.method", names the place.
+bool names_place(const std::string& where, const Place& place);
+
 std::string to_text(const Report& report);
 // Throws if the text is no report.
 Report parse_report(const std::string& text);

@@ -1,0 +1,100 @@
+// Gathers the report while the program runs, and writes it as the process ends.
+#include "tools/report/report.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <mutex>
+
+#include "tools/host/files.h"
+#include "tools/report/records.h"
+#include "vm/jdk/boot.h"
+
+namespace demi::report {
+namespace {
+
+#define DEMI_EVENT_KIND(kind, name, topic) EventKind::kind,
+constexpr EventKind kEventKinds[] = {DEMI_EVENTS(DEMI_EVENT_KIND)};
+#undef DEMI_EVENT_KIND
+
+struct Recording {
+  Options options;
+  std::vector<jit::SiteStrategy> chosen_sites;
+  Report report{};
+  std::mutex lock{};
+  std::vector<Decision> events{};
+};
+Recording* recording = nullptr;
+
+void record(const Event& event) {
+  std::lock_guard guard(recording->lock);
+  recording->events.push_back(decision_of(event));
+}
+
+[[noreturn]] void exit_with(const std::exception& error) {
+  std::fprintf(stderr, "demi: %s\n", error.what());
+  _exit(1);
+}
+
+void write_report(Thread& thread) {
+  Report& report = recording->report;
+  report.version = DEMI_VERSION;
+  report.code = code_at(thread, recording->options.code);
+  {
+    std::lock_guard guard(recording->lock);
+    report.events = std::move(recording->events);
+  }
+  report.sites = counted_sites(report.events);
+  host::write_file(recording->options.file, to_text(report));
+}
+
+void finish(Thread& thread, int /*status*/) try {
+  // Classes load on demand, so only now is it known that a site does not exist.
+  for (const jit::SiteStrategy& site : recording->chosen_sites) {
+    require_virtual_call_at(site.file + ":" + std::to_string(site.line));
+  }
+  if (!recording->options.file.empty()) write_report(thread);
+} catch (const std::exception& error) {
+  exit_with(error);
+}
+
+}  // namespace
+
+std::vector<std::string_view> log_topics() {
+  std::vector<std::string_view> topics;
+  for (EventKind kind : kEventKinds) topics.push_back(event_topic(kind));
+  topics.erase(std::unique(topics.begin(), topics.end()), topics.end());
+  return topics;
+}
+
+std::string start(const Options& options, jit::Options& jit_options) {
+  bool has_file = !options.file.empty();
+  if (!has_file && !(options.code.empty() && options.inspect.empty()))
+    return "--report-code and --inspect need --report=FILE";
+  for (EventKind kind : kEventKinds) {
+    if (std::ranges::count(options.topics, event_topic(kind)) > 0) log_events(kind);
+    if (has_file) subscribe(kind, record);
+  }
+  jit_options.keep_listings = !options.code.empty();
+  if (has_file || !jit_options.dispatch_at.empty()) {
+    recording = new Recording{options, jit_options.dispatch_at};
+    before_halt = finish;
+  }
+  return "";
+}
+
+void inspect_and_exit(Thread& thread, const std::string& main_class) try {
+  const Options& options = recording->options;
+  if (options.inspect == "tables") {
+    recording->report.tables = inspect_tables(thread, main_class);
+  } else {
+    std::string receivers = options.receivers_file.empty() ? "" : host::read_file(options.receivers_file);
+    recording->report.calls = inspect_calls(thread, main_class, host::split(receivers, '\n'));
+  }
+  halt_vm(thread, 0);
+} catch (const std::exception& error) {
+  exit_with(error);
+}
+
+}  // namespace demi::report
