@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -9,6 +10,9 @@
 #include "runtime/threads/thread.h"
 
 namespace demi {
+
+inline constexpr std::string_view kVmName = "Demitasse";
+std::string_view vm_version();
 
 // -ea and -da, for a class, or for a package if the name ends in "...".
 struct AssertionRule {
@@ -29,6 +33,7 @@ struct VmOptions {
   bool system_assertions = false;
   std::vector<AssertionRule> assertion_rules;
   bool verify = true;
+  bool enable_preview = false;
   // Where start-up state is kept between runs. Empty does without.
   std::string cache_folder;
 };
@@ -36,8 +41,10 @@ struct VmOptions {
 // Set before boot, and constant from then on.
 inline VmOptions vm_options;
 
-// Makes the calling thread Java's main thread, and starts the class library on it. The thread is left running. If that
-// fails, the process ends with a message and status 1.
+// Makes the heap, after which threads may be started.
+void prepare_vm();
+// Makes the calling thread Java's main thread, and starts the class library on it; a thread that the VM does not know
+// prepares the VM first. The thread is left running. If that fails, the process ends with a message and status 1.
 Thread& boot_vm();
 
 // Ends the main thread, waits for the other non-daemon threads, runs the shutdown hooks, and halts.

@@ -4,6 +4,11 @@
 #include "runtime/heap/object.h"
 #include "runtime/threads/thread.h"
 
+// Each primitive type, by the word in the names of Java's and JNI's accessors, with its JNI type.
+#define DEMI_PRIMITIVE_TYPES(X) \
+  X(Boolean, jboolean)          \
+  X(Byte, jbyte) X(Char, jchar) X(Short, jshort) X(Int, jint) X(Long, jlong) X(Float, jfloat) X(Double, jdouble)
+
 namespace demi {
 
 // java.lang.Integer for kInt, and so on. Not for kRef or kVoid.
@@ -15,6 +20,9 @@ Object* box(Thread& thread, Type type, Value value);
 Type unbox(Object* object, Value& value);
 // The identity or a widening primitive conversion (JLS 5.1.2). False if there is none.
 bool widen(Type from, Type to, Value& value);
+
+// Native code leaves the high bits of a small value undefined. This makes it the int that Java would hold.
+Value narrow(Type type, Value value);
 
 // A field or an array element of a type that is known only at run time.
 Value load_value(Object* object, size_t offset, Type type);

@@ -8,6 +8,7 @@
 
 #include <jni.h>
 
+#include <utility>
 #include <vector>
 
 #include "runtime/threads/handles.h"
@@ -24,10 +25,15 @@ struct Env : JNIEnv {
   Ref* locals;
   // The earlier values of `locals`, for PopLocalFrame.
   std::vector<Ref*> outer_locals;
+  // Handles that were deleted out of order, and may be used again if they are still null and above `locals`.
+  std::vector<Ref*> holes;
 };
 
 // Made on first use. A thread that ends releases it.
-Env& env_of(Thread& thread);
+Env& make_env(Thread& thread);
+inline Env& env_of(Thread& thread) {
+  return thread.binding != nullptr ? *static_cast<Env*>(thread.binding) : make_env(thread);
+}
 void release_env(Thread& thread);
 
 // A JNI reference is the address of a slot, with its kind in the low bits.
@@ -41,6 +47,38 @@ inline Class& class_of(jclass reference) { return class_of_mirror(object_of(refe
 // Mirrors never move, so this takes no handle, and lasts for ever.
 inline jclass jclass_of(Class* klass) { return klass != nullptr ? reinterpret_cast<jclass>(&klass->mirror) : nullptr; }
 
+// Null for null.
+jobject new_local(Env& env, Object* object);
+
+// Calling native code from the VM. Its local references last as long as this does.
+class NativeScope {
+ public:
+  explicit NativeScope(Thread& thread)
+      : env(env_of(thread)),
+        handles_(thread),
+        saved_locals_(std::exchange(env.locals, thread.handles_top)),
+        saved_frames_(env.outer_locals.size()) {}
+  ~NativeScope() {
+    env.locals = saved_locals_;
+    if (env.outer_locals.size() > saved_frames_) env.outer_locals.resize(saved_frames_);
+  }
+  NativeScope(const NativeScope&) = delete;
+  NativeScope& operator=(const NativeScope&) = delete;
+
+  template <typename Call>
+  auto run(Call call) {
+    Blocked blocked(*env.thread);
+    return call();
+  }
+
+  Env& env;
+
+ private:
+  HandleScope handles_;
+  Ref* saved_locals_;
+  size_t saved_frames_;
+};
+
 // Native code is blocked; the thread runs for as long as this lives. Handles made meanwhile last until the native
 // method returns.
 class VmEntry {
@@ -53,7 +91,7 @@ class VmEntry {
 
   template <typename Reference = jobject>
   Reference local(Object* object) {
-    return object != nullptr ? reinterpret_cast<Reference>(new_handle(thread, object).slot()) : nullptr;
+    return static_cast<Reference>(new_local(env_of(thread), object));
   }
 
   Thread& thread;

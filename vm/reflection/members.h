@@ -14,4 +14,12 @@ Object* reflect_field(Thread& thread, Field& field);
 Method& method_of_reflected(Object* executable);
 Field& field_of_reflected(Object* field);
 
+// JVMS 4.3.3 allows one fewer, receiver included.
+inline constexpr size_t kMaxArgumentSlots = 256;
+
+// What a virtual call of `method` runs. It collects only if it throws.
+Method* select_override(Thread& thread, Method& method, Object* receiver);
+// Initializes the class and allocates an instance, or throws InstantiationException if it can have none.
+Object* instantiate(Thread& thread, Class& klass);
+
 }  // namespace demi

@@ -1,0 +1,41 @@
+#include "runtime/base/files.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+
+namespace demi {
+
+std::optional<std::string> read_file(const std::string& path, size_t limit) {
+  int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (file < 0) return std::nullopt;
+  std::string text;
+  std::array<char, 8192> buffer;
+  ssize_t count = 0;
+  while (text.size() <= limit && (count = read(file, buffer.data(), buffer.size())) > 0)
+    text.append(buffer.data(), count);
+  int error = count < 0 ? errno : EFBIG;
+  close(file);
+  if (count == 0) return text;
+  errno = error;
+  return std::nullopt;
+}
+
+std::vector<std::string> list_folder(const std::string& path) {
+  std::vector<std::string> names;
+  DIR* folder = opendir(path.c_str());
+  if (folder == nullptr) return names;
+  while (const dirent* entry = readdir(folder)) {
+    std::string name = entry->d_name;
+    if (name != "." && name != "..") names.push_back(std::move(name));
+  }
+  closedir(folder);
+  std::ranges::sort(names);
+  return names;
+}
+
+}  // namespace demi

@@ -1,0 +1,17 @@
+// Reading files and folders whole.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace demi {
+
+// Nothing if it fails, with errno set: to EFBIG if there are more than `limit` bytes.
+std::optional<std::string> read_file(const std::string& path, size_t limit);
+
+// The names in a folder, sorted, without "." and "..". Empty if it cannot be read.
+std::vector<std::string> list_folder(const std::string& path);
+
+}  // namespace demi

@@ -1,0 +1,77 @@
+#include "tools/launcher/find_jdk.h"
+
+#include <unistd.h>
+
+#include <array>
+#include <climits>
+#include <cstdlib>
+#include <optional>
+
+#include "runtime/base/files.h"
+#include "tools/launcher/argument_text.h"
+#include "tools/launcher/command_line.h"
+
+namespace demi {
+namespace {
+
+constexpr size_t kMaxReleaseFile = 64 * kKiB;
+
+// Empty if there is no such file.
+std::string real_path(const std::string& path) {
+  std::array<char, PATH_MAX> resolved;
+  return realpath(path.c_str(), resolved.data()) != nullptr ? resolved.data() : "";
+}
+
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+// Empty if the folder is no JDK.
+std::string version_of(const std::string& home) {
+  constexpr std::string_view kKey = "JAVA_VERSION=\"";
+  std::string release = read_file(home + "/release", kMaxReleaseFile).value_or("");
+  size_t key = release.find(kKey);
+  if (key == std::string::npos) return "";
+  size_t start = key + kKey.size();
+  return release.substr(start, release.find('"', start) - start);
+}
+
+std::optional<Jdk> jdk_at(const std::string& home) {
+  std::string version = home.empty() ? "" : version_of(home);
+  if (version != "17" && !version.starts_with("17.")) return std::nullopt;
+  if (access((home + "/lib/modules").c_str(), R_OK) != 0) return std::nullopt;
+  return Jdk{real_path(home), version};
+}
+
+std::optional<Jdk> jdk_on_path() {
+  constexpr std::string_view kJavac = "/bin/javac";
+  for (const std::string& folder : split(variable("PATH"), ':')) {
+    std::string javac = folder + "/javac";
+    if (access(javac.c_str(), X_OK) != 0) continue;
+    javac = real_path(javac);
+    if (!javac.ends_with(kJavac)) continue;
+    if (auto jdk = jdk_at(javac.substr(0, javac.size() - kJavac.size()))) return jdk;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Jdk find_jdk(const std::string& requested, const std::string& system_folder) {
+  if (!requested.empty()) {
+    if (auto jdk = jdk_at(requested)) return *jdk;
+    std::string version = version_of(requested);
+    throw UsageError("--jdk=" + requested + ": " + (version.empty() ? "no JDK is there" : "that is Java " + version) +
+                     "; name the folder of a JDK 17, which holds release and lib/modules");
+  }
+  if (auto jdk = jdk_at(variable("JAVA_HOME"))) return *jdk;
+  if (auto jdk = jdk_on_path()) return *jdk;
+  for (const std::string& name : list_folder(system_folder)) {
+    if (auto jdk = jdk_at((system_folder + "/").append(name))) return *jdk;
+  }
+  throw UsageError(
+      "found no JDK 17; install one (on Debian: apt install openjdk-17-jdk-headless), or name it with --jdk");
+}
+
+}  // namespace demi

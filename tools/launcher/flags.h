@@ -1,0 +1,33 @@
+// The one table of flags, which both the parser and --help read.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "tools/launcher/command_line.h"
+
+namespace demi {
+
+struct Flag {
+  enum class Form : uint8_t {
+    kPlain,
+    // The value follows "=", or is the next argument.
+    kValue,
+    // The value is the rest of the argument.
+    kPrefix,
+  };
+  // Separated by spaces. A row with no names is a heading.
+  std::string_view names;
+  Form form = Form::kPlain;
+  std::string_view value_name{};
+  // A flag with none is left out of --help.
+  std::string_view help{};
+  // Throws UsageError at a bad value. It is given the name as it was written.
+  void (*apply)(CommandLine& line, const std::string& name, const std::string& value) = nullptr;
+};
+
+std::span<const Flag> all_flags();
+std::string help_text();
+
+}  // namespace demi

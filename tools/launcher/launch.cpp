@@ -1,0 +1,94 @@
+#include "tools/launcher/launch.h"
+
+#include <cstdio>
+
+#include "runtime/records/names.h"
+#include "runtime/records/unicode.h"
+#include "vm/exceptions/exceptions.h"
+#include "vm/interpreter/interpreter.h"
+#include "vm/jdk/arrays.h"
+#include "vm/jdk/known.h"
+#include "vm/jdk/libraries.h"
+#include "vm/jdk/strings.h"
+#include "vm/linker/linker.h"
+#include "vm/linker/lookup.h"
+
+namespace demi {
+namespace {
+
+constinit KnownClass helper_class{"sun/launcher/LauncherHelper"};
+constinit KnownMethod check_and_load_main{helper_class, "checkAndLoadMain", "(ZILjava/lang/String;)Ljava/lang/Class;"};
+constinit KnownClass class_loader_class{"java/lang/ClassLoader"};
+constinit KnownField<Object*> system_loader{class_loader_class, "scl"};
+constinit KnownField<Object*> throwable_message{throwable_class, "detailMessage"};
+
+void complain(const std::string& what, const std::string& cure) {
+  std::fprintf(stderr, "Error: %s\n%s\n", what.c_str(), cure.c_str());
+}
+
+std::string cure_for_load_error(Thread& thread, const CommandLine& line, const std::string& message) {
+  if (pending_is(thread, "java/lang/UnsupportedClassVersionError")) {
+    return "demi runs class files up to Java 17's: compile with javac --release 17.";
+  }
+  if (pending_is(thread, "java/lang/ClassFormatError") || pending_is(thread, "java/lang/VerifyError")) {
+    return "The file is damaged or is no class file: compile it again with javac.";
+  }
+  if (message.find("wrong name") != std::string::npos) {
+    return "Give the class's full name, with its package, and -cp the folder in which that package starts.";
+  }
+  if (line.target.ends_with(".class")) return "Give the class's name, without .class.";
+  if (line.target.ends_with(".jar")) return "To run a jar, put -jar before it.";
+  if (line.target.ends_with(".java")) return "There is no such source file: check its path.";
+  std::string path = line.class_path->empty() ? "." : *line.class_path;
+  return "The class path is '" + path + "': check the name, or name the folder or jar that holds the class with -cp.";
+}
+
+void report_load_error(Thread& thread, const CommandLine& line) {
+  Object* text = throwable_message.get(thread.pending_exception);
+  std::string message = text != nullptr ? to_utf8(text) : "";
+  std::string cure = cure_for_load_error(thread, line, message);
+  std::string cause = take_exception(thread)->klass->java_name() + ": " + message;
+  complain("Could not find or load main class " + line.target + "\nCaused by: " + cause, cure);
+}
+
+// The library's LauncherHelper reads manifests and modules, and ends the process if they are wrong. A plain class needs
+// none of that, and starts sooner without it.
+Class* load_main_class(Thread& thread, const CommandLine& line) {
+  HandleScope scope(thread);
+  Handle target = scope.keep(new_platform_string(thread, line.target));
+  if (!target) return nullptr;
+  if (line.action != Action::kClass) {
+    if (helper_class.initialized(thread) == nullptr) return nullptr;
+    Value mirror = call_java(thread, check_and_load_main.get(), true, static_cast<int32_t>(line.action), target);
+    return thread.has_exception() ? nullptr : &class_of_mirror(mirror.as_ref);
+  }
+  Loader& loader = Loader::of(system_loader.get(class_loader_class.get().mirror));
+  Class* klass = find_class(thread, loader, slashed(to_modified_utf8(target.get())));
+  if (klass != nullptr && link_class(thread, *klass)) return klass;
+  report_load_error(thread, line);
+  return nullptr;
+}
+
+Method* find_main(Class& klass) {
+  Method* main = lookup_method(klass, "main", "([Ljava/lang/String;)V");
+  if (main != nullptr && main->is_public() && main->is_static()) return main;
+  std::string problem = main != nullptr && main->is_public() ? "is not static" : "not found";
+  complain("Main method " + problem + " in class " + klass.java_name() + ", please define the main method as:",
+           "   public static void main(String[] args)");
+  return nullptr;
+}
+
+}  // namespace
+
+int run_program(Thread& thread, const CommandLine& line) {
+  Class* klass = load_main_class(thread, line);
+  Method* main = klass != nullptr ? find_main(*klass) : nullptr;
+  if (main == nullptr || !initialize_class(thread, *klass)) return 1;
+  std::vector<std::string> arguments = line.program_arguments;
+  if (line.action == Action::kSource) arguments.insert(arguments.begin(), line.target);
+  Object* array = new_platform_strings(thread, arguments);
+  if (array != nullptr) call_java(thread, *main, array);
+  return thread.has_exception() ? 1 : 0;
+}
+
+}  // namespace demi

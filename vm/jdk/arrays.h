@@ -1,0 +1,31 @@
+// Making and copying Java arrays from C++.
+#pragma once
+
+#include <span>
+
+#include "runtime/threads/handles.h"
+#include "vm/exceptions/allocation.h"
+#include "vm/loader/loader.h"
+
+namespace demi {
+
+// An array of references whose elements come from `make(int index)`, which may collect. Null if anything throws.
+template <typename Make>
+Array* new_filled_array(Thread& thread, Class& component, size_t length, Make make) {
+  HandleScope scope(thread);
+  Handle array = scope.keep(new_array(thread, array_class_of(component), static_cast<int32_t>(length)));
+  for (int index = 0; array && index < array.array()->length; ++index) {
+    Object* element = make(index);
+    if (thread.has_exception()) return nullptr;
+    array.array()->set(index, element);
+  }
+  return array.array();
+}
+
+// A byte[]; null, with no exception, if bytes.data() is null.
+Array* new_byte_array(Thread& thread, std::span<const uint8_t> bytes);
+
+// System.arraycopy(), with its checks.
+void copy_array(Thread& thread, Array* source, int32_t from, Array* target, int32_t to, int32_t count);
+
+}  // namespace demi

@@ -1,0 +1,120 @@
+// Starting the class library in the order that it expects, and stopping it.
+#include "vm/jdk/boot.h"
+
+#include <unistd.h>
+
+#include <cstdio>
+#include <initializer_list>
+
+#include "runtime/threads/lifecycle.h"
+#include "vm/compiler.h"
+#include "vm/exceptions/exceptions.h"
+#include "vm/interpreter/interpreter.h"
+#include "vm/jdk/known.h"
+#include "vm/jdk/libraries.h"
+#include "vm/jdk/strings.h"
+#include "vm/jdk/threads.h"
+#include "vm/linker/linker.h"
+#include "vm/loader/loader.h"
+
+namespace demi {
+namespace {
+
+constinit KnownClass system_class{"java/lang/System"};
+constinit KnownMethod init_phase1{system_class, "initPhase1", "()V"};
+constinit KnownMethod init_phase2{system_class, "initPhase2", "(ZZ)I"};
+constinit KnownMethod init_phase3{system_class, "initPhase3", "()V"};
+constinit KnownClass shutdown_class{"java/lang/Shutdown"};
+constinit KnownMethod run_shutdown{shutdown_class, "shutdown", "()V"};
+constinit KnownField<Object*> throwable_message{throwable_class, "detailMessage"};
+constinit KnownField<Object*> throwable_cause{throwable_class, "cause"};
+
+[[noreturn]] void end_process(int status) {
+  std::fflush(nullptr);
+  _exit(status);
+}
+
+[[noreturn]] void fail_to_start(const std::string& reason) {
+  std::fprintf(stderr, "demi: cannot start the class library in %s: %s\n", vm_options.jdk_home.c_str(), reason.c_str());
+  end_process(1);
+}
+
+void require(const std::string& problem) {
+  if (!problem.empty()) fail_to_start(problem);
+}
+
+// This early, Java code may be unable to print.
+void require_no_exception(Thread& thread) {
+  std::string chain;
+  for (Object* error = thread.pending_exception; error != nullptr;) {
+    Object* message = throwable_message.get(error);
+    chain += (chain.empty() ? "" : "\nCaused by: ") + error->klass->java_name();
+    if (message != nullptr) chain += ": " + to_utf8(message);
+    Object* cause = throwable_cause.get(error);
+    error = cause != error ? cause : nullptr;
+  }
+  require(chain);
+}
+
+void initialize(Thread& thread, std::initializer_list<std::string_view> class_names) {
+  for (std::string_view name : class_names) {
+    KnownClass(name).initialized(thread);
+    require_no_exception(thread);
+  }
+}
+
+void start_library(Thread& thread) {
+  initialize(thread, {"java/lang/String", "java/lang/System", "java/lang/Class"});
+  make_main_thread(thread);
+  require_no_exception(thread);
+  initialize(thread, {"java/lang/Module", "java/lang/reflect/Method", "java/lang/ref/Finalizer"});
+
+  call_java(thread, init_phase1.get());
+  require_no_exception(thread);
+  prepare_errors(thread);
+  require_no_exception(thread);
+
+  // The library has said what is wrong with the module graph.
+  if (call_java(thread, init_phase2.get(), true, false).as_int != 0 && !thread.has_exception()) end_process(1);
+  require_no_exception(thread);
+  call_java(thread, init_phase3.get());
+  require_no_exception(thread);
+}
+
+}  // namespace
+
+std::string_view vm_version() { return DEMI_VERSION; }
+
+Thread& boot_vm() {
+  Thread* thread = Thread::current();
+  if (thread == nullptr) {
+    prepare_vm();
+    thread = attach_current_thread();
+  }
+  if (thread == nullptr) fail_to_start("there is no memory for the main thread");
+  require(initialize_loading(vm_options.jdk_home));
+  require(load_libjava());
+  start_library(*thread);
+  return *thread;
+}
+
+void prepare_vm() {
+  initialize_heap(vm_options.heap);
+  set_default_stack_size(vm_options.stack_bytes);
+}
+
+void shut_down_vm(Thread& thread, int status) {
+  outlive_user_threads(thread);
+  take_exception(thread);
+  if (shutdown_class.initialized(thread) != nullptr) call_java(thread, run_shutdown.get());
+  take_exception(thread);
+  halt_vm(thread, status);
+}
+
+void halt_vm(Thread& thread, int status) {
+  if (before_halt != nullptr) before_halt(thread, status);
+  if (the_compiler != nullptr) the_compiler->shut_down(thread);
+  end_process(status);
+}
+
+}  // namespace demi

@@ -1,0 +1,27 @@
+#include "vm/jdk/builtins.h"
+
+#include "vm/loader/loader.h"
+
+namespace demi {
+namespace {
+
+constinit const BuiltinTable* first_table = nullptr;
+
+}  // namespace
+
+BuiltinTable::BuiltinTable(std::string_view class_name, std::span<const BuiltinMethod> methods) noexcept
+    : class_name_(class_name), methods_(methods), next_(std::exchange(first_table, this)) {}
+
+const BuiltinMethod* find_builtin(const Method& method) {
+  if (!method.holder->loader->is_boot()) return nullptr;
+  for (const BuiltinTable* table = first_table; table != nullptr; table = table->next_) {
+    if (table->class_name_ != method.holder->name) continue;
+    for (const BuiltinMethod& entry : table->methods_) {
+      if (entry.name == method.name && (entry.descriptor.empty() || entry.descriptor == method.descriptor))
+        return &entry;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace demi

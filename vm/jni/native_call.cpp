@@ -1,0 +1,183 @@
+// Binding native methods, and calling C functions whose signatures are known only at run time.
+#include "vm/jni/native_call.h"
+
+#include <array>
+#include <cstdio>
+#include <string>
+
+#include "runtime/records/names.h"
+#include "runtime/records/unicode.h"
+#include "vm/exceptions/exceptions.h"
+#include "vm/interpreter/interpreter.h"
+#include "vm/jdk/boxing.h"
+#include "vm/jdk/builtins.h"
+#include "vm/jdk/known.h"
+#include "vm/jdk/libraries.h"
+#include "vm/jdk/strings.h"
+#include "vm/jni/entry.h"
+#include "vm/loader/loader.h"
+
+namespace demi {
+namespace {
+
+constinit KnownClass class_loader_class{"java/lang/ClassLoader"};
+constinit KnownMethod find_native{class_loader_class, "findNative", "(Ljava/lang/ClassLoader;Ljava/lang/String;)J"};
+
+struct NativeBinding {
+  Builtin builtin = nullptr;
+  std::atomic<void*> function = nullptr;
+  // Of a JNI function, without the receiver.
+  std::span<Type> parameters;
+};
+
+NativeBinding& make_binding(Method& method) {
+  auto* binding = new_record<NativeBinding>();
+  if (const BuiltinMethod* found = find_builtin(method)) {
+    binding->builtin = found->function;
+  } else {
+    size_t count = 0;
+    binding->parameters = new_records<Type>(method.argument_slots);
+    for_each_parameter(method.descriptor, [&](Type type, std::string_view) { binding->parameters[count++] = type; });
+    binding->parameters = binding->parameters.first(count);
+  }
+  void* first = nullptr;
+  return method.prepared.compare_exchange_strong(first, binding) ? *binding : *static_cast<NativeBinding*>(first);
+}
+
+NativeBinding& binding_of(Method& method) {
+  void* known = method.prepared.load(std::memory_order_acquire);
+  return known != nullptr ? *static_cast<NativeBinding*>(known) : make_binding(method);
+}
+
+std::string mangle(std::string_view name) {
+  std::string symbol;
+  for (char16_t c : to_utf16(name)) {
+    size_t escape = std::u16string_view(u"_;[").find(c);
+    if ((c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9')) {
+      symbol += static_cast<char>(c);
+    } else if (c == '/') {
+      symbol += '_';
+    } else if (escape != std::u16string_view::npos) {
+      symbol += {'_', static_cast<char>('1' + escape)};
+    } else {
+      std::array<char, sizeof("_0ffff")> digits;
+      std::snprintf(digits.data(), digits.size(), "_0%04x", unsigned{c});
+      symbol += digits.data();
+    }
+  }
+  return symbol;
+}
+
+void* find_in_loader(Thread& thread, Loader& loader, const std::string& symbol) {
+  Object* name = new_string(thread, symbol);
+  if (name == nullptr) return nullptr;
+  Value address = call_java(thread, find_native.get(), loader.object(), name);
+  return thread.has_exception() ? nullptr : at_address<void>(address.as_long);
+}
+
+void* find_function(Thread& thread, const Method& method) {
+  Loader& loader = *method.holder->loader;
+  std::string short_name = "Java_" + mangle(method.holder->name) + "_" + mangle(method.name);
+  std::string_view parameters = method.descriptor.substr(1, method.descriptor.rfind(')') - 1);
+  std::array<std::string, 2> symbols{short_name, short_name + "__" + mangle(parameters)};
+  for (const std::string& symbol : symbols) {
+    if (void* found = loader.is_boot() ? libjava_symbol(symbol.c_str()) : nullptr) return found;
+  }
+  for (const std::string& symbol : symbols) {
+    void* found = find_in_loader(thread, loader, symbol);
+    if (found != nullptr || thread.has_exception()) return found;
+  }
+  return throw_new(thread, "java/lang/UnsatisfiedLinkError", "'" + source_signature(method) + "'");
+}
+
+// The System V convention hands out integer registers, vector registers and stack words independently. So one C++
+// signature that fills them all can call any function, and one result type reads both result registers.
+class CArguments {
+ public:
+  struct Result {
+    int64_t integer;
+    double vector;
+  };
+
+  void add_integer(int64_t value) {
+    (integer_count_ < integers_.size() ? integers_[integer_count_++] : spill()) = value;
+  }
+  void add_pointer(const void* pointer) { add_integer(reinterpret_cast<int64_t>(pointer)); }
+  void add_vector(Value value) {
+    if (vector_count_ < vectors_.size()) {
+      vectors_[vector_count_++] = value.as_double;
+    } else {
+      spill() = value.as_long;
+    }
+  }
+
+  Result call(void* function) const {
+    return stack_count_ <= kFewWords ? call_with<kFewWords>(function) : call_with<kMostWords>(function);
+  }
+
+ private:
+  static constexpr size_t kFewWords = 4;
+  static constexpr size_t kMostWords = 256;
+
+  int64_t& spill() { return stack_[stack_count_++]; }
+
+  template <size_t words>
+  Result call_with(void* function) const {
+    using Stack = std::array<int64_t, words>;
+    using Function = Result (*)(int64_t, int64_t, int64_t, int64_t, int64_t, int64_t, double, double, double, double,
+                                double, double, double, double, Stack);
+    const auto& [i0, i1, i2, i3, i4, i5] = integers_;
+    const auto& [v0, v1, v2, v3, v4, v5, v6, v7] = vectors_;
+    return reinterpret_cast<Function>(function)(i0, i1, i2, i3, i4, i5, v0, v1, v2, v3, v4, v5, v6, v7,
+                                                reinterpret_cast<const Stack&>(stack_));
+  }
+
+  std::array<int64_t, 6> integers_{};
+  std::array<double, 8> vectors_{};
+  std::array<int64_t, kMostWords> stack_;
+  size_t integer_count_ = 0;
+  size_t vector_count_ = 0;
+  size_t stack_count_ = 0;
+};
+
+[[gnu::noinline]] Value call_function(Thread& thread, InterpretedFrame& frame, NativeBinding& binding) {
+  Method& method = *frame.method;
+  void* function = binding.function;
+  if (function == nullptr) binding.function = function = find_function(thread, method);
+  if (function == nullptr) return 0;
+
+  NativeScope scope(thread);
+  CArguments arguments;
+  Value* slot = frame.slots;
+  arguments.add_pointer(&scope.env);
+  arguments.add_pointer(method.is_static() ? &method.holder->mirror : &(slot++)->as_ref);
+  for (Type type : binding.parameters) {
+    if (type == Type::kRef) {
+      arguments.add_pointer(slot->as_ref != nullptr ? &slot->as_ref : nullptr);
+    } else if (type == Type::kFloat || type == Type::kDouble) {
+      arguments.add_vector(*slot);
+    } else {
+      arguments.add_integer(type == Type::kLong ? slot->as_long : slot->as_int);
+    }
+    slot += slot_count(type);
+  }
+
+  CArguments::Result result = scope.run([&] { return arguments.call(function); });
+  if (thread.has_exception()) return 0;
+  Type type = method.result_type;
+  if (type == Type::kRef) return object_of(at_address<_jobject>(result.integer));
+  return type == Type::kFloat || type == Type::kDouble ? result.vector : narrow(type, result.integer);
+}
+
+}  // namespace
+
+Value call_native(Thread& thread, InterpretedFrame& frame) {
+  NativeBinding& binding = binding_of(*frame.method);
+  if (binding.builtin == nullptr) return call_function(thread, frame, binding);
+  HandleScope scope(thread);
+  return binding.builtin(thread, frame.slots);
+}
+
+void bind_native(Method& method, void* function) { binding_of(method).function = function; }
+
+}  // namespace demi

@@ -1,0 +1,106 @@
+// Method.invoke() and Constructor.newInstance().
+#include <array>
+
+#include "vm/exceptions/allocation.h"
+#include "vm/exceptions/exceptions.h"
+#include "vm/interpreter/interpreter.h"
+#include "vm/jdk/boxing.h"
+#include "vm/jdk/builtins.h"
+#include "vm/jdk/known.h"
+#include "vm/linker/call_target.h"
+#include "vm/linker/linker.h"
+#include "vm/reflection/members.h"
+
+namespace demi {
+namespace {
+
+constexpr std::string_view kBadArgument = "java/lang/IllegalArgumentException";
+
+constinit KnownClass method_class{"java/lang/reflect/Method"};
+constinit KnownClass constructor_class{"java/lang/reflect/Constructor"};
+constinit KnownField<Object*> method_parameters{method_class, "parameterTypes"};
+constinit KnownField<Object*> constructor_parameters{constructor_class, "parameterTypes"};
+constinit KnownClass wrapper_class{"java/lang/reflect/InvocationTargetException"};
+constinit KnownMethod wrapper_constructor{wrapper_class, "<init>", "(Ljava/lang/Throwable;)V"};
+
+std::nullptr_t wrap_exception(Thread& thread) {
+  Handle cause = new_handle(thread, take_exception(thread));
+  Handle wrapper = new_handle(thread, instantiate(thread, wrapper_class.get()));
+  if (wrapper) call_java(thread, wrapper_constructor.get(), wrapper, cause);
+  if (!thread.has_exception()) thread.pending_exception = wrapper.get();
+  return nullptr;
+}
+
+bool convert(Object* argument, const Class& type, Value& slot) {
+  if (type.is_primitive()) return widen(unbox(argument, slot), type.type, slot);
+  slot = argument;
+  return argument == nullptr || argument->is_instance_of(type);
+}
+
+Object* invoke(Thread& thread, Method& method, Object* receiver, Array* types, Array* arguments) {
+  if (types->length != (arguments != nullptr ? arguments->length : 0)) {
+    return throw_new(thread, kBadArgument, "wrong number of arguments");
+  }
+  std::array<Value, kMaxArgumentSlots> slots;
+  Value* slot = slots.data();
+  if (!method.is_static()) *slot++ = receiver;
+  for (int32_t i = 0; i < types->length; ++i) {
+    const Class& type = class_of_mirror(types->get(i));
+    Object* argument = arguments->get(i);
+    if (!convert(argument, type, *slot)) {
+      return argument == nullptr ? throw_new(thread, kBadArgument)
+                                 : throw_new(thread, kBadArgument, "argument type mismatch");
+    }
+    slot += slot_count(type.type);
+  }
+  Value result = call_method(thread, method, slots.data());
+  return thread.has_exception() ? wrap_exception(thread) : box(thread, method.result_type, result);
+}
+
+Object* invoke_method(Thread& thread, Handle reflected, Handle receiver, Handle arguments) {
+  Method* method = &method_of_reflected(reflected.get());
+  if (!initialize_class(thread, *method->holder)) return nullptr;
+  if (!method->is_static()) {
+    if (!receiver) return throw_null_pointer(thread);
+    if (!receiver->is_instance_of(*method->holder)) {
+      return throw_new(thread, kBadArgument, "object is not an instance of declaring class");
+    }
+    method = select_override(thread, *method, receiver.get());
+    if (method == nullptr) return wrap_exception(thread);
+  }
+  return invoke(thread, *method, receiver.get(), as_array(method_parameters.get(reflected.get())), arguments.array());
+}
+
+Object* construct(Thread& thread, Handle reflected, Handle arguments) {
+  Method& constructor = method_of_reflected(reflected.get());
+  Handle object = new_handle(thread, instantiate(thread, *constructor.holder));
+  if (!object) return nullptr;
+  invoke(thread, constructor, object.get(), as_array(constructor_parameters.get(reflected.get())), arguments.array());
+  return object.get();
+}
+
+constexpr BuiltinMethod kMethodAccessorMethods[] = {builtin<invoke_method>("invoke0")};
+const BuiltinTable kMethodAccessor("jdk/internal/reflect/NativeMethodAccessorImpl", kMethodAccessorMethods);
+constexpr BuiltinMethod kConstructorAccessorMethods[] = {builtin<construct>("newInstance0")};
+const BuiltinTable kConstructorAccessor("jdk/internal/reflect/NativeConstructorAccessorImpl",
+                                        kConstructorAccessorMethods);
+
+}  // namespace
+
+Method* select_override(Thread& thread, Method& method, Object* receiver) {
+  if (receiver == nullptr) return throw_null_pointer(thread);
+  if (method.is_constructor() || method.is_static()) return &method;
+  InvokeKind kind = method.holder->is_interface() ? InvokeKind::kInterface : InvokeKind::kVirtual;
+  CallTarget target = make_call_target(*method.holder, method, kind);
+  return target.binding == Binding::kDirect ? target.method : select_method(thread, target, *receiver->klass);
+}
+
+Object* instantiate(Thread& thread, Class& klass) {
+  if (klass.is_abstract() || klass.is_interface() || klass.is_array() || klass.is_primitive() ||
+      &klass == &class_class.get()) {
+    return throw_new(thread, "java/lang/InstantiationException", klass.java_name());
+  }
+  return initialize_class(thread, klass) ? new_instance(thread, klass) : nullptr;
+}
+
+}  // namespace demi
