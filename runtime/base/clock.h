@@ -8,6 +8,9 @@ namespace demi {
 inline constexpr int64_t kNanosPerMilli = 1'000'000;
 inline constexpr int64_t kNanosPerSecond = 1'000'000'000;
 
+// Any clock that clock_gettime() knows.
+int64_t read_clock_ns(int clock) noexcept;
+
 int64_t monotonic_ns();
 // Since the process started.
 int64_t uptime_ns();

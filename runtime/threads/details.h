@@ -10,6 +10,8 @@
 
 namespace demi {
 
+struct Monitor;
+
 struct ThreadDetails {
   // 1 or 0.
   Futex is_running = 0;
@@ -19,6 +21,11 @@ struct ThreadDetails {
   // See wait_for_wake().
   Futex alarm = 0;
   std::atomic<bool> has_permit = false;
+
+  // The monitor that the thread is blocked on, or waits in.
+  const Monitor* awaited_monitor = nullptr;
+  // Zero until the native thread runs.
+  std::atomic<clockid_t> processor_clock = 0;
 
   uint32_t hash_state = 0;
   // How much the next allocation buffer should hold.

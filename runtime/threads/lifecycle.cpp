@@ -14,6 +14,7 @@
 #include "runtime/frames/interpreted_frame.h"
 #include "runtime/threads/details.h"
 #include "runtime/threads/handles.h"
+#include "runtime/threads/inspection.h"
 #include "runtime/threads/safepoint.h"
 
 namespace demi {
@@ -70,6 +71,7 @@ void discard(Thread& thread) {
   ThreadDetails& details = *thread.details;
   munmap(at_address<void>(details.memory.begin), details.memory.size());
   details.has_permit = false;
+  details.processor_clock = 0;
   details.buffer_bytes = 0;
   thread.allocation_top = thread.allocation_end = thread.stack_floor = 0;
   thread.pending_exception = thread.java_thread = nullptr;
@@ -116,6 +118,9 @@ void set_stack_floor(Thread& thread, uintptr_t floor) {
 
 void bind_to_native_thread(Thread& thread, uintptr_t stack_floor) {
   current_thread = &thread;
+  clockid_t clock{};
+  pthread_getcpuclockid(pthread_self(), &clock);
+  thread.details->processor_clock = clock;
   stack_t signal_stack{at_address<void>(thread.details->memory.begin), 0, kSignalStackSize};
   stack_t previous{};
   sigaltstack(&signal_stack, &previous);
@@ -204,6 +209,11 @@ bool start_thread(Thread& thread, std::function<void(Thread&)> body) {
   delete launch;
   discard(thread);
   return false;
+}
+
+int64_t processor_time_ns(const Thread& thread) {
+  clockid_t clock = thread.details->processor_clock;
+  return clock != 0 ? read_clock_ns(clock) : 0;
 }
 
 ExtraStack::ExtraStack(Thread& thread)

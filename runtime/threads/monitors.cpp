@@ -9,6 +9,7 @@
 #include "runtime/base/fatal.h"
 #include "runtime/base/immortal.h"
 #include "runtime/threads/details.h"
+#include "runtime/threads/inspection.h"
 #include "runtime/threads/safepoint.h"
 
 namespace demi {
@@ -52,6 +53,8 @@ class WaiterQueue {
 
 enum LockState : uint32_t { kFree, kHeld, kContended };
 
+}  // namespace
+
 struct Monitor {
   Futex state = kFree;
   // A Thread::lock_id, or zero.
@@ -81,13 +84,23 @@ struct Monitor {
   }
 
   void wait_for_lock(Thread& thread) {
-    ++users;
+    add_user(thread);
     set_status(thread, ThreadStatus::kBlocked);
     {
       Blocked blocked(thread);
       while (state.exchange(kContended) != kFree) futex_wait(state, kContended);
     }
     set_status(thread, ThreadStatus::kRunnable);
+    remove_user(thread);
+  }
+
+  void add_user(Thread& thread) {
+    ++users;
+    thread.details->awaited_monitor = this;
+  }
+
+  void remove_user(Thread& thread) {
+    thread.details->awaited_monitor = nullptr;
     --users;
   }
 
@@ -103,6 +116,8 @@ struct Monitor {
     if (successor != nullptr) wake(*successor);
   }
 };
+
+namespace {
 
 std::mutex table_lock;
 Monitor* table = nullptr;
@@ -207,7 +222,7 @@ WaitResult wait_on_monitor(Thread& thread, Object* object, Deadline deadline) {
   if (take_interrupt(thread)) return WaitResult::kInterrupted;
   Monitor& monitor = inflate(object);
   Waiter waiter{&thread};
-  ++monitor.users;
+  monitor.add_user(thread);
   monitor.waiting.add(waiter);
   uint32_t recursions = std::exchange(monitor.recursions, 0);
   set_status(thread, deadline == kNever ? ThreadStatus::kWaiting : ThreadStatus::kTimedWaiting);
@@ -219,7 +234,7 @@ WaitResult wait_on_monitor(Thread& thread, Object* object, Deadline deadline) {
   set_status(thread, ThreadStatus::kRunnable);
   monitor.recursions = recursions;
   if (!waiter.is_released) (waiter.is_notified ? monitor.notified : monitor.waiting).remove(waiter);
-  --monitor.users;
+  monitor.remove_user(thread);
   // A notification is never lost: a thread that was also interrupted returns normally, with the interrupt still set.
   return !waiter.is_notified && take_interrupt(thread) ? WaitResult::kInterrupted : WaitResult::kWoken;
 }
@@ -249,6 +264,11 @@ int32_t identity_hash(Thread& thread, Object* object) {
   uint32_t none = 0;
   if (monitor.hash == none) monitor.hash.compare_exchange_strong(none, next_hash(thread));
   return static_cast<int32_t>(monitor.hash);
+}
+
+Object* awaited_object(const Thread& thread) {
+  const Monitor* monitor = thread.details->awaited_monitor;
+  return monitor != nullptr ? monitor->object.get() : nullptr;
 }
 
 void deflate_monitors() {

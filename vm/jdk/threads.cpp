@@ -1,0 +1,309 @@
+#include "vm/jdk/threads.h"
+
+#include <pthread.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "runtime/heap/references.h"
+#include "runtime/heap/roots.h"
+#include "runtime/threads/futex.h"
+#include "runtime/threads/lifecycle.h"
+#include "runtime/threads/monitors.h"
+#include "runtime/threads/safepoint.h"
+#include "vm/exceptions/allocation.h"
+#include "vm/exceptions/backtrace.h"
+#include "vm/exceptions/exceptions.h"
+#include "vm/interpreter/interpreter.h"
+#include "vm/jdk/builtins.h"
+#include "vm/jdk/strings.h"
+#include "vm/jdk/thread_fields.h"
+#include "vm/jdk/unsafe.h"
+#include "vm/jni/entry.h"
+#include "vm/loader/loader.h"
+
+namespace demi {
+namespace {
+
+constexpr int32_t kNormalPriority = 5;
+constexpr size_t kLongestNativeName = 15;
+
+constinit KnownClass group_class{"java/lang/ThreadGroup"};
+constinit KnownClass trace_element_class{"java/lang/StackTraceElement"};
+constinit KnownMethod init_system_group{group_class, "<init>", "()V"};
+constinit KnownMethod init_group{group_class, "<init>", "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V"};
+constinit KnownMethod add_to_group{group_class, "add", "(Ljava/lang/Thread;)V"};
+constinit KnownMethod init_named_thread{thread_class, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V"};
+constinit KnownMethod init_unnamed_thread{thread_class, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V"};
+constinit KnownMethod run_method{thread_class, "run", "()V"};
+constinit KnownMethod exit_method{thread_class, "exit", "()V"};
+constinit KnownMethod dispatch_uncaught{thread_class, "dispatchUncaughtException", "(Ljava/lang/Throwable;)V"};
+
+Ref* system_group = nullptr;
+Ref* main_group = nullptr;
+
+std::mutex counts_lock;
+ThreadCounts counts{};
+// The live threads that are not daemons.
+Futex user_threads = 0;
+
+// `change` is 1 or -1.
+void count_thread(bool is_daemon, int change) {
+  std::lock_guard guard(counts_lock);
+  counts.live += change;
+  counts.peak = std::max(counts.peak, counts.live);
+  if (change > 0) ++counts.started;
+  if (is_daemon) {
+    counts.daemons += change;
+  } else if ((user_threads += change) == 0) {
+    futex_wake(user_threads);
+  }
+}
+
+void join_records(Thread& thread, Object* java_thread) {
+  thread.java_thread = java_thread;
+  thread_field::record.set(java_thread, &thread);
+}
+
+void describe_reference_fields() {
+  static constinit KnownClass reference_class{"java/lang/ref/Reference"};
+  auto offset_of = [](std::string_view name) { return KnownFieldBase(reference_class, name).offset(); };
+  reference_layout = {offset_of("referent"), offset_of("next"), offset_of("discovered")};
+}
+
+bool make_groups(Thread& thread) {
+  if (group_class.initialized(thread) == nullptr) return false;
+  system_group = new_global(new_instance(thread, group_class.get()));
+  if (!thread.has_exception()) call_java(thread, init_system_group.get(), Handle(system_group));
+  if (!thread.has_exception()) main_group = new_global(new_instance(thread, group_class.get()));
+  Object* name = thread.has_exception() ? nullptr : new_string(thread, "main");
+  if (name == nullptr) return false;
+  call_java(thread, init_group.get(), Handle(main_group), static_cast<Object*>(nullptr), Handle(system_group), name);
+  return !thread.has_exception();
+}
+
+void report_uncaught_exception(Thread& thread) {
+  Object* uncaught = take_exception(thread);
+  call_java(thread, dispatch_uncaught.get(), thread.java_thread.get(), uncaught);
+  if (Object* second = take_exception(thread)) {
+    std::fprintf(stderr, "\nException: %s thrown from the UncaughtExceptionHandler in thread \"%s\"\n",
+                 second->klass->java_name().c_str(), to_utf8(thread_field::name.get(thread.java_thread)).c_str());
+  }
+}
+
+// Shows in debuggers and profilers.
+void name_native_thread(Thread& thread, Object* java_thread, Object* name) {
+  if (java_thread == thread.java_thread)
+    pthread_setname_np(pthread_self(), to_utf8(name).substr(0, kLongestNativeName).c_str());
+}
+
+void run_java_thread(Thread& thread) {
+  Object* java_thread = thread.java_thread;
+  name_native_thread(thread, java_thread, thread_field::name.get(java_thread));
+  call_java(thread, *java_thread->klass->vtable_methods[run_method.get().vtable_index], java_thread);
+  end_java_thread(thread);
+}
+
+void start(Thread& thread, Object* java_thread) {
+  bool is_daemon = thread_field::daemon.get(java_thread);
+  if (Thread* started = new_thread(std::max<int64_t>(thread_field::stack_size.get(java_thread), 0))) {
+    join_records(*started, java_thread);
+    set_status(*started, ThreadStatus::kRunnable);
+    count_thread(is_daemon, 1);
+    if (start_thread(*started, run_java_thread)) return;
+    count_thread(is_daemon, -1);
+    thread_field::record.set(java_thread, nullptr);
+    thread_field::status.set(java_thread, ThreadStatus::kNew);
+  }
+  throw_new(thread, "java/lang/OutOfMemoryError",
+            "unable to create native thread: possibly out of memory or process/resource limits reached");
+}
+
+Object* current_java_thread() { return Thread::current()->java_thread; }
+
+void yield(Thread& thread) {
+  Blocked blocked(thread);
+  sched_yield();
+}
+
+void sleep(Thread& thread, int64_t millis) {
+  if (millis < 0) {
+    throw_new(thread, "java/lang/IllegalArgumentException", "timeout value is negative");
+  } else if (!sleep_until(thread, deadline_after(millis, kNanosPerMilli))) {
+    throw_new(thread, "java/lang/InterruptedException", "sleep interrupted");
+  } else if (millis == 0) {
+    yield(thread);
+  }
+}
+
+// The library has set the flag.
+void interrupt(Object* java_thread) {
+  if (Thread* target = thread_of(java_thread)) wake(*target);
+}
+
+bool holds_lock(Thread& thread, Object* object) {
+  if (object == nullptr) throw_null_pointer(thread);
+  return object != nullptr && holds_monitor(thread, object);
+}
+
+void stop(Thread& thread, Object* java_thread, Object* error) {
+  if (java_thread == thread.java_thread) {
+    thread.pending_exception = error;
+  } else if (thread_of(java_thread) != nullptr) {
+    throw_new(thread, "java/lang/UnsupportedOperationException", "Thread.stop of another thread is not supported");
+  }
+}
+
+void suspend(Thread& thread) {
+  throw_new(thread, "java/lang/UnsupportedOperationException", "Thread.suspend is not supported");
+}
+
+Array* dump_threads(Thread& thread, Handle java_threads) {
+  Class& traces_class = array_class_of(array_class_of(trace_element_class.get()));
+  Handle traces = new_handle(thread, new_array(thread, traces_class, java_threads.array()->length));
+  for (int32_t i = 0; traces && i < traces.array()->length; ++i) {
+    HandleScope scope(thread);
+    Array* trace = stack_trace_of(thread, scope.keep(java_threads.array()->get(i)));
+    if (thread.has_exception()) return nullptr;
+    traces.array()->set(i, trace);
+  }
+  return traces.array();
+}
+
+// As on HotSpot under Linux, priorities are not passed on to the system. No thread is ever suspended.
+constexpr BuiltinMethod kThreadMethods[] = {
+    builtin<do_nothing>("registerNatives"),
+    builtin<current_java_thread>("currentThread"),
+    builtin<yield>("yield"),
+    builtin<sleep>("sleep", "(J)V"),
+    builtin<start>("start0"),
+    builtin<holds_lock>("holdsLock"),
+    builtin<dump_threads>("dumpThreads"),
+    builtin<all_java_threads>("getThreads"),
+    builtin<do_nothing>("setPriority0"),
+    builtin<stop>("stop0"),
+    builtin<suspend>("suspend0"),
+    builtin<do_nothing>("resume0"),
+    builtin<interrupt>("interrupt0"),
+    builtin<do_nothing>("clearInterruptEvent"),
+    builtin<name_native_thread>("setNativeName"),
+};
+const BuiltinTable kThreadTable("java/lang/Thread", kThreadMethods);
+
+void throw_not_owner(Thread& thread) {
+  throw_new(thread, "java/lang/IllegalMonitorStateException", "current thread is not owner");
+}
+
+void wait(Thread& thread, Object* object, int64_t millis) {
+  if (millis < 0) {
+    throw_new(thread, "java/lang/IllegalArgumentException", "timeout value is negative");
+    return;
+  }
+  WaitResult result = wait_on_monitor(thread, object, millis == 0 ? kNever : deadline_after(millis, kNanosPerMilli));
+  if (result == WaitResult::kNotOwner) throw_not_owner(thread);
+  if (result == WaitResult::kInterrupted) throw_new(thread, "java/lang/InterruptedException");
+}
+
+template <bool all>
+void notify(Thread& thread, Object* object) {
+  if (!notify_monitor(thread, object, all)) throw_not_owner(thread);
+}
+
+constexpr BuiltinMethod kObjectMethods[] = {
+    builtin<wait>("wait", "(J)V"),
+    builtin<notify<false>>("notify"),
+    builtin<notify<true>>("notifyAll"),
+};
+const BuiltinTable kObjectTable("java/lang/Object", kObjectMethods);
+
+}  // namespace
+
+bool make_main_thread(Thread& thread) {
+  thread_layout = {thread_field::status.offset(), thread_field::interrupted.offset()};
+  describe_reference_fields();
+  return fill_unsafe_constants(thread) && make_groups(thread) && thread_class.initialized(thread) != nullptr &&
+         make_java_thread(thread, "main", nullptr, false);
+}
+
+bool make_java_thread(Thread& thread, std::string_view name, Object* group, bool is_daemon) {
+  HandleScope scope(thread);
+  Handle parent = scope.keep(group != nullptr ? group : main_group->get());
+  Handle text = scope.keep(name.empty() ? nullptr : new_string(thread, name));
+  Handle made = scope.keep(thread.has_exception() ? nullptr : new_instance(thread, thread_class.get()));
+  if (!made) return false;
+  // The constructor inherits from the current thread, which is the new one itself.
+  join_records(thread, made.get());
+  thread_field::priority.set(made.get(), kNormalPriority);
+  thread_field::daemon.set(made.get(), is_daemon);
+  call_java(thread, (text ? init_named_thread : init_unnamed_thread).get(), made, parent, text);
+  if (!thread.has_exception()) call_java(thread, add_to_group.get(), parent, made);
+  if (thread.has_exception()) {
+    thread_field::record.set(std::exchange(thread.java_thread, nullptr), nullptr);
+    return false;
+  }
+  set_status(thread, ThreadStatus::kRunnable);
+  count_thread(is_daemon, 1);
+  return true;
+}
+
+void end_java_thread(Thread& thread) {
+  if (thread.has_exception()) report_uncaught_exception(thread);
+  call_java(thread, exit_method.get(), thread.java_thread.get());
+  take_exception(thread);
+  release_env(thread);
+
+  enter_monitor(thread, thread.java_thread);
+  set_status(thread, ThreadStatus::kTerminated);
+  Object* ended = std::exchange(thread.java_thread, nullptr);
+  thread_field::record.set(ended, nullptr);
+  count_thread(thread_field::daemon.get(ended), -1);
+  notify_monitor(thread, ended, true);
+  exit_monitor(thread, ended);
+}
+
+void outlive_user_threads(Thread& thread) {
+  end_java_thread(thread);
+  {
+    Blocked blocked(thread);
+    while (uint32_t left = user_threads) futex_wait(user_threads, left);
+  }
+  // The main group destroys itself with its last thread, if the program has made it a daemon group.
+  if (!make_java_thread(thread, "DestroyJavaVM", system_thread_group(), false)) take_exception(thread);
+}
+
+Thread* thread_of(Object* java_thread) { return thread_field::record.get(java_thread); }
+
+Object* system_thread_group() { return *system_group; }
+
+Array* all_java_threads(Thread& thread) {
+  HandleScope scope(thread);
+  std::vector<Handle> alive;
+  {
+    StoppedWorld stopped(thread);
+    for (Thread* other : all_threads()) {
+      Object* java_thread = other->java_thread;
+      if (java_thread != nullptr && thread_field::status.get(java_thread) != ThreadStatus::kNew) {
+        alive.push_back(scope.keep(java_thread));
+      }
+    }
+  }
+  Array* all = new_array(thread, array_class_of(thread_class.get()), static_cast<int32_t>(alive.size()));
+  for (int32_t i = 0; all != nullptr && i < all->length; ++i) all->set(i, alive[i].get());
+  return all;
+}
+
+ThreadCounts thread_counts() {
+  std::lock_guard guard(counts_lock);
+  return counts;
+}
+
+void reset_peak_thread_count() {
+  std::lock_guard guard(counts_lock);
+  counts.peak = counts.live;
+}
+
+}  // namespace demi
