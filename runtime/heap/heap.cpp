@@ -50,8 +50,8 @@ uintptr_t old_untouched = kOldBegin;
 
 // Lets one thread collect while the others that ran out wait, and then find room.
 std::mutex collection_lock;
-uint64_t collection_count = 0;
-int64_t collection_ns = 0;
+// The figures that only a collection changes.
+HeapUsage history{};
 int64_t last_collection_end_ns = 0;
 
 size_t used_bytes() { return old.used() + survivors.size() + (eden_top - eden.begin); }
@@ -133,8 +133,10 @@ bool collect(Depth depth, size_t wanted_bytes = 0) {
     sizing.after_young_collection(pause_ns, start_ns - last_collection_end_ns);
     if (sizing.eden_bytes() < eden_bytes) release_unneeded_young_pages();
   }
-  ++collection_count;
-  collection_ns += pause_ns;
+  ++history.collections;
+  history.collection_ns += pause_ns;
+  history.peak_used = std::max(history.peak_used, before);
+  history.used_after_collection = used_bytes();
   last_collection_end_ns = start_ns + pause_ns;
   if (is_wanted(EventKind::kCollected)) report_collection(depth, before, pause_ns);
   return has_kept_soft;
@@ -287,7 +289,12 @@ void collect_all(Thread& thread) {
 HeapUsage heap_usage() {
   std::lock_guard guard(old_lock);
   size_t committed = std::max(old.used(), sizing.old_limit()) + survivors.size() + eden.size();
-  return {used_bytes(), std::min(committed, sizing.max_bytes()), sizing.max_bytes(), collection_count, collection_ns};
+  HeapUsage usage = history;
+  usage.used = used_bytes();
+  usage.peak_used = std::max(usage.peak_used, usage.used);
+  usage.max = sizing.max_bytes();
+  usage.committed = std::min(committed, usage.max);
+  return usage;
 }
 
 }  // namespace demi

@@ -53,6 +53,8 @@ void collect_all(Thread& thread);
 
 struct HeapUsage {
   size_t used;
+  size_t peak_used;
+  size_t used_after_collection;
   size_t committed;
   size_t max;
   uint64_t collections;
