@@ -8,6 +8,8 @@
 
 namespace demi {
 
+struct Step;
+
 // A thread's frames are consecutive in Thread::frames, so the caller of each is the one before it, or compiled code.
 struct InterpretedFrame {
   Method* method;
@@ -17,6 +19,8 @@ struct InterpretedFrame {
   uint32_t bci;
   // What a synchronized method has locked.
   Ref locked;
+  // The interpreter's own place in the method, valid while a callee runs.
+  const Step* step;
 };
 
 }  // namespace demi

@@ -14,6 +14,7 @@ namespace demi {
 struct Class;
 struct CompiledCode;
 struct MethodLinks;
+struct Translation;
 class FrameAnalysis;
 class MethodProfile;
 class Thread;
@@ -117,7 +118,9 @@ struct Method : Member {
   MethodLinks* links = nullptr;
   std::atomic<MethodProfile*> profile = nullptr;
   std::atomic<FrameAnalysis*> analysis = nullptr;
-  // What running it needs, made on the first call: the interpreter's form of the bytecode, or a native's binding.
+  // How the interpreter runs it. Null until it is first called there.
+  std::atomic<Translation*> translation = nullptr;
+  // A native's binding, made on the first call.
   std::atomic<void*> prepared = nullptr;
 
   bool is_native() const { return (access & kAccNative) != 0; }
