@@ -41,8 +41,9 @@ std::string_view keyword_of(Type type);
 // "I", "[I", "Ljava/lang/String;".
 std::string descriptor_of(const Class& klass);
 
-// As in Java source: "java.lang.String[]", and "int java.lang.String.indexOf(int, int)".
+// As in Java source: "java.lang.String[]", "(int, int)", and "int java.lang.String.indexOf(int, int)".
 std::string source_type(std::string_view descriptor);
+std::string source_parameters(std::string_view descriptor);
 std::string source_signature(const Class& holder, std::string_view name, std::string_view descriptor);
 inline std::string source_signature(const Method& method) {
   return source_signature(*method.holder, method.name, method.descriptor);

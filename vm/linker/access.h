@@ -7,6 +7,7 @@
 namespace demi {
 
 bool check_class_access(Thread& thread, Class& user, Class& target);
+bool check_supertype_access(Thread& thread, Class& klass, Class& super);
 // `named` is the class through which the member was found.
 bool check_field_access(Thread& thread, Class& user, Class& named, Field& field);
 bool check_method_access(Thread& thread, Class& user, Class& named, Method& method);

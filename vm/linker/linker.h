@@ -8,6 +8,8 @@ namespace demi {
 
 // Links the supertypes, verifies the class, and publishes its vtable.
 bool link_class(Thread& thread, Class& klass);
+// For an array class, or a class of the JDK before any code is compiled. It runs no Java code and never collects.
+void link_boot_class(Class& klass);
 
 bool initialize_slowly(Thread& thread, Class& klass);
 

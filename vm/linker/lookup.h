@@ -27,8 +27,10 @@ struct MemberReference {
 };
 
 // The same searches with every check, throwing the specified error. link_method() also checks that the method suits the
-// kind of call, and links `named`; a signature-polymorphic method comes back as declared.
+// kind of call, and links its holder; a signature-polymorphic method comes back as declared.
 Field* link_field(Thread& thread, const MemberReference& reference);
 Method* link_method(Thread& thread, const MemberReference& reference, InvokeKind kind);
+// Throws IncompatibleClassChangeError if a reference to a method of a class finds an interface, or the reverse.
+bool check_named_kind(Thread& thread, const Class& named, bool wants_interface);
 
 }  // namespace demi

@@ -29,21 +29,25 @@ class Loader {
   // Records such a class, and returns it, or the one that was recorded first.
   Class& record(Class& klass);
 
+  // The boot, platform and application loaders, which alone have the modules of the JDK's image.
+  bool is_built_in() const { return is_built_in_; }
   Module& unnamed_module();
+  // Null if it has no module of that name.
+  Module* find_module(std::string_view name) const;
+  void add_module(Module& module, std::span<const std::string> packages);
+  // The module, named or not, of a package that it has been given or has a class in; else null.
+  Module* module_of_package(std::string_view name) const;
   // Made on first use.
   Package& package(std::string_view name);
-  // Those that have classes.
-  std::vector<Package*> packages() const;
 
  private:
   struct Tables;
-  friend Module& define_module(Object*, bool, std::span<const std::string>);
-  friend Module* find_module(Loader&, std::string_view);
 
   explicit Loader(Object* java_loader);
 
   Ref* global_;
   Tables* tables_;
+  bool is_built_in_;
 };
 
 // Opens the JDK's lib/modules, and makes Object, Class and the primitive classes. The heap is initialized, and no
@@ -58,6 +62,8 @@ Class& array_class_of(Class& component);
 Class& primitive_class(Type type);
 
 inline constexpr int kMaxDimensions = 255;
+// A class lists its supertypes, so the memory for a chain of them grows as the square of its length.
+inline constexpr size_t kMaxSupertypes = 4096;
 inline Class& primitive_array_class(Type element) { return array_class_of(primitive_class(element)); }
 int dimensions_of(const Class& klass);
 

@@ -7,21 +7,27 @@
 #include <string>
 #include <string_view>
 
+#include "vm/jdk/known.h"
 #include "vm/loader/loader.h"
 
 namespace demi {
+
+inline constinit KnownClass class_loader_class{"java/lang/ClassLoader"};
+inline constinit KnownClass module_class{"java/lang/Module"};
+inline constinit KnownField<Object*> module_loader_field{module_class, "loader"};
 
 struct Module {
   Loader* loader;
   // Empty for a loader's unnamed module.
   std::string name{};
-  std::string version{};
   // Its packages are those that the JDK's image lists for it.
   bool is_in_image = false;
   // A global. It holds null until the library has made the boot loader's modules.
   Ref* object = nullptr;
 
   bool is_named() const { return !name.empty(); }
+  // "module java.base", or "unnamed module".
+  std::string description() const { return is_named() ? "module " + name : "unnamed module"; }
 };
 
 struct Package {
@@ -35,12 +41,11 @@ struct Package {
 // Binds a named java.lang.Module to its loader. A module of the JDK's image needs no list of packages, so this is all
 // that restoring an archived one takes. For java.base it fills Class.module of the mirrors made so far. Never collects.
 Module& define_module(Object* java_module, bool is_in_image, std::span<const std::string> packages);
-// Null if the loader has no module of that name.
-Module* find_module(Loader& loader, std::string_view name);
 void set_boot_unnamed_module(Object* java_module);
 
 // For messages: "A is in module java.base of loader 'bootstrap'; B is in unnamed module of loader 'app'", or "A and B
 // are in ...".
+std::string describe_place(const Class& klass);
 std::string describe_places(const Class& first, const Class& second);
 
 }  // namespace demi

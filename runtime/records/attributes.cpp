@@ -1,0 +1,74 @@
+// Reads attributes, and the parts of Code that follow the bytecode.
+#include "runtime/records/attributes.h"
+
+namespace demi {
+namespace {
+
+constexpr size_t kHandlerBytes = 8;
+
+const uint8_t* handler_table(const Method& method) { return method.bytecode.data() + method.bytecode.size(); }
+
+// The entries vary in length, so finding one by its number takes an index.
+const uint8_t** index_bootstrap_methods(const Class& klass) {
+  const uint8_t* table = find_attribute(klass, "BootstrapMethods").data();
+  std::span<const uint8_t*> starts = new_records<const uint8_t*>(read_u2(table));
+  const uint8_t* next = table + 2;
+  for (const uint8_t*& start : starts) {
+    start = next;
+    next += 4 + 2 * size_t{read_u2(next + 2)};
+  }
+  return starts.data();
+}
+
+}  // namespace
+
+Bytes find_attribute(const ConstantPool& pool, const uint8_t* table, std::string_view name) {
+  Bytes found;
+  for_each_attribute(pool, table, [&](std::string_view candidate, Bytes body) {
+    if (candidate == name) found = body;
+  });
+  return found;
+}
+
+Bytes find_attribute(const Class& klass, std::string_view name) {
+  return klass.attributes == nullptr ? Bytes() : find_attribute(*klass.pool, klass.attributes, name);
+}
+
+Bytes find_attribute(const Member& member, std::string_view name) {
+  return member.attributes == nullptr ? Bytes() : find_attribute(*member.holder->pool, member.attributes, name);
+}
+
+const uint8_t* code_attributes(const Method& method) {
+  return handler_table(method) + 2 + kHandlerBytes * method.handler_count();
+}
+
+BootstrapMethod bootstrap_method(Class& klass, int pool_index) {
+  if (klass.bootstrap_methods == nullptr) klass.bootstrap_methods = index_bootstrap_methods(klass);
+  const uint8_t* entry = klass.bootstrap_methods.load()[klass.pool->first(pool_index)];
+  return {read_u2(entry), IndexList(entry + 2)};
+}
+
+int Method::handler_count() const { return bytecode.empty() ? 0 : read_u2(handler_table(*this)); }
+
+ExceptionHandler Method::handler(int index) const {
+  const uint8_t* row = handler_table(*this) + 2 + kHandlerBytes * index;
+  return {read_u2(row), read_u2(row + 2), read_u2(row + 4), read_u2(row + 6)};
+}
+
+int Method::line_at(int bci) const {
+  int line = -1;
+  int nearest = -1;
+  if (bytecode.empty()) return line;
+  for_each_attribute(*holder->pool, code_attributes(*this), [&](std::string_view attribute, Bytes body) {
+    if (attribute != "LineNumberTable") return;
+    for (size_t row = 2; row < body.size(); row += 4) {
+      int start = read_u2(&body[row]);
+      if (start > bci || start < nearest || nearest == bci) continue;
+      nearest = start;
+      line = read_u2(&body[row + 2]);
+    }
+  });
+  return line;
+}
+
+}  // namespace demi

@@ -1,0 +1,23 @@
+// Whether names and descriptors are well formed (JVMS 4.2 and 4.3).
+#pragma once
+
+#include <string_view>
+
+namespace demi {
+
+// JVMS 4.4.7. Before Java 1.4 a character could take more bytes than it needs.
+bool is_modified_utf8(std::string_view text, bool allow_overlong = false);
+
+bool is_field_name(std::string_view name);
+bool is_method_name(std::string_view name);
+// "java/lang/String", and not an array.
+bool is_class_name(std::string_view name);
+bool is_field_descriptor(std::string_view descriptor);
+// It does not count the parameters.
+bool is_method_descriptor(std::string_view descriptor);
+
+inline bool is_class_or_array_name(std::string_view name) {
+  return name.starts_with('[') ? is_field_descriptor(name) : is_class_name(name);
+}
+
+}  // namespace demi

@@ -1,0 +1,21 @@
+// Format checking (JVMS 4.8), for class files from outside the JDK. What passes can be parsed with no further check.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "runtime/records/attributes.h"
+
+namespace demi {
+
+struct FormatFault {
+  // The class of the error to throw.
+  std::string_view error;
+  std::string message;
+};
+
+// `name` is for the message, and may be empty. It needs no VM.
+std::optional<FormatFault> check_format(Bytes file, std::string_view name);
+
+}  // namespace demi

@@ -1,0 +1,53 @@
+// Throwing linkage errors, and throwing them again.
+#include "vm/linker/errors.h"
+
+#include <mutex>
+#include <unordered_map>
+
+#include "runtime/heap/roots.h"
+#include "vm/jdk/known.h"
+#include "vm/jdk/strings.h"
+#include "vm/linker/resolution.h"
+
+namespace demi {
+namespace {
+
+constinit KnownField<Object*> detail_message{throwable_class, "detailMessage"};
+constinit KnownField<Object*> cause_field{throwable_class, "cause"};
+
+std::mutex failures_lock;
+std::unordered_map<const void*, Ref*> failures;
+
+Ref* find_failure(const void* what) {
+  std::lock_guard guard(failures_lock);
+  auto found = failures.find(what);
+  return found == failures.end() ? nullptr : found->second;
+}
+
+}  // namespace
+
+Failure fail(Thread& thread, std::string_view error, std::initializer_list<std::string_view> message) {
+  throw_new(thread, error, concat(message));
+  return {};
+}
+
+void remember_failure(Thread& thread, const void* what) {
+  if (!pending_is(thread, kLinkageError)) return;
+  std::lock_guard guard(failures_lock);
+  Ref*& failure = failures[what];
+  if (failure == nullptr) failure = new_global(thread.pending_exception);
+}
+
+// A new error has the stack trace of this attempt.
+bool repeat_failure(Thread& thread, const void* what) {
+  Ref* first = find_failure(what);
+  if (first == nullptr) return false;
+  Class& error = *(*first)->klass;
+  Object* message = detail_message.get(*first);
+  throw_new(thread, error, message == nullptr ? nullptr : to_modified_utf8(message).c_str());
+  Object* cause = cause_field.get(*first);
+  if (thread.pending_exception->klass == &error && cause != *first) cause_field.set(thread.pending_exception, cause);
+  return true;
+}
+
+}  // namespace demi

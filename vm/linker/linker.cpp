@@ -1,0 +1,87 @@
+// Linking. Several threads may link one class at once: each step is either repeatable or done under a lock.
+#include "vm/linker/linker.h"
+
+#include <algorithm>
+
+#include "runtime/code/entry_points.h"
+#include "runtime/threads/lifecycle.h"
+#include "vm/compiler.h"
+#include "vm/jdk/boot.h"
+#include "vm/linker/errors.h"
+#include "vm/linker/selection.h"
+#include "vm/linker/tables.h"
+#include "vm/loader/constraints.h"
+#include "vm/verifier/verifier.h"
+
+namespace demi {
+namespace {
+
+void publish(Class& klass) {
+  if (klass.is_interface()) return;
+  std::lock_guard guard(hierarchy_lock());
+  if (klass.vtable()[0] == 0) publish_vtable(klass);
+}
+
+void mark_linked(Class& klass) {
+  ClassState loaded = ClassState::kLoaded;
+  klass.state.compare_exchange_strong(loaded, ClassState::kLinked);
+}
+
+bool constrain_overrides(Thread& thread, const Class& klass) {
+  std::span<Low<Method>> inherited = klass.super->vtable_methods;
+  for (size_t slot = 0; slot < inherited.size(); ++slot) {
+    bool is_replaced = klass.vtable_methods[slot] != inherited[slot];
+    if (is_replaced && !constrain_loaders(thread, klass, *inherited[slot], "overriding")) return false;
+  }
+  return true;
+}
+
+bool constrain_implementations(Thread& thread, const Class& klass) {
+  // The descriptors of these name only classes that no other loader may define.
+  auto is_foreign = [&](const Class* type) { return type->loader != klass.loader && !type->name.starts_with("java/"); };
+  bool is_mixed = std::ranges::any_of(klass.hashed_supers, is_foreign);
+  for (const Class* super = klass.super; super != nullptr; super = super->super) is_mixed |= is_foreign(super);
+  if (!is_mixed) return true;
+  for (const Class* interface : klass.hashed_supers) {
+    if (!interface->is_interface() || interface->name.starts_with("java/")) continue;
+    for (Method& method : interface->methods) {
+      if (!is_virtual(method) || method.descriptor.find('L') == std::string_view::npos) continue;
+      const Method* selected = search_hierarchy(method, klass);
+      if (selected != nullptr && !constrain_loaders(thread, *selected->holder, method, "implementing")) return false;
+    }
+  }
+  return true;
+}
+
+// JVMS 5.4.1 and 5.4.2.
+bool check_class(Thread& thread, Class& klass) {
+  if (vm_options.verify && !verify_class(thread, klass)) return false;
+  return klass.is_interface() || (constrain_overrides(thread, klass) && constrain_implementations(thread, klass));
+}
+
+}  // namespace
+
+bool link_class(Thread& thread, Class& klass) {
+  if (klass.state != ClassState::kLoaded) return true;
+  if (is_stack_exhausted(thread)) {
+    throw_stack_overflow(thread);
+    return false;
+  }
+  if (klass.super != nullptr && !link_class(thread, *klass.super)) return false;
+  if (!std::ranges::all_of(klass.interfaces, [&](Class* super) { return link_class(thread, *super); })) return false;
+  if (!klass.is_trusted && !check_class(thread, klass)) return false;
+  publish(klass);
+  if (the_compiler != nullptr && !klass.is_interface()) the_compiler->class_linked(thread, klass);
+  mark_linked(klass);
+  return true;
+}
+
+void link_boot_class(Class& klass) {
+  if (klass.state != ClassState::kLoaded) return;
+  if (klass.super != nullptr) link_boot_class(*klass.super);
+  for (Class* interface : klass.interfaces) link_boot_class(*interface);
+  publish(klass);
+  mark_linked(klass);
+}
+
+}  // namespace demi

@@ -1,0 +1,116 @@
+// The searches and checks of field and method resolution (JVMS 5.4.3.2 to 5.4.3.4).
+#include "vm/linker/lookup.h"
+
+#include <algorithm>
+
+#include "runtime/records/names.h"
+#include "vm/invoke/invoke.h"
+#include "vm/linker/access.h"
+#include "vm/linker/errors.h"
+#include "vm/linker/linker.h"
+#include "vm/loader/constraints.h"
+
+namespace demi {
+namespace {
+
+// `seen` keeps a lattice of interfaces from being walked path by path.
+Field* lookup_in_interfaces(const Class& klass, std::string_view name, std::string_view descriptor,
+                            std::vector<const Class*>& seen) {
+  for (const Class* interface : klass.interfaces) {
+    if (std::ranges::find(seen, interface) != seen.end()) continue;
+    seen.push_back(interface);
+    if (Field* field = interface->declared_field(name, descriptor)) return field;
+    if (Field* field = lookup_in_interfaces(*interface, name, descriptor, seen)) return field;
+  }
+  return nullptr;
+}
+
+bool check_static(Thread& thread, const MemberReference& reference, const Method& method, InvokeKind kind) {
+  if (method.is_static() == (kind == InvokeKind::kStatic)) return true;
+  std::string_view expected = kind == InvokeKind::kVirtual ? "Expecting non-static" : "Expected instance not static";
+  return fail(thread, kIncompatibleClassChangeError,
+              {method.is_static() ? expected : "Expected static", " method '",
+               source_signature(reference.named, method.name, method.descriptor), "'"});
+}
+
+}  // namespace
+
+Field* lookup_field(const Class& named, std::string_view name, std::string_view descriptor) {
+  std::vector<const Class*> seen;
+  for (const Class* klass = &named; klass != nullptr; klass = klass->super) {
+    Field* field = klass->declared_field(name, descriptor);
+    if (field == nullptr) field = lookup_in_interfaces(*klass, name, descriptor, seen);
+    if (field != nullptr && !field->has(kInjected)) return field;
+  }
+  return nullptr;
+}
+
+Method* lookup_method(const Class& named, std::string_view name, std::string_view descriptor) {
+  if (Method* method = signature_polymorphic_method(named, name)) return method;
+  for (const Class* klass = &named; klass != nullptr; klass = klass->super) {
+    Method* method = klass->declared_method(name, descriptor);
+    // An interface has only the public methods of Object.
+    if (method != nullptr && (klass == &named || !named.is_interface() || method->is_public())) return method;
+  }
+  std::vector<Method*> candidates = maximally_specific_methods(named, name, descriptor);
+  auto concrete = std::ranges::find(candidates, false, &Method::is_abstract);
+  if (concrete != candidates.end()) return *concrete;
+  return candidates.empty() ? nullptr : candidates.front();
+}
+
+Method* signature_polymorphic_method(const Class& named, std::string_view name) {
+  if (!named.name.starts_with("java/lang/invoke/")) return nullptr;
+  for (const Class* klass = &named; klass != nullptr; klass = klass->super) {
+    if (klass->name != "java/lang/invoke/MethodHandle" && klass->name != "java/lang/invoke/VarHandle") continue;
+    auto found = std::ranges::find(klass->methods, name, &Method::name);
+    if (found != klass->methods.end() && is_signature_polymorphic(*found)) return &*found;
+  }
+  return nullptr;
+}
+
+std::vector<Method*> maximally_specific_methods(const Class& klass, std::string_view name,
+                                                std::string_view descriptor) {
+  std::vector<Method*> found;
+  for (const Class* super : klass.hashed_supers) {
+    Method* method = super->is_interface() && super != &klass ? super->declared_method(name, descriptor) : nullptr;
+    if (method == nullptr || method->is_static() || method->is_private()) continue;
+    if (std::ranges::any_of(found, [&](Method* other) { return other->holder->is_subtype_of(*super); })) continue;
+    std::erase_if(found, [&](Method* other) { return super->is_subtype_of(*other->holder); });
+    found.push_back(method);
+  }
+  return found;
+}
+
+Field* link_field(Thread& thread, const MemberReference& reference) {
+  Field* field = lookup_field(reference.named, reference.name, reference.descriptor);
+  if (field == nullptr) return fail(thread, "java/lang/NoSuchFieldError", {reference.name});
+  if (reference.user == nullptr) return field;
+  bool is_allowed = check_field_access(thread, *reference.user, reference.named, *field) &&
+                    constrain_loaders(thread, *reference.user, *field, "resolving field");
+  return is_allowed ? field : nullptr;
+}
+
+bool check_named_kind(Thread& thread, const Class& named, bool wants_interface) {
+  if (named.is_interface() == wants_interface) return true;
+  return fail(thread, kIncompatibleClassChangeError,
+              {"Found ", wants_interface ? "class " : "interface ", named.java_name(), ", but ",
+               wants_interface ? "interface" : "class", " was expected"});
+}
+
+Method* link_method(Thread& thread, const MemberReference& reference, InvokeKind kind) {
+  Class& named = reference.named;
+  bool is_dispatched = kind == InvokeKind::kVirtual || kind == InvokeKind::kInterface;
+  if (is_dispatched && !check_named_kind(thread, named, kind == InvokeKind::kInterface)) return nullptr;
+  Method* method = lookup_method(named, reference.name, reference.descriptor);
+  if (method == nullptr || (method->is_constructor() && method->holder != &named)) {
+    return fail(thread, kNoSuchMethodError, {"'", source_signature(named, reference.name, reference.descriptor), "'"});
+  }
+  if (reference.user != nullptr && (!check_method_access(thread, *reference.user, named, *method) ||
+                                    !constrain_loaders(thread, *reference.user, *method, "resolving method"))) {
+    return nullptr;
+  }
+  // The compiler may read the bytecode of any resolved method, so it must have been verified.
+  return check_static(thread, reference, *method, kind) && link_class(thread, *method->holder) ? method : nullptr;
+}
+
+}  // namespace demi

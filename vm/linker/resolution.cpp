@@ -1,0 +1,171 @@
+// Resolves entries of the constant pool, and keeps each answer in the entry.
+#include "vm/linker/resolution.h"
+
+#include "runtime/heap/roots.h"
+#include "vm/bytecode/opcodes.h"
+#include "vm/classfile/parser.h"
+#include "vm/invoke/invoke.h"
+#include "vm/jdk/strings.h"
+#include "vm/linker/access.h"
+#include "vm/linker/errors.h"
+#include "vm/linker/lookup.h"
+#include "vm/loader/loader.h"
+
+namespace demi {
+namespace {
+
+// The entry of a method or a dynamic call holds a list, since instructions of several kinds may share it, and each
+// invokedynamic is linked by itself.
+struct ResolvedCall {
+  CallTarget target;
+  uintptr_t key;
+  const ResolvedCall* next;
+};
+
+struct CallSite {
+  CallSite(const Method& caller, int bci)
+      : instruction(&caller.bytecode[bci]),
+        opcode(static_cast<Opcode>(*instruction)),
+        index(read_u2(instruction + 1)),
+        entry(caller.holder->pool->resolved(index)) {}
+
+  bool is_dynamic() const { return opcode == Opcode::kInvokedynamic; }
+  uintptr_t key() const { return is_dynamic() ? reinterpret_cast<uintptr_t>(instruction) : *instruction; }
+
+  const CallTarget* find_in(uint32_t list) const {
+    for (const auto* call = at_address<const ResolvedCall>(list); call != nullptr; call = call->next) {
+      if (call->key == key()) return &call->target;
+    }
+    return nullptr;
+  }
+
+  // Returns the target of the thread that was first.
+  const CallTarget* publish(const CallTarget& target) const {
+    auto* call = new_record<ResolvedCall>(target, key(), nullptr);
+    for (uint32_t list = entry;;) {
+      if (const CallTarget* first = find_in(list)) return first;
+      call->next = at_address<ResolvedCall>(list);
+      if (entry.compare_exchange_weak(list, low_address(call))) return &call->target;
+    }
+  }
+
+  const uint8_t* instruction;
+  Opcode opcode;
+  int index;
+  std::atomic<uint32_t>& entry;
+};
+
+const CallTarget* resolve_dynamic_call(Thread& thread, Method& caller, int bci, const CallSite& site) {
+  if (repeat_failure(thread, site.instruction)) return nullptr;
+  if (const CallTarget* target = link_dynamic_call(thread, caller, bci)) return site.publish(*target);
+  remember_failure(thread, site.instruction);
+  return nullptr;
+}
+
+const CallTarget* resolve_method_call(Thread& thread, Class& user, const CallSite& site) {
+  const ConstantPool& pool = *user.pool;
+  Class* named = resolve_class(thread, user, pool.first(site.index));
+  if (named == nullptr) return nullptr;
+  if (!check_named_kind(thread, *named, pool.tag(site.index) == Tag::kInterfaceMethodRef)) return nullptr;
+  static_assert(distance(Opcode::kInvokevirtual, Opcode::kInvokeinterface) == static_cast<int>(InvokeKind::kInterface));
+  auto kind = static_cast<InvokeKind>(distance(Opcode::kInvokevirtual, site.opcode));
+  auto [name, descriptor] = pool.member(site.index);
+  Method* method = link_method(thread, {&user, *named, name, descriptor}, kind);
+  if (method == nullptr) return nullptr;
+  if (is_signature_polymorphic(*method)) {
+    const CallTarget* adapter = link_polymorphic_call(thread, user, *method, descriptor);
+    return adapter == nullptr ? nullptr : site.publish(*adapter);
+  }
+  if (kind == InvokeKind::kSpecial) method = select_special_method(thread, user, *named, *method);
+  if (method == nullptr) return nullptr;
+  CallTarget target = make_call_target(*named, *method, kind);
+  if (kind == InvokeKind::kSpecial && user.is_interface() && !method->is_constructor()) target.receiver_check = &user;
+  return site.publish(target);
+}
+
+std::string_view initializer_of(const Field& field) { return field.is_static() ? "<clinit>" : "<init>"; }
+
+bool may_write(const Method& user, const Field& field) {
+  if (!field.is_final()) return true;
+  return user.holder == field.holder &&
+         (user.holder->major_version < kModuleVersion || user.name == initializer_of(field));
+}
+
+bool suits(const Method& user, const Field& field, FieldAccess access) {
+  return field.is_static() == access.is_static && (!access.is_write || may_write(user, field));
+}
+
+Field* refuse_field(Thread& thread, const Method& user, const Field& field, FieldAccess access) {
+  std::string what = concat({" field ", field.holder->java_name(), ".", field.name});
+  std::string_view kind = access.is_static ? "static" : "non-static";
+  if (field.is_static() != access.is_static) {
+    return fail(thread, kIncompatibleClassChangeError, {"Expected ", kind, what});
+  }
+  std::string culprit = user.holder != field.holder
+                            ? concat({"class (", user.holder->java_name(), ") than the field's declaring class"})
+                            : concat({"method (", user.name, ") than the initializer method ", initializer_of(field)});
+  return fail(thread, kIllegalAccessError,
+              {"Update to ", kind, " final", what, " attempted from a different ", culprit});
+}
+
+}  // namespace
+
+Class* resolve_class(Thread& thread, Class& klass, int index) {
+  if (Class* known = resolved_class(klass, index)) return known;
+  std::atomic<uint32_t>& entry = klass.pool->resolved(index);
+  if (repeat_failure(thread, &entry)) return nullptr;
+  Class* target = load_class(thread, *klass.loader, klass.pool->text(index));
+  if (target == nullptr || !check_class_access(thread, klass, *target)) {
+    remember_failure(thread, &entry);
+    return nullptr;
+  }
+  entry = low_address(target);
+  return target;
+}
+
+Field* resolve_field(Thread& thread, Method& user, int index, FieldAccess access) {
+  Class& klass = *user.holder;
+  auto* field = resolved_entry<Field>(klass, index);
+  if (field == nullptr) {
+    Class* named = resolve_class(thread, klass, klass.pool->first(index));
+    if (named == nullptr) return nullptr;
+    auto [name, descriptor] = klass.pool->member(index);
+    field = link_field(thread, {&klass, *named, name, descriptor});
+    if (field == nullptr) return nullptr;
+    klass.pool->resolved(index) = low_address(field);
+  }
+  return suits(user, *field, access) ? field : refuse_field(thread, user, *field, access);
+}
+
+Field* resolved_field(const Method& user, int index, FieldAccess access) {
+  auto* field = resolved_entry<Field>(*user.holder, index);
+  return field != nullptr && suits(user, *field, access) ? field : nullptr;
+}
+
+Ref* resolve_string(Thread& thread, Class& klass, int index) {
+  if (Ref* known = resolved_object(klass, index)) return known;
+  Object* string = intern(thread, klass.pool->text(index));
+  return string == nullptr ? nullptr : publish_object(klass, index, string);
+}
+
+Ref* publish_object(Class& klass, int index, Object* value) {
+  Ref* global = new_global(value);
+  uint32_t first = 0;
+  if (klass.pool->resolved(index).compare_exchange_strong(first, low_address(global))) return global;
+  release_global(global);
+  return at_address<Ref>(first);
+}
+
+const CallTarget* resolve_call(Thread& thread, Method& caller, int bci) {
+  CallSite site(caller, bci);
+  if (const CallTarget* known = site.find_in(site.entry)) return known;
+  return site.is_dynamic() ? resolve_dynamic_call(thread, caller, bci, site)
+                           : resolve_method_call(thread, *caller.holder, site);
+}
+
+const CallTarget* resolved_call(const Method& caller, int bci) {
+  CallSite site(caller, bci);
+  return site.find_in(site.entry);
+}
+
+}  // namespace demi

@@ -1,0 +1,11 @@
+// Selection by the letter of the specification, which the tables only cache.
+#pragma once
+
+#include "runtime/records/class.h"
+
+namespace demi {
+
+// JVMS 5.4.6. The result may be abstract; it is null if no class has the method, and not just one default does.
+Method* search_hierarchy(Method& resolved, const Class& receiver);
+
+}  // namespace demi

@@ -1,0 +1,138 @@
+// The classes that the VM makes without running Java code: those of the JDK's image, arrays and primitives.
+#include <mutex>
+
+#include "runtime/base/concat.h"
+#include "runtime/base/fatal.h"
+#include "runtime/heap/roots.h"
+#include "runtime/records/names.h"
+#include "vm/linker/linker.h"
+#include "vm/linker/tables.h"
+#include "vm/loader/assembly.h"
+#include "vm/loader/image.h"
+#include "vm/loader/mirror.h"
+#include "vm/loader/module.h"
+
+namespace demi {
+namespace {
+
+constexpr std::string_view kPrimitiveLetters = "ZBCSIJFDV";
+
+// Its holders never poll, block or allocate in the heap.
+std::recursive_mutex making_lock;
+// False while java.lang.Class and its supertypes are loaded.
+bool can_make_mirrors = false;
+// By letter.
+std::array<Class*, 'Z' - 'A' + 1> primitive_classes;
+std::array<Class*, 2> array_interfaces;
+
+Class* load_from_image(std::string_view name) {
+  Loader& boot = Loader::boot();
+  Module* module = boot.module_of_package(package_name(name));
+  Bytes bytes = module == nullptr ? Bytes() : jdk_image.find_class(module->name, name);
+  if (bytes.empty()) return nullptr;
+  ClassFile file = parse_class_file(bytes.data(), true);
+  std::vector<Class*> supertypes;
+  for (std::string_view super_name : supertype_names(file)) {
+    supertypes.push_back(load_boot_class(super_name));
+    if (supertypes.back() == nullptr) return nullptr;
+  }
+  Class& klass = assemble_class(file, file.name(), boot, supertypes);
+  klass.is_trusted = true;
+  if (can_make_mirrors) make_mirror(klass);
+  announce_class(klass, {});
+  return &boot.record(klass);
+}
+
+// For a class with no class file, which is like `model` in where it belongs.
+Class& new_bare_class(std::string_view name, const Class& model, size_t vtable_length) {
+  Class& klass = new_class_record(vtable_length);
+  klass.name = name;
+  klass.access = (model.access & kAccPublic) | kAccFinal | kAccAbstract;
+  klass.is_trusted = true;
+  klass.loader = model.loader;
+  klass.module = model.module;
+  klass.package = model.package;
+  return klass;
+}
+
+Class& finish_bare_class(Class& klass) {
+  make_mirror(klass);
+  klass.state = ClassState::kInitialized;
+  announce_class(klass, {});
+  return klass;
+}
+
+Class& make_primitive_class(Type type) {
+  Class& klass = new_bare_class(keyword_of(type), object_class.get(), 0);
+  klass.type = type;
+  build_supers(klass, nullptr, {}, false);
+  return finish_bare_class(klass);
+}
+
+// JVMS 4.10.1.2: an array is a subtype of the arrays of its component's supertypes.
+Class& array_parent(const Class& component, std::vector<Class*>& other_supertypes) {
+  if (component.super == nullptr) {
+    other_supertypes.assign(array_interfaces.begin(), array_interfaces.end());
+    return object_class.get();
+  }
+  std::vector<Class*> others(component.interfaces.begin(), component.interfaces.end());
+  Class* parent = component.super;
+  if (component.is_array()) parent = &array_parent(*component.component, others);
+  for (Class* other : others) other_supertypes.push_back(&array_class_of(*other));
+  return array_class_of(*parent);
+}
+
+Class& make_array_class(Class& component) {
+  Class& object = object_class.get();
+  Class& klass = new_bare_class(keep_name("[" + descriptor_of(component)), component, object.vtable_methods.size());
+  klass.component = &component;
+  klass.element_type = component.type;
+  klass.super = &object;
+  klass.interfaces = array_interfaces;
+  klass.vtable_methods = object.vtable_methods;
+  std::vector<Class*> others;
+  Class& parent = array_parent(component, others);
+  build_supers(klass, &parent, others, component.super_index >= kDisplayDepth);
+  link_boot_class(klass);
+  return finish_bare_class(klass);
+}
+
+}  // namespace
+
+std::string initialize_loading(const std::string& java_home) {
+  std::string problem = jdk_image.open(java_home + "/lib/modules");
+  if (!problem.empty()) return problem;
+  Loader& boot = Loader::boot();
+  boot.add_module(*new_record<Module>(&boot, "java.base", true, new_global(nullptr)), {});
+  Class& mirror_class = class_class.get();
+  for (Class* klass : loaded_classes()) make_mirror(*klass);
+  can_make_mirrors = true;
+  // The VM makes instances of these before any thread could link them.
+  link_boot_class(mirror_class);
+  link_boot_class(string_class.get());
+  array_interfaces = {load_boot_class("java/lang/Cloneable"), load_boot_class("java/io/Serializable")};
+  for (char letter : kPrimitiveLetters) primitive_classes[letter - 'A'] = &make_primitive_class(type_of_letter(letter));
+  return {};
+}
+
+Class* load_boot_class(std::string_view name) {
+  if (Class* loaded = Loader::boot().find_loaded(name)) return loaded;
+  std::lock_guard guard(making_lock);
+  Class* loaded = Loader::boot().find_loaded(name);
+  return loaded != nullptr ? loaded : load_from_image(name);
+}
+
+Class& array_class_of(Class& component) {
+  if (Class* made = component.array_class) return *made;
+  std::lock_guard guard(making_lock);
+  if (component.array_class == nullptr) component.array_class = &make_array_class(component);
+  return *component.array_class;
+}
+
+Class& primitive_class(Type type) { return *primitive_classes[static_cast<char>(type) - 'A']; }
+
+int dimensions_of(const Class& klass) {
+  return klass.is_array() ? static_cast<int>(klass.name.find_first_not_of('[')) : 0;
+}
+
+}  // namespace demi

@@ -1,0 +1,83 @@
+// For each name, the loaders that must agree on it form disjoint sets, which constraints merge.
+#include "vm/loader/constraints.h"
+
+#include <map>
+#include <mutex>
+
+#include "runtime/records/names.h"
+#include "vm/linker/errors.h"
+#include "vm/loader/module.h"
+
+namespace demi {
+namespace {
+
+struct Agreement {
+  // Set once any of the loaders has the class.
+  Class* klass = nullptr;
+  Agreement* merged_into = nullptr;
+
+  Agreement& root() {
+    Agreement* node = this;
+    for (; node->merged_into != nullptr; node = node->merged_into) {
+      if (node->merged_into->merged_into != nullptr) node->merged_into = node->merged_into->merged_into;
+    }
+    return *node;
+  }
+};
+
+std::mutex agreements_lock;
+std::map<std::pair<Loader*, std::string_view>, Agreement> agreements;
+
+Agreement& agreement_on(std::string_view name, Loader& loader) {
+  Agreement& agreement = agreements[{&loader, name}].root();
+  if (agreement.klass == nullptr) agreement.klass = loader.find_loaded(name);
+  return agreement;
+}
+
+bool agree_on(std::string_view name, Loader& one, Loader& other) {
+  std::lock_guard guard(agreements_lock);
+  Agreement& first = agreement_on(name, one);
+  Agreement& second = agreement_on(name, other);
+  if (&first == &second) return true;
+  if (first.klass != nullptr && second.klass != nullptr && first.klass != second.klass) return false;
+  if (second.klass == nullptr) second.klass = first.klass;
+  first.merged_into = &second;
+  return true;
+}
+
+}  // namespace
+
+bool constrain_loaders(Thread& thread, const Class& user, const Member& member, std::string_view action) {
+  Loader& holder_loader = *member.holder->loader;
+  if (user.loader == &holder_loader) return true;
+  std::string_view rest = member.descriptor;
+  for (size_t start = 0; (start = rest.find('L')) != std::string_view::npos;) {
+    std::string_view name = rest.substr(start + 1, rest.find(';') - start - 1);
+    rest.remove_prefix(start + name.size() + 2);
+    // Only the JDK may define such a class, so there is just one.
+    if (name.starts_with("java/") || agree_on(name, *user.loader, holder_loader)) continue;
+    return fail(
+        thread, kLinkageError,
+        {"loader constraint violation: when ", action, " ", member.holder->java_name(), ".", member.name,
+         ", the class loader ", user.loader->description(), " of ", user.java_name(), " and the class loader ",
+         holder_loader.description(), " of ", member.holder->java_name(), " have different Class objects for the type ",
+         dotted(name), " used in the signature (", describe_places(user, *member.holder), ")"});
+  }
+  return true;
+}
+
+Class* record_constrained(Thread& thread, Loader& loader, Class& klass) {
+  std::unique_lock guard(agreements_lock);
+  auto found = agreements.find({&loader, klass.name});
+  if (found == agreements.end() || loader.find_loaded(klass.name) != nullptr) return &loader.record(klass);
+  Class*& agreed = found->second.root().klass;
+  if (agreed == nullptr || agreed == &klass) return agreed = &loader.record(klass);
+  Loader& other = *agreed->loader;
+  guard.unlock();
+  return fail(thread, kLinkageError,
+              {"loader constraint violation: loader ", loader.description(), " wants to load ", kind_of(klass), " ",
+               klass.java_name(), ". A different ", kind_of(klass), " with the same name was previously loaded by ",
+               other.description(), "."});
+}
+
+}  // namespace demi

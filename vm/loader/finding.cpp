@@ -1,0 +1,79 @@
+// Finding a class by name, which for any loader but the boot loader means asking its loadClass method (JVMS 5.3).
+#include "runtime/records/names.h"
+#include "runtime/threads/monitors.h"
+#include "vm/classfile/descriptors.h"
+#include "vm/interpreter/interpreter.h"
+#include "vm/jdk/strings.h"
+#include "vm/linker/call_target.h"
+#include "vm/linker/errors.h"
+#include "vm/loader/constraints.h"
+#include "vm/loader/module.h"
+
+namespace demi {
+namespace {
+
+constinit KnownMethod load_class_method{class_loader_class, "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;"};
+constinit KnownField<Object*> parallel_lock_map{class_loader_class, "parallelLockMap"};
+
+Class* ask_loader(Thread& thread, Loader& loader, std::string_view name) {
+  Method* method = loader.object()->klass->vtable_methods[load_class_method.get().vtable_index];
+  Object* java_name = new_string(thread, dotted(name));
+  if (java_name == nullptr) return nullptr;
+  Object* mirror = call_java(thread, *method, loader.object(), java_name).as_ref;
+  if (thread.has_exception() || mirror == nullptr) return nullptr;
+  Class& klass = class_of_mirror(mirror);
+  if (klass.name != name || klass.is_primitive() || klass.is_hidden) return nullptr;
+  return record_constrained(thread, loader, klass);
+}
+
+// A loader that has not registered as parallel capable counts on the VM to lock it.
+Class* ask_locked_loader(Thread& thread, Loader& loader, std::string_view name) {
+  enter_monitor(thread, loader.object());
+  Class* klass = loader.find_loaded(name);
+  if (klass == nullptr) klass = ask_loader(thread, loader, name);
+  exit_monitor(thread, loader.object());
+  return klass;
+}
+
+// These two fail with or without an exception.
+Class* find_plain_class(Thread& thread, Loader& loader, std::string_view name) {
+  if (loader.is_boot()) return load_boot_class(name);
+  if (Class* known = loader.find_loaded(name)) return known;
+  // The built-in loaders would only pass the question on.
+  if (Class* shared = loader.is_built_in() ? load_boot_class(name) : nullptr) {
+    return record_constrained(thread, loader, *shared);
+  }
+  bool is_parallel = parallel_lock_map.get(loader.object()) != nullptr;
+  return is_parallel ? ask_loader(thread, loader, name) : ask_locked_loader(thread, loader, name);
+}
+
+Class* find_any_class(Thread& thread, Loader& loader, std::string_view name) {
+  if (!name.starts_with('[')) return find_plain_class(thread, loader, name);
+  if (!is_field_descriptor(name)) return nullptr;
+  size_t dimensions = name.find_first_not_of('[');
+  std::string_view element = name.substr(dimensions);
+  Class* klass = element.size() == 1 ? &primitive_class(type_of_letter(element[0]))
+                                     : find_plain_class(thread, loader, class_name_of(element));
+  for (; klass != nullptr && dimensions > 0; --dimensions) klass = &array_class_of(*klass);
+  return klass;
+}
+
+}  // namespace
+
+Class* find_class(Thread& thread, Loader& loader, std::string_view name) {
+  Class* klass = find_any_class(thread, loader, name);
+  return klass != nullptr || thread.has_exception() ? klass : throw_new(thread, kClassNotFoundException, name);
+}
+
+Class* load_class(Thread& thread, Loader& loader, std::string_view name) {
+  if (Class* klass = find_any_class(thread, loader, name)) return klass;
+  if (!thread.has_exception()) return throw_new(thread, kNoClassDefFoundError, name);
+  return pending_is(thread, kClassNotFoundException) ? throw_caused(thread, kNoClassDefFoundError, name) : nullptr;
+}
+
+Class* load_type(Thread& thread, Class& context, std::string_view descriptor) {
+  if (descriptor.size() == 1) return &primitive_class(type_of_letter(descriptor[0]));
+  return load_class(thread, *context.loader, class_name_of(descriptor));
+}
+
+}  // namespace demi

@@ -1,0 +1,111 @@
+// Reads the jimage format: a header, two tables, locations, strings, and then the files themselves.
+#include "vm/loader/image.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstring>
+
+#include "runtime/base/concat.h"
+#include "runtime/records/names.h"
+
+namespace demi {
+namespace {
+
+struct Header {
+  uint32_t magic;
+  uint32_t version;
+  uint32_t flags;
+  uint32_t file_count;
+  uint32_t table_length;
+  uint32_t locations_size;
+  uint32_t strings_size;
+};
+constexpr uint32_t kMagic = 0xcafedada;
+constexpr uint32_t kHashFactor = 0x01000193;
+
+// What "/packages/java.lang" holds for each module that has such a folder.
+struct PackageRow {
+  uint32_t is_empty;
+  uint32_t module_name;
+};
+
+// The first four are offsets of strings.
+enum Part : uint8_t { kEnd, kModule, kFolder, kBaseName, kExtension, kOffset, kPackedSize, kSize, kPartCount };
+
+uint32_t hash_of(std::string_view path, uint32_t hash) {
+  for (char byte : path) hash = hash * kHashFactor ^ static_cast<uint8_t>(byte);
+  return hash & INT32_MAX;
+}
+
+}  // namespace
+
+struct Image::Location : std::array<uint64_t, kPartCount> {};
+
+std::string Image::open(const std::string& path) {
+  int file = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (file < 0) return concat({"cannot open ", path, ": ", std::strerror(errno)});
+  auto size = static_cast<size_t>(lseek(file, 0, SEEK_END));
+  void* mapped = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file, 0);
+  close(file);
+  if (mapped == MAP_FAILED) return concat({"cannot map ", path, ": ", std::strerror(errno)});
+
+  const auto& header = *static_cast<const Header*>(mapped);
+  size_t index_size = sizeof(Header) + 8 * size_t{header.table_length} + header.locations_size + header.strings_size;
+  if (header.magic != kMagic || header.table_length == 0 || index_size > size) return path + " is not a JDK image";
+  redirects_ = {reinterpret_cast<const int32_t*>(&header + 1), header.table_length};
+  offsets_ = reinterpret_cast<const uint32_t*>(redirects_.data() + header.table_length);
+  locations_ = reinterpret_cast<const uint8_t*>(offsets_ + header.table_length);
+  strings_ = reinterpret_cast<const char*>(locations_ + header.locations_size);
+  data_ = {static_cast<const uint8_t*>(mapped) + index_size, size - index_size};
+  if (!find_class("java.base", "java/lang/Object").empty()) return {};
+  return path + " is damaged, or was compressed by jlink, which is not supported";
+}
+
+std::string_view Image::module_of(std::string_view package) const {
+  std::span<const uint8_t> rows = find("/packages/" + dotted(package));
+  for (; rows.size() >= sizeof(PackageRow); rows = rows.subspan(sizeof(PackageRow))) {
+    PackageRow row{};
+    std::memcpy(&row, rows.data(), sizeof row);
+    if (row.is_empty == 0) return strings_ + row.module_name;
+  }
+  return {};
+}
+
+std::span<const uint8_t> Image::find_class(std::string_view module, std::string_view name) const {
+  return find(concat({"/", module, "/", name, ".class"}));
+}
+
+std::span<const uint8_t> Image::find(std::string_view path) const {
+  int32_t redirect = redirects_[hash_of(path, kHashFactor) % redirects_.size()];
+  if (redirect == 0) return {};
+  Location found = location_at(redirect < 0 ? -1 - redirect : hash_of(path, redirect) % redirects_.size());
+  if (!has_path(found, path) || found[kPackedSize] != 0 || found[kOffset] + found[kSize] > data_.size()) return {};
+  return data_.subspan(found[kOffset], found[kSize]);
+}
+
+// Each part is a byte with its kind and length, then a big-endian number.
+Image::Location Image::location_at(uint32_t slot) const {
+  Location location{};
+  for (const uint8_t* next = locations_ + offsets_[slot]; *next >> 3 != kEnd;) {
+    uint64_t& value = location[(*next >> 3) % kPartCount];
+    for (int left = *next++ & 7; left >= 0; --left) value = value << 8 | *next++;
+  }
+  return location;
+}
+
+// A path that is not in the table lands on another's slot.
+bool Image::has_path(const Location& location, std::string_view path) const {
+  for (Part part : {kModule, kFolder, kBaseName, kExtension}) {
+    std::string_view text = strings_ + location[part];
+    if (text.empty()) continue;
+    if (!path.starts_with(part == kExtension ? '.' : '/') || !path.substr(1).starts_with(text)) return false;
+    path.remove_prefix(1 + text.size());
+  }
+  return path.empty();
+}
+
+}  // namespace demi

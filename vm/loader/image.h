@@ -1,0 +1,37 @@
+// The JDK's lib/modules: one mapped file with every class of the library, found through a perfect hash table.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace demi {
+
+class Image {
+ public:
+  // Returns what is wrong with the file, or nothing.
+  std::string open(const std::string& path);
+
+  // The module that has the package "java/lang", or nothing.
+  std::string_view module_of(std::string_view package) const;
+  // Empty if the module has no such class.
+  std::span<const uint8_t> find_class(std::string_view module, std::string_view name) const;
+
+ private:
+  struct Location;
+
+  std::span<const uint8_t> find(std::string_view path) const;
+  Location location_at(uint32_t slot) const;
+  bool has_path(const Location& location, std::string_view path) const;
+
+  std::span<const int32_t> redirects_;
+  const uint32_t* offsets_ = nullptr;
+  const uint8_t* locations_ = nullptr;
+  const char* strings_ = nullptr;
+  std::span<const uint8_t> data_;
+};
+
+inline constinit Image jdk_image;
+
+}  // namespace demi

@@ -1,0 +1,112 @@
+// What each loader knows: its classes, packages and modules.
+#include "vm/loader/loader.h"
+
+#include <mutex>
+#include <unordered_map>
+
+#include "runtime/heap/roots.h"
+#include "runtime/records/names.h"
+#include "vm/jdk/known.h"
+#include "vm/jdk/strings.h"
+#include "vm/loader/image.h"
+#include "vm/loader/module.h"
+
+namespace demi {
+namespace {
+
+constinit KnownField<Low<Loader>> record_field{class_loader_class, "vmloader"};
+constinit KnownField<Object*> name_and_id_field{class_loader_class, "nameAndId"};
+constinit KnownField<Object*> unnamed_module_field{class_loader_class, "unnamedModule"};
+
+// For the tables of all loaders. Its holders do nothing else.
+std::mutex tables_lock;
+
+template <typename T>
+using Table = std::unordered_map<std::string_view, T*>;
+
+template <typename T>
+T* find_in(const Table<T>& table, std::string_view name) {
+  std::lock_guard guard(tables_lock);
+  auto found = table.find(name);
+  return found == table.end() ? nullptr : found->second;
+}
+
+// Returns the entry that was first.
+template <typename T>
+T& add_to(Table<T>& table, T& entry) {
+  std::lock_guard guard(tables_lock);
+  return *table.emplace(entry.name, &entry).first->second;
+}
+
+bool is_built_in_loader(const Class& klass) {
+  return klass.loader->is_boot() && (klass.name == "jdk/internal/loader/ClassLoaders$AppClassLoader" ||
+                                     klass.name == "jdk/internal/loader/ClassLoaders$PlatformClassLoader");
+}
+
+}  // namespace
+
+struct Loader::Tables {
+  Module unnamed_module;
+  Table<Class> classes{};
+  Table<Package> packages{};
+  Table<Module> modules{};
+};
+
+Loader::Loader(Object* java_loader)
+    : global_(java_loader == nullptr ? nullptr : new_global(java_loader)),
+      tables_(new_record<Tables>(Module{this})),
+      is_built_in_(java_loader == nullptr || is_built_in_loader(*java_loader->klass)) {
+  tables_->unnamed_module.object = new_global(is_boot() ? nullptr : unnamed_module_field.get(java_loader));
+}
+
+Loader& Loader::boot() {
+  static Loader loader(nullptr);
+  return loader;
+}
+
+Loader& Loader::of(Object* java_loader) {
+  if (java_loader == nullptr) return boot();
+  if (Loader* known = record_field.get(java_loader)) return *known;
+  static std::mutex creation_lock;
+  std::lock_guard guard(creation_lock);
+  if (record_field.get(java_loader) == nullptr) {
+    auto* made = new (allocate_record(sizeof(Loader))) Loader(java_loader);
+    std::atomic_thread_fence(std::memory_order_release);
+    record_field.set(java_loader, made);
+  }
+  return *record_field.get(java_loader);
+}
+
+std::string Loader::description() const {
+  if (is_boot()) return "'bootstrap'";
+  Object* name = name_and_id_field.get(object());
+  return name == nullptr ? object()->klass->java_name() : to_utf8(name);
+}
+
+Class* Loader::find_loaded(std::string_view name) const { return find_in(tables_->classes, name); }
+
+Class& Loader::record(Class& klass) { return add_to(tables_->classes, klass); }
+
+Module& Loader::unnamed_module() { return tables_->unnamed_module; }
+
+Module* Loader::find_module(std::string_view name) const { return find_in(tables_->modules, name); }
+
+void Loader::add_module(Module& module, std::span<const std::string> packages) {
+  add_to(tables_->modules, module);
+  for (const std::string& name : packages) add_to(tables_->packages, *new_record<Package>(name, &module));
+}
+
+Module* Loader::module_of_package(std::string_view name) const {
+  if (Package* known = find_in(tables_->packages, name)) return known->module;
+  Module* listed = is_built_in_ ? find_module(jdk_image.module_of(name)) : nullptr;
+  return listed != nullptr && listed->is_in_image ? listed : nullptr;
+}
+
+Package& Loader::package(std::string_view name) {
+  if (Package* known = find_in(tables_->packages, name)) return *known;
+  Module* module = module_of_package(name);
+  return add_to(tables_->packages,
+                *new_record<Package>(std::string(name), module != nullptr ? module : &unnamed_module()));
+}
+
+}  // namespace demi

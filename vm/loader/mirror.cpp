@@ -1,0 +1,64 @@
+// Makes mirrors, and tells of new classes.
+#include "vm/loader/mirror.h"
+
+#include <mutex>
+
+#include "runtime/base/events.h"
+#include "runtime/base/fatal.h"
+#include "runtime/frames/stack_walker.h"
+#include "runtime/heap/heap.h"
+#include "vm/loader/layout.h"
+#include "vm/loader/module.h"
+
+namespace demi {
+namespace {
+
+constinit KnownField<Object*> mirror_loader{class_class, "classLoader"};
+constinit KnownField<Object*> mirror_component{class_class, "componentType"};
+
+std::mutex all_classes_lock;
+std::vector<Class*> all_classes;
+
+// The program's own code, beneath the loaders' frames; failing that, the top frame.
+void locate_cause(Event& event, const Thread& thread) {
+  for (StackWalker frame(thread); frame.next();) {
+    bool is_program = !frame.method().holder->is_trusted;
+    if (is_program || event.method == nullptr) {
+      event.method = &frame.method();
+      event.bci = frame.bci();
+    }
+    if (is_program) return;
+  }
+}
+
+}  // namespace
+
+void make_mirror(Class& klass) {
+  Class& mirror_class = class_class.get();
+  Object* mirror = allocate_mirror(mirror_class, klass, lay_out_statics(klass, mirror_class.instance_size));
+  // A class's records are over four times the size of its mirror, so their region fills first.
+  DEMI_CHECK(mirror != nullptr);
+  mirror->at<Low<Class>>(kMirrorClassOffset) = &klass;
+  mirror_loader.set(mirror, klass.loader->object());
+  mirror_module.set(mirror, *klass.module->object);
+  if (klass.is_array()) mirror_component.set(mirror, klass.component->mirror);
+}
+
+void announce_class(Class& klass, std::string_view source) {
+  {
+    std::lock_guard guard(all_classes_lock);
+    all_classes.push_back(&klass);
+  }
+  if (klass.pool == nullptr || !is_wanted(EventKind::kClassLoaded)) return;
+  Event event{.kind = EventKind::kClassLoaded, .classes = {&klass}, .reason = std::string(source)};
+  if (source.empty() && klass.module->is_in_image) event.reason = "jrt:/" + klass.module->name;
+  if (const Thread* thread = Thread::current()) locate_cause(event, *thread);
+  emit(std::move(event));
+}
+
+std::vector<Class*> loaded_classes() {
+  std::lock_guard guard(all_classes_lock);
+  return all_classes;
+}
+
+}  // namespace demi
