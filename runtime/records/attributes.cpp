@@ -6,6 +6,19 @@ namespace {
 
 constexpr size_t kHandlerBytes = 8;
 
+// JVMS table 4.7-B, without those of the first version.
+constexpr std::pair<std::string_view, int> kFirstVersions[] = {
+    {"Signature", 49},     {"EnclosingMethod", 49},     {"AnnotationDefault", 49}, {"LocalVariableTypeTable", 49},
+    {"StackMapTable", 50}, {"BootstrapMethods", 51},    {"NestHost", 55},          {"NestMembers", 55},
+    {"Record", 60},        {"PermittedSubclasses", 61},
+};
+constexpr int kAnnotationsVersion = 49;
+
+Bytes find_defined(const Class& klass, const uint8_t* table, std::string_view name) {
+  Bytes found = table == nullptr ? Bytes() : find_attribute(*klass.pool, table, name);
+  return found.data() != nullptr && is_defined_attribute(name, klass.major_version) ? found : Bytes();
+}
+
 const uint8_t* handler_table(const Method& method) { return method.bytecode.data() + method.bytecode.size(); }
 
 // The entries vary in length, so finding one by its number takes an index.
@@ -22,6 +35,13 @@ const uint8_t** index_bootstrap_methods(const Class& klass) {
 
 }  // namespace
 
+bool is_defined_attribute(std::string_view name, int major_version) {
+  for (auto [known, first_version] : kFirstVersions) {
+    if (known == name) return major_version >= first_version;
+  }
+  return !name.ends_with("Annotations") || major_version >= kAnnotationsVersion;
+}
+
 Bytes find_attribute(const ConstantPool& pool, const uint8_t* table, std::string_view name) {
   Bytes found;
   for_each_attribute(pool, table, [&](std::string_view candidate, Bytes body) {
@@ -30,12 +50,10 @@ Bytes find_attribute(const ConstantPool& pool, const uint8_t* table, std::string
   return found;
 }
 
-Bytes find_attribute(const Class& klass, std::string_view name) {
-  return klass.attributes == nullptr ? Bytes() : find_attribute(*klass.pool, klass.attributes, name);
-}
+Bytes find_attribute(const Class& klass, std::string_view name) { return find_defined(klass, klass.attributes, name); }
 
 Bytes find_attribute(const Member& member, std::string_view name) {
-  return member.attributes == nullptr ? Bytes() : find_attribute(*member.holder->pool, member.attributes, name);
+  return find_defined(*member.holder, member.attributes, name);
 }
 
 const uint8_t* code_attributes(const Method& method) {

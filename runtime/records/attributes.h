@@ -25,7 +25,11 @@ const uint8_t* for_each_attribute(const ConstantPool& pool, const uint8_t* table
   return next;
 }
 
-// The body of the attribute, after its length. Its data() is null if there is none.
+// False if the name means nothing in a class file of that version, so that the attribute may hold anything.
+bool is_defined_attribute(std::string_view name, int major_version);
+
+// The body of the attribute, after its length. Its data() is null if there is none. The last two pass over one that is
+// not defined in the class file's version.
 Bytes find_attribute(const ConstantPool& pool, const uint8_t* table, std::string_view name);
 Bytes find_attribute(const Class& klass, std::string_view name);
 Bytes find_attribute(const Member& member, std::string_view name);

@@ -44,6 +44,14 @@ bool is_modified_utf8(std::string_view text, bool allow_overlong) {
   return true;
 }
 
+bool is_old_style_name(std::string_view name) {
+  auto is_digit = [](char letter) { return letter >= '0' && letter <= '9'; };
+  return !name.empty() && !is_digit(name[0]) && std::ranges::all_of(name, [&](char letter) {
+    bool is_letter = ((letter | 0x20) >= 'a' && (letter | 0x20) <= 'z') || (letter & 0x80) != 0;
+    return is_letter || is_digit(letter) || letter == '_' || letter == '$' || letter == '/';
+  });
+}
+
 bool is_field_name(std::string_view name) {
   return !name.empty() && std::ranges::none_of(name, [](char letter) { return is_reserved(letter) || letter == '/'; });
 }

@@ -9,6 +9,9 @@
 
 namespace demi {
 
+// --enable-preview.
+inline bool accepts_preview_classes = false;
+
 struct FormatFault {
   // The class of the error to throw.
   std::string_view error;

@@ -12,9 +12,9 @@ inline constexpr int kStackMapVersion = 50;
 inline constexpr int kInvokeDynamicVersion = 51;
 inline constexpr int kDefaultMethodVersion = 52;
 inline constexpr int kModuleVersion = 53;
-inline constexpr int kNestVersion = 55;
-inline constexpr int kRecordVersion = 60;
-inline constexpr int kSealedVersion = 61;
+inline constexpr int kDynamicConstantVersion = 55;
+inline constexpr int kPreviewVersion = 56;
+inline constexpr int kAlwaysStrictVersion = 61;
 inline constexpr int kNewestVersion = 61;
 
 inline constexpr size_t kMajorVersionOffset = 6;
@@ -39,6 +39,11 @@ constexpr size_t constant_size(Tag tag) {
     case Tag::kDouble: return 8;
     default: return 0;
   }
+}
+
+// JVMS table 4.4-C.
+constexpr bool is_loadable(Tag tag) {
+  return (tag >= Tag::kInteger && tag <= Tag::kString) || (tag >= Tag::kMethodHandle && tag <= Tag::kDynamic);
 }
 
 // What loading needs before it can make the class's record. The members have no holder yet.

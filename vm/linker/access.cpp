@@ -3,7 +3,6 @@
 
 #include "runtime/records/attributes.h"
 #include "runtime/records/names.h"
-#include "vm/classfile/parser.h"
 #include "vm/interpreter/interpreter.h"
 #include "vm/jdk/strings.h"
 #include "vm/linker/errors.h"
@@ -78,7 +77,7 @@ bool refuse_member(Thread& thread, const Class& user, const Member& member, std:
 }
 
 bool lists_member(const Class& host, const Class& klass) {
-  if (host.major_version < kNestVersion || host.package != klass.package) return false;
+  if (host.package != klass.package) return false;
   IndexList members(find_attribute(host, "NestMembers").data());
   for (int i = 0; i < members.size(); ++i) {
     if (host.pool->text(members[i]) == klass.name) return true;
@@ -120,7 +119,7 @@ bool check_method_access(Thread& thread, Class& user, Class& named, Method& meth
 
 Class* nest_host(Thread& thread, Class& klass) {
   if (Class* known = klass.nest_host) return known;
-  Bytes claim = klass.major_version < kNestVersion ? Bytes() : find_attribute(klass, "NestHost");
+  Bytes claim = find_attribute(klass, "NestHost");
   Class* host = claim.empty() ? nullptr : resolve_class(thread, klass, read_u2(claim.data()));
   if (pending_is(thread, "java/lang/VirtualMachineError")) return nullptr;
   take_exception(thread);

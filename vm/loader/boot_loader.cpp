@@ -15,8 +15,6 @@
 namespace demi {
 namespace {
 
-constexpr std::string_view kPrimitiveLetters = "ZBCSIJFDV";
-
 // Its holders never poll, block or allocate in the heap.
 std::recursive_mutex making_lock;
 // False while java.lang.Class and its supertypes are loaded.

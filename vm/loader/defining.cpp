@@ -102,7 +102,7 @@ bool load_supertypes(Thread& thread, Loader& loader, const ClassFile& file, std:
 
 bool permits(const Class& super, const Class& klass) {
   const uint8_t* attribute = find_attribute(super, "PermittedSubclasses").data();
-  if (attribute == nullptr || super.major_version < kSealedVersion) return true;
+  if (attribute == nullptr) return true;
   if (super.module != klass.module) return false;
   if ((klass.access & kAccPublic) == 0 && super.package != klass.package) return false;
   IndexList permitted(attribute);

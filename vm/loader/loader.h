@@ -61,6 +61,7 @@ Class* load_boot_class(std::string_view name);
 Class& array_class_of(Class& component);
 Class& primitive_class(Type type);
 
+inline constexpr std::string_view kPrimitiveLetters = "ZBCSIJFDV";
 inline constexpr int kMaxDimensions = 255;
 // A class lists its supertypes, so the memory for a chain of them grows as the square of its length.
 inline constexpr size_t kMaxSupertypes = 4096;

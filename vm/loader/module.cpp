@@ -9,8 +9,6 @@
 namespace demi {
 namespace {
 
-constinit KnownField<Object*> name_field{module_class, "name"};
-
 std::string place_of(const Class& klass) {
   return concat({klass.module->description(), " of loader ", klass.loader->description()});
 }
@@ -19,7 +17,7 @@ std::string place_of(const Class& klass) {
 
 Module& define_module(Object* java_module, bool is_in_image, std::span<const std::string> packages) {
   Loader& loader = Loader::of(module_loader_field.get(java_module));
-  std::string name = to_modified_utf8(name_field.get(java_module));
+  std::string name = to_modified_utf8(module_name_field.get(java_module));
   Module* module = loader.find_module(name);
   if (module == nullptr) {
     module = new_record<Module>(&loader, std::move(name), is_in_image, new_global(java_module));

@@ -14,6 +14,7 @@ namespace demi {
 
 inline constinit KnownClass class_loader_class{"java/lang/ClassLoader"};
 inline constinit KnownClass module_class{"java/lang/Module"};
+inline constinit KnownField<Object*> module_name_field{module_class, "name"};
 inline constinit KnownField<Object*> module_loader_field{module_class, "loader"};
 
 struct Module {
