@@ -47,3 +47,7 @@ foreach(group ${groups})
   # The long tests start first.
   set_tests_properties(Programs.${group} PROPERTIES COST 100 TIMEOUT 1800)
 endforeach()
+
+demi_runner_script(fuzz Fuzz "\"${CMAKE_CURRENT_BINARY_DIR}/fuzz-failures\"")
+add_test(NAME RandomPrograms COMMAND ${CMAKE_CURRENT_BINARY_DIR}/fuzz 0 100)
+set_tests_properties(RandomPrograms PROPERTIES COST 100 TIMEOUT 1800)

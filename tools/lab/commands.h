@@ -1,0 +1,40 @@
+// The lab's commands. Each throws std::runtime_error, with a message for the user, if it has no result.
+#pragma once
+
+#include "tools/lab/program.h"
+
+namespace demi::lab {
+
+ClassTables show_vtable(const Program& program);
+Explanation explain(const Program& program);
+Sites count_sites(const Program& program, bool with_library);
+// `where` is "File.java:21" or "Class.method".
+Disassembly disassemble(const Program& program, const std::string& where);
+
+struct ExperimentOptions {
+  uint64_t seed = 1;
+  // For each cell; zero is the command's default.
+  int processes = 0;
+  // For each process.
+  unsigned timeout_seconds = 60;
+};
+
+// An empty list is the default.
+struct GridOptions {
+  bool quick = false;
+  bool without_java = false;
+  Words strategies, calls, inlining, orders;
+  std::vector<int> receivers;
+};
+Grid measure_dispatch(const GridOptions& grid, const Words& demi_flags, const ExperimentOptions& options);
+
+struct CompareOptions {
+  // Each is "flag=value,value".
+  Words varied;
+  bool with_java = false;
+  // A regular expression for the text that may differ in each line of output.
+  std::string ignored;
+};
+Comparison compare(const Program& program, const CompareOptions& comparison, const ExperimentOptions& options);
+
+}  // namespace demi::lab

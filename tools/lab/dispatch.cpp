@@ -1,0 +1,221 @@
+// The built-in experiment: the cost of one call site, over a grid of strategies and receivers.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "tools/lab/experiment.h"
+
+namespace demi::lab {
+namespace {
+
+constexpr const char* kLoopSource =
+#include "DispatchLoop.java.inc"
+    ;
+
+// Not strategies of the VM: the peer, and the two floors.
+constexpr const char* kHotSpot = "hotspot";
+constexpr const char* kDirect = "direct";
+constexpr const char* kEmpty = "empty";
+
+template <typename List>
+List or_default(const List& given, const List& fallback) {
+  return given.empty() ? fallback : given;
+}
+
+Words flags_for(const Cell& cell, const Words& demi_flags) {
+  if (cell.strategy == kHotSpot) {
+    Words flags{"-Xbatch", "-XX:+UseSerialGC", "-XX:CompileCommand=quiet",
+                "-XX:CompileCommand=dontinline,DispatchLoop::*Loop"};
+    if (cell.inlining == "off") flags.push_back("-XX:CompileCommand=dontinline,DispatchLoop$*::step");
+    return flags;
+  }
+  Words flags{"--jit-sync", "--jit-tier=full", "--jit-threshold=200", "--inline=" + cell.inlining};
+  if (cell.strategy == kDirect || cell.strategy == kEmpty) return flags + Words{"--devirtualize=final"} + demi_flags;
+  return flags + Words{"--devirtualize=none", "--dispatch=" + cell.strategy, "--pic-size=8"} + demi_flags;
+}
+
+// The pairs of strategy and inlining.
+std::vector<std::pair<std::string, std::string>> series_of(const GridOptions& grid) {
+  Words strategies = or_default(grid.strategies, grid.quick ? Words{"vtable", "mono", "poly", "adaptive"}
+                                                            : Words{"lookup", "vtable", "mono", "poly", "adaptive"});
+  if (!grid.without_java && std::ranges::count(strategies, kHotSpot) == 0) strategies.push_back(kHotSpot);
+  std::vector<std::pair<std::string, std::string>> series;
+  for (const std::string& inlining : or_default(grid.inlining, {"off", "on"})) {
+    for (const std::string& strategy : strategies) {
+      // Unless asked for, the cells that teach least are left out. A search or a table never knows what to inline.
+      bool inlines_best = strategy == "adaptive" || strategy == kHotSpot;
+      bool is_dull = grid.quick ? inlines_best != (inlining == "on")
+                                : inlining == "on" && (strategy == "lookup" || strategy == "vtable");
+      if (!is_dull || !grid.inlining.empty()) series.emplace_back(strategy, inlining);
+    }
+  }
+  return series;
+}
+
+std::vector<Cell> cells_of(const GridOptions& grid) {
+  Words orders = or_default(grid.orders, grid.quick ? Words{"cyclic", "random"} : Words{"cyclic", "random", "skewed"});
+  std::vector<Cell> cells{{{}, kEmpty, "none", "off", 1, orders[0]}, {{}, kDirect, "final", "off", 1, orders[0]}};
+  for (const std::string& call : or_default(grid.calls, {"virtual", "interface"})) {
+    for (const std::string& order : orders) {
+      for (int receivers :
+           or_default(grid.receivers, grid.quick ? std::vector{1, 2, 8} : std::vector{1, 2, 4, 8, 16})) {
+        // One class has only one order.
+        if (receivers == 1 && order != orders[0]) continue;
+        for (const auto& [strategy, inlining] : series_of(grid))
+          cells.push_back({{}, strategy, call, inlining, receivers, order});
+      }
+    }
+  }
+  return cells;
+}
+
+std::string loop_of(const Cell& cell) {
+  return cell.strategy == kDirect || cell.strategy == kEmpty ? cell.strategy : cell.call;
+}
+
+// Whether the form that the compiler chose is one that the cell stands for. Other strategies may choose any.
+bool fits(const Cell& cell, const std::string& form) {
+  if (cell.strategy == "vtable") return form == (cell.call == "virtual" ? "vtable" : "interface");
+  if (cell.strategy == "lookup" || cell.strategy == kDirect) return form == cell.strategy;
+  if (cell.strategy == "mono" || cell.strategy == "poly")
+    return form == cell.strategy || (cell.inlining == "on" && !form.empty());
+  return cell.strategy == kEmpty || !form.empty();
+}
+
+// Reads from a timed run's events what the site had become, and that nothing changed while it was timed.
+void confirm(Cell& cell, const std::vector<report::Decision>& events) {
+  std::string form, cache;
+  bool is_timing = false, is_inlined = false;
+  for (const report::Decision& event : events) {
+    is_timing |= event.kind == "class-loaded" && event.classes == Words{"DispatchLoop$Timing"};
+    bool is_loop = event.klass == "DispatchLoop" && event.method == loop_of(cell) + "Loop";
+    bool is_measured = is_loop || event.method == "step" || event.method == "fixedStep";
+    if (is_timing && is_measured && event.kind != "cache")
+      return mark_failed(cell, "unconfirmed", fmt::format("{} was {} while it was timed", event.method, event.kind));
+    if (!is_loop) continue;
+    if (event.kind == "dispatched") form = event.choice;
+    if (event.kind == "cache") cache = event.choice;
+    is_inlined |= event.kind == "inlined";
+  }
+  cell.used = form + (cache == "table" ? ", then table" : "") + (is_inlined ? ", inlined" : "");
+  if (!fits(cell, form) || (is_inlined && cell.inlining == "off")) {
+    mark_failed(cell, "unconfirmed",
+                form.empty() ? "the call was not compiled" : "the call was compiled as " + cell.used);
+  }
+}
+
+class Bench {
+ public:
+  explicit Bench(const ExperimentOptions& options) : options_(options) {}
+
+  void count(Cell& cell) {
+    if (cell.strategy == kHotSpot || cell.strategy == kEmpty) return;
+    Observation run = observe(Words{"--count-sites"} + arguments(cell, 0, 0), options_.timeout_seconds);
+    if (!check_outcome(cell, run.outcome)) return;
+    for (const report::Site& site : run.require_report().sites) {
+      if (site.method == loop_of(cell) + "Loop")
+        std::tie(cell.calls, cell.hits, cell.misses) = std::tie(site.calls, site.hits, site.misses);
+    }
+  }
+
+  void time(Cell& cell) {
+    // HotSpot compiles a method fully after thousands of calls, which a rare receiver takes many passes to get.
+    Observation run =
+        cell.strategy == kHotSpot
+            ? Observation{host::run({.words = Words{jdk_tool("java")} + arguments(cell, 12, kTimedMilliseconds),
+                                     .timeout_seconds = options_.timeout_seconds}),
+                          {}}
+            : observe(arguments(cell, 1, kTimedMilliseconds), options_.timeout_seconds);
+    if (!check_outcome(cell, run.outcome)) return;
+    if (run.report) confirm(cell, run.report->events);
+    Words lines = host::split(run.outcome.out, '\n');
+    if (lines.size() != 2) return mark_failed(cell, "differs", "it printed more than a checksum and a time");
+    auto known = checksums_.try_emplace({cell.receivers, cell.order}, lines[0]).first;
+    if (known->second != lines[0]) return mark_failed(cell, "differs", "its checksum is not that of the other cells");
+    cell.samples.push_back(std::stod(lines[1]) / 1000);
+  }
+
+ private:
+  static constexpr int kTimedMilliseconds = 5;
+
+  static ProgramOptions write_source(const std::string& file) {
+    host::write_file(file, kLoopSource);
+    return {"", "", {file}, {}};
+  }
+
+  Words arguments(const Cell& cell, int warm_passes, int milliseconds) const {
+    using std::to_string;
+    return cell.flags + program_.flags() +
+           Words{"DispatchLoop",
+                 loop_of(cell),
+                 to_string(cell.receivers),
+                 cell.order,
+                 to_string(static_cast<int64_t>(options_.seed)),
+                 to_string(warm_passes),
+                 to_string(milliseconds)};
+  }
+
+  const ExperimentOptions& options_;
+  host::TemporaryFolder folder_;
+  Program program_{write_source(folder_ / "DispatchLoop.java")};
+  std::map<std::pair<int, std::string>, std::string> checksums_;
+};
+
+// "poly is faster with 2, 4; cannot be told apart with 1; is slower with 16": one curve against another.
+std::string crossing(const std::vector<Cell>& cells, const Cell& like, const std::string& rival) {
+  std::map<Verdict, std::vector<int>> receivers;
+  for (const Cell& cell : cells) {
+    auto point = [](const Cell& of) { return std::tie(of.call, of.inlining, of.receivers, of.order); };
+    bool is_on_curve = cell.strategy == like.strategy && cell.call == like.call && cell.inlining == like.inlining &&
+                       (cell.order == like.order || cell.receivers == 1);
+    auto other = std::ranges::find_if(
+        cells, [&](const Cell& found) { return found.strategy == rival && point(found) == point(cell); });
+    if (is_on_curve && cell.median && other != cells.end() && other->median)
+      receivers[judge(cell, *other)].push_back(cell.receivers);
+  }
+  constexpr const char* kWords[] = {"faster", "slower", "cannot be told apart"};
+  Words parts;
+  for (const auto& [verdict, counts] : receivers)
+    parts.push_back(fmt::format("{} with {}", kWords[static_cast<int>(verdict)], fmt::join(counts, ", ")));
+  return fmt::format("{}", fmt::join(parts, "; "));
+}
+
+// Each strategy that does not inline is held against the vtable, and the adaptive one that does against HotSpot.
+Words crossings(const std::vector<Cell>& cells) {
+  Words findings;
+  for (const Cell& cell : cells) {
+    bool is_inlined = cell.inlining == "on";
+    if (is_inlined ? cell.strategy != "adaptive"
+                   : cell.strategy == "vtable" || cell.strategy == "lookup" || cell.strategy == kHotSpot)
+      continue;
+    std::string rival = is_inlined ? kHotSpot : "vtable";
+    std::string verdicts = crossing(cells, cell, rival);
+    std::string finding = fmt::format("{}, {}: {}{} against {}: {}", cell.call, cell.order, cell.strategy,
+                                      is_inlined ? " inlined" : "", rival, verdicts);
+    if (!verdicts.empty() && std::ranges::count(findings, finding) == 0) findings.push_back(finding);
+  }
+  return findings;
+}
+
+}  // namespace
+
+Grid measure_dispatch(const GridOptions& grid, const Words& demi_flags, const ExperimentOptions& options) {
+  Grid result;
+  result.seed = options.seed;
+  result.processes = options.processes != 0 ? options.processes : 3;
+  result.cells = cells_of(grid);
+  std::vector<Words> configurations;
+  for (Cell& cell : result.cells) {
+    cell.flags = flags_for(cell, demi_flags);
+    if (cell.strategy != kHotSpot) configurations.push_back(cell.flags);
+  }
+  require_valid_flags(configurations);
+
+  Bench bench(options);
+  run_experiment(result, [&](Cell& cell, int round) { round == 0 ? bench.count(cell) : bench.time(cell); });
+  result.findings = crossings(result.cells);
+  return result;
+}
+
+}  // namespace demi::lab

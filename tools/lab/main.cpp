@@ -1,0 +1,215 @@
+// demi-lab: its command line, and where a result goes.
+#include <unistd.h>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include "tools/lab/commands.h"
+#include "tools/lab/views/page.h"
+#include "tools/lab/views/tables.h"
+
+namespace demi::lab {
+namespace {
+
+constexpr int kFailed = 1, kMisused = 2, kInterrupted = 130;
+
+struct Request {
+  Words arguments;
+  ProgramOptions program;
+  std::string format;
+  std::string output_file;
+  std::string page_file;
+  bool with_library = false;
+  std::string where;
+  ExperimentOptions experiment;
+  GridOptions grid;
+  CompareOptions comparison;
+  Words result_files;
+};
+
+CLI::App& add_command(CLI::App& app, Request& request, const char* name, const char* description) {
+  CLI::App& command = *app.add_subcommand(name, description);
+  command.add_option("--format", request.format, "How to write the result")
+      ->check(CLI::IsMember({"text", "json", "csv"}));
+  command.add_option("-o,--output", request.output_file,
+                     "Also save the result, as JSON unless --format says otherwise");
+  command.add_option("--html", request.page_file, "Also save the result as a page");
+  return command;
+}
+
+CLI::App& with_program(CLI::App& command, Request& request, const char* operands) {
+  command.add_option("program", request.program.operands, operands);
+  command.add_option("--class-path", request.program.class_path, "Or -cp: folders, jars and .java files");
+  command.add_option("--source-path", request.program.source_path, "Folders in which to find source text");
+  return command;
+}
+
+CLI::App& with_experiment(CLI::App& command, ExperimentOptions& options) {
+  command.add_option("-n,--processes", options.processes, "Timed processes for each cell")->check(CLI::Range(1, 1000));
+  command.add_option("--seed", options.seed, "For the order of processes and of receivers")->capture_default_str();
+  command.add_option("--timeout", options.timeout_seconds, "Seconds after which a process counts as hung")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 86400));
+  return command;
+}
+
+void define_commands(CLI::App& app, Request& request) {
+  constexpr const char* kToRun = "A class or a .java file, unless it follows --";
+  with_program(add_command(app, request, "vtable", "A class's vtable and interface table"), request,
+               "A class, and perhaps its .java file");
+  with_program(add_command(app, request, "explain", "How each call in a class is resolved and selected"), request,
+               "CLASS or CLASS.METHOD, or a .java file, or both");
+  with_program(add_command(app, request, "sites", "Run a program: exact counts and decisions at each call site"),
+               request, kToRun)
+      .add_flag("--library", request.with_library, "Show the JDK's sites too");
+  with_program(add_command(app, request, "asm", "Run a program: its machine code as it is at the end"), request, kToRun)
+      .add_option("--at", request.where, "FILE.java:LINE or CLASS.METHOD")
+      ->required();
+
+  CLI::App& dispatch =
+      with_experiment(add_command(app, request, "dispatch", "Measure a call under each strategy"), request.experiment);
+  GridOptions& grid = request.grid;
+  dispatch.add_flag("--quick", grid.quick, "A smaller grid");
+  dispatch.add_flag("--no-java", grid.without_java, "Leave out HotSpot");
+  dispatch.add_option("--strategy", grid.strategies, "Values of demi's --dispatch")->delimiter(',');
+  dispatch.add_option("--call", grid.calls, "Kinds of call")
+      ->delimiter(',')
+      ->check(CLI::IsMember({"virtual", "interface"}));
+  dispatch.add_option("--inline", grid.inlining, "Values of demi's --inline")
+      ->delimiter(',')
+      ->check(CLI::IsMember({"off", "on"}));
+  dispatch.add_option("--receivers", grid.receivers, "Numbers of receiver classes")
+      ->delimiter(',')
+      ->check(CLI::Range(1, 16));
+  dispatch.add_option("--order", grid.orders, "Orders of receivers")
+      ->delimiter(',')
+      ->check(CLI::IsMember({"cyclic", "random", "skewed"}));
+
+  CLI::App& compare =
+      with_program(add_command(app, request, "compare", "Time a program under several sets of flags"), request, kToRun);
+  with_experiment(compare, request.experiment);
+  compare.add_option("--vary", request.comparison.varied, "FLAG=VALUE,VALUE; repeat it for every combination")
+      ->allow_extra_args(false);
+  compare.add_flag("--java", request.comparison.with_java, "Time java too");
+  compare.add_option("--ignore", request.comparison.ignored, "A regular expression for output that may differ");
+
+  CLI::App& report = *app.add_subcommand("report", "Make one page from saved results");
+  report.add_option("results", request.result_files, "JSON files")->required();
+  report.add_option("-o,--output,--html", request.page_file, "The page to write")->required();
+}
+
+// CLI11 gets what comes before "--", last first, and with java's spellings of the class path made its own.
+Words split_arguments(Request& request) {
+  Words own = request.arguments;
+  auto separator = std::ranges::find(own, "--");
+  if (separator != own.end()) request.program.launch.assign(separator + 1, own.end());
+  own.erase(separator, own.end());
+  std::ranges::replace_if(
+      own, [](const std::string& word) { return word == "-cp" || word == "-classpath"; }, "--class-path");
+  return {own.rbegin(), own.rend()};
+}
+
+std::string processor_name() {
+  for (const std::string& line : host::split(host::read_file("/proc/cpuinfo"), '\n')) {
+    if (line.starts_with("model name")) return line.substr(line.find(':') + 2);
+  }
+  return "unknown";
+}
+
+Result perform(const std::string& command, const Request& request) {
+  if (command == "dispatch") return {measure_dispatch(request.grid, request.program.launch, request.experiment)};
+  Program program(request.program);
+  if (command == "vtable") return {show_vtable(program)};
+  if (command == "explain") return {explain(program)};
+  if (command == "sites") return {count_sites(program, request.with_library)};
+  if (command == "asm") return {disassemble(program, request.where)};
+  return {compare(program, request.comparison, request.experiment)};
+}
+
+std::string render(const Result& result, const std::string& format, bool with_colour) {
+  if (format == "json") return to_json_text(result);
+  return format == "csv" ? to_csv(view_of(result).records) : to_text(view_of(result).tables, with_colour);
+}
+
+void deliver(const Result& result, const Request& request) {
+  bool saves = !request.output_file.empty();
+  bool with_colour = isatty(STDOUT_FILENO) != 0 && getenv("NO_COLOR") == nullptr;
+  if (saves)
+    host::write_file(request.output_file, render(result, request.format.empty() ? "json" : request.format, false));
+  if (!request.page_file.empty()) host::write_file(request.page_file, to_page({{result.command(), result}}));
+  if (!(std::cout << render(result, saves ? "text" : request.format, with_colour) << std::flush))
+    throw std::runtime_error("cannot write to standard output");
+}
+
+int status_of(const Result& result) {
+  auto status = []<typename Body>(const Body& body) {
+    if constexpr (std::is_base_of_v<Experiment, Body>) {
+      if (!body.complete) return kInterrupted;
+      if (!std::ranges::all_of(body.cells, &Measurement::is_ok)) return kFailed;
+    }
+    return 0;
+  };
+  return std::visit(status, result.body);
+}
+
+void make_page(const Request& request) {
+  std::vector<NamedResult> results;
+  for (const std::string& file : request.result_files) {
+    std::string text = host::read_file(file);
+    try {
+      results.push_back({file, parse_result(text)});
+    } catch (const std::runtime_error& error) {
+      throw std::runtime_error(file + " is not a result of demi-lab: " + error.what());
+    }
+  }
+  host::write_file(request.page_file, to_page(results));
+}
+
+// So that a long experiment is not lost to a misspelt path.
+void require_writable(const std::string& file) {
+  std::string folder = file.substr(0, file.rfind('/') + 1) + ".";
+  if (!file.empty() && access(file.c_str(), W_OK) != 0 && access(folder.c_str(), W_OK) != 0) {
+    throw std::system_error(errno, std::generic_category(), "cannot write " + file);
+  }
+}
+
+int run(Request& request) {
+  CLI::App app("Shows how Java calls are dispatched, and measures it.", "demi-lab");
+  app.footer("What follows -- is for demi: its flags, then the program and its arguments.");
+  app.set_version_flag("--version", "demi-lab " DEMI_VERSION);
+  define_commands(app, request);
+  app.require_subcommand(0, 1);
+  try {
+    app.parse(split_arguments(request));
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : kMisused;
+  }
+  if (app.get_subcommands().empty()) {
+    std::cerr << app.help();
+    return kMisused;
+  }
+  require_writable(request.output_file);
+  require_writable(request.page_file);
+
+  std::string command = app.get_subcommands()[0]->get_name();
+  if (command == "report") {
+    make_page(request);
+    return 0;
+  }
+  Result result{perform(command, request).body, DEMI_VERSION, processor_name(), request.arguments};
+  deliver(result, request);
+  return status_of(result);
+}
+
+}  // namespace
+}  // namespace demi::lab
+
+int main(int argc, char** argv) try {
+  demi::lab::Request request;
+  request.arguments.assign(argv + 1, argv + argc);
+  return demi::lab::run(request);
+} catch (const std::exception& error) {
+  std::cerr << "demi-lab: " << error.what() << "\n";
+  return demi::lab::kFailed;
+}

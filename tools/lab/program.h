@@ -1,0 +1,82 @@
+// The user's program, compiled if it came as source, and the VMs that run it.
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+#include "tools/host/files.h"
+#include "tools/lab/results.h"
+
+namespace demi::lab {
+
+// As the command line gives it.
+struct ProgramOptions {
+  std::string class_path;
+  std::string source_path;
+  // Source files and class names.
+  Words operands;
+  // What follows "--": flags, then a class, a source file, -jar or -m, then the program's arguments.
+  Words launch;
+};
+
+// The demi beside this program, and a tool of the JDK that it runs on.
+std::string demi_path();
+std::string jdk_tool(const std::string& name);
+
+// The error to throw when demi has failed, in its own words.
+std::runtime_error demi_failure(const host::Outcome& outcome);
+
+struct Observation {
+  host::Outcome outcome;
+  // Empty if demi wrote none.
+  std::optional<report::Report> report;
+
+  const report::Report& require_report() const;
+};
+// Runs demi with --report.
+Observation observe(const Words& arguments, unsigned timeout_seconds = 0);
+
+class Program {
+ public:
+  // Throws std::runtime_error if a source does not compile.
+  explicit Program(const ProgramOptions& options);
+
+  // The operand that is no source file, or else the main class of the first source.
+  const std::string& subject() const;
+  // The flags that were given, and the class path.
+  Words flags() const;
+  // What to run, and its arguments.
+  Words launch() const;
+
+  // Those on the class path, by binary name.
+  Words classes() const;
+  // The class on the class path that a name, perhaps a short one, stands for; or nothing.
+  std::optional<std::string> find_class(const std::string& name) const;
+
+  // The text of those files that can be found.
+  template <typename Places>
+  std::vector<Source> sources_of(const Places& places) const {
+    std::vector<Source> sources;
+    for (const report::Place& place : places) add_source(sources, place);
+    std::erase_if(sources, [](const Source& source) { return source.lines.empty(); });
+    return sources;
+  }
+
+ private:
+  void parse_launch(const Words& words);
+  void compile();
+  void add_source(std::vector<Source>& sources, const report::Place& place) const;
+
+  host::TemporaryFolder folder_;
+  Words class_path_;
+  Words source_path_;
+  Words source_files_;
+  Words flags_;
+  std::string subject_;
+  // If the program is named by -jar or -m.
+  Words launch_;
+  Words arguments_;
+  mutable std::optional<Words> classes_;
+};
+
+}  // namespace demi::lab

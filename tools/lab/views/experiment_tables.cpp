@@ -1,0 +1,119 @@
+// The tables of the commands that measure: dispatch and compare.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "tools/lab/views/tables.h"
+
+namespace demi::lab {
+namespace {
+
+using std::to_string;
+
+std::string number(std::optional<double> value, int decimals) {
+  return value ? fmt::format("{:.{}f}", *value, decimals) : "";
+}
+
+// The median, and the distance to the farther end of the interval.
+std::string estimate(const Measurement& cell) {
+  if (!cell.median || !cell.low || !cell.high) return cell.status;
+  return fmt::format("{:.2f} ±{:.2f}", *cell.median, std::max(*cell.median - *cell.low, *cell.high - *cell.median));
+}
+
+Words record_of(const Measurement& cell) {
+  return {number(cell.median, 3),
+          number(cell.low, 3),
+          number(cell.high, 3),
+          fmt::format("{:.3f}", fmt::join(cell.samples, " ")),
+          cell.status,
+          cell.used};
+}
+
+Table sentences(const std::string& title, const Words& lines) {
+  Table table{title};
+  for (const std::string& line : lines) table.rows.push_back({line});
+  return table;
+}
+
+Table method_of(const Experiment& experiment) {
+  Words lines{fmt::format("The median of {} fresh processes a cell, interleaved in an order from seed {}.",
+                          experiment.processes, experiment.seed)};
+  if (!experiment.complete) lines.emplace_back("Interrupted: some cells are missing, or have fewer processes.");
+  return sentences("Method", lines);
+}
+
+// A row for each series, and a column for each number of receivers.
+Table table_of(const Panel& panel) {
+  std::map<int, size_t> columns;
+  for (const Cell* cell : panel.cells) columns[cell->receivers] = 0;
+  Table table{panel.title + ": ns a call", {"receivers"}};
+  for (auto& [receivers, column] : columns) {
+    column = table.headings.size();
+    table.headings.push_back(to_string(receivers));
+  }
+  for (const Cell* cell : panel.cells) {
+    auto row = std::ranges::find_if(table.rows, [&](const Words& found) { return found[0] == series_name(*cell); });
+    if (row == table.rows.end()) row = table.rows.insert(row, Words{series_name(*cell)} + Words(columns.size()));
+    (*row)[columns[cell->receivers]] = estimate(*cell);
+  }
+  return table;
+}
+
+bool is_floor(const Cell& cell) { return cell.call != "virtual" && cell.call != "interface"; }
+
+}  // namespace
+
+std::string series_name(const Cell& cell) { return cell.strategy + (cell.inlining == "on" ? " inlined" : ""); }
+
+std::vector<Panel> panels_of(const Grid& grid) {
+  std::vector<Panel> panels;
+  for (const Cell& first : grid.cells) {
+    std::string title = first.call + " call, " + first.order + " order";
+    if (is_floor(first) || std::ranges::count(panels, title, &Panel::title) > 0) continue;
+    panels.push_back({title, {}});
+    for (const Cell& cell : grid.cells) {
+      if (cell.call == first.call && (cell.order == first.order || cell.receivers == 1))
+        panels.back().cells.push_back(&cell);
+    }
+  }
+  return panels;
+}
+
+View view_of(const Grid& grid) {
+  Table floors{"Floors: ns an iteration"}, problems{"Cells that failed"};
+  Table records{"",
+                {"strategy", "call", "inline", "receivers", "order", "ns_per_call", "low", "high", "samples", "status",
+                 "used", "calls", "hits", "misses"}};
+  for (const Cell& cell : grid.cells) {
+    if (is_floor(cell))
+      floors.rows.push_back({cell.strategy + (cell.call == "none" ? " loop" : " call"), estimate(cell)});
+    if (!cell.is_ok())
+      problems.rows.push_back({fmt::format("{}, {}, {} {}", series_name(cell), cell.call, cell.receivers, cell.order),
+                               cell.status, cell.problem});
+    records.rows.push_back(Words{cell.strategy, cell.call, cell.inlining, to_string(cell.receivers), cell.order} +
+                           record_of(cell) +
+                           Words{to_string(cell.calls), to_string(cell.hits), to_string(cell.misses)});
+  }
+  View view{{method_of(grid), floors}, records};
+  for (const Panel& panel : panels_of(grid)) view.tables.push_back(table_of(panel));
+  view.tables.push_back(problems);
+  view.tables.push_back(sentences("Where the curves cross, by number of receivers", grid.findings));
+  return view;
+}
+
+View view_of(const Comparison& comparison) {
+  Table times{"From start to exit", {"flags", "ms", "low", "high", "calls compiled as"}}, problems{"Cells that failed"};
+  Table records{"", {"name", "ms", "low", "high", "samples", "status", "used"}};
+  for (const Variant& cell : comparison.cells) {
+    if (cell.is_ok()) {
+      times.rows.push_back({cell.name, number(cell.median, 1), number(cell.low, 1), number(cell.high, 1), cell.used});
+    } else {
+      problems.rows.push_back({cell.name, cell.status, cell.problem});
+    }
+    records.rows.push_back(Words{cell.name} + record_of(cell));
+  }
+  return {{method_of(comparison), times, problems, sentences("Findings", comparison.findings)}, records};
+}
+
+}  // namespace demi::lab

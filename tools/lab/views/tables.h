@@ -1,0 +1,53 @@
+// A result as tables of plain text, which the terminal, CSV and the page each present in their own way.
+#pragma once
+
+#include "tools/lab/results.h"
+
+namespace demi::lab {
+
+struct Table {
+  std::string title;
+  // Empty if the rows need none.
+  Words headings{};
+  // A row of one cell spans the table.
+  std::vector<Words> rows{};
+};
+
+struct View {
+  // For people.
+  std::vector<Table> tables;
+  // For spreadsheets: a row for each record.
+  Table records;
+};
+
+View view_of(const ClassTables& tables);
+View view_of(const Explanation& explanation);
+View view_of(const Sites& sites);
+View view_of(const Disassembly& disassembly);
+View view_of(const Grid& grid);
+View view_of(const Comparison& comparison);
+
+inline View view_of(const Result& result) {
+  return std::visit([](const auto& body) { return view_of(body); }, result.body);
+}
+
+// "Zoo$Dog 75.0%, Zoo$Hen 25.0%".
+std::string receiver_shares(const report::Site& site);
+// "deoptimized: class [Zoo$Cat]: the reason".
+std::string describe(const report::Decision& event);
+// "poly", "adaptive inlined".
+std::string series_name(const Cell& cell);
+// The cells that lie on one panel's curves. Those with one receiver serve every order.
+struct Panel {
+  std::string title;
+  std::vector<const Cell*> cells;
+};
+std::vector<Panel> panels_of(const Grid& grid);
+
+// Whether all of a column's text is numbers, which are then set to the right.
+bool is_numeric(const Table& table, size_t column);
+
+std::string to_text(const std::vector<Table>& tables, bool with_colour);
+std::string to_csv(const Table& table);
+
+}  // namespace demi::lab
