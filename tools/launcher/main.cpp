@@ -6,6 +6,7 @@
 #include "jit/jit.h"
 #include "runtime/threads/lifecycle.h"
 #include "tools/launcher/command_line.h"
+#include "tools/launcher/fault_report.h"
 #include "tools/launcher/find_jdk.h"
 #include "tools/launcher/flags.h"
 #include "tools/launcher/launch.h"
@@ -33,6 +34,7 @@ void print_version(FILE* stream, const Jdk& jdk) {
   if (!problem.empty()) throw UsageError(problem);
   vm_options = line.vm;
   counting_sites = line.count_sites;
+  install_fault_handlers();
   prepare_vm();
   if (!line.interpret_only) jit::start_jit(line.jit);
   Thread* main_thread = new_thread(0);
