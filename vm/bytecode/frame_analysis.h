@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -58,6 +59,8 @@ class FrameAnalysis {
   const Method& method_;
   std::vector<int> block_starts_;
   std::vector<Run> runs_;
+  // Runs share equal sets.
+  std::set<Variables> sets_;
   bool has_subroutines_ = false;
 };
 

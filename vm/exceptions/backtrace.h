@@ -1,17 +1,30 @@
 // What Java code may learn of its stack.
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "runtime/threads/handles.h"
 
 namespace demi {
 
+// A frame, as a backtrace keeps it.
+struct Location {
+  Low<Method> method;
+  int32_t bci;
+};
+
+// Whether it is a frame of Method.invoke or Constructor.newInstance, or of the accessors behind them.
+bool is_reflection_frame(const Method& method);
 // Whether stack traces leave out the method's frames.
 bool is_hidden_frame(const Method& method);
 
 // Stores the thread's stack in a Throwable. It throws nothing: in a full heap the trace stays as it was.
 void fill_in_backtrace(Thread& thread, Handle throwable);
+
+// Where a Throwable was made; empty if that is not known, or is a hidden frame.
+std::optional<Location> origin_of(Object* throwable);
+bool fill_in_element(Thread& thread, Handle element, Location location);
 
 // A StackTraceElement[] for the current thread, or for another, which it stops meanwhile. Null if the heap is full.
 Array* stack_trace_of(Thread& thread, Handle java_thread);

@@ -10,6 +10,9 @@
 
 namespace demi {
 
+// Tells the collector of the frames. Boot calls it first.
+void initialize_interpreter();
+
 // Runs exactly this method, in whichever tier has it: bytecode, native, builtin or linker; an abstract one throws. It
 // does not initialize the holder. `arguments` has method.argument_slots slots, and is read before anything can collect.
 Value call_method(Thread& thread, Method& method, const Value* arguments);

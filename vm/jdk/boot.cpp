@@ -92,6 +92,7 @@ Thread& boot_vm() {
     thread = attach_current_thread();
   }
   if (thread == nullptr) fail_to_start("there is no memory for the main thread");
+  initialize_interpreter();
   require(initialize_loading(vm_options.jdk_home));
   require(load_libjava());
   start_library(*thread);

@@ -1,0 +1,203 @@
+// The operand stack is followed forwards. Variables are followed backwards: in verified code, a live variable has the
+// type of the load that next reads it.
+#include "vm/bytecode/frame_analysis.h"
+
+#include <algorithm>
+#include <iterator>
+#include <memory>
+
+#include "vm/bytecode/stack_effect.h"
+
+namespace demi {
+namespace {
+
+constexpr int kLongestRun = 32;
+
+void apply_to_stack(const Method& method, const Instruction& instruction, std::string& stack) {
+  StackEffect effect = stack_effect(method, instruction);
+  size_t kept = stack.size() - effect.popped;
+  if (is_shuffle(instruction.opcode)) {
+    for (char letter : info(instruction.opcode).pushes) stack.push_back(stack[kept + (letter - 'a')]);
+    stack.erase(kept, effect.popped);
+    return;
+  }
+  stack.resize(kept);
+  stack.append(slot_count(effect.pushed), static_cast<char>(Type::kVoid));
+  if (effect.pushed != Type::kVoid) stack[kept] = static_cast<char>(effect.pushed);
+}
+
+}  // namespace
+
+class FrameAnalysis::Builder {
+ public:
+  explicit Builder(FrameAnalysis& analysis)
+      : analysis_(analysis), method_(analysis.method_), code_(method_.bytecode), runs_(analysis.runs_) {}
+
+  void build() {
+    split();
+    follow_stack();
+    if (!analysis_.has_subroutines_) follow_variables();
+  }
+
+  static void add_all(Variables& variables, const Variables& more) {
+    if (more.empty()) return;
+    Variables both;
+    std::set_union(variables.begin(), variables.end(), more.begin(), more.end(), std::back_inserter(both));
+    variables = std::move(both);
+  }
+
+ private:
+  struct Edges {
+    std::vector<int> successors;
+    std::vector<int> handlers;
+    std::vector<int> predecessors;
+  };
+
+  int index_of(int bci) const { return static_cast<int>(&analysis_.run_at(bci) - runs_.data()); }
+  const Variables* intern(Variables variables) { return &*analysis_.sets_.insert(std::move(variables)).first; }
+
+  std::vector<bool> find_block_starts() {
+    std::vector<bool> starts(code_.size() + 1);
+    starts[0] = true;
+    for (const Instruction& instruction : Instructions(code_)) {
+      for_each_target(code_, instruction, [&](int target) { starts[target] = true; });
+      if (instruction.flow() != Flow::kNext) starts[instruction.next()] = true;
+      if (instruction.opcode == Opcode::kJsr) analysis_.has_subroutines_ = true;
+    }
+    for (int index = 0; index < method_.handler_count(); ++index) {
+      ExceptionHandler handler = method_.handler(index);
+      starts[handler.start] = starts[handler.end] = starts[handler.target] = true;
+    }
+    return starts;
+  }
+
+  void split() {
+    std::vector<bool> starts = find_block_starts();
+    const Variables* none = intern({});
+    int length = 0;
+    for (const Instruction& instruction : Instructions(code_)) {
+      if (starts[instruction.bci]) analysis_.block_starts_.push_back(instruction.bci);
+      if (starts[instruction.bci] || length == kLongestRun) {
+        runs_.push_back({.start = instruction.bci, .live_after = none, .live_in_handlers = none});
+        length = 0;
+      }
+      runs_.back().end = instruction.next();
+      ++length;
+    }
+    edges_.resize(runs_.size());
+    for (int index = 0; index < method_.handler_count(); ++index) {
+      ExceptionHandler handler = method_.handler(index);
+      int target = index_of(handler.target);
+      for (int run = index_of(handler.start); run <= index_of(handler.end - 1); ++run) {
+        std::vector<int>& handlers = edges_[run].handlers;
+        if (handlers.empty() || handlers.back() != target) handlers.push_back(target);
+      }
+    }
+  }
+
+  // A subroutine is taken to leave the stack as it was before the jsr.
+  void follow_stack() {
+    std::vector<int> pending{0};
+    runs_[0].is_reachable = true;
+    while (!pending.empty()) {
+      int from = pending.back();
+      pending.pop_back();
+      std::string stack = runs_[from].stack;
+      auto reach = [&](int to) {
+        edges_[to].predecessors.push_back(from);
+        if (std::exchange(runs_[to].is_reachable, true)) return;
+        runs_[to].stack = stack;
+        pending.push_back(to);
+      };
+      auto go_to = [&](int bci) { reach(edges_[from].successors.emplace_back(index_of(bci))); };
+      Instruction last{};
+      for (int bci = runs_[from].start; bci < runs_[from].end; bci = last.next()) {
+        last = decode(code_, bci);
+        apply_to_stack(method_, last, stack);
+      }
+      for_each_target(code_, last, go_to);
+      if (last.opcode == Opcode::kJsr) stack.pop_back();
+      if (last.falls_through() && last.next() < std::ssize(code_)) go_to(last.next());
+      stack = static_cast<char>(Type::kRef);
+      for (int handler : edges_[from].handlers) reach(handler);
+    }
+  }
+
+  void follow_variables() {
+    std::vector<const Variables*> live_at_start(runs_.size(), intern({}));
+    auto live_in = [&](const std::vector<int>& runs) {
+      if (runs.size() == 1) return live_at_start[runs[0]];
+      Variables live;
+      for (int run : runs) add_all(live, *live_at_start[run]);
+      return intern(std::move(live));
+    };
+    std::set<int> pending;
+    for (int index = 0; index < std::ssize(runs_); ++index) {
+      if (runs_[index].is_reachable) pending.insert(pending.end(), index);
+    }
+    while (!pending.empty()) {
+      int index = pending.extract(std::prev(pending.end())).value();
+      Run& run = runs_[index];
+      run.live_after = live_in(edges_[index].successors);
+      run.live_in_handlers = live_in(edges_[index].handlers);
+      const Variables* live = intern(analysis_.live_before(run, run.start));
+      if (std::exchange(live_at_start[index], live) == live) continue;
+      pending.insert(edges_[index].predecessors.begin(), edges_[index].predecessors.end());
+    }
+  }
+
+  FrameAnalysis& analysis_;
+  const Method& method_;
+  Bytecode code_;
+  std::vector<Run>& runs_;
+  std::vector<Edges> edges_;
+};
+
+const FrameAnalysis& FrameAnalysis::of(Method& method) {
+  FrameAnalysis* known = method.analysis.load(std::memory_order_acquire);
+  if (known != nullptr) return *known;
+  std::unique_ptr<FrameAnalysis> made(new FrameAnalysis(method));
+  Builder(*made).build();
+  return method.analysis.compare_exchange_strong(known, made.get()) ? *made.release() : *known;
+}
+
+const FrameAnalysis::Run& FrameAnalysis::run_at(int bci) const {
+  return *std::partition_point(runs_.begin(), runs_.end(), [bci](const Run& run) { return run.end <= bci; });
+}
+
+FrameAnalysis::Variables FrameAnalysis::live_before(const Run& run, int bci) const {
+  std::array<Instruction, kLongestRun> rest;
+  int count = 0;
+  for (; bci < run.end; bci = rest[count++].next()) rest[count] = decode(method_.bytecode, bci);
+  Variables live = *run.live_after;
+  while (count > 0) {
+    const Instruction& instruction = rest[--count];
+    bool increments = instruction.opcode == Opcode::kIinc;
+    if (!increments && !is_load(instruction.opcode) && !is_store(instruction.opcode)) continue;
+    Variable variable{static_cast<uint16_t>(instruction.operand),
+                      increments ? Type::kInt : local_type(instruction.opcode)};
+    auto place = std::lower_bound(live.begin(), live.end(), variable);
+    bool is_live = place != live.end() && *place == variable;
+    if (is_store(instruction.opcode) && is_live) live.erase(place);
+    if (!is_store(instruction.opcode) && !is_live) live.insert(place, variable);
+  }
+  Builder::add_all(live, *run.live_in_handlers);
+  return live;
+}
+
+std::vector<Type> FrameAnalysis::slots_at(int bci) const {
+  const Run& run = run_at(bci);
+  std::string stack = run.stack;
+  for (int next = run.start; next < bci;) {
+    Instruction instruction = decode(method_.bytecode, next);
+    apply_to_stack(method_, instruction, stack);
+    next = instruction.next();
+  }
+  std::vector<Type> slots(method_.max_locals + stack.size(), Type::kVoid);
+  std::transform(stack.begin(), stack.end(), slots.begin() + method_.max_locals, type_of_letter);
+  if (has_subroutines_) return slots;
+  for (Variable variable : live_before(run, bci)) slots[variable.index] = variable.type;
+  return slots;
+}
+
+}  // namespace demi

@@ -1,0 +1,198 @@
+// A Throwable's backtrace is an int[]: whether the youngest frame was hidden, then a Location for each frame shown.
+#include "vm/exceptions/backtrace.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "runtime/frames/stack_walker.h"
+#include "runtime/threads/safepoint.h"
+#include "vm/exceptions/allocation.h"
+#include "vm/exceptions/exceptions.h"
+#include "vm/jdk/builtins.h"
+#include "vm/jdk/known.h"
+#include "vm/jdk/strings.h"
+#include "vm/jdk/threads.h"
+#include "vm/loader/module.h"
+
+namespace demi {
+namespace {
+
+constexpr size_t kMaxTraceDepth = 1024;
+constexpr int kNativeLine = -2;
+
+constinit KnownField<Object*> backtrace_field{throwable_class, "backtrace"};
+constinit KnownField<int32_t> depth_field{throwable_class, "depth"};
+constinit KnownField<Object*> stack_trace_field{throwable_class, "stackTrace"};
+
+constinit KnownClass element_class{"java/lang/StackTraceElement"};
+constinit KnownField<Object*> element_mirror{element_class, "declaringClassObject"};
+constinit KnownField<Object*> element_loader{element_class, "classLoaderName"};
+constinit KnownField<Object*> element_module{element_class, "moduleName"};
+constinit KnownField<Object*> element_version{element_class, "moduleVersion"};
+constinit KnownField<Object*> element_holder{element_class, "declaringClass"};
+constinit KnownField<Object*> element_method{element_class, "methodName"};
+constinit KnownField<Object*> element_file{element_class, "fileName"};
+constinit KnownField<int32_t> element_line{element_class, "lineNumber"};
+
+constinit KnownClass loader_class{"java/lang/ClassLoader"};
+constinit KnownField<Object*> loader_name{loader_class, "name"};
+
+Location* locations_in(Object* backtrace) {
+  return reinterpret_cast<Location*>(as_array(backtrace)->data<int32_t>() + 1);
+}
+
+// From the walker's present frame, if `more`.
+size_t collect_locations(StackWalker& frame, bool more, std::array<Location, kMaxTraceDepth>& locations) {
+  size_t count = 0;
+  for (; more && count < kMaxTraceDepth; more = frame.next()) {
+    if (!is_hidden_frame(frame.method())) locations[count++] = {&frame.method(), frame.bci()};
+  }
+  return count;
+}
+
+// Whether a class or one of its superclasses is the boot loader's class of that name. It loads nothing.
+bool extends(const Class* klass, std::string_view name) {
+  while (klass != nullptr && (klass->name != name || !klass->loader->is_boot())) klass = klass->super;
+  return klass != nullptr;
+}
+
+bool is_method_invoke(const Method& method) {
+  return (method.name == "invoke" && extends(method.holder, "java/lang/reflect/Method")) ||
+         extends(method.holder, "jdk/internal/reflect/MethodAccessorImpl");
+}
+
+bool is_transparent_to_callers(const Method& method) { return method.has(kLambdaForm) || is_method_invoke(method); }
+
+Object* fill_in_stack_trace(Thread& thread, Handle throwable) {
+  stack_trace_field.set(throwable.get(), nullptr);
+  fill_in_backtrace(thread, throwable);
+  return throwable.get();
+}
+
+void init_elements(Thread& thread, Handle elements, Handle throwable) {
+  for (int32_t index = 0; index < elements.array()->length; ++index) {
+    HandleScope scope(thread);
+    Object* backtrace = backtrace_field.get(throwable.get());
+    // Another thread may have filled it in again.
+    if (backtrace == nullptr || index >= as_array(backtrace)->length / 2) {
+      throw_new(thread, "java/lang/IndexOutOfBoundsException");
+      return;
+    }
+    if (!fill_in_element(thread, scope.keep(elements.array()->get(index)), locations_in(backtrace)[index])) return;
+  }
+}
+
+Class* caller_class(Thread& thread) {
+  Method* caller = caller_of_caller(thread);
+  return caller != nullptr ? caller->holder : nullptr;
+}
+
+Array* class_context(Thread& thread) {
+  std::vector<Class*> classes;
+  for (StackWalker frame(thread); frame.next();) {
+    const Method& method = frame.method();
+    if (!method.is_native() && !is_transparent_to_callers(method)) classes.push_back(method.holder);
+  }
+  Array* array = new_array(thread, array_class_of(class_class.get()), static_cast<int32_t>(classes.size()));
+  for (int32_t index = 0; array != nullptr && index < array->length; ++index) array->set(index, classes[index]->mirror);
+  return array;
+}
+
+constexpr BuiltinMethod kThrowable[] = {builtin<fill_in_stack_trace>("fillInStackTrace", "(I)Ljava/lang/Throwable;")};
+constexpr BuiltinMethod kElement[] = {builtin<init_elements>("initStackTraceElements")};
+constexpr BuiltinMethod kReflection[] = {builtin<caller_class>("getCallerClass")};
+constexpr BuiltinMethod kSecurityManager[] = {builtin<class_context>("getClassContext")};
+const BuiltinTable kThrowableTable("java/lang/Throwable", kThrowable);
+const BuiltinTable kElementTable("java/lang/StackTraceElement", kElement);
+const BuiltinTable kReflectionTable("jdk/internal/reflect/Reflection", kReflection);
+const BuiltinTable kSecurityManagerTable("java/lang/SecurityManager", kSecurityManager);
+
+}  // namespace
+
+bool is_hidden_frame(const Method& method) { return method.has(kHiddenFrame) || method.holder->is_hidden; }
+
+bool is_reflection_frame(const Method& method) {
+  return is_method_invoke(method) || extends(method.holder, "java/lang/reflect/Constructor") ||
+         extends(method.holder, "jdk/internal/reflect/ConstructorAccessorImpl");
+}
+
+void fill_in_backtrace(Thread& thread, Handle throwable) {
+  StackWalker frame(thread);
+  bool more = frame.next();
+  for (std::string_view making : {"fillInStackTrace", "<init>"}) {
+    while (more && frame.method().name == making && throwable->is_instance_of(*frame.method().holder)) {
+      more = frame.next();
+    }
+  }
+  bool is_origin_hidden = !more || is_hidden_frame(frame.method());
+  std::array<Location, kMaxTraceDepth> locations;
+  auto count = static_cast<int32_t>(collect_locations(frame, more, locations));
+  Array* backtrace = try_allocate_array(thread, primitive_array_class(Type::kInt), 1 + 2 * count);
+  if (backtrace == nullptr) return;
+  backtrace->data<int32_t>()[0] = is_origin_hidden ? 1 : 0;
+  std::copy_n(locations.begin(), count, locations_in(backtrace));
+  backtrace_field.set(throwable.get(), backtrace);
+  depth_field.set(throwable.get(), count);
+}
+
+std::optional<Location> origin_of(Object* throwable) {
+  Array* backtrace = as_array(backtrace_field.get(throwable));
+  if (backtrace == nullptr || backtrace->data<int32_t>()[0] != 0) return std::nullopt;
+  return locations_in(backtrace)[0];
+}
+
+bool fill_in_element(Thread& thread, Handle element, Location location) {
+  const Method& method = *location.method;
+  const Class& holder = *method.holder;
+  element_mirror.set(element.get(), holder.mirror);
+  element_line.set(element.get(), method.is_native() ? kNativeLine : method.line_at(location.bci));
+  if (!holder.loader->is_boot()) element_loader.set(element.get(), loader_name.get(holder.loader->object()));
+  auto set_text = [&](KnownField<Object*>& field, std::string_view text) {
+    Object* string = text.empty() ? nullptr : intern(thread, text);
+    field.set(element.get(), string);
+    return !thread.has_exception();
+  };
+  return set_text(element_holder, holder.java_name()) && set_text(element_method, method.name) &&
+         set_text(element_file, holder.source_file) && set_text(element_module, holder.module->name) &&
+         set_text(element_version, holder.module->version);
+}
+
+Array* stack_trace_of(Thread& thread, Handle java_thread) {
+  std::array<Location, kMaxTraceDepth> locations;
+  int32_t count = 0;
+  {
+    StoppedWorld stopped(thread);
+    if (const Thread* target = thread_of(java_thread.get())) {
+      StackWalker frame(*target);
+      count = static_cast<int32_t>(collect_locations(frame, frame.next(), locations));
+    }
+  }
+  if (element_class.initialized(thread) == nullptr) return nullptr;
+  HandleScope scope(thread);
+  Handle elements = scope.keep(new_array(thread, array_class_of(element_class.get()), count));
+  Handle element = scope.keep(nullptr);
+  for (int32_t index = 0; elements && index < count; ++index) {
+    element.set(new_instance(thread, element_class.get()));
+    if (!element || !fill_in_element(thread, element, locations[index])) return nullptr;
+    elements.array()->set(index, element.get());
+  }
+  return elements.array();
+}
+
+std::string describe_frame(const Method& method, int bci) {
+  if (method.is_native()) return method.java_name() + "(Native Method)";
+  if (method.holder->source_file.empty()) return method.java_name() + "(Unknown Source)";
+  int line = method.line_at(bci);
+  return method.java_name() + "(" + std::string(method.holder->source_file) +
+         (line >= 0 ? ":" + std::to_string(line) : "") + ")";
+}
+
+Method* caller_of_caller(Thread& thread) {
+  StackWalker frame(thread);
+  for (int depth = 0; frame.next(); ++depth) {
+    if (depth >= 2 && !is_transparent_to_callers(frame.method())) return &frame.method();
+  }
+  return nullptr;
+}
+
+}  // namespace demi

@@ -1,0 +1,292 @@
+#include "vm/interpreter/control.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "runtime/frames/stack_walker.h"
+#include "runtime/records/names.h"
+#include "runtime/threads/lifecycle.h"
+#include "runtime/threads/monitors.h"
+#include "runtime/threads/safepoint.h"
+#include "vm/compiler.h"
+#include "vm/exceptions/exceptions.h"
+#include "vm/invoke/invoke.h"
+#include "vm/jni/native_call.h"
+#include "vm/profile/profile.h"
+
+namespace demi {
+namespace {
+
+// A call warms a method as much as this many turns of a loop.
+constexpr uint32_t kHeatOfCall = 4;
+constexpr uint32_t kWarmHeat = 48;
+// How far beneath an overflow a @ReservedStackAccess method is looked for.
+constexpr int kReservedDepth = 16;
+
+InterpretedFrame* next_frame(const Thread& thread) {
+  return thread.top_frame != nullptr ? thread.top_frame + 1 : thread.frames;
+}
+
+Value* end_of(const InterpretedFrame& frame) { return frame.slots + Translation::of(*frame.method).frame_slots; }
+Value* free_slots(const Thread& thread) {
+  return thread.top_frame != nullptr ? end_of(*thread.top_frame) : thread.slots;
+}
+
+// A low threshold for compiling leaves no time to run without a profile.
+Translation& add_heat(Method& method, uint32_t heat) {
+  Translation& translation = Translation::of(method);
+  if (translation.is_warm) return translation;
+  translation.heat += heat;
+  return translation.heat > std::min(kWarmHeat, MethodProfile::first_limit / 4) ? Translation::warm(method)
+                                                                                : translation;
+}
+
+// A type test of null must not fail for want of the class, and leaves the same bits on the stack. Warm code resolves
+// the class if it can, so that the test can be translated and compiled.
+bool skips_type_test(Thread& thread, InterpretedFrame& frame, const Instruction& instruction, int depth) {
+  if (instruction.opcode != Opcode::kCheckcast && instruction.opcode != Opcode::kInstanceof) return false;
+  const Translation& translation = Translation::of(*frame.method);
+  if (frame.slots[translation.stack_base + depth - 1].as_ref != nullptr) return false;
+  if (translation.is_warm && !resolve(thread, *frame.method, instruction)) take_exception(thread);
+  return !is_resolved(*frame.method, instruction);
+}
+
+// The top frame's slots have the specification's layout for the instruction at `bci`.
+const Step* go_to(Thread& thread, int bci, int depth) {
+  InterpretedFrame& frame = *thread.top_frame;
+  Method& method = *frame.method;
+  for (;;) {
+    frame.bci = bci;
+    if (const Step* known = Translation::of(method).entry(bci)) return known;
+    Instruction instruction = decode(method.bytecode, bci);
+    if (!skips_type_test(thread, frame, instruction, depth)) {
+      if (!resolve(thread, method, instruction)) return &kUnwindStep;
+      return translate(method, Translation::of(method), bci, depth);
+    }
+    bci = instruction.next();
+  }
+}
+
+void separate_references(InterpretedFrame& frame) {
+  const Method& method = *frame.method;
+  Value* references = frame.slots + method.max_locals;
+  std::fill_n(references, method.max_locals, Value(0));
+  int slot = 0;
+  auto take = [&](Type type, std::string_view /*descriptor*/) {
+    if (type == Type::kRef) references[slot] = frame.slots[slot];
+    slot += slot_count(type);
+  };
+  if (!method.is_static()) take(Type::kRef, {});
+  for_each_parameter(method.descriptor, take);
+}
+
+void lock_frame(Thread& thread, InterpretedFrame& frame) {
+  frame.locked = frame.method->is_static() ? frame.method->holder->mirror : frame.slots[0].as_ref;
+  enter_monitor(thread, frame.locked);
+}
+
+const Step* begin_bytecode(Thread& thread, Method& method) {
+  Translation& translation = add_heat(method, kHeatOfCall);
+  if (translation.profile != nullptr) ++translation.profile->invocations;
+  attend_call(thread, method);
+  const Step* first = go_to(thread, 0, 0);
+  if (translation.is_warm && !method.is_synchronized() && !translation.has_subroutines) {
+    translation.plain_entry.store(translation.entry(0), std::memory_order_release);
+  }
+  return first;
+}
+
+Value run_native(Thread& thread, InterpretedFrame& frame) {
+  Value result = call_native(thread, frame);
+  unlock_frame(thread, frame);
+  pop_frame(thread);
+  return result;
+}
+
+// What compiled code came to, when `base` was the top frame as it began.
+Progress after_compiled(Thread& thread, const InterpretedFrame* base, Value result) {
+  if (thread.top_frame == base) return {nullptr, result};
+  return {thread.has_exception() ? &kUnwindStep : thread.top_frame->step + 1, 0};
+}
+
+Progress call_compiled(Thread& thread, Method& method, CompiledCode& code, const Value* arguments) {
+  const InterpretedFrame* base = thread.top_frame;
+  return after_compiled(thread, base, the_compiler->call(thread, method, code, arguments));
+}
+
+Progress enter_compiled_loop(Thread& thread, CompiledCode& code) {
+  InterpretedFrame frame = *thread.top_frame;
+  std::vector<Value> slots(frame.slots, end_of(frame));
+  pop_frame(thread);
+  // The caller sees its arguments again, and they have been overwritten.
+  std::fill_n(frame.slots, frame.method->argument_slots, Value(0));
+  const InterpretedFrame* base = thread.top_frame;
+  return after_compiled(thread, base, the_compiler->enter_loop(thread, code, slots.data(), frame.locked));
+}
+
+bool has_reserved_access(Thread& thread) {
+  StackWalker frame(thread);
+  for (int depth = 0; depth < kReservedDepth && frame.next(); ++depth) {
+    if (frame.method().has(kReservedStackAccess)) return true;
+  }
+  return false;
+}
+
+// The library's locks would be left broken by an overflow half way, so their calls may go into the headroom.
+Value overflow(Thread& thread, Method& method, const Value* arguments) {
+  static thread_local bool is_using_reserve = false;
+  if (!is_using_reserve && has_reserved_access(thread)) {
+    ExtraStack reserve(thread);
+    is_using_reserve = true;
+    Value result = call_method(thread, method, arguments);
+    is_using_reserve = false;
+    return result;
+  }
+  throw_stack_overflow(thread);
+  return 0;
+}
+
+// A catch type that cannot be resolved replaces the exception, and the search goes on.
+bool catches(Thread& thread, Class& holder, int catch_type) {
+  if (catch_type == 0) return true;
+  const Class* caught = resolved_class(holder, catch_type);
+  if (caught == nullptr) {
+    HandleScope scope(thread);
+    Handle exception = scope.keep(take_exception(thread));
+    ExtraStack room_to_load(thread);
+    caught = resolve_class(thread, holder, catch_type);
+    if (caught == nullptr) return false;
+    thread.pending_exception = exception.get();
+  }
+  return thread.pending_exception->is_instance_of(*caught);
+}
+
+int find_handler(Thread& thread, Method& method, uint32_t bci) {
+  for (int index = 0, count = method.handler_count(); index < count; ++index) {
+    ExceptionHandler handler = method.handler(index);
+    bool covers = bci >= handler.start && bci < handler.end;
+    if (covers && catches(thread, *method.holder, handler.catch_type)) return handler.target;
+  }
+  return -1;
+}
+
+}  // namespace
+
+Progress start_call(Thread& thread, Method& method, Value* arguments) {
+  if (CompiledCode* code = method.compiled.load(std::memory_order_acquire)) {
+    return call_compiled(thread, method, *code, arguments);
+  }
+  if (method.linker != Linker::kNone) {
+    Method* target = linker_target(thread, method, arguments);
+    return target != nullptr ? start_call(thread, *target, arguments) : Progress{};
+  }
+  if (method.is_abstract()) return {throw_new(thread, "java/lang/AbstractMethodError", source_signature(method)), 0};
+  const Translation& translation = Translation::of(method);
+  if (translation.leaf != nullptr) return {nullptr, translation.leaf(thread, arguments)};
+
+  InterpretedFrame* frame = next_frame(thread);
+  if (!has_room(thread, frame, arguments + translation.frame_slots)) {
+    return {nullptr, overflow(thread, method, arguments)};
+  }
+  *frame = {&method, arguments, 0, nullptr, nullptr};
+  thread.top_frame = frame;
+  if (translation.has_subroutines) separate_references(*frame);
+  if (method.is_synchronized()) lock_frame(thread, *frame);
+  if (translation.entries == nullptr) return {nullptr, run_native(thread, *frame)};
+  return {begin_bytecode(thread, method), 0};
+}
+
+void attend_call(Thread& thread, Method& method) {
+  poll(thread);
+  MethodProfile* profile = Translation::of(method).profile;
+  if (profile != nullptr && profile->invocations >= profile->invocation_limit) {
+    the_compiler->method_is_hot(thread, method);
+  }
+}
+
+const Step* link_jump(Thread& thread, const Step& jump) {
+  const Method& method = *thread.top_frame->method;
+  const Step* next = go_to(thread, jump.target_bci, static_cast<int>(jump.result));
+  const Step* target = method.translation.load(std::memory_order_acquire)->entry(jump.target_bci);
+  std::atomic_ref(const_cast<Step&>(jump).operand).store(low_address(target), std::memory_order_release);
+  return next;
+}
+
+Progress attend_loop(Thread& thread, const Step& jump) {
+  InterpretedFrame& frame = *thread.top_frame;
+  frame.bci = jump.target_bci;
+  poll(thread);
+  MethodProfile* profile = add_heat(*frame.method, 1).profile;
+  if (profile != nullptr && profile->back_edges >= profile->back_edge_limit) {
+    if (CompiledCode* code = the_compiler->loop_is_hot(thread, frame)) return enter_compiled_loop(thread, *code);
+  }
+  return {link_jump(thread, jump), 0};
+}
+
+const Step* return_from_subroutine(Thread& thread, ReturnAddress address, int depth) {
+  if (depth == address.depth) return go_to(thread, address.bci, depth);
+  abandon_operands(*thread.top_frame);
+  throw_new(thread, "java/lang/VerifyError", "A subroutine that changes the depth of the stack is not supported");
+  return &kUnwindStep;
+}
+
+void abandon_operands(InterpretedFrame& frame) {
+  std::fill(frame.slots + Translation::of(*frame.method).stack_base, end_of(frame), Value(0));
+}
+
+bool unlock_frame(Thread& thread, InterpretedFrame& frame) {
+  Object* locked = std::exchange(frame.locked, nullptr);
+  if (locked == nullptr || exit_monitor(thread, locked)) return true;
+  if (!frame.method->is_native()) abandon_operands(frame);
+  throw_new(thread, "java/lang/IllegalMonitorStateException");
+  return false;
+}
+
+const Step* unwind(Thread& thread, const InterpretedFrame* base) {
+  for (; thread.top_frame != base; pop_frame(thread)) {
+    InterpretedFrame& frame = *thread.top_frame;
+    const Translation& translation = Translation::of(*frame.method);
+    abandon_operands(frame);
+    if (translation.profile != nullptr) translation.profile->mark(static_cast<int>(frame.bci), MethodProfile::kThrew);
+    int handler = find_handler(thread, *frame.method, frame.bci);
+    if (handler >= 0) {
+      frame.slots[translation.stack_base] = take_exception(thread);
+      frame.bci = handler;
+      // A handler may cover the code that throws to it, which makes a loop with no jump.
+      poll(thread);
+      return go_to(thread, handler, 1);
+    }
+    unlock_frame(thread, frame);
+  }
+  return nullptr;
+}
+
+Value call_method(Thread& thread, Method& method, const Value* arguments) {
+  const InterpretedFrame* base = thread.top_frame;
+  Value* slots = free_slots(thread);
+  if (is_stack_exhausted(thread) || !has_room(thread, next_frame(thread), slots + method.argument_slots)) {
+    return overflow(thread, method, arguments);
+  }
+  std::copy_n(arguments, method.argument_slots, slots);
+  Progress progress = start_call(thread, method, slots);
+  return progress.step == nullptr ? progress.result : interpret(thread, base, progress.step);
+}
+
+void push_resumed_frame(Thread& thread, Method& method, int bci, Resumption resumption, std::span<const Value> slots,
+                        Object* locked) {
+  Translation& translation = Translation::warm(method);
+  int depth = static_cast<int>(slots.size()) - method.max_locals;
+  InterpretedFrame* frame = next_frame(thread);
+  *frame = {&method, free_slots(thread), static_cast<uint32_t>(bci), locked,
+            resumption_step(method, translation, bci, depth, resumption)};
+  // The collector expects the arguments of an awaited call, and finds them null.
+  std::fill(std::copy(slots.begin(), slots.end(), frame->slots), end_of(*frame), Value(0));
+  thread.top_frame = frame;
+}
+
+Value resume_frames(Thread& thread, const InterpretedFrame* base) {
+  Progress progress = after_compiled(thread, base, 0);
+  return progress.step == nullptr ? progress.result : interpret(thread, base, progress.step);
+}
+
+}  // namespace demi

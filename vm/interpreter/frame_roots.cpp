@@ -1,0 +1,65 @@
+// The references in interpreted and native frames, for the collector.
+#include <map>
+#include <vector>
+
+#include "runtime/heap/roots.h"
+#include "runtime/threads/safepoint.h"
+#include "vm/bytecode/frame_analysis.h"
+#include "vm/interpreter/translation.h"
+
+namespace demi {
+namespace {
+
+using SlotList = std::vector<uint32_t>;
+
+SlotList reference_arguments(const Method& method) {
+  SlotList references;
+  uint32_t slot = 0;
+  if (!method.is_static()) references.push_back(slot++);
+  for_each_parameter(method.descriptor, [&](Type type, std::string_view /*descriptor*/) {
+    if (type == Type::kRef) references.push_back(slot);
+    slot += slot_count(type);
+  });
+  return references;
+}
+
+SlotList reference_slots(Method& method, int bci) {
+  const Translation& translation = Translation::of(method);
+  if (translation.entries == nullptr) return reference_arguments(method);
+  SlotList references;
+  for (uint32_t slot = method.max_locals; slot < translation.stack_base; ++slot) references.push_back(slot);
+  uint32_t slot = translation.stack_base - method.max_locals;
+  for (Type type : FrameAnalysis::of(method).slots_at(bci)) {
+    if (type == Type::kRef) references.push_back(slot);
+    ++slot;
+  }
+  return references;
+}
+
+// Collections keep finding frames at the same few places.
+const SlotList& cached_reference_slots(const InterpretedFrame& frame) {
+  static auto& cache = *new std::map<std::pair<const Method*, uint32_t>, SlotList>;
+  auto [place, is_new] = cache.try_emplace({frame.method, frame.bci});
+  if (is_new) place->second = reference_slots(*frame.method, static_cast<int>(frame.bci));
+  return place->second;
+}
+
+void visit_frames(RootVisitor& visitor) {
+  for (Thread* thread : all_threads()) {
+    if (thread->top_frame == nullptr) continue;
+    for (InterpretedFrame* frame = thread->frames; frame <= thread->top_frame; ++frame) {
+      visitor.visit(frame->locked);
+      for (uint32_t index : cached_reference_slots(*frame)) {
+        // The arguments of a call belong to the callee.
+        Value* slot = frame->slots + index;
+        if (frame == thread->top_frame || slot < frame[1].slots) visitor.visit(slot->as_ref);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void initialize_interpreter() { add_root_source(visit_frames); }
+
+}  // namespace demi

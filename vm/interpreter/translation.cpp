@@ -1,0 +1,98 @@
+// Preparing a method for the interpreter, and resolving what its instructions name.
+#include "vm/interpreter/translation.h"
+
+#include "vm/compiler.h"
+#include "vm/exceptions/exceptions.h"
+#include "vm/invoke/invoke.h"
+#include "vm/jdk/builtins.h"
+#include "vm/linker/resolution.h"
+#include "vm/profile/profile.h"
+
+namespace demi {
+namespace {
+
+constexpr int kFirstVersionWithoutSubroutines = 51;
+// For an appendix, for swap's copy, or for the result that a void call ignores.
+constexpr int kSpareSlots = 1;
+
+bool has_subroutines(const Method& method) {
+  if (method.holder->major_version >= kFirstVersionWithoutSubroutines) return false;
+  for (const Instruction& instruction : Instructions(method.bytecode)) {
+    if (instruction.opcode == Opcode::kJsr) return true;
+  }
+  return false;
+}
+
+Translation& new_translation(const Method& method) {
+  auto& made = *new_record<Translation>();
+  made.entries = static_cast<std::atomic<uint32_t>*>(allocate_record(sizeof(uint32_t) * method.bytecode.size()));
+  made.has_subroutines = has_subroutines(method);
+  made.stack_base = method.max_locals * (made.has_subroutines ? 2 : 1);
+  made.frame_slots = made.stack_base + method.max_stack + kSpareSlots;
+  return made;
+}
+
+Translation& publish(Method& method, Translation* replaced, Translation& made) {
+  return method.translation.compare_exchange_strong(replaced, &made) ? made : *replaced;
+}
+
+bool names_class(Opcode opcode) {
+  return opcode == Opcode::kNew || opcode == Opcode::kAnewarray || opcode == Opcode::kMultianewarray ||
+         opcode == Opcode::kCheckcast || opcode == Opcode::kInstanceof;
+}
+
+bool is_refused(Opcode opcode, const Class& named) {
+  return opcode == Opcode::kNew && (named.is_abstract() || named.is_interface());
+}
+
+}  // namespace
+
+Translation& Translation::prepare(Method& method) {
+  const BuiltinMethod* builtin = find_builtin(method);
+  if (builtin == nullptr && !method.bytecode.empty()) return publish(method, nullptr, new_translation(method));
+  auto& made = *new_record<Translation>();
+  made.frame_slots = method.argument_slots;
+  if (builtin != nullptr && builtin->is_leaf && !method.is_synchronized()) made.leaf = builtin->function;
+  return publish(method, nullptr, made);
+}
+
+Translation& Translation::warm(Method& method) {
+  Translation& cold = of(method);
+  if (cold.is_warm) return cold;
+  Translation& made = new_translation(method);
+  made.is_warm = true;
+  if (the_compiler != nullptr) made.profile = &MethodProfile::of(method);
+  for (const Instruction& instruction : Instructions(method.bytecode)) {
+    for_each_target(method.bytecode, instruction, [&](int target) { made.entries[target] = kWantedEntry; });
+  }
+  return publish(method, &cold, made);
+}
+
+bool is_resolved(const Method& method, const Instruction& instruction) {
+  Opcode opcode = instruction.opcode;
+  if (opcode == Opcode::kLdc) return peek_constant(*method.holder, instruction.operand).has_value();
+  if (is_field_access(opcode)) return resolved_field(method, instruction.operand, field_access(opcode)) != nullptr;
+  if (is_invoke(opcode)) return resolved_call(method, instruction.bci) != nullptr;
+  if (!names_class(opcode)) return true;
+  const Class* named = resolved_class(*method.holder, instruction.operand);
+  return named != nullptr && !is_refused(opcode, *named);
+}
+
+bool resolve(Thread& thread, Method& method, const Instruction& instruction) {
+  Opcode opcode = instruction.opcode;
+  if (opcode == Opcode::kLdc) {
+    load_constant(thread, *method.holder, instruction.operand);
+  } else if (is_field_access(opcode)) {
+    resolve_field(thread, method, instruction.operand, field_access(opcode));
+  } else if (is_invoke(opcode)) {
+    resolve_call(thread, method, instruction.bci);
+  } else if (names_class(opcode)) {
+    const Class* named = resolve_class(thread, *method.holder, instruction.operand);
+    if (named != nullptr && is_refused(opcode, *named)) {
+      throw_new(thread, "java/lang/InstantiationError", named->java_name());
+    }
+  }
+  return !thread.has_exception();
+}
+
+}  // namespace demi

@@ -1,0 +1,18 @@
+// The methods of MethodHandle that stand for a jump to another method, and the MemberName that names the target.
+#pragma once
+
+#include <string_view>
+
+#include "vm/jdk/known.h"
+
+namespace demi {
+
+inline constinit KnownClass member_name_class{"java/lang/invoke/MemberName"};
+inline constinit KnownField<Low<Method>> member_vmtarget{member_name_class, "vmtarget"};
+inline constinit KnownField<int32_t> member_vmindex{member_name_class, "vmindex"};
+
+// The one that a call of a signature-polymorphic method with this descriptor runs. Null for invoke, invokeExact and the
+// methods of VarHandle, which the library links.
+Method* linker_method(const Method& declared, std::string_view descriptor);
+
+}  // namespace demi

@@ -1,0 +1,150 @@
+#include "vm/invoke/upcalls.h"
+
+#include <vector>
+
+#include "runtime/records/attributes.h"
+#include "runtime/records/names.h"
+#include "vm/bytecode/stack_effect.h"
+#include "vm/exceptions/allocation.h"
+#include "vm/interpreter/interpreter.h"
+#include "vm/invoke/invoke.h"
+#include "vm/jdk/boxing.h"
+#include "vm/jdk/strings.h"
+#include "vm/linker/access.h"
+#include "vm/linker/resolution.h"
+#include "vm/loader/loader.h"
+
+namespace demi {
+namespace {
+
+constinit KnownMethod find_method_type{handle_natives_class, "findMethodHandleType",
+                                       "(Ljava/lang/Class;[Ljava/lang/Class;)Ljava/lang/invoke/MethodType;"};
+constinit KnownMethod link_handle{
+    handle_natives_class, "linkMethodHandleConstant",
+    "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;)Ljava/lang/invoke/MethodHandle;"};
+constinit KnownMethod link_constant{
+    handle_natives_class, "linkDynamicConstant",
+    "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;"};
+constinit KnownMethod link_call_site{handle_natives_class, "linkCallSite",
+                                     "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;"
+                                     "Ljava/lang/Object;[Ljava/lang/Object;)Ljava/lang/invoke/MemberName;"};
+constinit KnownMethod link_method{handle_natives_class, "linkMethod",
+                                  "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;"
+                                  "[Ljava/lang/Object;)Ljava/lang/invoke/MemberName;"};
+
+// Makes the steps of one upcall, each of which does nothing once one has thrown.
+class Upcall {
+ public:
+  explicit Upcall(Thread& thread) : thread_(thread), scope_(thread) {}
+
+  template <typename Make>
+  Handle keep(Make make) {
+    return scope_.keep(thread_.has_exception() ? nullptr : make());
+  }
+  Handle name(std::string_view text) {
+    return keep([&] { return intern(thread_, text); });
+  }
+  // A MethodType or a Class.
+  Handle type(Class& context, std::string_view descriptor) {
+    return keep([&]() -> Object* {
+      if (descriptor[0] == '(') return method_type(thread_, context, descriptor);
+      Class* klass = accessible_type(context, descriptor);
+      return klass != nullptr ? klass->mirror : nullptr;
+    });
+  }
+  Class* accessible_type(Class& context, std::string_view descriptor) {
+    Class* klass = thread_.has_exception() ? nullptr : load_type(thread_, context, descriptor);
+    return klass != nullptr && (klass->is_primitive() || check_class_access(thread_, context, *klass)) ? klass
+                                                                                                       : nullptr;
+  }
+
+  template <typename... Arguments>
+  Object* call(KnownMethod& method, Arguments... arguments) {
+    if (thread_.has_exception() || method_handle_class.initialized(thread_) == nullptr ||
+        handle_natives_class.initialized(thread_) == nullptr) {
+      return nullptr;
+    }
+    Value result = call_java(thread_, method.get(), arguments...);
+    return thread_.has_exception() ? nullptr : result.as_ref;
+  }
+
+ private:
+  Thread& thread_;
+  HandleScope scope_;
+};
+
+Object* boxed_constant(Thread& thread, Class& holder, int index) {
+  const ConstantPool& pool = *holder.pool;
+  Value value = load_constant(thread, holder, index);
+  if (thread.has_exception()) return nullptr;
+  bool is_dynamic = pool.tag(index) == Tag::kDynamic;
+  return box(thread, is_dynamic ? type_of_letter(pool.member(index).descriptor[0]) : constant_type(pool, index), value);
+}
+
+// An Object[], or null if there are none.
+Object* static_arguments(Thread& thread, Class& holder, IndexList indexes) {
+  if (indexes.size() == 0) return nullptr;
+  HandleScope scope(thread);
+  Handle arguments = scope.keep(new_array(thread, array_class_of(object_class.get()), indexes.size()));
+  for (int position = 0; position < indexes.size() && !thread.has_exception(); ++position) {
+    Object* argument = boxed_constant(thread, holder, indexes[position]);
+    arguments.array()->set(position, argument);
+  }
+  return arguments.get();
+}
+
+template <typename... Box>
+Object* bootstrap(Thread& thread, KnownMethod& linker, Class& holder, int index, Box... box) {
+  BootstrapMethod specifier = bootstrap_method(holder, index);
+  NameAndType member = holder.pool->member(index);
+  Upcall upcall(thread);
+  Handle handle = upcall.keep([&] { return boxed_constant(thread, holder, specifier.handle_index); });
+  Handle name = upcall.name(member.name);
+  Handle type = upcall.type(holder, member.descriptor);
+  Handle arguments = upcall.keep([&] { return static_arguments(thread, holder, specifier.arguments); });
+  return upcall.call(linker, holder.mirror.get(), index, handle, name, type, arguments, box...);
+}
+
+}  // namespace
+
+Object* method_type(Thread& thread, Class& context, std::string_view descriptor) {
+  Upcall upcall(thread);
+  std::vector<Class*> types;
+  for_each_parameter(descriptor,
+                     [&](Type, std::string_view type) { types.push_back(upcall.accessible_type(context, type)); });
+  Handle result = upcall.type(context, result_descriptor(descriptor));
+  auto count = static_cast<int32_t>(types.size());
+  Handle parameters = upcall.keep([&] { return new_array(thread, array_class_of(class_class.get()), count); });
+  for (int32_t index = 0; parameters && index < count; ++index) parameters.array()->set(index, types[index]->mirror);
+  return upcall.call(find_method_type, result, parameters);
+}
+
+Object* method_handle(Thread& thread, Class& holder, int index) {
+  const ConstantPool& pool = *holder.pool;
+  int member_index = pool.handle_member(index);
+  Class* named = resolve_class(thread, holder, pool.first(member_index));
+  if (named == nullptr) return nullptr;
+  Upcall upcall(thread);
+  Handle name = upcall.name(pool.member(member_index).name);
+  Handle type = upcall.type(holder, pool.member(member_index).descriptor);
+  auto kind = static_cast<int32_t>(pool.handle_kind(index));
+  return upcall.call(link_handle, holder.mirror.get(), kind, named->mirror.get(), name, type);
+}
+
+Object* bootstrap_constant(Thread& thread, Class& holder, int index) {
+  return bootstrap(thread, link_constant, holder, index);
+}
+
+Object* bootstrap_call_site(Thread& thread, Class& holder, int index, Handle box) {
+  return bootstrap(thread, link_call_site, holder, index, box);
+}
+
+Object* link_invoker(Thread& thread, Class& caller, const Method& declared, std::string_view descriptor, Handle box) {
+  Upcall upcall(thread);
+  Handle name = upcall.name(declared.name);
+  Handle type = upcall.type(caller, descriptor);
+  auto kind = static_cast<int32_t>(HandleKind::kInvokeVirtual);
+  return upcall.call(link_method, caller.mirror.get(), kind, declared.holder->mirror.get(), name, type, box);
+}
+
+}  // namespace demi

@@ -1,0 +1,25 @@
+// Asking java.lang.invoke for the objects that stand for pool entries. Each returns null if it throws.
+#pragma once
+
+#include <string_view>
+
+#include "runtime/threads/handles.h"
+#include "vm/jdk/known.h"
+
+namespace demi {
+
+inline constinit KnownClass handle_natives_class{"java/lang/invoke/MethodHandleNatives"};
+inline constinit KnownClass method_handle_class{"java/lang/invoke/MethodHandle"};
+
+// Loads the classes that the descriptor names, as `context` sees them, and checks that it may access them.
+Object* method_type(Thread& thread, Class& context, std::string_view descriptor);
+Object* method_handle(Thread& thread, Class& holder, int index);
+
+// Runs the bootstrap method of a dynamic constant. A primitive comes boxed, and null may be the constant.
+Object* bootstrap_constant(Thread& thread, Class& holder, int index);
+
+// These two return the MemberName of an adapter, and leave its appendix in the array `box`.
+Object* bootstrap_call_site(Thread& thread, Class& holder, int index, Handle box);
+Object* link_invoker(Thread& thread, Class& caller, const Method& declared, std::string_view descriptor, Handle box);
+
+}  // namespace demi
