@@ -6,10 +6,12 @@
 #include "runtime/code/entry_points.h"
 #include "runtime/threads/lifecycle.h"
 #include "vm/compiler.h"
+#include "vm/jdk/boot.h"
 #include "vm/linker/errors.h"
 #include "vm/linker/selection.h"
 #include "vm/linker/tables.h"
 #include "vm/loader/constraints.h"
+#include "vm/verifier/verifier.h"
 
 namespace demi {
 namespace {
@@ -53,6 +55,7 @@ bool constrain_implementations(Thread& thread, const Class& klass) {
 
 // JVMS 5.4.1 and 5.4.2.
 bool check_class(Thread& thread, Class& klass) {
+  if (vm_options.verify && !verify_class(thread, klass)) return false;
   return klass.is_interface() || (constrain_overrides(thread, klass) && constrain_implementations(thread, klass));
 }
 

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "runtime/records/names.h"
+#include "vm/classfile/descriptors.h"
 #include "vm/linker/errors.h"
 #include "vm/loader/module.h"
 
@@ -50,20 +51,18 @@ bool agree_on(std::string_view name, Loader& one, Loader& other) {
 bool constrain_loaders(Thread& thread, const Class& user, const Member& member, std::string_view action) {
   Loader& holder_loader = *member.holder->loader;
   if (user.loader == &holder_loader) return true;
-  std::string_view rest = member.descriptor;
-  for (size_t start = 0; (start = rest.find('L')) != std::string_view::npos;) {
-    std::string_view name = rest.substr(start + 1, rest.find(';') - start - 1);
-    rest.remove_prefix(start + name.size() + 2);
-    // Only the JDK may define such a class, so there is just one.
-    if (name.starts_with("java/") || agree_on(name, *user.loader, holder_loader)) continue;
-    return fail(
-        thread, kLinkageError,
-        {"loader constraint violation: when ", action, " ", member.holder->java_name(), ".", member.name,
-         ", the class loader ", user.loader->description(), " of ", user.java_name(), " and the class loader ",
-         holder_loader.description(), " of ", member.holder->java_name(), " have different Class objects for the type ",
-         dotted(name), " used in the signature (", describe_places(user, *member.holder), ")"});
-  }
-  return true;
+  std::string_view disputed;
+  for_each_class_name(member.descriptor, [&](std::string_view name) {
+    // Only the JDK may define a class in java.*, so there is just one.
+    if (!name.starts_with("java/") && !agree_on(name, *user.loader, holder_loader)) disputed = name;
+  });
+  if (disputed.empty()) return true;
+  return fail(
+      thread, kLinkageError,
+      {"loader constraint violation: when ", action, " ", member.holder->java_name(), ".", member.name,
+       ", the class loader ", user.loader->description(), " of ", user.java_name(), " and the class loader ",
+       holder_loader.description(), " of ", member.holder->java_name(), " have different Class objects for the type ",
+       dotted(disputed), " used in the signature (", describe_places(user, *member.holder), ")"});
 }
 
 Class* record_constrained(Thread& thread, Loader& loader, Class& klass) {
