@@ -30,6 +30,10 @@ foreach(source ${sources})
   add_dependencies(tests ${name})
 endforeach()
 
+add_library(natives MODULE jni/natives.cpp)
+target_include_directories(natives SYSTEM PRIVATE $<TARGET_PROPERTY:demi_vm,INTERFACE_INCLUDE_DIRECTORIES>)
+add_dependencies(jni_test natives)
+
 file(GLOB runner_sources CONFIGURE_DEPENDS runner/*.java)
 add_jar(demi_runner ${runner_sources})
 add_dependencies(tests demi_runner)

@@ -148,6 +148,15 @@ std::string class_path_of(const CommandLine& line) {
   return join(entries, ":");
 }
 
+// The XDG specification has a relative path ignored.
+std::string cache_folder() {
+  for (auto [variable, rest] : {std::pair{"XDG_CACHE_HOME", "/demi"}, std::pair{"HOME", "/.cache/demi"}}) {
+    const char* base = std::getenv(variable);
+    if (base != nullptr && *base == '/') return std::string(base) + rest;
+  }
+  return "";
+}
+
 void add_launcher_properties(CommandLine& line) {
   auto& properties = line.vm.properties;
   line.class_path = class_path_of(line);
@@ -167,7 +176,7 @@ CommandLine parse_command_line(std::span<const std::string> arguments) {
   Arguments given(arguments);
   parse_flags(line, given);
   line.program_arguments = given.rest();
-  if (line.action == Action::kSource) apply_flag(line, "--add-modules=ALL-DEFAULT", given);
+  if (line.use_cache) line.vm.cache_folder = cache_folder();
 
   const HeapOptions& heap = line.vm.heap;
   if (heap.max_bytes != 0 && heap.initial_bytes > heap.max_bytes) throw UsageError("-Xms is larger than -Xmx");

@@ -18,7 +18,7 @@ struct UsageError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// The first four are numbered as the library's LauncherHelper numbers them.
+// kJar and kModule are numbered as the library's LauncherHelper numbers them.
 enum class Action : uint8_t { kNone, kClass, kJar, kModule, kSource, kHelp, kVersion, kVersionOnStderr };
 
 struct CommandLine {
@@ -32,6 +32,7 @@ struct CommandLine {
   report::Options report;
   std::optional<std::string> class_path;
   bool is_source_forced = false;
+  bool enable_preview = false;
   bool interpret_only = false;
   bool count_sites = false;
   bool use_cache = true;

@@ -134,7 +134,7 @@ constexpr Flag kFlags[] = {
      DEMI_APPLY(set_property(line, "jdk.module.upgrade.path", value))},
     {"--source", kValue, "VERSION", "treat the file as source, whatever its name",
      DEMI_APPLY(line.is_source_forced = true; set_property(line, "jdk.internal.javac.source", value))},
-    {"--enable-preview", kPlain, "", "allow Java 17's preview features", DEMI_APPLY(line.vm.enable_preview = true)},
+    {"--enable-preview", kPlain, "", "allow Java 17's preview features", DEMI_APPLY(line.enable_preview = true)},
     {"--jdk", kValue, "FOLDER", "the JDK 17 whose class library is used", DEMI_APPLY(line.vm.jdk_home = value)},
 
     heading("The program's surroundings"),

@@ -4,6 +4,7 @@
 
 #include "runtime/records/names.h"
 #include "runtime/records/unicode.h"
+#include "tools/launcher/source_file.h"
 #include "vm/exceptions/exceptions.h"
 #include "vm/interpreter/interpreter.h"
 #include "vm/jdk/arrays.h"
@@ -18,8 +19,6 @@ namespace {
 
 constinit KnownClass helper_class{"sun/launcher/LauncherHelper"};
 constinit KnownMethod check_and_load_main{helper_class, "checkAndLoadMain", "(ZILjava/lang/String;)Ljava/lang/Class;"};
-constinit KnownClass class_loader_class{"java/lang/ClassLoader"};
-constinit KnownField<Object*> system_loader{class_loader_class, "scl"};
 constinit KnownField<Object*> throwable_message{throwable_class, "detailMessage"};
 
 void complain(const std::string& what, const std::string& cure) {
@@ -62,8 +61,7 @@ Class* load_main_class(Thread& thread, const CommandLine& line) {
     Value mirror = call_java(thread, check_and_load_main.get(), true, static_cast<int32_t>(line.action), target);
     return thread.has_exception() ? nullptr : &class_of_mirror(mirror.as_ref);
   }
-  Loader& loader = Loader::of(system_loader.get(class_loader_class.get().mirror));
-  Class* klass = find_class(thread, loader, slashed(to_modified_utf8(target.get())));
+  Class* klass = find_class(thread, application_loader(), slashed(to_modified_utf8(target.get())));
   if (klass != nullptr && link_class(thread, *klass)) return klass;
   report_load_error(thread, line);
   return nullptr;
@@ -81,12 +79,11 @@ Method* find_main(Class& klass) {
 }  // namespace
 
 int run_program(Thread& thread, const CommandLine& line) {
+  if (line.action == Action::kSource) return run_source_file(thread, line);
   Class* klass = load_main_class(thread, line);
   Method* main = klass != nullptr ? find_main(*klass) : nullptr;
   if (main == nullptr || !initialize_class(thread, *klass)) return 1;
-  std::vector<std::string> arguments = line.program_arguments;
-  if (line.action == Action::kSource) arguments.insert(arguments.begin(), line.target);
-  Object* array = new_platform_strings(thread, arguments);
+  Object* array = new_platform_strings(thread, line.program_arguments);
   if (array != nullptr) call_java(thread, *main, array);
   return thread.has_exception() ? 1 : 0;
 }

@@ -10,6 +10,7 @@
 #include "tools/launcher/find_jdk.h"
 #include "tools/launcher/flags.h"
 #include "tools/launcher/launch.h"
+#include "vm/classfile/format_check.h"
 #include "vm/profile/site_counts.h"
 
 namespace demi {
@@ -34,6 +35,7 @@ void print_version(FILE* stream, const Jdk& jdk) {
   if (!problem.empty()) throw UsageError(problem);
   vm_options = line.vm;
   counting_sites = line.count_sites;
+  accepts_preview_classes = line.enable_preview;
   install_fault_handlers();
   prepare_vm();
   if (!line.interpret_only) jit::start_jit(line.jit);

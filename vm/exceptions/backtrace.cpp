@@ -107,6 +107,17 @@ const BuiltinTable kElementTable("java/lang/StackTraceElement", kElement);
 const BuiltinTable kReflectionTable("jdk/internal/reflect/Reflection", kReflection);
 const BuiltinTable kSecurityManagerTable("java/lang/SecurityManager", kSecurityManager);
 
+// A string, or null.
+Object* module_version(const Module& module) {
+  static constinit KnownClass descriptor_class{"java/lang/module/ModuleDescriptor"};
+  static constinit KnownClass version_class{"java/lang/module/ModuleDescriptor$Version"};
+  static constinit std::array<KnownField<Object*>, 3> path{
+      {{module_class, "descriptor"}, {descriptor_class, "version"}, {version_class, "version"}}};
+  Object* object = module.is_named() ? module.object->get() : nullptr;
+  for (KnownField<Object*>& field : path) object = object != nullptr ? field.get(object) : nullptr;
+  return object;
+}
+
 }  // namespace
 
 bool is_hidden_frame(const Method& method) { return method.has(kHiddenFrame) || method.holder->is_hidden; }
@@ -147,14 +158,14 @@ bool fill_in_element(Thread& thread, Handle element, Location location) {
   element_mirror.set(element.get(), holder.mirror);
   element_line.set(element.get(), method.is_native() ? kNativeLine : method.line_at(location.bci));
   if (!holder.loader->is_boot()) element_loader.set(element.get(), loader_name.get(holder.loader->object()));
+  element_version.set(element.get(), module_version(*holder.module));
   auto set_text = [&](KnownField<Object*>& field, std::string_view text) {
     Object* string = text.empty() ? nullptr : intern(thread, text);
     field.set(element.get(), string);
     return !thread.has_exception();
   };
   return set_text(element_holder, holder.java_name()) && set_text(element_method, method.name) &&
-         set_text(element_file, holder.source_file) && set_text(element_module, holder.module->name) &&
-         set_text(element_version, holder.module->version);
+         set_text(element_file, holder.source_file) && set_text(element_module, holder.module->name);
 }
 
 Array* stack_trace_of(Thread& thread, Handle java_thread) {

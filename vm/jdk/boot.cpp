@@ -16,14 +16,16 @@
 #include "vm/jdk/threads.h"
 #include "vm/linker/linker.h"
 #include "vm/loader/loader.h"
+#include "vm/startup/module_archive.h"
 
 namespace demi {
 namespace {
 
 constinit KnownClass system_class{"java/lang/System"};
 constinit KnownMethod init_phase1{system_class, "initPhase1", "()V"};
-constinit KnownMethod init_phase2{system_class, "initPhase2", "(ZZ)I"};
 constinit KnownMethod init_phase3{system_class, "initPhase3", "()V"};
+constinit KnownClass class_loader_class{"java/lang/ClassLoader"};
+constinit KnownField<Object*> system_loader{class_loader_class, "scl"};
 constinit KnownClass shutdown_class{"java/lang/Shutdown"};
 constinit KnownMethod run_shutdown{shutdown_class, "shutdown", "()V"};
 constinit KnownField<Object*> throwable_message{throwable_class, "detailMessage"};
@@ -74,8 +76,7 @@ void start_library(Thread& thread) {
   prepare_errors(thread);
   require_no_exception(thread);
 
-  // The library has said what is wrong with the module graph.
-  if (call_java(thread, init_phase2.get(), true, false).as_int != 0 && !thread.has_exception()) end_process(1);
+  if (!start_module_system(thread) && !thread.has_exception()) end_process(1);
   require_no_exception(thread);
   call_java(thread, init_phase3.get());
   require_no_exception(thread);
@@ -98,6 +99,8 @@ Thread& boot_vm() {
   start_library(*thread);
   return *thread;
 }
+
+Loader& application_loader() { return Loader::of(system_loader.get(class_loader_class.get().mirror)); }
 
 void prepare_vm() {
   initialize_heap(vm_options.heap);

@@ -33,7 +33,6 @@ struct VmOptions {
   bool system_assertions = false;
   std::vector<AssertionRule> assertion_rules;
   bool verify = true;
-  bool enable_preview = false;
   // Where start-up state is kept between runs. Empty does without.
   std::string cache_folder;
 };
@@ -46,6 +45,8 @@ void prepare_vm();
 // Makes the calling thread Java's main thread, and starts the class library on it; a thread that the VM does not know
 // prepares the VM first. The thread is left running. If that fails, the process ends with a message and status 1.
 Thread& boot_vm();
+// The system class loader; the boot loader until there is one.
+Loader& application_loader();
 
 // Ends the main thread, waits for the other non-daemon threads, runs the shutdown hooks, and halts.
 [[noreturn]] void shut_down_vm(Thread& thread, int status);

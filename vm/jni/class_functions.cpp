@@ -6,6 +6,7 @@
 #include "runtime/records/names.h"
 #include "vm/exceptions/exceptions.h"
 #include "vm/interpreter/interpreter.h"
+#include "vm/jdk/boot.h"
 #include "vm/jdk/known.h"
 #include "vm/jni/functions.h"
 #include "vm/jni/native_call.h"
@@ -17,8 +18,6 @@
 namespace demi {
 namespace {
 
-constinit KnownClass class_loader_class{"java/lang/ClassLoader"};
-constinit KnownField<Object*> system_loader{class_loader_class, "scl"};
 constinit KnownField<Object*> class_module{class_class, "module"};
 constexpr std::string_view kNativeLibraries = "jdk/internal/loader/NativeLibraries";
 constinit KnownClass native_libraries_class{kNativeLibraries};
@@ -27,7 +26,7 @@ constinit KnownMethod get_from_class{native_libraries_class, "getFromClass", "()
 // That of the native method; in JNI_OnLoad, that of the class that loads the library; with no frames, the system's.
 Loader* context_loader(Thread& thread) {
   StackWalker frame(thread);
-  if (!frame.next()) return &Loader::of(system_loader.get(class_loader_class.get().mirror));
+  if (!frame.next()) return &application_loader();
   Class& holder = *frame.method().holder;
   if (holder.name != kNativeLibraries || !holder.loader->is_boot()) return holder.loader;
   Value mirror = call_java(thread, get_from_class.get());
