@@ -149,7 +149,6 @@ struct Node {
     Ref* object;
     const CallInfo* call;
     const VirtualObject* shape;
-    const std::span<const uint16_t>* table;
   };
 
   Node& input(size_t index) const { return *inputs[index]; }

@@ -100,8 +100,8 @@ inline constexpr int kAny = -1;
   /* Deoptimizes for `reason` unless the test holds. */ \
   X(Guard,          2,    kTests | kExits | kStays) \
   X(Poll,           0,    kSafepoint | kStays) \
-  /* Ends a loop's preheader and emits nothing. Its state starts the loop, for guards that are hoisted here. */ \
-  X(LoopEntry,      0,    kExits | kStays) \
+  /* Emits nothing: it offers its state to guards and allocations that move here. One ends each loop's preheader. */ \
+  X(Checkpoint,     0,    kExits | kStays) \
   /* Quick code's profiling: add one to the counter at `number`; record a class in the TypeProfile at `number`; */ \
   /* count a back edge in the MethodProfile at `number`, and poll. */ \
   X(Count,          0,    kStays) \
@@ -118,8 +118,6 @@ inline constexpr int kAny = -1;
   X(Goto,           0,    kEndsBlock | kStays) \
   /* To the first successor if the test holds. */ \
   X(If,             2,    kEndsBlock | kStays | kTests) \
-  /* An int from 0 to the length of `table`, less one. The table gives the successor's index. */ \
-  X(Switch,         1,    kEndsBlock | kStays) \
   /* Directly follows a Call: to the first successor if it returns, to the second if it throws. */ \
   X(MayThrow,       0,    kEndsBlock | kStays) \
   X(Return,         kAny, kEndsBlock | kStays) \

@@ -18,7 +18,6 @@ bool has_right_successors(const Block& block) {
     case Op::kGoto: return count == 1;
     case Op::kIf:
     case Op::kMayThrow: return count == 2;
-    case Op::kSwitch: return std::ranges::all_of(*block.last().table, [&](uint16_t index) { return index < count; });
     default: return count == 0;
   }
 }

@@ -1,5 +1,5 @@
 // Fits the graph to the processor. It runs last.
-// After: no LoopEntry is left; a constant part of an index is in the access's offset; a null check directly before an
+// After: no Checkpoint is left; a constant part of an index is in the access's offset; a null check directly before an
 //        access to that object is made by the access's fault; and a store into a new object marks no card.
 #include <algorithm>
 
@@ -67,7 +67,7 @@ void skip_cards(Block& block) {
 
 bool lower(Graph& graph) {
   for (Block* block : graph.blocks) {
-    std::erase_if(block->nodes, [](const Node* node) { return node->is(Op::kLoopEntry); });
+    std::erase_if(block->nodes, [](const Node* node) { return node->is(Op::kCheckpoint); });
     for (Node* node : block->nodes) {
       if (node->is(Op::kLoad) || node->is(Op::kStore)) fold_index(*node);
     }

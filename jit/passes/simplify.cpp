@@ -76,17 +76,11 @@ class Simplification {
   }
 
   void fold_choice(Block& block) {
-    Node& last = block.last();
-    std::optional<size_t> taken;
-    if (last.is(Op::kIf)) {
-      Comparison comparison = Comparison::of(last);
-      if (auto answer = simplifier_.decide(comparison)) taken = *answer ? 0 : 1;
-    } else if (last.is(Op::kSwitch) && last.input(0).is_constant()) {
-      if (auto index = static_cast<size_t>(last.input(0).number); index < last.table->size())
-        taken = (*last.table)[index];
-    }
-    if (!taken) return;
-    keep_only_successor(graph_, block, *block.successors[*taken]);
+    if (!block.last().is(Op::kIf)) return;
+    Comparison comparison = Comparison::of(block.last());
+    std::optional<bool> answer = simplifier_.decide(comparison);
+    if (!answer) return;
+    keep_only_successor(graph_, block, *block.successors[*answer ? 0 : 1]);
     changed_ = true;
   }
 
