@@ -13,18 +13,7 @@ namespace {
 
 constexpr int kLongestRun = 32;
 
-void apply_to_stack(const Method& method, const Instruction& instruction, std::string& stack) {
-  StackEffect effect = stack_effect(method, instruction);
-  size_t kept = stack.size() - effect.popped;
-  if (is_shuffle(instruction.opcode)) {
-    for (char letter : info(instruction.opcode).pushes) stack.push_back(stack[kept + (letter - 'a')]);
-    stack.erase(kept, effect.popped);
-    return;
-  }
-  stack.resize(kept);
-  stack.append(slot_count(effect.pushed), static_cast<char>(Type::kVoid));
-  if (effect.pushed != Type::kVoid) stack[kept] = static_cast<char>(effect.pushed);
-}
+char letter_of(Type type) { return static_cast<char>(type); }
 
 }  // namespace
 
@@ -113,12 +102,12 @@ class FrameAnalysis::Builder {
       Instruction last{};
       for (int bci = runs_[from].start; bci < runs_[from].end; bci = last.next()) {
         last = decode(code_, bci);
-        apply_to_stack(method_, last, stack);
+        apply_to_stack(method_, last, stack, letter_of);
       }
       for_each_target(code_, last, go_to);
       if (last.opcode == Opcode::kJsr) stack.pop_back();
       if (last.falls_through() && last.next() < std::ssize(code_)) go_to(last.next());
-      stack = static_cast<char>(Type::kRef);
+      stack = letter_of(Type::kRef);
       for (int handler : edges_[from].handlers) reach(handler);
     }
   }
@@ -190,7 +179,7 @@ std::vector<Type> FrameAnalysis::slots_at(int bci) const {
   std::string stack = run.stack;
   for (int next = run.start; next < bci;) {
     Instruction instruction = decode(method_.bytecode, next);
-    apply_to_stack(method_, instruction, stack);
+    apply_to_stack(method_, instruction, stack, letter_of);
     next = instruction.next();
   }
   std::vector<Type> slots(method_.max_locals + stack.size(), Type::kVoid);

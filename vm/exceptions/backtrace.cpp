@@ -56,12 +56,10 @@ bool extends(const Class* klass, std::string_view name) {
   return klass != nullptr;
 }
 
-bool is_method_invoke(const Method& method) {
-  return (method.name == "invoke" && extends(method.holder, "java/lang/reflect/Method")) ||
+bool is_transparent_to_callers(const Method& method) {
+  return method.has(kLambdaForm) || (method.name == "invoke" && extends(method.holder, "java/lang/reflect/Method")) ||
          extends(method.holder, "jdk/internal/reflect/MethodAccessorImpl");
 }
-
-bool is_transparent_to_callers(const Method& method) { return method.has(kLambdaForm) || is_method_invoke(method); }
 
 Object* fill_in_stack_trace(Thread& thread, Handle throwable) {
   stack_trace_field.set(throwable.get(), nullptr);
@@ -121,11 +119,6 @@ Object* module_version(const Module& module) {
 }  // namespace
 
 bool is_hidden_frame(const Method& method) { return method.has(kHiddenFrame) || method.holder->is_hidden; }
-
-bool is_reflection_frame(const Method& method) {
-  return is_method_invoke(method) || extends(method.holder, "java/lang/reflect/Constructor") ||
-         extends(method.holder, "jdk/internal/reflect/ConstructorAccessorImpl");
-}
 
 void fill_in_backtrace(Thread& thread, Handle throwable) {
   StackWalker frame(thread);

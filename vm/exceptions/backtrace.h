@@ -14,8 +14,6 @@ struct Location {
   int32_t bci;
 };
 
-// Whether it is a frame of Method.invoke or Constructor.newInstance, or of the accessors behind them.
-bool is_reflection_frame(const Method& method);
 // Whether stack traces leave out the method's frames.
 bool is_hidden_frame(const Method& method);
 

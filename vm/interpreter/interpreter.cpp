@@ -16,11 +16,6 @@
 namespace demi {
 namespace {
 
-[[gnu::noinline]] void throw_wrong_receiver(Thread& thread, const Class& receiver, const Class& wanted) {
-  throw_new(thread, "java/lang/IncompatibleClassChangeError",
-            "Class " + receiver.java_name() + " does not implement the requested interface " + wanted.java_name());
-}
-
 [[gnu::noinline]] void throw_array_store(Thread& thread, const Class& stored) {
   throw_new(thread, "java/lang/ArrayStoreException", stored.java_name());
 }
@@ -406,12 +401,8 @@ class Interpreter {
 
   void check_receiver() {
     Object* receiver = right<Ref>();
-    const Class& wanted = *step_->record<CallTarget>().receiver_check;
-    if (receiver == nullptr || receiver->is_instance_of(wanted)) {
-      ++step_;
-    } else {
-      throw_wrong_receiver(failing(), *receiver->klass, wanted);
-    }
+    bool fits = receiver == nullptr || select_method(seen(), step_->record<CallTarget>(), *receiver->klass) != nullptr;
+    step_ = fits ? step_ + 1 : &kUnwindStep;
   }
 
   void count_site() {

@@ -32,14 +32,11 @@ std::optional<Constant> peek_constant(const Class& holder, int index);
 
 // A Linker method is native and has no frame: the call goes on to its target, with the same arguments. The operand is
 // invokeBasic's receiver, or else the trailing MemberName, which the target does not get. None of these collects.
-//   kInvokeBasic:         basic_target(), which is form.vmentry.vmtarget
-//   kToStatic, kToSpecial: member_target(), which is vmtarget
-//   kToVirtual:           the receiver's vtable at member_index(), which is vmindex
-//   kToInterface:         the receiver's interface table, by member_selector(), which is vmindex too
+// basic_target() is form.vmentry.vmtarget, and member_target(), for kToStatic and kToSpecial, is vmtarget.
 Method& basic_target(Object* method_handle);
 Method& member_target(Object* member_name);
-int32_t member_index(Object* member_name);
-Selector& member_selector(Object* member_name);
+// How kToVirtual and kToInterface dispatch on the receiver. Either may give either table.
+CallTarget member_dispatch(Object* member_name);
 
 // All of that, for a call with these arguments. Null, with an exception pending, if the receiver is null or selects
 // nothing. It collects only then.

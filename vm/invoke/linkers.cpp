@@ -61,20 +61,21 @@ Method* linker_method(const Method& declared, std::string_view descriptor) {
 
 Method& basic_target(Object* method_handle) { return member_target(form_entry.get(handle_form.get(method_handle))); }
 Method& member_target(Object* member_name) { return *member_vmtarget.get(member_name); }
-int32_t member_index(Object* member_name) { return member_vmindex.get(member_name); }
-Selector& member_selector(Object* member_name) { return *at_address<Selector>(member_index(member_name)); }
+
+CallTarget member_dispatch(Object* member_name) {
+  Method& method = member_target(member_name);
+  auto* selector = at_address<Selector>(member_vmindex.get(member_name));
+  return {selector != nullptr ? Binding::kInterface : Binding::kVtable, &method, method.holder, selector};
+}
 
 Method* linker_target(Thread& thread, const Method& linker, const Value* arguments) {
   Object* member = arguments[linker.argument_slots - 1].as_ref;
   if (linker.linker == Linker::kToStatic) return &member_target(member);
   Object* receiver = arguments[0].as_ref;
   if (receiver == nullptr) return throw_null_pointer(thread);
-  switch (linker.linker) {
-    case Linker::kInvokeBasic: return &basic_target(receiver);
-    case Linker::kToVirtual: return receiver->klass->vtable_methods[member_index(member)];
-    case Linker::kToInterface: return select_interface_method(thread, member_selector(member), *receiver->klass);
-    default: return &member_target(member);
-  }
+  if (linker.linker == Linker::kInvokeBasic) return &basic_target(receiver);
+  if (linker.linker == Linker::kToSpecial) return &member_target(member);
+  return select_method(thread, member_dispatch(member), *receiver->klass);
 }
 
 }  // namespace demi

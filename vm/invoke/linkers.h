@@ -9,7 +9,11 @@ namespace demi {
 
 inline constinit KnownClass member_name_class{"java/lang/invoke/MemberName"};
 inline constinit KnownField<Low<Method>> member_vmtarget{member_name_class, "vmtarget"};
-inline constinit KnownField<int32_t> member_vmindex{member_name_class, "vmindex"};
+// A field's offset; a method's Selector, if it is called by one; otherwise zero.
+inline constinit KnownField<uint32_t> member_vmindex{member_name_class, "vmindex"};
+
+// Makes a MemberName stand for a method that is called directly. It never collects.
+void name_method(Object* member, Method& method);
 
 // The one that a call of a signature-polymorphic method with this descriptor runs. Null for invoke, invokeExact and the
 // methods of VarHandle, which the library links.

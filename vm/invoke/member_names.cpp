@@ -1,0 +1,192 @@
+// The natives of MethodHandleNatives: resolving a MemberName to a field or a method, and changing a call site.
+#include <string>
+
+#include "runtime/records/constant_pool.h"
+#include "runtime/records/names.h"
+#include "vm/exceptions/allocation.h"
+#include "vm/exceptions/exceptions.h"
+#include "vm/invoke/invoke.h"
+#include "vm/invoke/linkers.h"
+#include "vm/jdk/boxing.h"
+#include "vm/jdk/builtins.h"
+#include "vm/jdk/strings.h"
+#include "vm/linker/linker.h"
+#include "vm/linker/lookup.h"
+#include "vm/loader/loader.h"
+#include "vm/reflection/members.h"
+
+namespace demi {
+namespace {
+
+// MemberName.flags holds these, the modifiers, and a HandleKind.
+constexpr int32_t kIsMethod = 0x10000;
+constexpr int32_t kIsConstructor = 0x20000;
+constexpr int32_t kIsField = 0x40000;
+constexpr int32_t kIsCallerSensitive = 0x100000;
+constexpr int32_t kIsTrustedFinal = 0x200000;
+constexpr int kKindShift = 24;
+constexpr int32_t kKindMask = 0xF;
+
+constinit KnownField<Object*> member_class{member_name_class, "clazz"};
+constinit KnownField<Object*> member_name{member_name_class, "name"};
+constinit KnownField<Object*> member_type{member_name_class, "type"};
+constinit KnownField<int32_t> member_flags{member_name_class, "flags"};
+
+constinit KnownClass method_type_class{"java/lang/invoke/MethodType"};
+constinit KnownField<Object*> result_type{method_type_class, "rtype"};
+constinit KnownField<Object*> parameter_types{method_type_class, "ptypes"};
+constinit KnownClass call_site_class{"java/lang/invoke/CallSite"};
+constinit KnownField<Object*> call_site_target{call_site_class, "target"};
+constinit KnownClass reflected_field_class{"java/lang/reflect/Field"};
+
+HandleKind kind_of(Object* member) {
+  return static_cast<HandleKind>(member_flags.get(member) >> kKindShift & kKindMask);
+}
+
+void describe(Object* member, Class& holder, int32_t flags, HandleKind kind) {
+  member_class.set(member, holder.mirror);
+  member_flags.set(member, flags | static_cast<int32_t>(kind) << kKindShift);
+}
+
+void name_field(Object* member, const Field& field, bool is_write) {
+  HandleKind read = field.is_static() ? HandleKind::kGetStatic : HandleKind::kGetField;
+  HandleKind write = field.is_static() ? HandleKind::kPutStatic : HandleKind::kPutField;
+  describe(member, *field.holder, field.access | kIsField | (field.has(kTrustedFinal) ? kIsTrustedFinal : 0),
+           is_write ? write : read);
+  member_vmindex.set(member, field.offset);
+}
+
+// To the library, an interface's method that is reached through a class is a virtual method of that class.
+void name_target(Object* member, const CallTarget& target) {
+  Method& method = *target.method;
+  Class* holder = method.holder;
+  HandleKind kind = method.is_static() ? HandleKind::kInvokeStatic : HandleKind::kInvokeSpecial;
+  if (target.binding != Binding::kDirect) kind = HandleKind::kInvokeVirtual;
+  if (target.binding == Binding::kInterface) {
+    if (target.named->is_interface()) {
+      kind = HandleKind::kInvokeInterface;
+    } else {
+      holder = target.named;
+    }
+  }
+  int32_t flags = method.access | (method.is_constructor() ? kIsConstructor : kIsMethod);
+  describe(member, *holder, flags | (method.has(kCallerSensitive) ? kIsCallerSensitive : 0), kind);
+  member_vmtarget.set(member, &method);
+  member_vmindex.set(member, low_address(target.selector));
+}
+
+// Of a MethodType, a Class, or a String that is one already.
+std::string descriptor_of_type(Object* type) {
+  if (type->klass == &string_class.get()) return to_modified_utf8(type);
+  if (type->klass == &class_class.get()) return descriptor_of(class_of_mirror(type));
+  std::string descriptor = "(";
+  Array* parameters = as_array(parameter_types.get(type));
+  for (int32_t index = 0; index < parameters->length; ++index) {
+    descriptor += descriptor_of(class_of_mirror(parameters->get(index)));
+  }
+  return descriptor + ")" + descriptor_of(class_of_mirror(result_type.get(type)));
+}
+
+InvokeKind invoke_kind(HandleKind kind) {
+  switch (kind) {
+    case HandleKind::kInvokeVirtual: return InvokeKind::kVirtual;
+    case HandleKind::kInvokeStatic: return InvokeKind::kStatic;
+    case HandleKind::kInvokeInterface: return InvokeKind::kInterface;
+    default: return InvokeKind::kSpecial;
+  }
+}
+
+void resolve_method(Thread& thread, Handle member, const MemberReference& reference) {
+  InvokeKind kind = invoke_kind(kind_of(member.get()));
+  Method* method = link_method(thread, reference, kind);
+  if (method != nullptr && is_signature_polymorphic(*method)) method = linker_method(*method, reference.descriptor);
+  if (method != nullptr) return name_target(member.get(), make_call_target(reference.named, *method, kind));
+  if (!thread.has_exception()) throw_new(thread, "java/lang/NoSuchMethodError", "method resolution failed");
+}
+
+// The library checks access to a field itself.
+Object* resolve(Thread& thread, Handle member, Class* caller, int32_t /*lookup_mode*/, bool is_speculative) {
+  if (member_vmtarget.get(member.get()) != nullptr) return member.get();
+  Class& given = class_of_mirror(member_class.get(member.get()));
+  Class& named = given.is_array() ? object_class.get() : given;
+  std::string name = to_modified_utf8(member_name.get(member.get()));
+  std::string descriptor = descriptor_of_type(member_type.get(member.get()));
+  HandleKind kind = kind_of(member.get());
+  if (named.is_primitive() || name == "<clinit>") {
+    throw_new(thread, kind < HandleKind::kInvokeVirtual ? "java/lang/NoSuchFieldError" : "java/lang/NoSuchMethodError",
+              name);
+  } else if (!link_class(thread, named)) {
+    return nullptr;
+  } else if (kind >= HandleKind::kInvokeVirtual) {
+    resolve_method(thread, member, {caller, named, name, descriptor});
+  } else if (const Field* field = link_field(thread, {nullptr, named, name, descriptor})) {
+    name_field(member.get(), *field, kind >= HandleKind::kPutField);
+  }
+  if (!thread.has_exception()) return member.get();
+  if (is_speculative) take_exception(thread);
+  return nullptr;
+}
+
+void init(Thread& thread, Handle member, Object* reflected) {
+  if (reflected->klass == &reflected_field_class.get()) {
+    return name_field(member.get(), field_of_reflected(reflected), false);
+  }
+  Method& method = method_of_reflected(reflected);
+  if (is_signature_polymorphic(method) || !link_class(thread, *method.holder)) return;
+  InvokeKind kind = method.is_static() || method.is_constructor() ? InvokeKind::kSpecial : InvokeKind::kVirtual;
+  name_target(member.get(), make_call_target(*method.holder, method, kind));
+}
+
+// Only the MemberName of a stack frame lacks its name and type.
+void expand(Thread& thread, Handle member) {
+  const Method* method = member_vmtarget.get(member.get());
+  if (method == nullptr) return;
+  for (auto [field, text] : {std::pair(&member_name, method->name), std::pair(&member_type, method->descriptor)}) {
+    if (field->get(member.get()) != nullptr) continue;
+    Object* string = intern(thread, text);
+    field->set(member.get(), string);
+  }
+}
+
+int64_t field_offset(Object* member) { return member_vmindex.get(member); }
+Object* static_field_base(Object* member) { return member_class.get(member); }
+
+// For the library's assertions: an index, which is negative if nothing is dispatched, and what it belongs to.
+Array* vm_info(Thread& thread, Handle member) {
+  HandleKind kind = kind_of(member.get());
+  bool is_direct = kind >= HandleKind::kInvokeStatic && kind != HandleKind::kInvokeInterface;
+  Handle index = new_handle(thread, box(thread, Type::kLong, is_direct ? -1 : field_offset(member.get())));
+  Array* info = new_array(thread, array_class_of(object_class.get()), 2);
+  if (info == nullptr) return nullptr;
+  info->set(0, index.get());
+  info->set(1, kind < HandleKind::kInvokeVirtual ? member_class.get(member.get()) : member.get());
+  return info;
+}
+
+// Nothing to invalidate: code reads the target of a mutable site at each call.
+void set_target(Object* site, Object* target) {
+  call_site_target.set(site, target);
+  std::atomic_thread_fence(std::memory_order_seq_cst);
+}
+
+constexpr BuiltinMethod kMethods[] = {
+    builtin<do_nothing>("registerNatives"),
+    builtin<do_nothing>("clearCallSiteContext"),
+    builtin<do_nothing>("getNamedCon"),
+    builtin<resolve>("resolve"),
+    builtin<init>("init"),
+    builtin<expand>("expand"),
+    builtin<field_offset>("objectFieldOffset"),
+    builtin<field_offset>("staticFieldOffset"),
+    builtin<static_field_base>("staticFieldBase"),
+    builtin<vm_info>("getMemberVMInfo"),
+    builtin<set_target>("setCallSiteTargetNormal"),
+    builtin<set_target>("setCallSiteTargetVolatile"),
+};
+const BuiltinTable kTable("java/lang/invoke/MethodHandleNatives", kMethods);
+
+}  // namespace
+
+void name_method(Object* member, Method& method) { name_target(member, {.method = &method}); }
+
+}  // namespace demi
