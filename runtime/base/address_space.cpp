@@ -28,6 +28,13 @@ void* map_or_exit(void* address, size_t bytes, int placement, const char* purpos
   std::_Exit(1);
 }
 
+// Even the shortest run fills a few MiB, and a huge page costs far less than the faults of its small ones.
+bool reserve_records() {
+  reserve(kRecordRegion, "class records");
+  madvise(at_address<void>(kRecordRegion.begin), kRecordRegion.size(), MADV_HUGEPAGE);
+  return true;
+}
+
 }  // namespace
 
 void reserve(Region region, const char* purpose) {
@@ -43,7 +50,7 @@ void release_pages(Region region) {
 }
 
 void* allocate_record(size_t bytes) {
-  [[maybe_unused]] static const bool is_reserved = (reserve(kRecordRegion, "class records"), true);
+  [[maybe_unused]] static const bool is_reserved = reserve_records();
   bytes = align_up(bytes, sizeof(uint64_t));
   uintptr_t start = records_top.fetch_add(bytes, std::memory_order_relaxed);
   if (start + bytes > kRecordRegion.end) fatal("out of memory for class records");
