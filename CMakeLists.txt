@@ -30,9 +30,8 @@ endfunction()
 
 find_package(Java 17 REQUIRED COMPONENTS Development)
 include(UseJava)
+enable_testing()
 
-foreach(folder runtime vm jit tools/host tools/report tools tools/lab tests bench)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+foreach(folder runtime vm jit tools/host tools/report tools tools/lab tests bench packaging)
+  add_subdirectory(${folder})
 endforeach()

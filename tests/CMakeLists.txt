@@ -1,6 +1,7 @@
 # Every FOLDER/NAME_test.cpp is a GoogleTest program, build/tests/NAME_test. Its folder says what it is linked with:
 #   runtime/     the runtime layer alone
 #   vm/, jit/    the whole VM, which support/vm.h boots
+#   lab/         the lab's library
 #   any other    no part of the VM: it runs demi or demi-lab through support/java.h
 find_package(GTest REQUIRED)
 include(GoogleTest)
@@ -25,6 +26,8 @@ foreach(source ${sources})
     target_link_libraries(${name} PRIVATE demi_runtime)
   elseif(source MATCHES "^(vm|jit)/")
     demi_link_vm(${name})
+  elseif(source MATCHES "^lab/")
+    target_link_libraries(${name} PRIVATE demi_lab)
   endif()
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
   add_dependencies(tests ${name})

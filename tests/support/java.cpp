@@ -12,15 +12,15 @@ std::string built(const std::string& name) { return DEMI_BUILD_DIR "/" + name; }
 std::string jdk_tool(const std::string& name) { return DEMI_JDK_BIN "/" + name; }
 std::string source_path(const std::string& name) { return DEMI_SOURCE_DIR "/" + name; }
 
-std::string compile_java(const std::string& source) {
-  std::string classes = built("tests/classes/" + std::to_string(std::hash<std::string>()(source)));
+std::string compile_java(const std::string& source, const std::string& file) {
+  std::string classes = built("tests/classes/" + std::to_string(std::hash<std::string>()(file + source)));
   if (host::exists(classes)) return classes;
 
   std::string draft = classes + "." + std::to_string(getpid());
   host::make_folders(draft);
-  host::write_file(draft + "/Main.java", source);
+  host::write_file(draft + "/" + file, source);
   Outcome javac = run({{jdk_tool("javac"), "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-g", "-proc:none",
-                        "-encoding", "UTF-8", "-d", draft, draft + "/Main.java"}});
+                        "-encoding", "UTF-8", "-d", draft, draft + "/" + file}});
   if (javac.status != 0) throw std::runtime_error(javac.err);
   // This fails if another test has just compiled the same text, which is as good.
   rename(draft.c_str(), classes.c_str());

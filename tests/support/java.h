@@ -19,8 +19,8 @@ std::string built(const std::string& name);
 std::string jdk_tool(const std::string& name);
 std::string source_path(const std::string& name);
 
-// Compiles the text as Main.java, with -g, and returns the folder of its classes. The result is kept between runs.
-std::string compile_java(const std::string& source);
+// Compiles the text with -g, and returns the folder of its classes. The result is kept between runs.
+std::string compile_java(const std::string& source, const std::string& file = "Main.java");
 
 // Runs with a time limit, in a UTF-8 locale, and keeps demi's caches in the build folder.
 Outcome run(host::Command command);

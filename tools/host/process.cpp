@@ -2,6 +2,7 @@
 #include "tools/host/process.h"
 
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -58,14 +59,16 @@ Outcome run(const Command& command) {
   if (child == 0) become(command, streams);
 
   int status = 0;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) kill(child, SIGKILL);
+  rusage usage{};
+  while (wait4(child, &status, 0, &usage) < 0 && errno == EINTR) kill(child, SIGKILL);
   std::chrono::nanoseconds elapsed = std::chrono::steady_clock::now() - start;
   int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
   return {.status = signal != 0 ? 128 + signal : WEXITSTATUS(status),
           .signal = signal,
           .out = streams[1].text(),
           .err = streams[2].text(),
-          .elapsed_ns = elapsed.count()};
+          .elapsed_ns = elapsed.count(),
+          .peak_resident_kib = usage.ru_maxrss};
 }
 
 }  // namespace demi::host

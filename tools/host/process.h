@@ -32,6 +32,7 @@ struct Outcome {
   std::string out;
   std::string err;
   int64_t elapsed_ns = 0;
+  int64_t peak_resident_kib = 0;
 
   bool timed_out() const;
 };

@@ -83,17 +83,22 @@ final class DispatchLoop {
         return receivers;
     }
 
-    public static void main(String[] args) {
-        char call = args[0].charAt(0);
-        Base[] receivers = arrange(Integer.parseInt(args[1]), args[2].charAt(0), Long.parseLong(args[3]));
-
-        // Many short loops first, so that the loop's method is compiled whole, not entered in the middle.
+    /** One pass as many short loops, so that the loop's method is compiled whole, not entered in the middle. */
+    static int warmUp(char call, Base[] receivers) {
         Base[] slice = new Base[SLICE];
         int checksum = 0;
         for (int start = 0; start < CALLS; start += SLICE) {
             System.arraycopy(receivers, start, slice, 0, SLICE);
             checksum = pass(call, slice, checksum);
         }
+        return checksum;
+    }
+
+    public static void main(String[] args) {
+        char call = args[0].charAt(0);
+        Base[] receivers = arrange(Integer.parseInt(args[1]), args[2].charAt(0), Long.parseLong(args[3]));
+
+        int checksum = warmUp(call, receivers);
         for (int i = Integer.parseInt(args[4]); i > 0; i--) pass(call, receivers, 0);
 
         Timing.begin();
