@@ -33,6 +33,13 @@ bool check_static(Thread& thread, const MemberReference& reference, const Method
                source_signature(reference.named, method.name, method.descriptor), "'"});
 }
 
+// The native of MethodHandle or VarHandle that takes any descriptor under that name (JVMS 2.9.3), or null.
+Method* signature_polymorphic_method(const Class& klass, std::string_view name) {
+  if (klass.name != "java/lang/invoke/MethodHandle" && klass.name != "java/lang/invoke/VarHandle") return nullptr;
+  auto found = std::ranges::find(klass.methods, name, &Method::name);
+  return found != klass.methods.end() && is_signature_polymorphic(*found) ? &*found : nullptr;
+}
+
 }  // namespace
 
 Field* lookup_field(const Class& named, std::string_view name, std::string_view descriptor) {
@@ -46,9 +53,9 @@ Field* lookup_field(const Class& named, std::string_view name, std::string_view 
 }
 
 Method* lookup_method(const Class& named, std::string_view name, std::string_view descriptor) {
-  if (Method* method = signature_polymorphic_method(named, name)) return method;
   for (const Class* klass = &named; klass != nullptr; klass = klass->super) {
     Method* method = klass->declared_method(name, descriptor);
+    if (method == nullptr) method = signature_polymorphic_method(*klass, name);
     // An interface has only the public methods of Object.
     if (method != nullptr && (klass == &named || !named.is_interface() || method->is_public())) return method;
   }
@@ -56,16 +63,6 @@ Method* lookup_method(const Class& named, std::string_view name, std::string_vie
   auto concrete = std::ranges::find(candidates, false, &Method::is_abstract);
   if (concrete != candidates.end()) return *concrete;
   return candidates.empty() ? nullptr : candidates.front();
-}
-
-Method* signature_polymorphic_method(const Class& named, std::string_view name) {
-  if (!named.name.starts_with("java/lang/invoke/")) return nullptr;
-  for (const Class* klass = &named; klass != nullptr; klass = klass->super) {
-    if (klass->name != "java/lang/invoke/MethodHandle" && klass->name != "java/lang/invoke/VarHandle") continue;
-    auto found = std::ranges::find(klass->methods, name, &Method::name);
-    if (found != klass->methods.end() && is_signature_polymorphic(*found)) return &*found;
-  }
-  return nullptr;
 }
 
 std::vector<Method*> maximally_specific_methods(const Class& klass, std::string_view name,

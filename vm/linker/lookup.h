@@ -13,8 +13,6 @@ namespace demi {
 // The searches of JVMS 5.4.3.2 to 5.4.3.4, with no checks. Null if there is none.
 Field* lookup_field(const Class& named, std::string_view name, std::string_view descriptor);
 Method* lookup_method(const Class& named, std::string_view name, std::string_view descriptor);
-// The native of MethodHandle or VarHandle that takes any descriptor under that name (JVMS 2.9.3), or null.
-Method* signature_polymorphic_method(const Class& named, std::string_view name);
 // JVMS 5.4.3.3, among the superinterfaces of `klass`.
 std::vector<Method*> maximally_specific_methods(const Class& klass, std::string_view name, std::string_view descriptor);
 
