@@ -103,11 +103,11 @@ InterfaceEntry interface_entry(Thread& thread, Class& klass, Method& method) {
 }
 
 const char* why_no_slot(const Method& method) {
-  if (method.is_constructor()) return "a constructor is named exactly";
-  if (method.is_static()) return "static: there is no receiver";
-  if (method.is_private()) return "private: nothing can override it";
+  if (method.is_constructor()) return "a constructor is not inherited";
+  if (method.is_static()) return "a static method has no receiver";
+  if (method.is_private()) return "a private method cannot be overridden";
   if (method.holder->is_interface()) return "an interface's method is in the interface table";
-  return method.is_final() ? "final, and overrides nothing" : "in a final class, and overrides nothing";
+  return method.is_final() ? "a final method cannot be overridden" : "a final class has no subclasses";
 }
 
 std::string_view parameters_of(std::string_view descriptor) { return descriptor.substr(0, descriptor.find(')')); }
@@ -129,7 +129,12 @@ std::vector<std::string> rivals_of(Class& named, const Method& chosen) {
 void add_binding(Thread& thread, Call& call, const CallTarget& target, std::vector<Class*> receivers) {
   call.owner = target.method->holder->java_name();
   if (target.named != nullptr) call.rivals = rivals_of(*target.named, *target.method);
-  if (target.binding == Binding::kDirect) return;
+  if (target.binding == Binding::kDirect) {
+    bool is_super_call = call.instruction == info(Opcode::kInvokespecial).name && !target.method->is_constructor() &&
+                         !target.method->is_private();
+    call.why = is_super_call ? "a super call names its target" : why_no_slot(*target.method);
+    return;
+  }
 
   bool uses_vtable = target.binding == Binding::kVtable;
   call.bound_by = "receiver";

@@ -43,7 +43,7 @@ DEMI_JSON(Unslotted, name, descriptor, why)
 DEMI_JSON(ClassTables, klass, parent, slots, interface_table, no_slot)
 DEMI_JSON(Lookup, klass, path, owner, error)
 DEMI_JSON(Call, DEMI_PLACE, instruction, pool_index, named_class, named_method, named_descriptor, rivals, owner, error,
-          bound_by, table, slot, receivers)
+          bound_by, why, table, slot, receivers)
 DEMI_JSON(Report, format, version, events, sites, code, tables, calls)
 
 }  // namespace demi::report

@@ -129,6 +129,8 @@ struct Call : Place {
   std::string error;
   // "resolution", "receiver" or "bootstrap".
   std::string bound_by;
+  // Why no receiver is needed, if none is.
+  std::string why;
   // "vtable" or "interface", and the slot in it.
   std::string table;
   int slot = -1;
