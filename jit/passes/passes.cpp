@@ -5,8 +5,25 @@
 namespace demi::jit {
 
 std::span<const Pass> pipeline() {
+  constexpr Pass kSimplify{"simplify", simplify, Pass::kCleanUp};
+  constexpr Pass kLoads{"loads", eliminate_loads, Pass::kOptional};
   static constexpr std::array kPasses{
-      Pass{"simplify", simplify, Pass::kCleanUp},
+      kSimplify,
+      Pass{"threading", thread_jumps, Pass::kOptional},
+      kLoads,
+      kSimplify,
+      Pass{"escape", replace_objects, Pass::kOptional},
+      // What the fields of dissolved objects held may decide more tests.
+      Pass{"threading", thread_jumps, Pass::kOptional},
+      Pass{"hoisting", hoist_invariants, Pass::kOptional},
+      kSimplify,
+      kLoads,
+      kSimplify,
+      Pass{"ranges", eliminate_range_checks, Pass::kOptional},
+      kSimplify,
+      Pass{"dead-code", remove_dead_code, Pass::kOptional},
+      Pass{"selects", make_selects, Pass::kOptional},
+      kSimplify,
       Pass{"lower", lower, Pass::kRequired},
   };
   return kPasses;

@@ -1,0 +1,87 @@
+#include "jit/passes/loops.h"
+
+#include "vm/profile/profile.h"
+
+namespace demi::jit {
+namespace {
+
+// `stays` holds whenever the loop goes on.
+std::optional<CountedLoop> count_by(const Loop& loop, Node& test, Comparison stays) {
+  if (stays.test.is_instance_test() || stays.left->type != Type::kInt) return std::nullopt;
+  if (loop.defines(*stays.right)) stays = {stays.test.mirrored(), stays.right, stays.left};
+  Condition condition = stays.test.condition;
+  if (loop.defines(*stays.right) || condition == Condition::kEqual || condition >= Condition::kBelow)
+    return std::nullopt;
+  bool has_offset = stays.left->is(Op::kAdd) && stays.left->input(1).is_constant();
+  std::optional<Induction> counter = as_induction(loop, has_offset ? stays.left->input(0) : *stays.left);
+  if (!counter) return std::nullopt;
+  CountedLoop counted{*counter, has_offset ? stays.left->input(1).as_int() : 0, condition, stays.right, &test};
+  const Node& step = *counter->step;
+  if (condition == Condition::kNotEqual && !step.is_constant(1) && !step.is_constant(-1)) return std::nullopt;
+  bool may_approach = counted.counts_up() ? step.stamp.high > 0 : step.stamp.low < 0;
+  return may_approach ? std::optional(counted) : std::nullopt;
+}
+
+}  // namespace
+
+Preheader::Preheader(Simplifier& simplifier, const Loop& loop)
+    : simplifier_(simplifier), block_(loop.preheader()), jump_(&block_.last()) {
+  block_.nodes.pop_back();
+  if (!block_.nodes.empty() && block_.last().is(Op::kCheckpoint)) {
+    checkpoint_ = &block_.last();
+    block_.nodes.pop_back();
+    simplifier.method = checkpoint_->method;
+    simplifier.bci = checkpoint_->bci;
+  }
+  simplifier.block = &block_;
+}
+
+Preheader::~Preheader() {
+  if (checkpoint_ != nullptr) append(block_, *checkpoint_);
+  append(block_, *jump_);
+}
+
+bool Preheader::may_guess(Reason reason) const {
+  if (checkpoint_ == nullptr) return false;
+  const FrameState& state = *checkpoint_->state;
+  return state.profile == nullptr || (state.profile->marks(state.bci) & mark_of(reason)) == 0;
+}
+
+bool Preheader::require(Comparison comparison, Reason reason) {
+  if (std::optional<bool> answer = simplifier_.decide(comparison)) return *answer;
+  if (!may_guess(reason)) return false;
+  Node& guard = simplifier_.make(Op::kGuard, Type::kVoid, {comparison.left, comparison.right});
+  guard.test = comparison.test;
+  guard.reason = reason;
+  guard.state = checkpoint_->state;
+  simplifier_.add(guard);
+  return true;
+}
+
+std::optional<Induction> as_induction(const Loop& loop, Node& node) {
+  if (!node.is(Op::kPhi) || node.block != loop.header || node.type != Type::kInt) return std::nullopt;
+  const Node& next = node.input(1);
+  if (!next.is(Op::kAdd) || (next.inputs[0] != &node && next.inputs[1] != &node)) return std::nullopt;
+  Node* step = next.inputs[next.inputs[0] == &node ? 1 : 0];
+  return loop.defines(*step) ? std::nullopt : std::optional(Induction{&node, node.inputs[0], step});
+}
+
+// The earliest If is preferred; a loop that has never been left has a Guard in its place.
+std::optional<CountedLoop> as_counted(const Loop& loop) {
+  std::optional<CountedLoop> by_guard;
+  for (Block* block : loop.blocks) {
+    if (block->loop != &loop || !block->dominates(loop.latch())) continue;
+    for (Node* node : block->nodes) {
+      if (node->is(Op::kGuard) && node->reason == Reason::kUnreached && !by_guard) {
+        by_guard = count_by(loop, *node, Comparison::of(*node));
+      }
+    }
+    Node& last = block->last();
+    if (!last.is(Op::kIf) || loop.contains(*block->successors[0]) == loop.contains(*block->successors[1])) continue;
+    Comparison stays = loop.contains(*block->successors[0]) ? Comparison::of(last) : Comparison::of(last).negated();
+    if (std::optional<CountedLoop> counted = count_by(loop, last, stays)) return counted;
+  }
+  return by_guard;
+}
+
+}  // namespace demi::jit

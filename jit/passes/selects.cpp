@@ -1,0 +1,120 @@
+// Turns a branch that only chooses between cheap values into Select nodes, if it would be mispredicted often; and into
+// Min, Max or a flag's value however it is predicted.
+// Before: loads have been hoisted, since a Select hides which test its value was checked by.
+#include <algorithm>
+
+#include "jit/ir/simplifier.h"
+#include "jit/passes/passes.h"
+#include "jit/passes/tunables.h"
+
+namespace demi::jit {
+namespace {
+
+// How many nodes must run needlessly if the arm always runs; nothing if it may not.
+std::optional<size_t> cost_of(const Block& arm) {
+  if (!arm.last().is(Op::kGoto)) return std::nullopt;
+  size_t cost = 0;
+  for (const Node* node : std::span(arm.nodes).first(arm.nodes.size() - 1)) {
+    if (node->is(Op::kCheckpoint)) continue;
+    if (node->has(~(kCommutes | kTests)) || node->is(Op::kCallPure) || node->is_floating()) return std::nullopt;
+    ++cost;
+  }
+  return cost;
+}
+
+// Min or Max, if that is what choosing so amounts to.
+std::optional<Op> as_extremum(const Comparison& comparison, const Node* if_true, const Node* if_false) {
+  auto [test, left, right] = comparison;
+  bool is_ordering = test.condition >= Condition::kLess && test.condition <= Condition::kLessOrEqual;
+  if (!is_ordering || left->is_floating() || std::minmax<const Node*>(left, right) != std::minmax(if_true, if_false)) {
+    return std::nullopt;
+  }
+  bool is_less = test.condition == Condition::kLess || test.condition == Condition::kLessOrEqual;
+  return is_less == (if_true == left) ? Op::kMin : Op::kMax;
+}
+
+class Diamond {
+ public:
+  Diamond(Graph& graph, Block& top)
+      : graph_(graph), top_(top), test_(top.last()), first_(*top.successors[0]), second_(*top.successors[1]) {}
+
+  bool convert() {
+    std::optional<size_t> first_cost = cost_of(first_);
+    std::optional<size_t> second_cost = cost_of(second_);
+    if (!first_cost || !second_cost || first_.successors != second_.successors || test_.test.is_instance_test() ||
+        !pays(*first_cost + *second_cost)) {
+      return false;
+    }
+    Block& merge = *first_.successors[0];
+    top_.nodes.pop_back();
+    for (Block* arm : {&first_, &second_}) {
+      for (Node* node : arm->nodes) {
+        if (!node->has(kStays)) append(top_, *node);
+      }
+    }
+    for (Node* phi : merge.phis) {
+      Node*& if_true = phi->inputs[merge.predecessor_index(first_)];
+      if_true = &choose(*if_true, phi->input(merge.predecessor_index(second_)));
+    }
+    remove_edge(second_, merge);
+    std::ranges::replace(merge.predecessors, &first_, &top_);
+    first_.successors.clear();
+    top_.successors = {&merge};
+    append(top_, first_.last());
+    return true;
+  }
+
+ private:
+  bool pays(size_t cost) const {
+    const Block& merge = *first_.successors[0];
+    size_t selects = 0;
+    bool is_plain = cost == 0;
+    for (const Node* phi : merge.phis) {
+      const Node* if_true = phi->inputs[merge.predecessor_index(first_)];
+      const Node* if_false = phi->inputs[merge.predecessor_index(second_)];
+      if (if_true == if_false) continue;
+      if (phi->is_floating()) return false;
+      ++selects;
+      is_plain &= (if_true->is_constant() && if_false->is_constant()) ||
+                  as_extremum(Comparison::of(test_), if_true, if_false).has_value();
+    }
+    bool is_unpredictable = std::min(test_.probability, 1 - test_.probability) >= tunables::kUnpredictableShare;
+    return cost <= tunables::kSpeculatedNodes && selects <= tunables::kSelectsPerBranch &&
+           (is_unpredictable || (is_plain && selects <= 1));
+  }
+
+  Node& choose(Node& if_true, Node& if_false) {
+    if (&if_true == &if_false) return if_true;
+    std::optional<Op> extremum = as_extremum(Comparison::of(test_), &if_true, &if_false);
+    Node& choice =
+        extremum ? graph_.new_node(*extremum, if_true.type, {&if_true, &if_false})
+                 : graph_.new_node(Op::kSelect, if_true.type, {test_.inputs[0], test_.inputs[1], &if_true, &if_false});
+    if (!extremum) choice.test = test_.test;
+    choice.probability = test_.probability;
+    choice.stamp = either(if_true.stamp, if_false.stamp);
+    choice.method = test_.method;
+    choice.bci = test_.bci;
+    append(top_, choice);
+    return choice;
+  }
+
+  Graph& graph_;
+  Block& top_;
+  const Node& test_;
+  Block& first_;
+  Block& second_;
+};
+
+}  // namespace
+
+bool make_selects(Graph& graph) {
+  bool changed = false;
+  // Backwards, so that an inner diamond has become an arm of the outer one.
+  for (auto block = graph.blocks.rbegin(); block != graph.blocks.rend(); ++block) {
+    changed |= (*block)->last().is(Op::kIf) && Diamond(graph, **block).convert();
+  }
+  if (changed) graph.analyze();
+  return changed;
+}
+
+}  // namespace demi::jit

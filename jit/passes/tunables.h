@@ -1,0 +1,37 @@
+// The thresholds of the optimizing passes.
+#pragma once
+
+#include <cstddef>
+
+namespace demi::jit::tunables {
+
+// How many blocks and accesses one load may look back through.
+inline constexpr int kLoadSearchSteps = 160;
+
+// The largest block that is copied to decide its test early, and how many tests in a row may be decided so.
+inline constexpr size_t kThreadedBlockNodes = 8;
+inline constexpr int kThreadingRounds = 4;
+
+// Objects inside objects come apart one level in each round.
+inline constexpr int kEscapeRounds = 6;
+inline constexpr int kVirtualArrayLength = 16;
+// An allocation moves to where its object escapes if it then runs at most this often, as a share of before.
+inline constexpr double kEscapeShare = 0.9;
+
+// A check moves out of a loop only if it runs on this share of the iterations, and this often for each entry.
+inline constexpr double kHoistedGuardShare = 0.9;
+inline constexpr double kHoistedGuardRuns = 1.5;
+// A value that moves out holds a register all through the loop, so it must be needed on this share of the iterations.
+inline constexpr double kHoistedValueShare = 0.25;
+// The same for a range check, whose predicate costs more than the check.
+inline constexpr double kPredicatedShare = 0.25;
+inline constexpr double kPredicatedRuns = 3;
+// A counted loop that cannot run longer than this needs no poll.
+inline constexpr int kUnpolledIterations = 1 << 16;
+
+// A branch becomes a conditional move if its rarer side has this share, and both sides together are this small.
+inline constexpr double kUnpredictableShare = 0.15;
+inline constexpr size_t kSpeculatedNodes = 4;
+inline constexpr size_t kSelectsPerBranch = 3;
+
+}  // namespace demi::jit::tunables
