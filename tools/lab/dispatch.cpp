@@ -43,10 +43,9 @@ std::vector<std::pair<std::string, std::string>> series_of(const GridOptions& gr
   std::vector<std::pair<std::string, std::string>> series;
   for (const std::string& inlining : or_default(grid.inlining, {"off", "on"})) {
     for (const std::string& strategy : strategies) {
-      // Unless asked for, the cells that teach least are left out. A search or a table never knows what to inline.
-      bool inlines_best = strategy == "adaptive" || strategy == kHotSpot;
-      bool is_dull = grid.quick ? inlines_best != (inlining == "on")
-                                : inlining == "on" && (strategy == "lookup" || strategy == "vtable");
+      // Tables and caches never know their target, so inlining changes nothing for them unless it is asked for.
+      bool can_inline = std::ranges::count(Words{"lookup", "vtable", "mono", "poly"}, strategy) == 0;
+      bool is_dull = inlining == "on" ? !can_inline : can_inline && grid.quick;
       if (!is_dull || !grid.inlining.empty()) series.emplace_back(strategy, inlining);
     }
   }
@@ -59,7 +58,7 @@ std::vector<Cell> cells_of(const GridOptions& grid) {
   for (const std::string& call : or_default(grid.calls, {"virtual", "interface"})) {
     for (const std::string& order : orders) {
       for (int receivers :
-           or_default(grid.receivers, grid.quick ? std::vector{1, 2, 8} : std::vector{1, 2, 4, 8, 16})) {
+           or_default(grid.receivers, grid.quick ? std::vector{1, 2, 8} : std::vector{1, 2, 3, 4, 8, 16})) {
         // One class has only one order.
         if (receivers == 1 && order != orders[0]) continue;
         for (const auto& [strategy, inlining] : series_of(grid))
@@ -77,9 +76,7 @@ std::string loop_of(const Cell& cell) {
 // Whether the form that the compiler chose is one that the cell stands for. Other strategies may choose any.
 bool fits(const Cell& cell, const std::string& form) {
   if (cell.strategy == "vtable") return form == (cell.call == "virtual" ? "vtable" : "interface");
-  if (cell.strategy == "lookup" || cell.strategy == kDirect) return form == cell.strategy;
-  if (cell.strategy == "mono" || cell.strategy == "poly")
-    return form == cell.strategy || (cell.inlining == "on" && !form.empty());
+  if (std::ranges::count(Words{"lookup", "mono", "poly", kDirect}, cell.strategy) > 0) return form == cell.strategy;
   return cell.strategy == kEmpty || !form.empty();
 }
 
@@ -203,7 +200,7 @@ Words crossings(const std::vector<Cell>& cells) {
 Grid measure_dispatch(const GridOptions& grid, const Words& demi_flags, const ExperimentOptions& options) {
   Grid result;
   result.seed = options.seed;
-  result.processes = options.processes != 0 ? options.processes : 3;
+  result.processes = options.processes != 0 ? options.processes : 5;
   result.cells = cells_of(grid);
   std::vector<Words> configurations;
   for (Cell& cell : result.cells) {
