@@ -96,10 +96,25 @@ Array* class_context(Thread& thread) {
   return array;
 }
 
+// Deserialization looks for classes there.
+Object* latest_user_loader(Thread& thread) {
+  for (StackWalker frame(thread); frame.next();) {
+    const Class* holder = frame.method().holder;
+    Object* loader = holder->loader->object();
+    if (loader != nullptr && !extends(loader->klass, "jdk/internal/loader/ClassLoaders$PlatformClassLoader") &&
+        !extends(holder, "jdk/internal/reflect/MagicAccessorImpl")) {
+      return loader;
+    }
+  }
+  return nullptr;
+}
+
 constexpr BuiltinMethod kThrowable[] = {builtin<fill_in_stack_trace>("fillInStackTrace", "(I)Ljava/lang/Throwable;")};
 constexpr BuiltinMethod kElement[] = {builtin<init_elements>("initStackTraceElements")};
 constexpr BuiltinMethod kReflection[] = {builtin<caller_class>("getCallerClass")};
 constexpr BuiltinMethod kSecurityManager[] = {builtin<class_context>("getClassContext")};
+constexpr BuiltinMethod kVm[] = {builtin<latest_user_loader>("latestUserDefinedLoader0")};
+const BuiltinTable kVmTable("jdk/internal/misc/VM", kVm);
 const BuiltinTable kThrowableTable("java/lang/Throwable", kThrowable);
 const BuiltinTable kElementTable("java/lang/StackTraceElement", kElement);
 const BuiltinTable kReflectionTable("jdk/internal/reflect/Reflection", kReflection);

@@ -1,0 +1,93 @@
+// What demi says and does at its limits, under the system's limits, and when it faults.
+#include <gmock/gmock.h>
+
+#include <csignal>
+
+#include "tests/support/java.h"
+
+namespace demi::test {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+
+std::string main_of(const std::string& body) {
+  return "public class Main { public static void main(String[] args) throws Exception {\n" + body + "\n} }";
+}
+
+Outcome run_in_address_space(int gibibytes, const std::string& body) {
+  std::string script = "ulimit -v " + std::to_string(gibibytes << 20) + " && exec \"$@\"";
+  return run(
+      {.words = {"sh", "-c", script, "sh", built("demi"), "-Xmx256m", "-cp", compile_java(main_of(body)), "Main"}});
+}
+
+TEST(Limits, AHeapThatIsTooLargeIsLoweredWithAWarning) {
+  Outcome outcome = run_main(main_of("System.out.print(Runtime.getRuntime().maxMemory() < 4L << 30);"), {"-Xmx64g"});
+  EXPECT_EQ(outcome.out, "true");
+  EXPECT_THAT(outcome.err, HasSubstr("-Xmx"));
+}
+
+TEST(Limits, TheHeapGrowsWithTheLiveDataAndGivesMemoryBack) {
+  Outcome outcome = run_main(R"(
+    import java.nio.file.*;
+    public class Main {
+      static byte[][] blocks = new byte[64][];
+      static long residentMiB() throws Exception {
+        return Long.parseLong(Files.readString(Path.of("/proc/self/statm")).split(" ")[1]) >> 8;
+      }
+      public static void main(String[] args) throws Exception {
+        for (int i = 0; i < blocks.length; i++) java.util.Arrays.fill(blocks[i] = new byte[2 << 20], (byte) 1);
+        long full = residentMiB();
+        blocks = null;
+        System.gc();
+        System.out.print(full > 128 && residentMiB() < full - 96);
+      }
+    })");
+  EXPECT_EQ(outcome.out, "true");
+}
+
+// AddressSanitizer cannot start in a small address space, and has fault handlers of its own.
+#ifndef __SANITIZE_ADDRESS__
+
+TEST(Limits, TooLittleAddressSpaceIsNamed) {
+  Outcome outcome = run_in_address_space(1, "");
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, AllOf(HasSubstr("cannot reserve"), HasSubstr("ulimit -v")));
+}
+
+TEST(Limits, AThreadThatCannotStartIsAnErrorThatTheProgramSurvives) {
+  Outcome outcome = run_in_address_space(6, R"(
+    Thread thread = new Thread(null, null, "huge", 1 << 30);
+    try { thread.start(); } catch (OutOfMemoryError e) { System.out.println(e.getMessage()); }
+    System.out.println(thread.getState());
+    new Thread(() -> System.out.println("a small one runs")).start();)");
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.out, AllOf(HasSubstr("unable to create native thread"), HasSubstr("NEW\na small one runs")));
+}
+
+TEST(Faults, TheReportNamesTheSignalTheJavaStackAndTheWayRoundTheCompiler) {
+  Outcome outcome = run_main(main_of(R"(var field = sun.misc.Unsafe.class.getDeclaredField("theUnsafe");
+    field.setAccessible(true);
+    ((sun.misc.Unsafe) field.get(null)).putLong(8, 1);)"));
+  EXPECT_EQ(outcome.signal, SIGSEGV);
+  EXPECT_THAT(outcome.err, AllOf(HasSubstr("SIGSEGV"), HasSubstr("at Main.main(Main.java:4)"), HasSubstr("-Xint")));
+}
+
+#endif
+
+TEST(ThreadDump, SigquitShowsWhoWaitsForWhomAndTheProgramGoesOn) {
+  Outcome outcome = run_main(main_of(R"(
+    Thread blocked = new Thread(() -> { synchronized (args) { } }, "patient");
+    synchronized (args) {
+      blocked.start();
+      while (blocked.getState() != Thread.State.BLOCKED) Thread.yield();
+      new ProcessBuilder("sh", "-c", "kill -QUIT " + ProcessHandle.current().pid()).start().waitFor();
+      Thread.sleep(1000);
+    })"));
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.out, AllOf(HasSubstr("\"patient\""), HasSubstr("BLOCKED"), HasSubstr("held by \"main\""),
+                                 HasSubstr("at Main.main(Main.java:")));
+}
+
+}  // namespace
+}  // namespace demi::test
