@@ -180,6 +180,10 @@ CommandLine parse_command_line(std::span<const std::string> arguments) {
 
   const HeapOptions& heap = line.vm.heap;
   if (heap.max_bytes != 0 && heap.initial_bytes > heap.max_bytes) throw UsageError("-Xms is larger than -Xmx");
+  if (heap.max_bytes > largest_heap()) {
+    line.notes.push_back("demi: warning: -Xmx is lowered to the limit of " + std::to_string(largest_heap() / kMiB) +
+                         " MiB");
+  }
   if (!line.ignored_flags.empty()) {
     line.notes.push_back("demi: warning: ignoring HotSpot's " + join(line.ignored_flags, " "));
   }
