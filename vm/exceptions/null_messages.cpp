@@ -150,7 +150,7 @@ class NullMessage {
       case Opcode::kAconstNull: return "null";
       case Opcode::kIconst: return std::to_string(source.operand);
       case Opcode::kIaload:
-      case Opcode::kAaload: return part(0, detail - 1, "...") + "[" + part(1, detail, "...") + "]";
+      case Opcode::kAaload: return part(0, detail - 1, "<array>") + "[" + part(1, detail, "...") + "]";
       case Opcode::kGetstatic: return qualified_name(source);
       case Opcode::kGetfield: {
         std::string object = part(0, detail - 1, "");

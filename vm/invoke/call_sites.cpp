@@ -2,8 +2,10 @@
 #include "runtime/heap/roots.h"
 #include "vm/bytecode/instruction.h"
 #include "vm/exceptions/allocation.h"
+#include "vm/exceptions/exceptions.h"
 #include "vm/invoke/invoke.h"
 #include "vm/invoke/linkers.h"
+#include "vm/invoke/shortcuts.h"
 #include "vm/invoke/upcalls.h"
 #include "vm/linker/linker.h"
 #include "vm/loader/loader.h"
@@ -11,8 +13,9 @@
 namespace demi {
 namespace {
 
-const CallTarget* direct_target(Method& method, Ref* appendix = nullptr) {
-  return new_record<CallTarget>(CallTarget{.method = &method, .named = method.holder, .appendix = appendix});
+const CallTarget* direct_target(Method& method, Object* appendix = nullptr) {
+  Ref* global = appendix != nullptr ? new_global(appendix) : nullptr;
+  return new_record<CallTarget>(CallTarget{.method = &method, .named = method.holder, .appendix = global});
 }
 
 // `link(Handle box)` is the upcall.
@@ -24,8 +27,26 @@ const CallTarget* adapter_target(Thread& thread, Link link) {
   if (member == nullptr) return nullptr;
   Method& adapter = member_target(member);
   if (!initialize_class(thread, *adapter.holder)) return nullptr;
-  Object* appendix = box.array()->get(0);
-  return direct_target(adapter, appendix != nullptr ? new_global(appendix) : nullptr);
+  return direct_target(adapter, box.array()->get(0));
+}
+
+// Only the boot loader can define classes of these names.
+Shortcut find_shortcut(Thread& thread, Class& host, int index) {
+  const ConstantPool& pool = *host.pool;
+  BootstrapMethod bootstrap = bootstrap_method(host, index);
+  if (pool.handle_kind(bootstrap.handle_index) != HandleKind::kInvokeStatic) return {};
+  int method = pool.handle_member(bootstrap.handle_index);
+  auto is = [&](std::string_view holder, std::string_view name) {
+    return pool.member_class_name(method) == holder && pool.member(method).name == name;
+  };
+  DynamicSite site{host, pool, pool.member(index).name, pool.member(index).descriptor, bootstrap.arguments};
+  if (is("java/lang/invoke/LambdaMetafactory", "metafactory")) return link_lambda(thread, site, false);
+  if (is("java/lang/invoke/LambdaMetafactory", "altMetafactory")) return link_lambda(thread, site, true);
+  if (is("java/lang/invoke/StringConcatFactory", "makeConcat")) return link_concatenation(thread, site, false);
+  if (is("java/lang/invoke/StringConcatFactory", "makeConcatWithConstants")) {
+    return link_concatenation(thread, site, true);
+  }
+  return is("java/lang/runtime/ObjectMethods", "bootstrap") ? link_record_method(thread, site) : Shortcut{};
 }
 
 }  // namespace
@@ -38,6 +59,11 @@ bool is_signature_polymorphic(const Method& method) {
 
 const CallTarget* link_dynamic_call(Thread& thread, Method& caller, int bci) {
   int index = decode(caller.bytecode, bci).operand;
+  Shortcut shortcut = find_shortcut(thread, *caller.holder, index);
+  if (shortcut.method != nullptr) return direct_target(*shortcut.method, shortcut.appendix);
+  // The library would meet a LinkageError again, and report it in its own way.
+  if (thread.has_exception() && !pending_is(thread, "java/lang/LinkageError")) return nullptr;
+  take_exception(thread);
   return adapter_target(thread, [&](Handle box) { return bootstrap_call_site(thread, *caller.holder, index, box); });
 }
 

@@ -7,6 +7,7 @@
 #include "vm/exceptions/exceptions.h"
 #include "vm/invoke/invoke.h"
 #include "vm/invoke/linkers.h"
+#include "vm/invoke/upcalls.h"
 #include "vm/jdk/boxing.h"
 #include "vm/jdk/builtins.h"
 #include "vm/jdk/strings.h"
@@ -85,15 +86,6 @@ std::string descriptor_of_type(Object* type) {
     descriptor += descriptor_of(class_of_mirror(parameters->get(index)));
   }
   return descriptor + ")" + descriptor_of(class_of_mirror(result_type.get(type)));
-}
-
-InvokeKind invoke_kind(HandleKind kind) {
-  switch (kind) {
-    case HandleKind::kInvokeVirtual: return InvokeKind::kVirtual;
-    case HandleKind::kInvokeStatic: return InvokeKind::kStatic;
-    case HandleKind::kInvokeInterface: return InvokeKind::kInterface;
-    default: return InvokeKind::kSpecial;
-  }
 }
 
 void resolve_method(Thread& thread, Handle member, const MemberReference& reference) {

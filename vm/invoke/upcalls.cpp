@@ -32,6 +32,11 @@ constinit KnownMethod link_method{handle_natives_class, "linkMethod",
                                   "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;"
                                   "[Ljava/lang/Object;)Ljava/lang/invoke/MemberName;"};
 
+Class* accessible_type(Thread& thread, Class& context, std::string_view descriptor) {
+  Class* klass = thread.has_exception() ? nullptr : load_type(thread, context, descriptor);
+  return klass != nullptr && (klass->is_primitive() || check_class_access(thread, context, *klass)) ? klass : nullptr;
+}
+
 // Makes the steps of one upcall, each of which does nothing once one has thrown.
 class Upcall {
  public:
@@ -48,14 +53,9 @@ class Upcall {
   Handle type(Class& context, std::string_view descriptor) {
     return keep([&]() -> Object* {
       if (descriptor[0] == '(') return method_type(thread_, context, descriptor);
-      Class* klass = accessible_type(context, descriptor);
+      Class* klass = accessible_type(thread_, context, descriptor);
       return klass != nullptr ? klass->mirror : nullptr;
     });
-  }
-  Class* accessible_type(Class& context, std::string_view descriptor) {
-    Class* klass = thread_.has_exception() ? nullptr : load_type(thread_, context, descriptor);
-    return klass != nullptr && (klass->is_primitive() || check_class_access(thread_, context, *klass)) ? klass
-                                                                                                       : nullptr;
   }
 
   template <typename... Arguments>
@@ -107,16 +107,25 @@ Object* bootstrap(Thread& thread, KnownMethod& linker, Class& holder, int index,
 
 }  // namespace
 
+Signature load_signature(Thread& thread, Class& context, std::string_view descriptor) {
+  Signature signature;
+  for_each_parameter(descriptor, [&](Type /*type*/, std::string_view parameter) {
+    signature.parameters.push_back(accessible_type(thread, context, parameter));
+  });
+  signature.result = accessible_type(thread, context, result_descriptor(descriptor));
+  return signature;
+}
+
 Object* method_type(Thread& thread, Class& context, std::string_view descriptor) {
+  Signature signature = load_signature(thread, context, descriptor);
+  if (signature.result == nullptr) return nullptr;
   Upcall upcall(thread);
-  std::vector<Class*> types;
-  for_each_parameter(descriptor,
-                     [&](Type, std::string_view type) { types.push_back(upcall.accessible_type(context, type)); });
-  Handle result = upcall.type(context, result_descriptor(descriptor));
-  auto count = static_cast<int32_t>(types.size());
+  auto count = static_cast<int32_t>(signature.parameters.size());
   Handle parameters = upcall.keep([&] { return new_array(thread, array_class_of(class_class.get()), count); });
-  for (int32_t index = 0; parameters && index < count; ++index) parameters.array()->set(index, types[index]->mirror);
-  return upcall.call(find_method_type, result, parameters);
+  for (int32_t index = 0; parameters && index < count; ++index) {
+    parameters.array()->set(index, signature.parameters[index]->mirror);
+  }
+  return upcall.call(find_method_type, signature.result->mirror.get(), parameters);
 }
 
 Object* method_handle(Thread& thread, Class& holder, int index) {

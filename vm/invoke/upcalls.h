@@ -2,16 +2,35 @@
 #pragma once
 
 #include <string_view>
+#include <vector>
 
+#include "runtime/records/constant_pool.h"
 #include "runtime/threads/handles.h"
 #include "vm/jdk/known.h"
+#include "vm/linker/call_target.h"
 
 namespace demi {
 
 inline constinit KnownClass handle_natives_class{"java/lang/invoke/MethodHandleNatives"};
 inline constinit KnownClass method_handle_class{"java/lang/invoke/MethodHandle"};
 
-// Loads the classes that the descriptor names, as `context` sees them, and checks that it may access them.
+constexpr InvokeKind invoke_kind(HandleKind kind) {
+  switch (kind) {
+    case HandleKind::kInvokeVirtual: return InvokeKind::kVirtual;
+    case HandleKind::kInvokeStatic: return InvokeKind::kStatic;
+    case HandleKind::kInvokeInterface: return InvokeKind::kInterface;
+    default: return InvokeKind::kSpecial;
+  }
+}
+
+struct Signature {
+  std::vector<Class*> parameters;
+  Class* result = nullptr;
+};
+// Loads the classes that a descriptor names, as `context` sees them, and checks that it may access them. If it throws,
+// the result is null.
+Signature load_signature(Thread& thread, Class& context, std::string_view descriptor);
+
 Object* method_type(Thread& thread, Class& context, std::string_view descriptor);
 Object* method_handle(Thread& thread, Class& holder, int index);
 

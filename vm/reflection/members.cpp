@@ -143,7 +143,7 @@ Array* declared_fields(Thread& thread, Class& klass, bool only_public) {
 
 Array* declared_methods(Thread& thread, Class& klass, bool only_public) {
   return reflect_all(thread, klass, klass.methods, methods, only_public, reflect_method,
-                     [](const Method& method) { return !method.name.starts_with('<'); });
+                     [](const Method& method) { return !method.name.starts_with('<') && !method.has(kInjected); });
 }
 
 Array* declared_constructors(Thread& thread, Class& klass, bool only_public) {

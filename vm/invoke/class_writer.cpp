@@ -1,0 +1,133 @@
+#include "vm/invoke/class_writer.h"
+
+#include <algorithm>
+
+#include "runtime/records/names.h"
+#include "vm/bytecode/instruction.h"
+#include "vm/jdk/boxing.h"
+#include "vm/jdk/known.h"
+#include "vm/linker/access.h"
+#include "vm/linker/linker.h"
+#include "vm/loader/loader.h"
+
+namespace demi {
+namespace {
+
+constexpr uint32_t kMagic = 0xCAFEBABE;
+// The last in which a final field may be stored outside a constructor.
+constexpr int kVersion = 52;
+
+constinit KnownField<Object*> protection_domain{class_class, "protection_domain"};
+
+}  // namespace
+
+ClassWriter::ClassWriter(std::string name) : name_(std::move(name)), own_entry_(0) {
+  // The name of a hidden host has a suffix.
+  std::replace(name_.begin(), name_.end(), '+', '_');
+  own_entry_ = entry(Tag::kClass, u2(utf8(name_)));
+}
+
+Opcode ClassWriter::typed(Opcode first, Type type) {
+  size_t place = std::string_view("IJFDL").find(static_cast<char>(stack_type(type)));
+  return static_cast<Opcode>(static_cast<size_t>(first) + place);
+}
+
+int ClassWriter::entry(Tag tag, const std::string& body) {
+  auto [place, is_new] = indexes_.try_emplace(static_cast<char>(tag) + body, pool_size_);
+  if (is_new) {
+    pool_ += place->first;
+    pool_size_ += tag == Tag::kLong ? 2 : 1;
+  }
+  return place->second;
+}
+
+int ClassWriter::class_entry(Class& klass) {
+  int index = entry(Tag::kClass, u2(utf8(klass.name)));
+  classes_[index] = &klass;
+  return index;
+}
+
+void ClassWriter::op_with_index(Opcode opcode, int index) {
+  op(opcode);
+  code_ += u2(index);
+}
+
+void ClassWriter::access_local(Opcode opcode, int slot) {
+  max_locals_ = std::max(max_locals_, slot + slot_count(local_type(opcode)));
+  if (slot > UINT8_MAX) {
+    op(Opcode::kWide);
+    return op_with_index(opcode, slot);
+  }
+  op(opcode);
+  code_ += static_cast<char>(slot);
+}
+
+void ClassWriter::push(int32_t value) { op_with_index(Opcode::kLdcW, entry(Tag::kInteger, u4(value))); }
+void ClassWriter::push(int64_t value) { op_with_index(Opcode::kLdc2W, entry(Tag::kLong, u4(value >> 32) + u4(value))); }
+void ClassWriter::push(std::string_view text) { op_with_index(Opcode::kLdcW, entry(Tag::kString, u2(utf8(text)))); }
+
+void ClassWriter::member(Opcode opcode, Class* holder, std::string_view name, std::string_view descriptor) {
+  bool is_interface = holder != nullptr && holder->is_interface();
+  if (is_interface && opcode == Opcode::kInvokevirtual) opcode = Opcode::kInvokeinterface;
+  Tag tag = is_interface ? Tag::kInterfaceMethodRef : Tag::kMethodRef;
+  int holder_entry = holder != nullptr ? class_entry(*holder) : own_entry_;
+  int name_and_type = entry(Tag::kNameAndType, u2(utf8(name)) + u2(utf8(descriptor)));
+  op_with_index(opcode, entry(is_field_access(opcode) ? Tag::kFieldRef : tag, u2(holder_entry) + u2(name_and_type)));
+  if (opcode == Opcode::kInvokeinterface) code_ += {static_cast<char>(1 + parameter_slots(descriptor)), 0};
+}
+
+void ClassWriter::box(Type type) {
+  Class& klass = box_class(type);
+  member(Opcode::kInvokestatic, &klass, "valueOf",
+         std::string{'(', static_cast<char>(type), ')'} + descriptor_of(klass));
+}
+
+void ClassWriter::unbox(Type type) {
+  member(Opcode::kInvokevirtual, &box_class(type), std::string(keyword_of(type)) + "Value",
+         std::string{'(', ')', static_cast<char>(type)});
+}
+
+void ClassWriter::add_field(std::string_view name, std::string_view descriptor) {
+  fields_.push_back(u2(kAccPrivate | kAccFinal) + u2(utf8(name)) + u2(utf8(descriptor)) + u2(0));
+}
+
+void ClassWriter::end_method(uint16_t access, std::string_view name, std::string_view descriptor, int max_stack) {
+  int locals =
+      std::max(std::exchange(max_locals_, 0), parameter_slots(descriptor) + ((access & kAccStatic) != 0 ? 0 : 1));
+  std::string body = u2(max_stack) + u2(locals) + u4(code_.size()) + code_ + u2(0) + u2(0);
+  code_.clear();
+  methods_.push_back(u2(access) + u2(utf8(name)) + u2(utf8(descriptor)) + u2(1) + u2(utf8("Code")) + u4(body.size()) +
+                     body);
+}
+
+std::string ClassWriter::file_contents() {
+  int super = class_entry(object_class.get());
+  std::string file = u4(kMagic) + u4(kVersion) + u2(pool_size_) + pool_ + u2(kAccFinal | kAccSuper | kAccSynthetic) +
+                     u2(own_entry_) + u2(super) + u2(interfaces_.size());
+  for (int interface : interfaces_) file += u2(interface);
+  for (const std::vector<std::string>* members : {&fields_, &methods_}) {
+    file += u2(members->size());
+    for (const std::string& member : *members) file += member;
+  }
+  return file + u2(0);
+}
+
+Class* ClassWriter::define(Thread& thread, Class& host) {
+  Class* nest = nest_host(thread, host);
+  if (nest == nullptr) return nullptr;
+  std::string file = file_contents();
+  HandleScope scope(thread);
+  Class* klass = define_class(thread, *host.loader,
+                              {.bytes = {reinterpret_cast<const uint8_t*>(file.data()), file.size()},
+                               .name = name_,
+                               .source = host.name,
+                               .protection_domain = scope.keep(protection_domain.get(host.mirror)).slot(),
+                               .is_hidden = true,
+                               .nest_host = nest,
+                               .is_trusted = true});
+  if (klass == nullptr) return nullptr;
+  for (auto [index, named] : classes_) klass->pool->resolved(index) = low_address(named);
+  return initialize_class(thread, *klass) ? klass : nullptr;
+}
+
+}  // namespace demi

@@ -1,0 +1,271 @@
+// Lambdas and method references. The class has a field for each captured value, a static method that makes an instance,
+// and a method for the interface that converts its arguments and calls the implementation.
+#include <algorithm>
+#include <atomic>
+#include <optional>
+
+#include "runtime/records/names.h"
+#include "vm/bytecode/instruction.h"
+#include "vm/exceptions/allocation.h"
+#include "vm/invoke/invoke.h"
+#include "vm/invoke/shortcuts.h"
+#include "vm/invoke/upcalls.h"
+#include "vm/jdk/boxing.h"
+#include "vm/linker/lookup.h"
+#include "vm/linker/resolution.h"
+#include "vm/loader/loader.h"
+
+namespace demi {
+namespace {
+
+// The static arguments, and the flags of altMetafactory.
+enum Argument : uint8_t { kDeclaredType, kImplementation, kDynamicType, kFlags };
+constexpr uint32_t kSerializable = 1;
+constexpr uint32_t kHasMarkers = 2;
+constexpr uint32_t kHasBridges = 4;
+
+constinit KnownClass serializable_class{"java/io/Serializable"};
+constinit KnownClass serialized_lambda_class{"java/lang/invoke/SerializedLambda"};
+
+std::atomic<int> lambda_count = 0;
+
+Type boxed_type(const Class& klass) {
+  for (char letter : std::string_view("IJDZCFBS")) {
+    if (klass.name.starts_with("java/lang/") && &klass == &box_class(Type{letter})) return Type{letter};
+  }
+  return Type::kVoid;
+}
+
+bool is_assignable(const Class& from, const Class& to) {
+  return &from == &to || (!from.is_primitive() && !to.is_primitive() && from.is_subtype_of(to));
+}
+
+std::string field_name(size_t index) { return "arg$" + std::to_string(index + 1); }
+
+// Each step is false if the site is for the library.
+class LambdaWriter {
+ public:
+  LambdaWriter(Thread& thread, const DynamicSite& site)
+      : thread_(thread),
+        site_(site),
+        out_(std::string(site.host.name) + "$$Lambda$" + std::to_string(++lambda_count)) {}
+
+  Shortcut link(bool has_flags) {
+    if (site_.name.starts_with('<') || !site_.has_argument(kDynamicType, Tag::kMethodType)) return {};
+    if (!load(site_.descriptor, factory_) || !load(site_.text(kDynamicType), dynamic_)) return {};
+    if (!find_implementation() || !add_interface(factory_.result) || !captures_fit()) return {};
+    write_factory();
+    if (!write_forwarder(kDeclaredType, kAccPublic)) return {};
+    if (has_flags ? !follow_flags() : site_.arguments.size() != kFlags) return {};
+    bool is_serializable_by_accident = !is_serializable_ && std::ranges::any_of(interfaces_, extends_serializable);
+    Class* klass = is_serializable_by_accident ? nullptr : out_.define(thread_, site_.host);
+    if (klass == nullptr) return {};
+    Method& factory = klass->methods[0];
+    factory.traits |= kInjected;
+    if (!factory_.parameters.empty()) return {&factory};
+    Object* instance = new_instance(thread_, *klass);
+    return {instance != nullptr ? &factory : nullptr, instance};
+  }
+
+ private:
+  static bool extends_serializable(const Class* klass) { return klass->is_subtype_of(serializable_class.get()); }
+  bool load(std::string_view descriptor, Signature& signature) {
+    signature = load_signature(thread_, site_.host, descriptor);
+    return signature.result != nullptr;
+  }
+
+  // Its signature is that of the method handle: with the receiver, or the class that a constructor makes.
+  bool find_implementation() {
+    if (!site_.has_argument(kImplementation, Tag::kMethodHandle)) return false;
+    kind_ = site_.pool.handle_kind(site_.arguments[kImplementation]);
+    int index = site_.pool.handle_member(site_.arguments[kImplementation]);
+    if (kind_ < HandleKind::kInvokeVirtual) return false;
+    named_ = resolve_class(thread_, site_.host, site_.pool.first(index));
+    auto [name, descriptor] = site_.pool.member(index);
+    if (named_ == nullptr || named_->is_array() || !load(descriptor, target_)) return false;
+    method_ = link_method(thread_, {&site_.host, *named_, name, descriptor}, invoke_kind(kind_));
+    if (method_ == nullptr || method_->has(kCallerSensitive) || is_signature_polymorphic(*method_)) return false;
+    if (method_->is_protected() && method_->holder->package != site_.host.package) return false;
+    if (kind_ == HandleKind::kInvokeSpecial && (!method_->is_private() || named_ != &site_.host)) return false;
+    if (method_->is_constructor()) {
+      target_.result = named_;
+    } else if (!method_->is_static()) {
+      target_.parameters.insert(target_.parameters.begin(), named_);
+    }
+    return !method_->is_constructor() || !named_->is_abstract();
+  }
+
+  bool add_interface(Class* interface) {
+    if (interface == nullptr || !interface->is_interface()) return false;
+    if (std::ranges::find(interfaces_, interface) != interfaces_.end()) return true;
+    interfaces_.push_back(interface);
+    out_.add_interface(*interface);
+    return true;
+  }
+
+  bool captures_fit() const {
+    const std::vector<Class*>& captured = factory_.parameters;
+    if (captured.size() + dynamic_.parameters.size() != target_.parameters.size()) return false;
+    for (size_t index = 0; index < captured.size(); ++index) {
+      bool is_receiver = index == 0 && !method_->is_static() && !method_->is_constructor();
+      Class& wanted = *target_.parameters[index];
+      if (is_receiver ? !is_assignable(*captured[index], wanted) : captured[index] != &wanted) return false;
+    }
+    return true;
+  }
+
+  // With nothing captured, it returns the one instance, which is its appendix.
+  void write_factory() {
+    bool captures = !factory_.parameters.empty();
+    if (captures) {
+      out_.op(Opcode::kNew, nullptr);
+    } else {
+      out_.load(Type::kRef, 0);
+    }
+    int slot = 0;
+    for (size_t index = 0; index < factory_.parameters.size(); ++index) {
+      const Class& type = *factory_.parameters[index];
+      out_.add_field(field_name(index), descriptor_of(type));
+      out_.op(Opcode::kDup);
+      out_.load(type.type, std::exchange(slot, slot + slot_count(type.type)));
+      out_.member(Opcode::kPutfield, nullptr, field_name(index), descriptor_of(type));
+    }
+    out_.return_value(Type::kRef);
+    out_.end_method(kAccPrivate | kAccStatic | kAccSynthetic, "get$Lambda",
+                    captures ? site_.descriptor : "(Ljava/lang/Object;)Ljava/lang/Object;", 4);
+  }
+
+  void read_captured(size_t index) {
+    out_.load(Type::kRef, 0);
+    out_.member(Opcode::kGetfield, nullptr, field_name(index), descriptor_of(*factory_.parameters[index]));
+  }
+
+  bool write_forwarder(int position, uint16_t access) {
+    Signature declared;
+    if (!site_.has_argument(position, Tag::kMethodType) || !load(site_.text(position), declared)) return false;
+    if (declared.parameters.size() != dynamic_.parameters.size()) return false;
+    if (std::ranges::find(written_, site_.text(position)) != written_.end()) return false;
+    written_.push_back(site_.text(position));
+    if (method_->is_constructor()) {
+      out_.op(Opcode::kNew, named_);
+      out_.op(Opcode::kDup);
+    }
+    size_t captured = factory_.parameters.size();
+    for (size_t index = 0; index < captured; ++index) read_captured(index);
+    int slot = 1;
+    for (size_t index = 0; index < declared.parameters.size(); ++index) {
+      Class& given = *declared.parameters[index];
+      Class& actual = *dynamic_.parameters[index];
+      out_.load(given.type, std::exchange(slot, slot + slot_count(given.type)));
+      if (!is_assignable(actual, given)) return false;
+      if (&actual != &given) out_.op(Opcode::kCheckcast, &actual);
+      if (!convert(actual, *target_.parameters[captured + index])) return false;
+    }
+    Opcode call = method_->is_constructor() ? Opcode::kInvokespecial : Opcode::kInvokevirtual;
+    out_.member(method_->is_static() ? Opcode::kInvokestatic : call, named_, method_->name, method_->descriptor);
+    if (!is_assignable(*dynamic_.result, *declared.result) || !convert_result(*declared.result)) return false;
+    out_.return_value(declared.result->type);
+    out_.end_method(access, site_.name, site_.text(position), method_->argument_slots + 3);
+    return true;
+  }
+
+  // A result that is not wanted stays on the stack.
+  bool convert_result(Class& wanted) {
+    Class& result = *target_.result;
+    if (wanted.type == Type::kVoid) return true;
+    if (result.is_primitive() && !wanted.is_primitive()) return convert(result, *dynamic_.result);
+    if (wanted.is_primitive()) return convert(result, wanted);
+    if (!is_assignable(result, wanted)) out_.op(Opcode::kCheckcast, &wanted);
+    return true;
+  }
+
+  // By boxing, unboxing and widening.
+  bool convert(const Class& from, const Class& to) {
+    if (is_assignable(from, to)) return true;
+    if (from.type == Type::kVoid || (!from.is_primitive() && !to.is_primitive())) return false;
+    if (!to.is_primitive()) {
+      out_.box(from.type);
+      return is_assignable(box_class(from.type), to);
+    }
+    Type type = from.is_primitive() ? from.type : boxed_type(from);
+    Value ignored = 0;
+    if (type == Type::kVoid || !widen(type, to.type, ignored)) return false;
+    if (!from.is_primitive()) out_.unbox(type);
+    for (Opcode opcode : {Opcode::kI2l, Opcode::kI2f, Opcode::kI2d, Opcode::kL2f, Opcode::kL2d, Opcode::kF2d}) {
+      if (Type{info(opcode).pops[0]} == stack_type(type) && Type{info(opcode).pushes[0]} == to.type) out_.op(opcode);
+    }
+    return true;
+  }
+
+  // After the flags come a count and that many marker interfaces, then likewise the types of bridges.
+  bool follow_flags() {
+    int position = kFlags;
+    auto next_number = [&]() -> std::optional<uint32_t> {
+      if (!site_.has_argument(position, Tag::kInteger)) return std::nullopt;
+      return site_.pool.bits32(site_.arguments[position++]);
+    };
+    std::optional<uint32_t> flags = next_number();
+    if (!flags) return false;
+    for (uint32_t list : {kHasMarkers, kHasBridges}) {
+      std::optional<uint32_t> count = (*flags & list) != 0 ? next_number() : 0;
+      if (!count) return false;
+      for (uint32_t left = *count; left > 0; --left, ++position) {
+        if (list == kHasMarkers ? !add_marker(position) : !write_forwarder(position, kAccPublic)) return false;
+      }
+    }
+    return position == site_.arguments.size() && ((*flags & kSerializable) == 0 || write_serialization());
+  }
+
+  bool add_marker(int position) {
+    return site_.has_argument(position, Tag::kClass) &&
+           add_interface(resolve_class(thread_, site_.host, site_.arguments[position]));
+  }
+
+  bool write_serialization() {
+    if (method_->holder != named_ || site_.name == "writeReplace") return false;
+    is_serializable_ = true;
+    if (std::ranges::none_of(interfaces_, extends_serializable)) add_interface(&serializable_class.get());
+    out_.op(Opcode::kNew, &serialized_lambda_class.get());
+    out_.op(Opcode::kDup);
+    out_.op(Opcode::kLdcW, &site_.host);
+    for (std::string_view text : {factory_.result->name, site_.name, site_.text(kDeclaredType)}) out_.push(text);
+    out_.push(static_cast<int32_t>(kind_));
+    for (auto text : {named_->name, method_->name, method_->descriptor, site_.text(kDynamicType)}) out_.push(text);
+    out_.push(static_cast<int32_t>(factory_.parameters.size()));
+    out_.op(Opcode::kAnewarray, &object_class.get());
+    for (size_t index = 0; index < factory_.parameters.size(); ++index) {
+      out_.op(Opcode::kDup);
+      out_.push(static_cast<int32_t>(index));
+      read_captured(index);
+      convert(*factory_.parameters[index], object_class.get());
+      out_.op(Opcode::kAastore);
+    }
+    out_.member(Opcode::kInvokespecial, &serialized_lambda_class.get(), "<init>",
+                "(Ljava/lang/Class;Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;ILjava/lang/String;"
+                "Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;[Ljava/lang/Object;)V");
+    out_.return_value(Type::kRef);
+    out_.end_method(kAccPrivate | kAccFinal, "writeReplace", "()Ljava/lang/Object;", 16);
+    return true;
+  }
+
+  Thread& thread_;
+  const DynamicSite& site_;
+  ClassWriter out_;
+  Signature factory_;
+  Signature dynamic_;
+  Signature target_;
+  HandleKind kind_{};
+  Class* named_ = nullptr;
+  Method* method_ = nullptr;
+  std::vector<Class*> interfaces_;
+  std::vector<std::string_view> written_;
+  bool is_serializable_ = false;
+};
+
+}  // namespace
+
+Shortcut link_lambda(Thread& thread, const DynamicSite& site, bool has_flags) {
+  return LambdaWriter(thread, site).link(has_flags);
+}
+
+}  // namespace demi
