@@ -91,7 +91,8 @@ public class Growth implements Opcodes {
         try {
             for (; count < most; count++) call(new Loader(), bytes, 1);
         } catch (OutOfMemoryError e) {
-            System.out.println(e + " after " + count + " classes");
+            System.out.println(e);
+            System.out.println(count);
         }
     }
 

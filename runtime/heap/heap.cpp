@@ -100,7 +100,7 @@ bool collect_old(bool clears_soft, size_t wanted_bytes) {
   uintptr_t old_end = old.objects().end;
   bool has_kept_soft = compact(old, clears_soft);
   if (stress_interval != 0) poison({old.objects().end, old_end});
-  sizing.after_full_collection(old.used() + wanted_bytes);
+  sizing.resize_old(old.used() + wanted_bytes);
   uintptr_t needed_end = kOldBegin + align_up(std::max(sizing.old_limit(), old.used()), kHugePageSize);
   release_pages({needed_end, old_untouched});
   old_untouched = std::min(old_untouched, needed_end);
@@ -121,6 +121,7 @@ void report_collection(Depth depth, size_t before, int64_t pause_ns) {
 bool collect(Depth depth, size_t wanted_bytes = 0) {
   int64_t start_ns = monotonic_ns();
   size_t before = used_bytes();
+  size_t collected = depth == Depth::kYoung ? before - old.used() : before;
   bool was_eden_full = eden_top - eden.begin > eden.size() / 2;
   for (Thread* thread : all_threads()) thread->allocation_top = thread->allocation_end = 0;
   deflate_monitors();
@@ -128,9 +129,10 @@ bool collect(Depth depth, size_t wanted_bytes = 0) {
   bool has_kept_soft = depth != Depth::kYoung && collect_old(depth == Depth::kFullClearingSoft, wanted_bytes);
 
   int64_t pause_ns = monotonic_ns() - start_ns;
-  if (depth == Depth::kYoung && was_eden_full && stress_interval == 0) {
+  if (was_eden_full && stress_interval == 0) {
+    double dead_share = static_cast<double>(before - used_bytes()) / static_cast<double>(collected);
     size_t eden_bytes = sizing.eden_bytes();
-    sizing.after_young_collection(pause_ns, start_ns - last_collection_end_ns);
+    sizing.resize_eden(pause_ns, start_ns - last_collection_end_ns, dead_share);
     if (sizing.eden_bytes() < eden_bytes) release_unneeded_young_pages();
   }
   ++history.collections;

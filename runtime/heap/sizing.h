@@ -19,9 +19,11 @@ class Sizing {
   // With less than this free, the program would do little but collect, and is better told that it is out of memory.
   size_t least_free_bytes() const;
 
-  // `running_ns` is the time since the collection before.
-  void after_young_collection(int64_t pause_ns, int64_t running_ns);
-  void after_full_collection(size_t live_bytes);
+  // After a collection that allocation caused. `running_ns` is the time since the one before, and `dead_share` is how
+  // much of what it collected was garbage, from 0 to 1.
+  void resize_eden(int64_t pause_ns, int64_t running_ns, double dead_share);
+  // After a full collection.
+  void resize_old(size_t live_bytes);
 
  private:
   size_t largest_eden() const;
@@ -30,6 +32,8 @@ class Sizing {
   size_t initial_bytes_ = 0;
   size_t eden_bytes_ = 0;
   size_t old_limit_ = 0;
+  // The time that a larger eden might have saved.
+  int64_t regret_ns_ = 0;
   int cheap_collections_ = 0;
 };
 

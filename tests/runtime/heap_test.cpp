@@ -162,19 +162,21 @@ TEST_F(Heap, WeakComesBeforeFinalizationAndPhantomAfter) {
 TEST(Sizing, EdenGrowsWhileCollectingIsDearAndShrinksWhenItIsCheap) {
   Sizing sizing(1024 * kMiB, 0);
   size_t first = sizing.eden_bytes();
-  sizing.after_young_collection(1'000'000, 2'000'000);
+  sizing.resize_eden(10'000'000, 20'000'000, 0.0);
+  EXPECT_EQ(sizing.eden_bytes(), first);
+  sizing.resize_eden(10'000'000, 20'000'000, 0.9);
   EXPECT_GT(sizing.eden_bytes(), first);
-  for (int i = 0; i < 100; ++i) sizing.after_young_collection(1000, 1'000'000'000);
+  for (int i = 0; i < 100; ++i) sizing.resize_eden(1000, 1'000'000'000, 1.0);
   EXPECT_EQ(sizing.eden_bytes(), first);
 }
 
 TEST(Sizing, TheOldSpaceFollowsTheLiveData) {
   Sizing sizing(1024 * kMiB, 0);
-  sizing.after_full_collection(100 * kMiB);
+  sizing.resize_old(100 * kMiB);
   EXPECT_EQ(sizing.old_limit(), 200 * kMiB);
-  sizing.after_full_collection(1000 * kMiB);
+  sizing.resize_old(1000 * kMiB);
   EXPECT_EQ(sizing.old_limit(), 1018 * kMiB);
-  sizing.after_full_collection(0);
+  sizing.resize_old(0);
   EXPECT_LE(sizing.old_limit(), 32 * kMiB);
 }
 
