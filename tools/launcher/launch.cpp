@@ -1,6 +1,10 @@
 #include "tools/launcher/launch.h"
 
+#include <unistd.h>
+
+#include <cerrno>
 #include <cstdio>
+#include <cstring>
 
 #include "runtime/records/names.h"
 #include "runtime/records/unicode.h"
@@ -53,6 +57,11 @@ void report_load_error(Thread& thread, const CommandLine& line) {
 // The library's LauncherHelper reads manifests and modules, and ends the process if they are wrong. A plain class needs
 // none of that, and starts sooner without it.
 Class* load_main_class(Thread& thread, const CommandLine& line) {
+  if (line.action == Action::kJar && access(line.target.c_str(), R_OK) != 0) {
+    complain("Unable to access jarfile " + line.target,
+             std::string(std::strerror(errno)) + ": check the path after -jar.");
+    return nullptr;
+  }
   HandleScope scope(thread);
   Handle target = scope.keep(new_platform_string(thread, line.target));
   if (!target) return nullptr;

@@ -149,5 +149,7 @@ const BuiltinTable kSupport("jdk/internal/vm/VMSupport", kSupportMethods);
 
 // libnet times its waits with this.
 DEMI_EXPORT jlong JVM_NanoTime() { return monotonic_ns(); }
+// RMI asks how long an object may have gone uninspected by the collector, and collects if that is over an hour.
+DEMI_EXPORT jlong JVM_MaxObjectInspectionAge() { return uptime_ns() / kNanosPerMilli; }
 
 }  // namespace demi

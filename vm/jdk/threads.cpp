@@ -238,13 +238,13 @@ bool make_java_thread(Thread& thread, std::string_view name, Object* group, bool
   // The constructor inherits from the current thread, which is the new one itself.
   join_records(thread, made.get());
   thread_field::priority.set(made.get(), kNormalPriority);
-  thread_field::daemon.set(made.get(), is_daemon);
   call_java(thread, (text ? init_named_thread : init_unnamed_thread).get(), made, parent, text);
   if (!thread.has_exception()) call_java(thread, add_to_group.get(), parent, made);
   if (thread.has_exception()) {
     thread_field::record.set(std::exchange(thread.java_thread, nullptr), nullptr);
     return false;
   }
+  thread_field::daemon.set(made.get(), is_daemon);
   set_status(thread, ThreadStatus::kRunnable);
   count_thread(is_daemon, 1);
   return true;

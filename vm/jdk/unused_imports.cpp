@@ -2,7 +2,7 @@
 // they load, so each must exist. Nearly all serve native methods that are builtins here, and are never reached.
 #include <string>
 
-#include "runtime/base/fatal.h"
+#include "vm/exceptions/exceptions.h"
 #include "vm/jni/entry.h"
 
 // clang-format off
@@ -47,13 +47,19 @@
   X(SuspendThread) X(TotalMemory) X(UnloadLibrary) X(WaitForReferencePendingList) X(Yield)
 // clang-format on
 
-#define DEMI_FAIL_BY_NAME(name) \
-  DEMI_EXPORT __attribute__((weak, cold)) void JVM_##name() { unsupported(#name); }
-
+namespace demi {
 namespace {
 
-[[noreturn]] void unsupported(const char* name) { demi::fatal(std::string("JVM_") + name + " is not supported"); }
+void* unsupported(const char* name) {
+  VmEntry vm(*Thread::current());
+  return throw_new(vm.thread, "java/lang/UnsupportedOperationException",
+                   std::string("demi does not support JVM_") + name);
+}
 
 }  // namespace
 
+#define DEMI_FAIL_BY_NAME(name) \
+  DEMI_EXPORT __attribute__((weak, cold)) void* JVM_##name() { return unsupported(#name); }
 DEMI_UNUSED_IMPORTS(DEMI_FAIL_BY_NAME)
+
+}  // namespace demi
