@@ -123,7 +123,8 @@ struct Node {
   bool skips_null_test = false;
   // A store of a reference needs no card, because its object was allocated since the last safepoint.
   bool skips_card = false;
-  // More than 1 if the node works on that many values of its type at once. No such value lives across a safepoint.
+  // More than 1 for an operation on vectors, which count as that many doubles and never live across a safepoint. Its
+  // operands' lanes are really of `access.type`, and its result's of `lane_type`.
   uint8_t lanes = 1;
   // Dense, for side tables.
   uint32_t id = 0;
@@ -140,6 +141,7 @@ struct Node {
   // The bytecode that it came from, for listings.
   const Method* method = nullptr;
   int bci = 0;
+  Type lane_type = Type::kVoid;
   Block* block = nullptr;
   // Set when all its uses should use another node; Graph::apply_replacements() makes them.
   Node* replacement = nullptr;

@@ -79,6 +79,11 @@ inline constexpr int kAny = -1;
   X(Compare,        2,    kPure) \
   /* left, right, if true, if false */ \
   X(Select,         4,    kTests) \
+  /* See Node::lanes. UpperHalf moves the second `number` bytes down; EndVectors follows the last use of any vector. */ \
+  X(Broadcast,      1,    kUnique) \
+  X(UpperHalf,      1,    kUnique) \
+  X(FirstLane,      1,    kUnique) \
+  X(EndVectors,     0,    kStays) \
   X(LoadClass,      1,    kNeedsCheckedInputs) \
   X(ArrayLength,    1,    kNeedsCheckedInputs) \
   /* base[, index] and base[, index], value: see Access. A volatile access is a plain one and then a Fence. */ \

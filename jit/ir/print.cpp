@@ -40,8 +40,9 @@ class Printer {
     out_ << "  ";
     if (node.type != Type::kVoid) out_ << 'v' << node.id << " = ";
     out_ << info(node.op).name;
-    if (node.type != Type::kVoid) out_ << '.' << static_cast<char>(node.type);
-    if (node.lanes > 1) out_ << 'x' << int{node.lanes};
+    bool is_vector = node.lane_type != Type::kVoid;
+    if (node.type != Type::kVoid || is_vector) out_ << '.' << static_cast<char>(is_vector ? node.lane_type : node.type);
+    if (is_vector) out_ << 'x' << (node.lanes * sizeof(Value) >> size_shift(node.lane_type));
     print_inputs(node);
     print_details(node);
     print_stamp(node);
