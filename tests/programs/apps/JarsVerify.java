@@ -1,4 +1,4 @@
-// jars: ecj js h2 gson guava junit4 xerial-sqlite-jdbc
+// jars: ecj js h2 gson guava junit4 hamcrest sqlite-jdbc
 import java.io.File;
 import java.util.Collections;
 import java.util.TreeMap;
