@@ -33,6 +33,14 @@ foreach(source ${sources})
   add_dependencies(tests ${name})
 endforeach()
 
+add_library(demi_fuzz_targets STATIC fuzz/targets.cpp)
+target_link_libraries(demi_fuzz_targets PUBLIC demi_test_support demi_launcher demi_lab)
+target_link_libraries(fuzz_replay_test PRIVATE demi_fuzz_targets)
+# It needs the fuzz preset.
+add_executable(fuzzer fuzz/fuzzer.cpp)
+demi_link_vm(fuzzer)
+target_link_libraries(fuzzer PRIVATE demi_fuzz_targets -fsanitize=fuzzer)
+
 add_library(natives MODULE jni/natives.cpp)
 target_include_directories(natives SYSTEM PRIVATE $<TARGET_PROPERTY:demi_vm,INTERFACE_INCLUDE_DIRECTORIES>)
 add_dependencies(jni_test natives)
