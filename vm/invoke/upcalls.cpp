@@ -131,7 +131,7 @@ Object* method_type(Thread& thread, Class& context, std::string_view descriptor)
 Object* method_handle(Thread& thread, Class& holder, int index) {
   const ConstantPool& pool = *holder.pool;
   int member_index = pool.handle_member(index);
-  Class* named = resolve_class(thread, holder, pool.first(member_index));
+  Class* named = resolve_handle_member(thread, holder, index);
   if (named == nullptr) return nullptr;
   Upcall upcall(thread);
   Handle name = upcall.name(pool.member(member_index).name);

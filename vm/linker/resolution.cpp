@@ -142,6 +142,20 @@ Field* resolved_field(const Method& user, int index, FieldAccess access) {
   return field != nullptr && suits(user, *field, access) ? field : nullptr;
 }
 
+Class* resolve_handle_member(Thread& thread, Class& klass, int index) {
+  const ConstantPool& pool = *klass.pool;
+  int member = pool.handle_member(index);
+  Class* named = resolve_class(thread, klass, pool.first(member));
+  if (named == nullptr) return nullptr;
+  auto [name, descriptor] = pool.member(member);
+  MemberReference reference{nullptr, *named, name, descriptor};
+  if (pool.tag(member) == Tag::kFieldRef) return link_field(thread, reference) != nullptr ? named : nullptr;
+  InvokeKind kind = pool.handle_kind(index) == HandleKind::kInvokeStatic ? InvokeKind::kStatic : InvokeKind::kSpecial;
+  bool exists = check_named_kind(thread, *named, pool.tag(member) == Tag::kInterfaceMethodRef) &&
+                link_method(thread, reference, kind) != nullptr;
+  return exists ? named : nullptr;
+}
+
 Ref* resolve_string(Thread& thread, Class& klass, int index) {
   if (Ref* known = resolved_object(klass, index)) return known;
   Object* string = intern(thread, klass.pool->text(index));

@@ -26,6 +26,9 @@ struct FieldAccess {
 Field* resolve_field(Thread& thread, Method& user, int index, FieldAccess access);
 Field* resolved_field(const Method& user, int index, FieldAccess access);
 
+// A method handle's member must exist before its type is resolved (JVMS 5.4.3.5). Returns the class that it names.
+Class* resolve_handle_member(Thread& thread, Class& klass, int index);
+
 // Strings, method types, method handles and dynamic constants resolve to a global that is never released.
 Ref* resolve_string(Thread& thread, Class& klass, int index);
 inline Ref* resolved_object(const Class& klass, int index) { return resolved_entry<Ref>(klass, index); }

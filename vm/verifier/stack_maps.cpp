@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "vm/bytecode/opcodes.h"
+#include "vm/classfile/parser.h"
 
 namespace demi {
 namespace {
@@ -27,7 +28,7 @@ StackMaps::StackMaps(TypeSystem& types, const Method& method, const std::vector<
                      [&](Type, std::string_view type) { add_local(initial_, types.described(type)); });
 
   Bytes table = find_attribute(*method.holder->pool, code_attributes(method), "StackMapTable");
-  if (table.empty()) return;
+  if (table.data() == nullptr) return;
   CheckedReader in(table, "StackMapTable");
   for (int left = in.u2(); left > 0; --left) {
     frames_.push_back(read_frame(in, frames_.empty() ? initial_ : frames_.back()));
@@ -65,7 +66,9 @@ SlotType StackMaps::read_type(CheckedReader& in) {
     return types_.in_pool(operand);
   }
   if (operand >= starts_.size() || !starts_[operand] || Opcode{method_.bytecode[operand]} != Opcode::kNew) {
-    malformed({"An uninitialized type in StackMapTable does not name a new instruction"});
+    // A tool may have moved the code and left the maps, which their first version forgives.
+    throw FormatFault{method_.holder->major_version == kStackMapVersion ? kVerifyError : kClassFormatError,
+                      "An uninitialized type in StackMapTable does not name a new instruction"};
   }
   return {kind, operand};
 }

@@ -138,7 +138,8 @@ bool verify_class(Thread& thread, Class& klass) {
     return true;
   } catch (const FormatFault& fault) {
     // Stack maps were optional in their first version.
-    if (klass.major_version == kStackMapVersion) return verify_by_inference(thread, klass);
+    if (klass.major_version == kStackMapVersion && fault.error == kVerifyError)
+      return verify_by_inference(thread, klass);
     throw_new(thread, fault.error, fault.message);
     return false;
   } catch (const LoadingFailed&) {

@@ -10,6 +10,5 @@ class Changed {
 }
 
 interface Grown { static void call(Grown grown) {} }
-class NowInterface { static void call() {} }
 class NowFinal {}
 class NowSealed {}

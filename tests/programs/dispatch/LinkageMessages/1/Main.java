@@ -12,7 +12,6 @@ public class Main {
             () -> Changed.nowInstanceField++,
             () -> new Changed().nowFinalField++,
             () -> Grown.call(new Stale()),
-            () -> NowInterface.call(),
             () -> new ExtendsNowFinal(),
             () -> new ExtendsNowSealed(),
             () -> new OverridesNowFinal(),

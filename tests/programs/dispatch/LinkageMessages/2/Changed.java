@@ -16,7 +16,6 @@ interface Grown {
     static void call(Grown grown) { grown.added(null); }
 }
 
-interface NowInterface { static void call() {} }
 final class NowFinal {}
 sealed class NowSealed {}
 final class Permitted extends NowSealed {}

@@ -20,12 +20,15 @@ public class Forge implements Opcodes {
         for (int family = 0; family < FAMILIES; family++) {
             Random random = new Random(family * 0x9E3779B97F4A7C15L);
             List<String> interfaces = new ArrayList<>(), classes = new ArrayList<>();
-            for (int i = 0; i < 3; i++) {
+            // HotSpot departs from the specification where a private method hides a default, so no family has both.
+            boolean hasPrivate = family % 3 == 0;
+            int[] flags = Arrays.stream(CLASS_METHODS).filter(access -> hasPrivate || access != ACC_PRIVATE).toArray();
+            for (int i = 0; i < 3 && !hasPrivate; i++) {
                 interfaces.add(type("p/I" + i + "_" + family, ACC_INTERFACE | ACC_ABSTRACT, OBJECT, interfaces, INTERFACE_METHODS, 4, random));
             }
             for (int i = 0; i < 4; i++) {
                 String name = (random.nextBoolean() ? "p/C" : "q/C") + i + "_" + family;
-                classes.add(type(name, ACC_SUPER, i == 0 ? OBJECT : classes.get(i - 1), interfaces, CLASS_METHODS, 1 + family % 2 * 3, random));
+                classes.add(type(name, ACC_SUPER, i == 0 ? OBJECT : classes.get(i - 1), interfaces, flags, 1 + family % 2 * 3, random));
             }
             for (String place : List.of("p", "q")) probes.add(probe(place + "/Probe" + family, interfaces, classes));
         }

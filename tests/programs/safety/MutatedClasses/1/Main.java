@@ -1,6 +1,6 @@
 // javac: -g
 // vm: -Xmx64m
-// args: 0 600
+// args: 0 3000
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.nio.ByteBuffer;
