@@ -11,7 +11,8 @@ set_directory_properties(PROPERTIES EXCLUDE_FROM_ALL ON)
 add_compile_options(-O0 -g0)
 add_custom_target(tests)
 
-cmake_path(GET Java_JAVA_EXECUTABLE PARENT_PATH jdk_bin)
+file(REAL_PATH ${Java_JAVAC_EXECUTABLE} javac_file)
+cmake_path(GET javac_file PARENT_PATH jdk_bin)
 add_library(demi_test_support STATIC support/java.cpp)
 target_link_libraries(demi_test_support PUBLIC demi_host demi_schema)
 target_compile_definitions(demi_test_support PRIVATE DEMI_BUILD_DIR="${PROJECT_BINARY_DIR}"

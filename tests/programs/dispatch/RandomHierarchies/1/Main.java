@@ -11,7 +11,9 @@ public class Main {
                     if (outcome == null) break;
                     outcomes.add(outcome.toString());
                 } catch (LinkageError e) {
-                    outcomes.add(e.getClass().getSimpleName().replaceAll("[a-z]", ""));
+                    // For conflicting defaults HotSpot's invokeinterface throws a subclass of the specified error.
+                    boolean isBlurred = probe.contains("Interface") && e instanceof AbstractMethodError;
+                    outcomes.add(isBlurred ? "ICCE" : e.getClass().getSimpleName().replaceAll("[a-z]", ""));
                 }
             }
             System.out.println(probe + " " + outcomes);

@@ -5,7 +5,7 @@ import jdk.internal.org.objectweb.asm.*;
 
 /**
  * Writes families of three interfaces and a chain of four classes in two packages, each with or without a method m of
- * any access, and in each package a probe that calls m through every type on every class.
+ * any access, and probes that call m through every type on every class.
  */
 public class Forge implements Opcodes {
     static final int FAMILIES = 80;
@@ -20,17 +20,18 @@ public class Forge implements Opcodes {
         for (int family = 0; family < FAMILIES; family++) {
             Random random = new Random(family * 0x9E3779B97F4A7C15L);
             List<String> interfaces = new ArrayList<>(), classes = new ArrayList<>();
-            // HotSpot departs from the specification where a private method hides a default, so no family has both.
-            boolean hasPrivate = family % 3 == 0;
-            int[] flags = Arrays.stream(CLASS_METHODS).filter(access -> hasPrivate || access != ACC_PRIVATE).toArray();
-            for (int i = 0; i < 3 && !hasPrivate; i++) {
+            // HotSpot is no oracle where a private or package-private method meets an interface's, so no family has both.
+            boolean classesOnly = family % 3 == 0;
+            int[] flags = Arrays.stream(CLASS_METHODS).filter(access -> classesOnly || (access & (ACC_PUBLIC | ACC_PROTECTED)) != 0).toArray();
+            for (int i = 0; i < 3 && !classesOnly; i++) {
                 interfaces.add(type("p/I" + i + "_" + family, ACC_INTERFACE | ACC_ABSTRACT, OBJECT, interfaces, INTERFACE_METHODS, 4, random));
             }
             for (int i = 0; i < 4; i++) {
                 String name = (random.nextBoolean() ? "p/C" : "q/C") + i + "_" + family;
                 classes.add(type(name, ACC_SUPER, i == 0 ? OBJECT : classes.get(i - 1), interfaces, flags, 1 + family % 2 * 3, random));
             }
-            for (String place : List.of("p", "q")) probes.add(probe(place + "/Probe" + family, interfaces, classes));
+            for (String place : List.of("p", "q")) probes.add(probe(place + "/Virtual" + family, INVOKEVIRTUAL, classes, classes));
+            probes.add(probe("p/Interface" + family, INVOKEINTERFACE, interfaces, classes));
         }
         Files.writeString(folder.resolve("probes.txt"), String.join("\n", probes).replace('/', '.'));
     }
@@ -52,15 +53,14 @@ public class Forge implements Opcodes {
         return save(name, writer);
     }
 
-    static String probe(String name, List<String> interfaces, List<String> classes) throws IOException {
+    static String probe(String name, int opcode, List<String> types, List<String> classes) throws IOException {
         ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_FRAMES);
         writer.visit(V17, ACC_PUBLIC | ACC_SUPER, name, null, OBJECT, new String[] {"java/util/function/IntFunction"});
         constructor(writer, OBJECT);
         MethodVisitor m = writer.visitMethod(ACC_PUBLIC, "apply", "(I)Ljava/lang/Object;", null, null);
         int call = 0;
         for (int i = 0; i < classes.size(); i++) {
-            for (String named : classes.subList(0, i + 1)) call(m, call++, classes.get(i), INVOKEVIRTUAL, named);
-            for (String named : interfaces) call(m, call++, classes.get(i), INVOKEINTERFACE, named);
+            for (String named : opcode == INVOKEVIRTUAL ? types.subList(0, i + 1) : types) call(m, call++, classes.get(i), opcode, named);
         }
         m.visitInsn(ACONST_NULL);
         m.visitInsn(ARETURN);
