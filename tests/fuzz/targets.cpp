@@ -14,6 +14,7 @@
 #include "vm/bytecode/frame_analysis.h"
 #include "vm/classfile/descriptors.h"
 #include "vm/classfile/format_check.h"
+#include "vm/classfile/parser.h"
 #include "vm/exceptions/exceptions.h"
 
 namespace demi::test {
@@ -36,13 +37,22 @@ bool read_descriptor(std::string_view input) {
   return !source_parameters(input).empty() && !source_type(result_descriptor(input)).empty();
 }
 
-// A hidden class can be defined again and again.
+// One that sees only the JDK.
+Loader& new_loader(Thread& thread) {
+  static constinit KnownClass loader_class{"java/security/SecureClassLoader"};
+  static constinit KnownMethod constructor{loader_class, "<init>", "(Ljava/lang/ClassLoader;)V"};
+  HandleScope scope(thread);
+  Handle loader = scope.keep(new_instance(thread, *loader_class.initialized(thread)));
+  call_java(thread, constructor.get(), loader, scope.keep(nullptr));
+  return Loader::of(loader.get());
+}
+
 bool verify_class_file(std::string_view input) {
   if (!check_class_file(input)) return false;
   Thread& thread = booted_vm();
-  Class* klass = define_class(thread, Loader::boot(), {.bytes = bytes_of(input), .is_hidden = true});
+  Class* klass = define_class(thread, new_loader(thread), {.bytes = bytes_of(input)});
   // What is inferred is libverify's work.
-  bool is_verified = klass != nullptr && klass->major_version > 50 && link_class(thread, *klass);
+  bool is_verified = klass != nullptr && klass->major_version > kStackMapVersion && link_class(thread, *klass);
   take_exception(thread);
   for (Method& method : is_verified ? klass->methods : std::span<Method>()) {
     if (!method.bytecode.empty()) FrameAnalysis::of(method);

@@ -8,6 +8,7 @@
 #include "vm/invoke/shortcuts.h"
 #include "vm/invoke/upcalls.h"
 #include "vm/linker/linker.h"
+#include "vm/linker/resolution.h"
 #include "vm/loader/loader.h"
 
 namespace demi {
@@ -37,7 +38,8 @@ Shortcut find_shortcut(Thread& thread, Class& host, int index) {
   if (pool.handle_kind(bootstrap.handle_index) != HandleKind::kInvokeStatic) return {};
   int method = pool.handle_member(bootstrap.handle_index);
   auto is = [&](std::string_view holder, std::string_view name) {
-    return pool.member_class_name(method) == holder && pool.member(method).name == name;
+    return pool.member_class_name(method) == holder && pool.member(method).name == name &&
+           resolve_handle_member(thread, host, bootstrap.handle_index) != nullptr;
   };
   DynamicSite site{host, pool, pool.member(index).name, pool.member(index).descriptor, bootstrap.arguments};
   if (is("java/lang/invoke/LambdaMetafactory", "metafactory")) return link_lambda(thread, site, false);

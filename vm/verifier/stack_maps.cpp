@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include "vm/bytecode/opcodes.h"
-#include "vm/classfile/parser.h"
 
 namespace demi {
 namespace {
@@ -66,9 +65,7 @@ SlotType StackMaps::read_type(CheckedReader& in) {
     return types_.in_pool(operand);
   }
   if (operand >= starts_.size() || !starts_[operand] || Opcode{method_.bytecode[operand]} != Opcode::kNew) {
-    // A tool may have moved the code and left the maps, which their first version forgives.
-    throw FormatFault{method_.holder->major_version == kStackMapVersion ? kVerifyError : kClassFormatError,
-                      "An uninitialized type in StackMapTable does not name a new instruction"};
+    misplaced(*method_.holder, "An uninitialized type in StackMapTable does not name a new instruction");
   }
   return {kind, operand};
 }

@@ -7,6 +7,7 @@
 
 #include "runtime/threads/thread.h"
 #include "vm/classfile/checked_reader.h"
+#include "vm/classfile/parser.h"
 
 namespace demi {
 
@@ -15,6 +16,11 @@ inline constexpr std::string_view kVerifyError = "java/lang/VerifyError";
 // Ends the check of a class with a VerifyError.
 [[noreturn]] inline void reject(std::initializer_list<std::string_view> message) {
   throw FormatFault{kVerifyError, concat(message)};
+}
+// The same for an attribute whose offset is wrong. Tools have moved code and left such attributes behind, so the first
+// version with stack maps is forgiven if inference accepts it.
+[[noreturn]] inline void misplaced(const Class& klass, std::string_view message) {
+  throw FormatFault{klass.major_version == kStackMapVersion ? kVerifyError : kClassFormatError, std::string(message)};
 }
 // Ends it because loading a class has left an exception pending.
 struct LoadingFailed {};

@@ -79,8 +79,9 @@ class MethodChecker {
     for_each_attribute(*method_.holder->pool, code_attributes(method_), [&](std::string_view name, Bytes body) {
       for (size_t row = 2; name == "LocalVariableTable" && row < body.size(); row += kRowBytes) {
         size_t start = read_u2(&body[row]);
-        if (!is_range(start, start + read_u2(&body[row + 2])))
-          malformed({"A local variable's range splits an instruction"});
+        if (!is_range(start, start + read_u2(&body[row + 2]))) {
+          misplaced(*method_.holder, "A local variable's range splits an instruction");
+        }
       }
     });
   }

@@ -105,7 +105,7 @@ public class Main {
 
     static String outcome(Method run, int argument) {
         try {
-            return String.valueOf(run.invoke(null, argument)).replaceAll("@[0-9a-f]+|[^ -~]", "");
+            return String.valueOf(run.invoke(null, argument)).replaceAll("@[0-9a-f]+|Lambda.*|[^ -~]", "");
         } catch (InvocationTargetException e) {
             return e.getCause().getClass().getName();
         } catch (IllegalAccessException | NullPointerException e) {
