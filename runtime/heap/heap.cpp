@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <ctime>
 #include <mutex>
 #include <string>
 
@@ -120,6 +121,8 @@ void report_collection(Depth depth, size_t before, int64_t pause_ns) {
 // Leaves eden closed. Returns whether clearing soft references could free more.
 bool collect(Depth depth, size_t wanted_bytes = 0) {
   int64_t start_ns = monotonic_ns();
+  // Unlike the pause, this does not grow when the machine is busy.
+  int64_t start_work_ns = read_clock_ns(CLOCK_THREAD_CPUTIME_ID);
   size_t before = used_bytes();
   size_t collected = depth == Depth::kYoung ? before - old.used() : before;
   bool was_eden_full = eden_top - eden.begin > eden.size() / 2;
@@ -132,7 +135,8 @@ bool collect(Depth depth, size_t wanted_bytes = 0) {
   if (was_eden_full && stress_interval == 0) {
     double dead_share = static_cast<double>(before - used_bytes()) / static_cast<double>(collected);
     size_t eden_bytes = sizing.eden_bytes();
-    sizing.resize_eden(pause_ns, start_ns - last_collection_end_ns, dead_share);
+    sizing.resize_eden(read_clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_work_ns, start_ns - last_collection_end_ns,
+                       dead_share);
     if (sizing.eden_bytes() < eden_bytes) release_unneeded_young_pages();
   }
   ++history.collections;
