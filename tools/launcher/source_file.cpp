@@ -30,7 +30,6 @@ constexpr std::string_view kLauncherClass = "com/sun/tools/javac/launcher/Main";
 // Then the name and the bytes of each class.
 enum Part : uint8_t { kMainClass, kWarnings, kFirstClass };
 
-constinit KnownClass system_class{"java/lang/System"};
 constinit KnownField<Object*> system_err{system_class, "err"};
 
 bool is_folder(const std::string& path) {

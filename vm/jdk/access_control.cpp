@@ -7,6 +7,7 @@
 #include "vm/jdk/arrays.h"
 #include "vm/jdk/builtins.h"
 #include "vm/jdk/known.h"
+#include "vm/jdk/thread_fields.h"
 #include "vm/reflection/members.h"
 
 namespace demi {
@@ -23,7 +24,6 @@ constinit KnownField<Object*> context_domains{context_class, "context"};
 constinit KnownField<Object*> context_privileged{context_class, "privilegedContext"};
 constinit KnownField<bool> context_is_privileged{context_class, "isPrivileged"};
 constinit KnownField<bool> context_is_authorized{context_class, "isAuthorized"};
-constinit KnownClass thread_class{"java/lang/Thread"};
 constinit KnownField<Object*> thread_context{thread_class, "inheritedAccessControlContext"};
 constinit KnownClass action_interface{"java/security/PrivilegedAction"};
 constinit KnownMethod run_action{action_interface, "run", "()Ljava/lang/Object;"};

@@ -15,16 +15,14 @@
 #include "vm/jdk/strings.h"
 #include "vm/jdk/threads.h"
 #include "vm/linker/linker.h"
-#include "vm/loader/loader.h"
+#include "vm/loader/module.h"
 #include "vm/startup/module_archive.h"
 
 namespace demi {
 namespace {
 
-constinit KnownClass system_class{"java/lang/System"};
 constinit KnownMethod init_phase1{system_class, "initPhase1", "()V"};
 constinit KnownMethod init_phase3{system_class, "initPhase3", "()V"};
-constinit KnownClass class_loader_class{"java/lang/ClassLoader"};
 constinit KnownField<Object*> system_loader{class_loader_class, "scl"};
 constinit KnownClass shutdown_class{"java/lang/Shutdown"};
 constinit KnownMethod run_shutdown{shutdown_class, "shutdown", "()V"};

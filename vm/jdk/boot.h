@@ -8,6 +8,7 @@
 
 #include "runtime/heap/heap.h"
 #include "runtime/threads/thread.h"
+#include "vm/jdk/known.h"
 
 namespace demi {
 
@@ -36,6 +37,8 @@ struct VmOptions {
   // Where start-up state is kept between runs. Empty does without.
   std::string cache_folder;
 };
+
+inline constinit KnownClass system_class{"java/lang/System"};
 
 // Set before boot, and constant from then on.
 inline VmOptions vm_options;

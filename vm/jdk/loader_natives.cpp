@@ -3,6 +3,7 @@
 
 #include "runtime/records/names.h"
 #include "vm/exceptions/allocation.h"
+#include "vm/jdk/buffers.h"
 #include "vm/jdk/builtins.h"
 #include "vm/jdk/strings.h"
 #include "vm/linker/access.h"
@@ -16,9 +17,6 @@ namespace {
 // The flags of defineClass0.
 constexpr int32_t kNestmate = 1;
 constexpr int32_t kHidden = 2;
-
-constinit KnownClass buffer_class{"java/nio/Buffer"};
-constinit KnownField<int64_t> buffer_address{buffer_class, "address"};
 
 std::string name_of(Object* java_name) { return java_name == nullptr ? "" : slashed(to_modified_utf8(java_name)); }
 

@@ -6,23 +6,18 @@
 
 #include "runtime/records/unicode.h"
 #include "vm/exceptions/exceptions.h"
-#include "vm/interpreter/interpreter.h"
 #include "vm/jdk/arrays.h"
 #include "vm/jdk/boxing.h"
+#include "vm/jdk/buffers.h"
 #include "vm/jdk/known.h"
 #include "vm/jdk/strings.h"
 #include "vm/jni/functions.h"
-#include "vm/reflection/members.h"
 
 namespace demi {
 namespace {
 
-constinit KnownClass buffer_class{"java/nio/Buffer"};
-constinit KnownField<int64_t> buffer_address{buffer_class, "address"};
 constinit KnownField<int32_t> buffer_capacity{buffer_class, "capacity"};
 constinit KnownClass direct_buffer_interface{"sun/nio/ch/DirectBuffer"};
-constinit KnownClass direct_buffer_class{"java/nio/DirectByteBuffer"};
-constinit KnownMethod direct_buffer_constructor{direct_buffer_class, "<init>", "(JI)V"};
 
 Object* base_of(Object* object, const Field& field) { return field.is_static() ? field.holder->mirror.get() : object; }
 
@@ -153,15 +148,6 @@ void get_string_region(Thread& thread, Object* string, jsize start, jsize count,
 void get_utf8_region(Thread& thread, Object* string, jsize start, jsize count, char* buffer) {
   std::string text = to_modified_utf8(substring(thread, string, start, count));
   if (buffer != nullptr && !thread.has_exception()) std::memcpy(buffer, text.c_str(), text.size() + 1);
-}
-
-Value new_direct_buffer(Thread& thread, void* address, jlong capacity) {
-  Handle buffer = new_handle(thread, instantiate(thread, direct_buffer_class.get()));
-  if (buffer) {
-    call_java(thread, direct_buffer_constructor.get(), buffer, reinterpret_cast<int64_t>(address),
-              static_cast<int32_t>(capacity));
-  }
-  return buffer.get();
 }
 
 bool is_direct(Object* buffer) { return buffer != nullptr && buffer->is_instance_of(direct_buffer_interface.get()); }

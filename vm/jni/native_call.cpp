@@ -15,12 +15,11 @@
 #include "vm/jdk/libraries.h"
 #include "vm/jdk/strings.h"
 #include "vm/jni/entry.h"
-#include "vm/loader/loader.h"
+#include "vm/loader/module.h"
 
 namespace demi {
 namespace {
 
-constinit KnownClass class_loader_class{"java/lang/ClassLoader"};
 constinit KnownMethod find_native{class_loader_class, "findNative", "(Ljava/lang/ClassLoader;Ljava/lang/String;)J"};
 
 struct NativeBinding {

@@ -11,6 +11,7 @@
 #include "vm/linker/tables.h"
 #include "vm/loader/assembly.h"
 #include "vm/loader/constraints.h"
+#include "vm/loader/image.h"
 #include "vm/loader/mirror.h"
 #include "vm/loader/module.h"
 
@@ -58,9 +59,10 @@ bool is_trusted(const Loader& loader, const Definition& definition) {
   return module != nullptr && module->is_in_image;
 }
 
-// Returns a copy that lasts for ever.
+// Returns the same bytes, in memory that lasts for ever.
 const uint8_t* accept_bytes(Thread& thread, const Definition& definition, bool is_checked) {
   Bytes bytes = definition.bytes;
+  if (!is_checked && jdk_image.holds(bytes.data())) return bytes.data();
   // Another thread could change the original after the check.
   std::vector<uint8_t> copy;
   if (is_checked) {

@@ -17,11 +17,13 @@ class Image {
   std::string_view module_of(std::string_view package) const;
   // Empty if the module has no such class.
   std::span<const uint8_t> find_class(std::string_view module, std::string_view name) const;
+  // The file "/java.base/java/lang/Object.class", or the like. Its data() is null if there is none.
+  std::span<const uint8_t> find(std::string_view path) const;
+  bool holds(const uint8_t* byte) const { return byte >= data_.data() && byte < data_.data() + data_.size(); }
 
  private:
   struct Location;
 
-  std::span<const uint8_t> find(std::string_view path) const;
   Location location_at(uint32_t slot) const;
   bool has_path(const Location& location, std::string_view path) const;
 

@@ -15,7 +15,6 @@
 namespace demi {
 namespace {
 
-constinit KnownClass system_class{"java/lang/System"};
 constinit KnownMethod init_phase2{system_class, "initPhase2", "(ZZ)I"};
 constinit KnownClass loaders_archive{"jdk/internal/loader/ArchivedClassLoaders"};
 constinit KnownField<Object*> archived_loaders{loaders_archive, "archivedClassLoaders"};
