@@ -5,7 +5,7 @@ namespace demi {
 namespace {
 
 int32_t u16(const uint8_t* bytes) { return bytes[0] << 8 | bytes[1]; }
-int32_t s16(const uint8_t* bytes) { return static_cast<int16_t>(u16(bytes)); }
+int16_t s16(const uint8_t* bytes) { return static_cast<int16_t>(u16(bytes)); }
 int32_t s32(const uint8_t* bytes) { return u16(bytes) << 16 | u16(bytes + 2); }
 int32_t word(const uint8_t* words, int index) { return s32(words + ptrdiff_t{4} * index); }
 
@@ -32,33 +32,29 @@ int64_t switch_end(Bytecode code, int bci) {
 Instruction decode_wide(const uint8_t* bytes, int bci) {
   Opcode opcode{bytes[1]};
   bool increments = opcode == Opcode::kIinc;
-  return {opcode, opcode, bci, increments ? 6 : 4, u16(bytes + 2), increments ? s16(bytes + 4) : 0};
+  return {opcode, opcode, increments ? s16(bytes + 4) : int16_t{0}, bci, increments ? 6 : 4, u16(bytes + 2)};
 }
 
 int64_t wide_end(Bytecode code, int bci) {
   if (bci + 1 == std::ssize(code) || Opcode{code[bci + 1]} > kLastRealOpcode) return INT64_MAX;
-  OperandForm form = info(Opcode{code[bci + 1]}).form;
-  return form == OperandForm::kLocal || form == OperandForm::kIncrement ? bci + 2 * length_of(form) : INT64_MAX;
+  const OpcodeInfo& row = info(Opcode{code[bci + 1]});
+  return row.form == OperandForm::kLocal || row.form == OperandForm::kIncrement ? bci + 2 * row.length : INT64_MAX;
 }
 
 }  // namespace
 
-Instruction decode(Bytecode code, int bci) {
+Instruction decode_rare(Bytecode code, int bci) {
   const uint8_t* bytes = &code[bci];
   const OpcodeInfo& row = info(Opcode{bytes[0]});
-  Instruction result{row.general, Opcode{bytes[0]}, bci, length_of(row.form), row.implied, 0};
-  if (row.form == OperandForm::kNone) return result;
+  Instruction result{row.general, Opcode{bytes[0]}, 0, bci, row.length, 0};
   switch (row.form) {
-    case OperandForm::kByte: result.operand = int32_t{static_cast<int8_t>(bytes[1])}; break;
-    case OperandForm::kShort: result.operand = s16(bytes + 1); break;
-    case OperandForm::kIncrement: result.count = int32_t{static_cast<int8_t>(bytes[2])}; [[fallthrough]];
-    case OperandForm::kLocal:
-    case OperandForm::kElementType:
-    case OperandForm::kPoolByte: result.operand = bytes[1]; break;
+    case OperandForm::kIncrement: result.count = int16_t{static_cast<int8_t>(bytes[2])}; [[fallthrough]];
+    case OperandForm::kElementType: result.operand = bytes[1]; break;
     case OperandForm::kPoolCount:
-    case OperandForm::kPoolCountZero: result.count = bytes[3]; [[fallthrough]];
-    case OperandForm::kPool: result.operand = u16(bytes + 1); break;
-    case OperandForm::kBranch: result.operand = bci + s16(bytes + 1); break;
+    case OperandForm::kPoolCountZero:
+      result.operand = u16(bytes + 1);
+      result.count = bytes[3];
+      break;
     case OperandForm::kWideBranch: result.operand = branch_target(bci, s32(bytes + 1)); break;
     case OperandForm::kSwitch: result.length = static_cast<int>(switch_end(code, bci) - bci); break;
     default: return decode_wide(bytes, bci);
@@ -69,7 +65,7 @@ Instruction decode(Bytecode code, int bci) {
 std::optional<Instruction> decode_checked(Bytecode code, int bci) {
   if (bci < 0 || bci >= std::ssize(code) || Opcode{code[bci]} > kLastRealOpcode) return std::nullopt;
   OperandForm form = info(Opcode{code[bci]}).form;
-  int64_t end = bci + length_of(form);
+  int64_t end = bci + info(Opcode{code[bci]}).length;
   if (form == OperandForm::kSwitch) end = switch_end(code, bci);
   if (form == OperandForm::kWide) end = wide_end(code, bci);
   if (end > std::ssize(code)) return std::nullopt;

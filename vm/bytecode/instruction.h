@@ -13,25 +13,37 @@ namespace demi {
 
 using Bytecode = std::span<const uint8_t>;
 
+// Small enough to be returned in registers.
 struct Instruction {
   // Always a general one: iload_0 is iload, bipush is iconst, ldc2_w is ldc, goto_w is goto.
   Opcode opcode;
   // As in the class file; after `wide`, the one that it widens.
   Opcode written;
+  // iinc's increment, multianewarray's dimensions, or invokeinterface's count.
+  int16_t count;
   int bci;
   int length;
   // The local variable, the constant, the pool index, newarray's type code, or the offset that a branch goes to.
   int32_t operand;
-  // iinc's increment, multianewarray's dimensions, or invokeinterface's count.
-  int32_t count;
 
   int next() const { return bci + length; }
   Flow flow() const { return info(opcode).flow; }
   bool falls_through() const { return flow() <= Flow::kBranch; }
 };
 
-// The code is well formed.
-Instruction decode(Bytecode code, int bci);
+Instruction decode_rare(Bytecode code, int bci);
+
+// The code is well formed. The common forms take no branch, for which comes next cannot be predicted.
+inline Instruction decode(Bytecode code, int bci) {
+  const uint8_t* bytes = &code[bci];
+  const OpcodeInfo& row = info(Opcode{bytes[0]});
+  if (row.form > OperandForm::kBranch) return decode_rare(code, bci);
+  int operand_bits = 8 * (row.length - 1);
+  int32_t operand = (bytes[row.length / 2] << 8 | bytes[row.length - 1]) & ((1 << operand_bits) - 1);
+  int32_t sign_bit = static_cast<int32_t>(row.form >= OperandForm::kByte) << operand_bits >> 1;
+  int32_t origin = static_cast<int32_t>(row.form == OperandForm::kBranch) * bci;
+  return {row.general, Opcode{bytes[0]}, 0, bci, row.length, (operand ^ sign_bit) - sign_bit + row.implied + origin};
+}
 // Empty if the opcode is undefined or cannot be widened, a switch has a negative size, or the instruction is cut short.
 std::optional<Instruction> decode_checked(Bytecode code, int bci);
 

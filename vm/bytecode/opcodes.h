@@ -7,19 +7,19 @@
 
 namespace demi {
 
-// What follows the opcode.
+// What follows the opcode. The decoder relies on the order: unsigned numbers, signed ones, then the rare forms.
 enum class OperandForm : uint8_t {
   kNone,
-  kByte,
-  kShort,
   kLocal,
-  kIncrement,
-  kElementType,
   kPoolByte,
   kPool,
+  kByte,
+  kShort,
+  kBranch,
+  kIncrement,
+  kElementType,
   kPoolCount,
   kPoolCountZero,
-  kBranch,
   kWideBranch,
   kSwitch,
   kWide,
@@ -250,29 +250,31 @@ enum class Opcode : uint8_t { DEMI_OPCODES(DEMI_OPCODE_ENUM) };
 inline constexpr Opcode kLastRealOpcode = Opcode::kJsrW;
 static_assert(static_cast<int>(kLastRealOpcode) == 201);
 
+// In bytes, with the opcode. Zero for the switches and `wide`, whose lengths vary.
+constexpr uint8_t length_of(OperandForm form) {
+  constexpr std::array<uint8_t, 14> kLengths{1, 2, 2, 3, 2, 3, 3, 3, 2, 4, 5, 5, 0, 0};
+  return kLengths[static_cast<size_t>(form)];
+}
+
 struct OpcodeInfo {
-  std::string_view name;
-  std::string_view pops;
-  std::string_view pushes;
   OperandForm form;
+  uint8_t length;
   Opcode general;
   int8_t implied;
   Flow flow;
+  std::string_view pops;
+  std::string_view pushes;
+  std::string_view name;
 };
 
 #define DEMI_OPCODE_INFO(opcode, name, form, general, implied, pops, pushes, flow) \
-  OpcodeInfo{name, pops, pushes, OperandForm::form, Opcode::k##general, implied, Flow::flow},
+  OpcodeInfo{                                                                      \
+      OperandForm::form, length_of(OperandForm::form), Opcode::k##general, implied, Flow::flow, pops, pushes, name},
 inline constexpr std::array<OpcodeInfo, static_cast<size_t>(Opcode::kDconst) + 1> kOpcodes{
     DEMI_OPCODES(DEMI_OPCODE_INFO)};
 #undef DEMI_OPCODE_INFO
 
 constexpr const OpcodeInfo& info(Opcode opcode) { return kOpcodes[static_cast<size_t>(opcode)]; }
-
-// In bytes, with the opcode. Zero for the switches and `wide`, whose lengths vary.
-constexpr int length_of(OperandForm form) {
-  constexpr std::array<uint8_t, 14> kLengths{1, 2, 3, 2, 3, 2, 2, 3, 4, 5, 3, 5, 0, 0};
-  return kLengths[static_cast<size_t>(form)];
-}
 
 // These take general opcodes.
 constexpr bool is_between(Opcode opcode, Opcode first, Opcode last) { return opcode >= first && opcode <= last; }

@@ -2,6 +2,7 @@
 // name directly; it is copied to its place on the stack when something needs it there.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -12,7 +13,7 @@ namespace demi {
 
 // Where the value of a slot of the operand stack is to be found.
 struct Operand {
-  enum class Kind : uint8_t { kSlot, kConstant, kSecondHalf };
+  enum class Kind : uint32_t { kSlot, kConstant, kSecondHalf };
   Kind kind;
   bool may_be_reference;
   // The constant, or the number of the slot: a variable's, its own, or that of a deeper operand that is in its place.
@@ -28,15 +29,16 @@ struct Operand {
 class StepWriter {
  public:
   // Begins a piece, with `depth` operands in their places.
-  void reset(uint32_t stack_base, int depth) {
+  void reset(uint32_t stack_base, int max_stack, int depth) {
     steps_.clear();
-    stack_.clear();
+    stack_.resize(std::max<size_t>(stack_.size(), max_stack + kSpareOperands));
+    depth_ = 0;
     stack_base_ = stack_base;
     last_ = Last::kOther;
-    while (this->depth() < depth) stack_.push_back(Operand::slot(top_slot()));
+    push_in_place(depth);
   }
   std::span<const Step> steps() const { return steps_; }
-  int depth() const { return static_cast<int>(stack_.size()); }
+  int depth() const { return depth_; }
   // The first slot above the stack.
   uint32_t top_slot() const { return stack_base_ + depth(); }
   void begin_instruction(int bci) { bci_ = static_cast<uint16_t>(bci); }
@@ -44,8 +46,14 @@ class StepWriter {
   // The step is valid until the next is written.
   Step& write(Action action, Operand right = Operand::slot(0), uint32_t left = 0) {
     last_ = Last::kOther;
-    return steps_.emplace_back(Step{action, right.kind == Operand::Kind::kConstant, Direction::kForward, bci_, 0,
-                                    top_slot(), left, right.value, 0, nullptr});
+    Step& step = steps_.emplace_back();
+    step.action = action;
+    step.has_constant = right.kind == Operand::Kind::kConstant;
+    step.bci = bci_;
+    step.result = top_slot();
+    step.left = left;
+    step.right = right.value;
+    return step;
   }
   // The last step has left a value, or nothing, on top of the stack.
   void push_result(Type type) {
@@ -55,11 +63,12 @@ class StepWriter {
   }
 
   void push(Operand operand, Type type) {
-    stack_.push_back(operand);
-    if (slot_count(type) == 2) stack_.push_back({Operand::Kind::kSecondHalf, false, 0});
+    stack_[depth_] = operand;
+    stack_[depth_ + 1].kind = Operand::Kind::kSecondHalf;
+    depth_ += slot_count(type);
   }
-  Operand top() const { return stack_.back(); }
-  void drop(int slots) { stack_.resize(depth() - slots); }
+  Operand top() const { return stack_[depth_ - 1]; }
+  void drop(int slots) { depth_ -= slots; }
   Operand pop(Type type) {
     Operand operand = stack_[depth() - slot_count(type)];
     drop(slot_count(type));
@@ -105,7 +114,7 @@ class StepWriter {
   // Copies the top `copied` slots to beneath the top `span` slots.
   void duplicate(int copied, int span) {
     if (copied == span) {
-      for (int count = 0; count < copied; ++count) stack_.push_back(Operand(stack_[depth() - copied]));
+      for (int count = 0; count < copied; ++count) push(stack_[depth_ - copied], Type::kInt);
       return;
     }
     place_top(span);
@@ -113,12 +122,19 @@ class StepWriter {
     uint32_t base = top_slot();
     for (int index = span - 1; index >= 0; --index) move(base + index + copied, Operand::slot(base + index));
     for (int index = 0; index < copied; ++index) move(base + index, Operand::slot(base + span + index));
-    while (top_slot() < base + span + copied) stack_.push_back(Operand::slot(top_slot()));
+    push_in_place(span + copied);
   }
 
  private:
   // What the last step is, if the next may be merged with it.
   enum class Last : uint8_t { kOther, kProducer, kMoveOfSlot };
+
+  // For swap's copy, and the second half that push() writes whatever the type.
+  static constexpr int kSpareOperands = 2;
+
+  void push_in_place(int slots) {
+    while (slots-- > 0) push(Operand::slot(top_slot()), Type::kInt);
+  }
 
   void place(int index) {
     Operand& operand = stack_[index];
@@ -134,15 +150,18 @@ class StepWriter {
       if (from.kind == Operand::Kind::kSlot) last_ = Last::kMoveOfSlot;
       return;
     }
-    Step first = steps_.back();
-    steps_.pop_back();
-    Step& both = write(Action::kMoveTwo, from, first.right.as_int);
-    both.operand = first.result;
-    both.result = to;
+    Step& both = steps_.back();
+    both.action = Action::kMoveTwo;
+    both.left = both.right.as_int;
+    both.operand = std::exchange(both.result, to);
+    both.has_constant = from.kind == Operand::Kind::kConstant;
+    both.right = from.value;
+    last_ = Last::kOther;
   }
 
   std::vector<Step> steps_;
   std::vector<Operand> stack_;
+  int depth_ = 0;
   uint32_t stack_base_ = 0;
   uint16_t bci_ = 0;
   Last last_ = Last::kOther;

@@ -36,11 +36,6 @@ Translation& publish(Method& method, Translation* replaced, Translation& made) {
   return method.translation.compare_exchange_strong(replaced, &made) ? made : *replaced;
 }
 
-bool names_class(Opcode opcode) {
-  return opcode == Opcode::kNew || opcode == Opcode::kAnewarray || opcode == Opcode::kMultianewarray ||
-         opcode == Opcode::kCheckcast || opcode == Opcode::kInstanceof;
-}
-
 bool is_refused(Opcode opcode, const Class& named) {
   return opcode == Opcode::kNew && (named.is_abstract() || named.is_interface());
 }
@@ -68,17 +63,17 @@ Translation& Translation::warm(Method& method) {
   return publish(method, &cold, made);
 }
 
-bool is_resolved(const Method& method, const Instruction& instruction) {
+bool is_entry_resolved(const Method& method, const Instruction& instruction) {
   Opcode opcode = instruction.opcode;
   if (opcode == Opcode::kLdc) return peek_constant(*method.holder, instruction.operand).has_value();
   if (is_field_access(opcode)) return resolved_field(method, instruction.operand, field_access(opcode)) != nullptr;
   if (is_invoke(opcode)) return resolved_call(method, instruction.bci) != nullptr;
-  if (!names_class(opcode)) return true;
   const Class* named = resolved_class(*method.holder, instruction.operand);
   return named != nullptr && !is_refused(opcode, *named);
 }
 
 bool resolve(Thread& thread, Method& method, const Instruction& instruction) {
+  if (!names_pool_entry(instruction.opcode)) return true;
   Opcode opcode = instruction.opcode;
   if (opcode == Opcode::kLdc) {
     load_constant(thread, *method.holder, instruction.operand);
@@ -86,7 +81,7 @@ bool resolve(Thread& thread, Method& method, const Instruction& instruction) {
     resolve_field(thread, method, instruction.operand, field_access(opcode));
   } else if (is_invoke(opcode)) {
     resolve_call(thread, method, instruction.bci);
-  } else if (names_class(opcode)) {
+  } else {
     const Class* named = resolve_class(thread, *method.holder, instruction.operand);
     if (named != nullptr && is_refused(opcode, *named)) {
       throw_new(thread, "java/lang/InstantiationError", named->java_name());

@@ -66,8 +66,17 @@ constexpr FieldAccess field_access(Opcode opcode) {
           .is_write = opcode == Opcode::kPutstatic || opcode == Opcode::kPutfield};
 }
 
+constexpr bool names_pool_entry(Opcode opcode) {
+  OperandForm form = info(opcode).form;
+  return form == OperandForm::kPool || form == OperandForm::kPoolByte || form == OperandForm::kPoolCount ||
+         form == OperandForm::kPoolCountZero;
+}
+bool is_entry_resolved(const Method& method, const Instruction& instruction);
+
 // Whether the instruction can be translated. resolve() makes that so, or throws.
-bool is_resolved(const Method& method, const Instruction& instruction);
+inline bool is_resolved(const Method& method, const Instruction& instruction) {
+  return !names_pool_entry(instruction.opcode) || is_entry_resolved(method, instruction);
+}
 bool resolve(Thread& thread, Method& method, const Instruction& instruction);
 
 // The step for a resolved instruction, with `depth` slots on the stack before it. Neither function collects.

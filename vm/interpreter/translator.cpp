@@ -44,17 +44,18 @@ class Translator {
  public:
   Translator(Method& method, Translation& translation, int depth)
       : method_(method), translation_(translation), profile_(translation.profile), out_(shared_writer()) {
-    out_.reset(translation.stack_base, depth);
+    out_.reset(translation.stack_base, method.max_stack, depth);
   }
 
   const Step* translate_from(int start) {
-    for (int bci = start;; bci = instruction_.next()) {
+    int bci = start;
+    do {
       instruction_ = decode(method_.bytecode, bci);
       out_.begin_instruction(bci);
       if (bci != start && !continue_piece()) break;
       translate_instruction();
-      if (!instruction_.falls_through() || instruction_.opcode == Opcode::kJsr) break;
-    }
+      bci = instruction_.next();
+    } while (instruction_.falls_through() && instruction_.opcode != Opcode::kJsr);
     const Step* steps = copy_steps();
     for (auto [bci, index] : labels_) translation_.entries[bci].store(low_address(steps + index));
     translation_.entries[start].store(low_address(steps));
@@ -89,6 +90,8 @@ class Translator {
   // Ends the piece instead, if the instruction has been translated or cannot be yet.
   bool continue_piece() {
     int bci = instruction_.bci;
+    // A copy of a return is no longer than a jump to it.
+    if (is_return(instruction_.opcode)) return true;
     if (translation_.entry(bci) != nullptr || !is_resolved(method_, instruction_)) {
       out_.place_label();
       aim(out_.write(Action::kGoto), bci);
@@ -120,7 +123,7 @@ class Translator {
       case Opcode::kDconst: return push_constant(static_cast<double>(operand), Type::kDouble);
       case Opcode::kLdc: return load_pool_constant();
       case Opcode::kIinc: return increment();
-      case Opcode::kGoto: return jump();
+      case Opcode::kGoto: return jump_or_leave();
       case Opcode::kJsr: return enter_subroutine();
       case Opcode::kRet: return leave_subroutine();
       case Opcode::kTableswitch:
@@ -199,6 +202,12 @@ class Translator {
   void jump() {
     out_.place_label();
     aim_branch(out_.write(Action::kGoto), instruction_.operand, nullptr);
+  }
+
+  void jump_or_leave() {
+    if (!is_return(Opcode{method_.bytecode[instruction_.operand]})) return jump();
+    out_.begin_instruction(instruction_.operand);
+    leave();
   }
 
   void branch() {
