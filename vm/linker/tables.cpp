@@ -21,6 +21,22 @@ void add_hashed(Class& klass, const Class& super) {
   slot = slot == 0 || slot == low_address(&super) ? low_address(&super) : kSupersCollide;
 }
 
+// A list lies in an array with free, null places after it, and then one that is never free. The first subtype to add
+// only itself takes the next place, so a chain of subtypes needs memory in proportion to its length.
+std::span<Class*> extend(std::span<Class*> list, std::span<Class* const> added) {
+  size_t size = list.size() + added.size();
+  if (added.size() == 1 && !list.empty() && list.back() < added.front()) {
+    Class* free = nullptr;
+    std::atomic_ref<Class*> next(list.data()[list.size()]);
+    if (next.compare_exchange_strong(free, added.front())) return {list.data(), size};
+  }
+  size_t capacity = size + size / 4;
+  auto* array = static_cast<Class**>(allocate_record((capacity + 1) * sizeof(uintptr_t)));
+  std::ranges::merge(list, added, array);
+  array[capacity] = added.front();
+  return {array, size};
+}
+
 bool is_open_to_all(const Class* klass, size_t slot) {
   for (; klass != nullptr && slot < klass->vtable_methods.size(); klass = klass->super) {
     if (!is_package_private(*klass->vtable_methods[slot])) return true;
@@ -36,10 +52,16 @@ Method* virtual_method_like(const Class& klass, const Method& other) {
 }  // namespace
 
 void build_supers(Class& klass, const Class* parent, std::span<Class* const> others, bool is_interface_like) {
+  std::vector<const Class*> direct(others.begin(), others.end());
   uint32_t depth = 0;
   if (parent != nullptr) {
-    klass.supers = parent->supers;
-    klass.hashed_supers = parent->hashed_supers;
+    direct.push_back(parent);
+    // Start from the longest list, which may be shared.
+    auto longest = std::ranges::max_element(direct, {}, [](const Class* super) { return super->hashed_supers.size(); });
+    klass.hashed_supers = (*longest)->hashed_supers;
+    klass.supers = (*longest)->supers;
+    direct.erase(longest);
+    std::copy_n(parent->supers.begin(), kDisplayDepth, klass.supers.begin());
     depth = parent->super_index + 1;
   }
   std::vector<Class*> added;
@@ -50,16 +72,12 @@ void build_supers(Class& klass, const Class* parent, std::span<Class* const> oth
     klass.super_index = next_hashed_index();
     added.push_back(&klass);
   }
-  for (Class* other : others) added.insert(added.end(), other->hashed_supers.begin(), other->hashed_supers.end());
+  for (const Class* super : direct) added.insert(added.end(), super->hashed_supers.begin(), super->hashed_supers.end());
   std::erase_if(added, [&](Class* super) { return klass.has_hashed_super(*super); });
-  if (added.empty()) return;
-
   std::ranges::sort(added);
   added.erase(std::unique(added.begin(), added.end()), added.end());
   for (Class* super : added) add_hashed(klass, *super);
-  std::span<Class*> all = new_records<Class*>(klass.hashed_supers.size() + added.size());
-  std::ranges::merge(klass.hashed_supers, added, all.begin());
-  klass.hashed_supers = all;
+  if (!added.empty()) klass.hashed_supers = extend(klass.hashed_supers, added);
 }
 
 std::vector<Method*> lay_out_vtable(const Class& draft) {

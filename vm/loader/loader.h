@@ -63,7 +63,7 @@ Class& primitive_class(Type type);
 
 inline constexpr std::string_view kPrimitiveLetters = "ZBCSIJFDV";
 inline constexpr int kMaxDimensions = 255;
-// A class lists its supertypes, so the memory for a chain of them grows as the square of its length.
+// Loading a class and finding a member each walk its supertypes.
 inline constexpr size_t kMaxSupertypes = 4096;
 inline Class& primitive_array_class(Type element) { return array_class_of(primitive_class(element)); }
 int dimensions_of(const Class& klass);
