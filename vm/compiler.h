@@ -27,9 +27,6 @@ class Compiler {
   // caller holds no lock that a running thread could wait for. May collect; never throws.
   virtual void class_linked(Thread& thread, Class& klass) = 0;
 
-  // The process is about to exit, and `thread` may still run Java code.
-  virtual void shut_down(Thread& thread) = 0;
-
  protected:
   ~Compiler() = default;
 };

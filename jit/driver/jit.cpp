@@ -1,13 +1,136 @@
+// The JIT's two faces: to the VM, and to the tools.
 #include "jit/jit.h"
 
-namespace demi::jit {
+#include <ucontext.h>
 
-void start_jit(const Options& /*options*/) {}
-std::vector<std::string_view> strategy_names() { return {"lookup", "vtable", "mono", "poly", "adaptive"}; }
-std::vector<std::string_view> optional_pass_names() { return {}; }
-bool handle_fault(void* /*context*/) { return false; }
-std::string describe_code_address(uintptr_t /*address*/) { return {}; }
-std::vector<CodeListing> inspect_code() { return {}; }
-bool compile_now(Thread& /*thread*/, Method& /*method*/) { return false; }
+#include <algorithm>
+
+#include "jit/backend/registers.h"
+#include "jit/dispatch/strategy.h"
+#include "jit/driver/tiers.h"
+#include "jit/execution/code_cache.h"
+#include "jit/execution/perf_map.h"
+#include "jit/execution/stubs.h"
+#include "jit/passes/passes.h"
+#include "runtime/code/code_memory.h"
+#include "runtime/code/entry_points.h"
+#include "vm/compiler.h"
+
+namespace demi::jit {
+namespace {
+
+class Jit final : public Compiler {
+ public:
+  void method_is_hot(Thread& thread, Method& method) override { after_calls(thread, method); }
+  CompiledCode* loop_is_hot(Thread& thread, InterpretedFrame& frame) override {
+    return after_interpreted_loops(thread, frame);
+  }
+
+  Value call(Thread& thread, Method& method, CompiledCode& code, const Value* arguments) override {
+    Registers registers;
+    // Only as much of it is touched as there are arguments.
+    std::array<Value, 256> stack;
+    size_t words = 0;
+    for_each_argument(method, [&](Type type, int slot, Location place) {
+      Value value = slot_count(type) == 2 ? arguments[slot] : Value(arguments[slot].as_int);
+      (place.kind == Location::kRegister ? registers[place.index] : stack[words++]) = value;
+    });
+    enter_code(thread, code.begin, registers, {stack.data(), words});
+    return registers[result_register(method.result_type)];
+  }
+
+  Value enter_loop(Thread& thread, CompiledCode& code, const Value* slots, Object* locked) override {
+    Type result = code.method->result_type;
+    Registers registers;
+    ArgumentPlacer placer;
+    registers[placer.next(Type::kLong).index] = reinterpret_cast<int64_t>(slots);
+    registers[placer.next(Type::kRef).index] = locked;
+    enter_code(thread, code.begin, registers, {});
+    return registers[result_register(result)];
+  }
+
+  void class_linked(Thread& thread, Class& klass) override {
+    for (Method* method : invalidate_for(thread, klass)) after_invalidation(*method);
+  }
+};
+
+template <typename Visit>
+void for_each_stub(Visit visit) {
+  for (int number = 0; number < static_cast<int>(Stub::kCount); ++number) {
+    CodeAddress address = address_of(static_cast<Stub>(number));
+    visit(address, address_of(static_cast<Stub>(number + 1)) - address, name_of(static_cast<Stub>(number)));
+  }
+}
+
+}  // namespace
+
+void start_jit(const Options& options) {
+  static Jit jit;
+  initialize_tiers(options);
+  initialize_code_cache();
+  generate_stubs();
+  if (options.code_cache_bytes != 0) limit_method_code(options.code_cache_bytes);
+  if (options.perf_map) {
+    open_perf_map();
+    for_each_stub(add_to_perf_map);
+  }
+  entries_are_used = true;
+  the_compiler = &jit;
+}
+
+std::vector<std::string_view> strategy_names() { return Strategy::all_names(); }
+
+std::vector<std::string_view> optional_pass_names() {
+  std::vector<std::string_view> names;
+  for (const Pass& pass : pipeline()) {
+    if (pass.use != Pass::kRequired && std::ranges::count(names, pass.name) == 0) names.push_back(pass.name);
+  }
+  return names;
+}
+
+// It makes the fault look like a call of the stub from one byte into the instruction.
+bool handle_fault(void* context) {
+  greg_t* registers = static_cast<ucontext_t*>(context)->uc_mcontext.gregs;
+  uintptr_t address = registers[REG_RIP] + 1;
+  const CompiledCode* code = code_at(address);
+  if (code == nullptr || code->find_site(address) == nullptr) return false;
+  registers[REG_RSP] -= sizeof address;
+  *at_address<uintptr_t>(registers[REG_RSP]) = address;
+  registers[REG_RIP] = address_of(Stub::kDeoptimize);
+  return true;
+}
+
+std::string describe_code_address(uintptr_t address) {
+  if (const CompiledCode* code = code_at(address)) {
+    return title_of(static_cast<const Code&>(*code)) + " + " + std::to_string(address - code->begin);
+  }
+  std::string name = kCacheCode.contains(address) ? "an inline cache" : "";
+  for_each_stub([&](CodeAddress start, size_t bytes, std::string_view stub) {
+    if (address - start < bytes) name = stub;
+  });
+  return name;
+}
+
+std::vector<CodeListing> inspect_code() {
+  if (the_compiler == nullptr) return {};
+  std::vector<CodeListing> listings = list_code();
+  std::ranges::move(list_cache_stubs(), std::back_inserter(listings));
+  std::vector<CodeListing::Name> names;
+  for (const CodeListing& listing : listings) names.push_back({listing.address, listing.title});
+  for_each_stub([&](CodeAddress address, size_t bytes, std::string_view name) {
+    names.push_back({address, std::string(name)});
+    if (address == address_of(Stub::kInterfaceSearch))
+      listings.push_back(stub_listing(std::string(name), address, bytes));
+  });
+  std::erase_if(names, [](const CodeListing::Name& name) { return kMethodCode.contains(name.address); });
+  for (CodeListing& listing : listings) listing.names.insert(listing.names.end(), names.begin(), names.end());
+  return listings;
+}
+
+bool compile_now(Thread& thread, Method& method) {
+  if (the_compiler == nullptr || method.bytecode.empty()) return false;
+  return method.compiled != nullptr ||
+         compile(thread, options(), {&method, Tier::kFull, kMethodEntry, "it was asked for"}) == Verdict::kInstalled;
+}
 
 }  // namespace demi::jit

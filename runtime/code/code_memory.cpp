@@ -26,9 +26,14 @@ uint8_t* map_both_views() {
 }
 
 std::mutex lock;
-uintptr_t permanent_top = kPermanentCode.begin;
+uintptr_t trampoline_top = kTrampolineCode.begin;
+uintptr_t cache_top = kCacheCode.begin;
 uintptr_t method_top = kMethodCode.begin;
 uintptr_t method_limit = kMethodCode.end;
+
+CodeAddress bump(uintptr_t& top, size_t bytes, uintptr_t limit) {
+  return top + bytes > limit ? 0 : std::exchange(top, top + bytes);
+}
 
 // Address to size, below method_top. No two touch.
 std::map<CodeAddress, size_t>& holes() {
@@ -38,12 +43,14 @@ std::map<CodeAddress, size_t>& holes() {
 
 }  // namespace
 
-CodeAddress allocate_permanent_code(size_t bytes, size_t alignment) {
+CodeAddress allocate_trampoline(size_t bytes) {
   std::lock_guard guard(lock);
-  uintptr_t address = align_up(permanent_top, alignment);
-  if (address + bytes > kPermanentCode.end) return 0;
-  permanent_top = address + bytes;
-  return address;
+  return bump(trampoline_top, bytes, kTrampolineCode.end);
+}
+
+CodeAddress allocate_cache_code(size_t bytes) {
+  std::lock_guard guard(lock);
+  return bump(cache_top, align_up(bytes, kAtomicPatchBlock), kCacheCode.end);
 }
 
 CodeAddress allocate_method_code(size_t bytes) {
@@ -56,8 +63,7 @@ CodeAddress allocate_method_code(size_t bytes) {
     if (hole->second == 0) holes().erase(hole);
     return address;
   }
-  if (method_top + bytes > method_limit) return 0;
-  return std::exchange(method_top, method_top + bytes);
+  return bump(method_top, bytes, method_limit);
 }
 
 void free_method_code(CodeAddress address, size_t bytes) {

@@ -23,7 +23,7 @@ namespace {
 // mov r11d, method; jmp kInterpreterBridge
 CodeAddress make_trampoline(const Method& method) {
   std::array<uint8_t, 11> bytes{0x41, 0xbb, 0, 0, 0, 0, 0xe9};
-  CodeAddress address = allocate_permanent_code(bytes.size(), 1);
+  CodeAddress address = allocate_trampoline(bytes.size());
   // A method's record is over ten times as large as its trampoline, so the records run out first.
   DEMI_CHECK(address != 0);
   uint32_t record = low_address(&method);

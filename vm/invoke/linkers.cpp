@@ -15,10 +15,6 @@
 namespace demi {
 namespace {
 
-constinit KnownField<Object*> handle_form{method_handle_class, "form"};
-constinit KnownClass lambda_form_class{"java/lang/invoke/LambdaForm"};
-constinit KnownField<Object*> form_entry{lambda_form_class, "vmentry"};
-
 // In the order of Linker.
 constexpr std::array<std::string_view, 6> kLinkerNames{
     "", "invokeBasic", "linkToStatic", "linkToSpecial", "linkToVirtual", "linkToInterface"};

@@ -115,7 +115,6 @@ void shut_down_vm(Thread& thread, int status) {
 
 void halt_vm(Thread& thread, int status) {
   if (before_halt != nullptr) before_halt(thread, status);
-  if (the_compiler != nullptr) the_compiler->shut_down(thread);
   end_process(status);
 }
 

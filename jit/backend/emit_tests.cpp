@@ -1,0 +1,141 @@
+// Comparisons and type tests, and the operations that choose by them.
+#include "jit/backend/emitter.h"
+#include "jit/ir/simplifier.h"
+
+namespace demi::jit {
+
+using x86::CondCode;
+
+CondCode Emitter::compare_integers(const Step& step, Test test) {
+  constexpr std::array kCodes{CondCode::kE,  CondCode::kNE, CondCode::kL,  CondCode::kGE, CondCode::kG,
+                              CondCode::kLE, CondCode::kB,  CondCode::kAE, CondCode::kA,  CondCode::kBE};
+  asmjit::Operand left = source(step.inputs[0]);
+  if (step.node->input(1).is_constant(0)) {
+    a_.emit(Inst::kIdTest, left, left);
+  } else {
+    a_.emit(Inst::kIdCmp, left, source(step.inputs[1]));
+  }
+  return kCodes[static_cast<size_t>(test.condition)];
+}
+
+void Emitter::branch(const Step& step, Test test, const Label& target) {
+  if (test.is_instance_test()) return branch_on_instance(step, test, target);
+  if (step.node->input(0).is_floating()) return branch_on_floats(step, test, target);
+  a_.j(compare_integers(step, test), target);
+}
+
+// Unordered operands set the flags of "below" and of "equal" at once, and the parity flag.
+void Emitter::branch_on_floats(const Step& step, Test test, const Label& target) {
+  Operand left = step.inputs[0];
+  Operand right = step.inputs[1];
+  bool is_less = test.condition == Condition::kLess || test.condition == Condition::kLessOrEqual;
+  bool is_order = test.condition != Condition::kEqual && test.condition != Condition::kNotEqual;
+  if (is_order && is_less != test.if_special) {
+    if (!right.in_register()) move(kFloatScratch, right);
+    if (!right.in_register()) right.reg = kFloatScratch;
+    std::swap(left, right);
+    test = test.mirrored();
+  }
+  a_.emit(left.value->type == Type::kDouble ? Inst::kIdUcomisd : Inst::kIdUcomiss, source(left), source(right));
+  Label done = a_.newLabel();
+  if (!is_order && (test.condition == Condition::kEqual) != test.if_special) a_.jp(test.if_special ? target : done);
+  constexpr std::array kCodes{CondCode::kE, CondCode::kNE, CondCode::kB, CondCode::kAE, CondCode::kA, CondCode::kBE};
+  a_.j(kCodes[static_cast<size_t>(test.condition)], target);
+  a_.bind(done);
+}
+
+void Emitter::branch_on_instance(const Step& step, Test test, const Label& target) {
+  Register object = step.inputs[0].reg;
+  const Operand& wanted = step.inputs[1];
+  const Class* known = wanted.is_constant() ? &wanted.value->as_class() : nullptr;
+  bool jumps_if_instance = test.condition == Condition::kInstance;
+  Label done = a_.newLabel();
+  Label yes = jumps_if_instance ? target : done;
+  Label no = jumps_if_instance ? done : target;
+  if (!step.node->skips_null_test) {
+    a_.test(gp32(object), gp32(object));
+    a_.jz(test.if_special ? target : done);
+  }
+  x86::Mem slot =
+      at(kScratch, offsetof(Class, supers) + (known != nullptr ? known->super_index * sizeof(uint32_t) : 0));
+  bool is_final = known != nullptr && declared_stamp(&wanted.value->as_class()).is_exact;
+  if (is_final) {
+    slot = at(object, 0);
+  } else if (known != nullptr) {
+    a_.mov(gp32(kScratch), at(object, 0));
+  } else {
+    a_.imul(gp32(kScratch), at(wanted.reg, offsetof(Class, super_index)), sizeof(uint32_t));
+    a_.add(gp32(kScratch), at(object, 0));
+  }
+  a_.emit(Inst::kIdCmp, slot, source(wanted));
+  auto search = [=, this] {
+    a_.mov(gp32(kScratch), at(object, 0));
+    known != nullptr ? a_.push(low_address(known)) : a_.push(gp64(wanted.reg));
+    call_stub(Stub::kSuperSearch);
+    a_.je(yes);
+  };
+  if (is_final || (known != nullptr && known->super_index < kDisplayDepth)) {
+    a_.j(jumps_if_instance ? CondCode::kE : CondCode::kNE, target);
+  } else if (step.node->is(Op::kGuard) && !jumps_if_instance) {
+    a_.jne(detour(no, search));
+  } else {
+    a_.je(yes);
+    a_.cmp(slot, kSupersCollide);
+    a_.je(detour(no, search));
+    if (!jumps_if_instance) a_.jmp(no);
+  }
+  a_.bind(done);
+}
+
+void Emitter::emit_guard(const Step& step) {
+  if (options_.deopt_stress) {
+    a_.dec(absolute(low_address(&stress_countdown())));
+    a_.js(later([this, &step] { call_exit(Stub::kStress, step); }));
+  }
+  branch(step, step.node->test.negated(), later([this, &step] { call_exit(Stub::kDeoptimize, step); }));
+}
+
+void Emitter::emit_select(const Step& step) {
+  const Node& node = *step.node;
+  Operand if_true = step.inputs[2];
+  Operand if_false = step.inputs[3];
+  if (node.is_floating() || node.input(0).is_floating() || node.test.is_instance_test()) {
+    Label taken = a_.newLabel();
+    Label done = a_.newLabel();
+    branch(step, node.test, taken);
+    move(step.result, if_false);
+    a_.short_().jmp(done);
+    a_.bind(taken);
+    move(step.result, if_true);
+    a_.bind(done);
+    return;
+  }
+  CondCode code = compare_integers(step, node.test);
+  if (if_true.reg == step.result || (if_true.is_constant() && if_false.reg != step.result)) {
+    std::swap(if_true, if_false);
+    code = x86::negateCond(code);
+  }
+  if (if_true.is_constant()) {
+    move(kScratch, if_true);
+    if_true.reg = kScratch;
+  }
+  move(step.result, if_false);
+  a_.emit(Inst::cmovccFromCond(code), gp(step.result, node.type), source(if_true));
+}
+
+void Emitter::emit_comparison(const Step& step) {
+  const Node& node = *step.node;
+  x86::Gp result = gp32(step.result);
+  bool is_floating = node.input(0).is_floating();
+  Instruction compare = node.input(0).type == Type::kDouble ? Inst::kIdUcomisd : Inst::kIdUcomiss;
+  // Unordered reads as "below", so the operands are exchanged if it should count as greater.
+  bool is_exchanged = is_floating && node.number > 0;
+  a_.emit(is_floating ? compare : Inst::kIdCmp, source(step.inputs[is_exchanged ? 1 : 0]),
+          source(step.inputs[is_exchanged ? 0 : 1]));
+  a_.set(is_floating ? CondCode::kA : CondCode::kG, (is_exchanged ? gp32(kScratch) : result).r8());
+  a_.set(is_floating ? CondCode::kB : CondCode::kL, (is_exchanged ? result : gp32(kScratch)).r8());
+  a_.sub(result.r8(), gp32(kScratch).r8());
+  a_.movsx(result, result.r8());
+}
+
+}  // namespace demi::jit

@@ -1,0 +1,130 @@
+// The emitter's own state. Its parts are in emit_*.cpp, one for each family of operations.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <map>
+
+#include "jit/backend/assembler.h"
+#include "jit/backend/emit.h"
+#include "jit/backend/site_writer.h"
+#include "jit/execution/stubs.h"
+
+namespace demi::jit {
+
+namespace Inst = x86::Inst;
+using Instruction = asmjit::InstId;
+
+class Emitter {
+ public:
+  Emitter(const Graph& graph, const Liveness& liveness, const Allocation& allocation, const Options& options,
+          Emitted& emitted);
+  bool run();
+
+ private:
+  // A register, else a word of the frame, else the constant `value`.
+  struct Place {
+    const Node* value;
+    Register reg = kNoRegister;
+    int slot = -1;
+
+    bool is_constant() const { return reg == kNoRegister && slot < 0; }
+    bool overlaps(const Place& other) const { return reg == other.reg && slot == other.slot; }
+  };
+  struct Transfer {
+    Place to;
+    Place from;
+  };
+
+  // emit.cpp: blocks, the frame, and code that is out of line.
+  void emit_prologue();
+  void leave_frame();
+  void emit_block(const Block& block);
+  void emit_step(const Step& step);
+  void emit_control(const Step& step);
+  bool is_empty(const Block& block) const;
+  const Block& destination(const Block& block) const;
+  Label label_of(const Block& block) const { return labels_[destination(block).id]; }
+  void jump_unless_next(const Block& block);
+  // `body` runs after all the blocks, at the label that this returns.
+  Label later(std::function<void()> body);
+  // The same, and control then goes to `back`.
+  Label detour(const Label& back, std::function<void()> body);
+  void call_stub(Stub stub);
+  Exit& call_exit(Stub stub, const Step& step);
+  void note_position(const Node& node);
+  void note_name(uintptr_t address, const std::function<std::string()>& text);
+  Imm class_immediate(const Class& klass);
+
+  // emit_moves.cpp
+  Place place_of(const Operand& operand) const;
+  // None of these changes the flags.
+  void move(const Place& to, const Place& from);
+  void move(Register to, const Operand& from) { move(Place{from.value, to}, place_of(from)); }
+  void move_all(std::vector<Transfer> transfers);
+  void load_constant(Register to, const Node& constant);
+  // A register, a stack word, an immediate or a pooled constant. It may use kScratch.
+  asmjit::Operand source(const Operand& operand);
+  x86::Mem pooled(uint64_t low, uint64_t high = 0);
+
+  // emit_arithmetic.cpp
+  void emit_arithmetic(const Step& step);
+  void emit_integer(const Step& step);
+  void emit_binary(Instruction instruction, const Step& step);
+  void emit_shift(const Step& step);
+  void emit_division(const Step& step);
+  void emit_floating(const Step& step);
+  void emit_conversion(const Step& step);
+  void emit_truncation(const Step& step);
+
+  // emit_tests.cpp
+  x86::CondCode compare_integers(const Step& step, Test test);
+  // Jumps if the test holds of the step's first two inputs, and otherwise goes on.
+  void branch(const Step& step, Test test, const Label& target);
+  void branch_on_floats(const Step& step, Test test, const Label& target);
+  void branch_on_instance(const Step& step, Test test, const Label& target);
+  void emit_guard(const Step& step);
+  void emit_select(const Step& step);
+  void emit_comparison(const Step& step);
+
+  // emit_memory.cpp
+  x86::Mem address_of_access(const Step& step, uint32_t bytes);
+  void note_fault(const Step& step);
+  void dirty_card(const x86::Mem& slot);
+  void emit_load(const Step& step);
+  void emit_store(const Step& step);
+  void emit_atomic(const Step& step);
+  void emit_allocation(const Step& step);
+  void emit_monitor(const Step& step);
+
+  // emit_calls.cpp
+  void pass_arguments(const Step& step);
+  void emit_call(const Step& step);
+  void emit_table_call(const CallTarget& target);
+  void emit_native_call(const Step& step);
+  void emit_poll(const Step& step);
+
+  const Graph& graph_;
+  const Liveness& liveness_;
+  const Allocation& allocation_;
+  const Options& options_;
+  Emitted& emitted_;
+  Code& code_;
+  Assembler a_;
+  SiteWriter sites_;
+
+  std::vector<Label> labels_;
+  const Block* next_block_ = nullptr;
+  const Node* node_ = nullptr;
+  struct Deferred {
+    Label label;
+    const Node* node;
+    std::function<void()> body;
+  };
+  std::deque<Deferred> deferred_;
+  std::map<std::pair<uint64_t, uint64_t>, Label> pool_;
+  // The index of an exit, and the block that takes its exceptions.
+  std::vector<std::pair<size_t, const Block*>> handlers_;
+};
+
+}  // namespace demi::jit

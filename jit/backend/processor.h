@@ -1,0 +1,14 @@
+// What this processor has beyond SSE2.
+#pragma once
+
+namespace demi::jit {
+
+struct Processor {
+  bool has_sse41;
+  // popcnt, lzcnt, tzcnt, shifts by any register, and AVX2 came together, so one flag stands for them all.
+  bool has_avx2;
+};
+
+const Processor& processor();
+
+}  // namespace demi::jit

@@ -1,0 +1,36 @@
+#include "jit/dispatch/hierarchy.h"
+
+#include <vector>
+
+#include "vm/jdk/known.h"
+#include "vm/linker/call_target.h"
+
+namespace demi::jit {
+
+bool Assumption::survives(Class& linked) const {
+  return linked.is_abstract() || !linked.is_subtype_of(*receivers) || search_method(*target, linked) == method;
+}
+
+Method* only_implementation(const CallTarget& target, Class& receivers) {
+  bool has_slot = target.binding == Binding::kVtable;
+  if (receivers.state < ClassState::kLinked || receivers.is_array()) return nullptr;
+  if (has_slot) {
+    Method* inherited = receivers.vtable_methods[target.method->vtable_index];
+    if (!inherited->is_overridden) return inherited->is_abstract() ? nullptr : inherited;
+  }
+  Method* only = nullptr;
+  std::vector<Class*> pending{receivers.is_interface() ? &object_class.get() : &receivers};
+  while (!pending.empty()) {
+    Class& klass = *pending.back();
+    pending.pop_back();
+    for (Class* sub = klass.first_subclass; sub != nullptr; sub = sub->next_sibling) pending.push_back(sub);
+    if ((klass.is_abstract() && !klass.is_array()) || !klass.is_subtype_of(receivers)) continue;
+    Method* selected =
+        has_slot ? klass.vtable_methods[target.method->vtable_index].get() : search_method(target, klass);
+    if (selected == nullptr || selected->is_abstract() || (only != nullptr && selected != only)) return nullptr;
+    only = selected;
+  }
+  return only;
+}
+
+}  // namespace demi::jit

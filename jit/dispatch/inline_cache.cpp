@@ -1,0 +1,129 @@
+#include "jit/dispatch/inline_cache.h"
+
+#include <algorithm>
+#include <map>
+#include <mutex>
+
+#include "jit/backend/assembler.h"
+#include "jit/dispatch/strategy.h"
+#include "jit/execution/perf_map.h"
+#include "jit/execution/stubs.h"
+#include "runtime/base/events.h"
+#include "runtime/code/code_memory.h"
+#include "runtime/code/entry_points.h"
+
+namespace demi::jit {
+
+struct CacheStub {
+  CacheContents contents;
+  CodeAddress address = 0;
+  uint32_t size = 0;
+};
+
+namespace {
+
+// What the stub does: its classes and their targets, then the vtable index or the selector of its table, if it has one.
+using StubKey = std::pair<std::vector<std::pair<Class*, Method*>>, std::pair<int, const Selector*>>;
+
+std::mutex lock;
+
+auto& stubs() {
+  static auto* map = new std::map<StubKey, CacheStub>;
+  return *map;
+}
+
+std::string title_of(const CacheContents& contents) {
+  std::string title = "inline cache:";
+  for (const Class* klass : contents.classes) title += " " + klass->java_name();
+  return contents.ends_in_table ? title + " (table)" : title;
+}
+
+void emit_table_jump(Assembler& a, const CallTarget& target) {
+  if (target.binding == Binding::kVtable) {
+    a.jmp(at(kExtra, kVtableOffset + target.method->vtable_index * sizeof(uint64_t), 8));
+  } else {
+    a.mov(gp32(kScratch), low_address(target.selector));
+    a.jump_to(address_of(Stub::kInterfaceSearch));
+  }
+}
+
+// Null if there is no room for it.
+const CacheStub* stub_for(const CacheContents& contents, const CallTarget& target) {
+  StubKey key{{}, {kNoSlot, nullptr}};
+  for (Class* klass : contents.classes) key.first.emplace_back(klass, search_method(target, *klass));
+  if (contents.ends_in_table) key.second = {target.method->vtable_index, target.selector};
+  if (auto known = stubs().find(key); known != stubs().end()) return &known->second;
+
+  Assembler a;
+  std::vector<uint32_t> jumps;
+  a.mov(gp32(kExtra), at(kReceiverRegister, 0));
+  for (const Class* klass : contents.classes) {
+    a.cmp(gp32(kExtra), low_address(klass));
+    jumps.push_back(a.jump_if_equal_to(0));
+  }
+  if (contents.ends_in_table) {
+    emit_table_jump(a, target);
+  } else {
+    a.jump_to(address_of(Stub::kCacheMiss));
+  }
+  CodeAddress address = allocate_cache_code(a.position());
+  if (address == 0) return nullptr;
+  a.copy_to(address);
+  std::lock_guard guard(hierarchy_lock());
+  for (size_t i = 0; i < jumps.size(); ++i) link_call(address + jumps[i], *key.first[i].second);
+  add_to_perf_map(address, a.position(), title_of(contents));
+  return &stubs().emplace(key, CacheStub{contents, address, a.position()}).first->second;
+}
+
+}  // namespace
+
+void InlineCache::attach(CodeAddress displacement) {
+  displacements_.push_back(displacement);
+  patch_displacement(displacement, address_of(Stub::kCacheMiss));
+}
+
+void InlineCache::miss(Class& missed, const Options& options) {
+  std::lock_guard guard(lock);
+  CacheContents contents = stub_ == nullptr ? CacheContents{} : stub_.load()->contents;
+  // Another thread may have mended it first.
+  if (contents.ends_in_table || holds(missed)) return;
+  std::string reason = strategy_.on_miss(contents, missed, options);
+  const CacheStub* stub = stub_for(contents, target_);
+  if (stub == nullptr) return;
+  stub_ = stub;
+  for (CodeAddress displacement : displacements_) patch_displacement(displacement, stub->address);
+  if (!is_wanted(EventKind::kCacheChanged)) return;
+  std::string_view choice = contents.classes.size() == 1 ? "mono" : "poly";
+  emit({EventKind::kCacheChanged,
+        &caller_,
+        bci_,
+        compilation_,
+        contents.ends_in_table ? "table" : choice,
+        {contents.classes.begin(), contents.classes.end()},
+        missed.java_name() + " missed: " + reason});
+}
+
+bool InlineCache::holds(const Class& klass) const {
+  const CacheStub* stub = stub_;
+  return stub != nullptr && std::ranges::count(stub->contents.classes, &klass) != 0;
+}
+
+bool InlineCache::is_table() const {
+  const CacheStub* stub = stub_;
+  return stub != nullptr && stub->contents.classes.empty();
+}
+
+std::vector<CodeListing> list_cache_stubs() {
+  std::lock_guard guard(lock);
+  std::vector<CodeListing> listings;
+  for (const auto& [key, stub] : stubs()) {
+    CodeListing& listing = listings.emplace_back(stub_listing(title_of(stub.contents), stub.address, stub.size));
+    for (auto [klass, method] : key.first) {
+      listing.names.push_back({low_address(klass), klass->java_name()});
+      listing.names.push_back({method->entry, method->java_name()});
+    }
+  }
+  return listings;
+}
+
+}  // namespace demi::jit

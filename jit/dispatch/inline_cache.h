@@ -1,0 +1,47 @@
+// A call site that goes to a stub of class tests. Stubs never change, and sites with the same contents share one; a
+// miss points the site's call at another.
+#pragma once
+
+#include <atomic>
+#include <vector>
+
+#include "jit/jit.h"
+
+namespace demi {
+struct CallTarget;
+}
+
+namespace demi::jit {
+
+class Strategy;
+struct CacheStub;
+
+// In kRecordRegion.
+class InlineCache {
+ public:
+  InlineCache(const Strategy& strategy, const CallTarget& target, const Method& caller, int bci, uint32_t compilation)
+      : strategy_(strategy), target_(target), caller_(caller), bci_(bci), compilation_(compilation) {}
+
+  const CallTarget& target() const { return target_; }
+  // Points a call's displacement at the cache's stub. There may be several, if the optimizer has copied the call.
+  void attach(CodeAddress displacement);
+  // `missed` selects a method. The caller is running, and the code is valid.
+  void miss(Class& missed, const Options& options);
+
+  bool holds(const Class& klass) const;
+  // Whether it has given up testing classes.
+  bool is_table() const;
+
+ private:
+  const Strategy& strategy_;
+  const CallTarget& target_;
+  const Method& caller_;
+  int bci_;
+  uint32_t compilation_;
+  std::vector<CodeAddress> displacements_;
+  std::atomic<const CacheStub*> stub_ = nullptr;
+};
+
+std::vector<CodeListing> list_cache_stubs();
+
+}  // namespace demi::jit

@@ -1,0 +1,128 @@
+// The pipeline, from top to bottom.
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <optional>
+
+#include "jit/backend/emit.h"
+#include "jit/driver/compilation.h"
+#include "jit/execution/code_cache.h"
+#include "jit/execution/perf_map.h"
+#include "jit/frontend/builder.h"
+#include "jit/passes/passes.h"
+#include "jit/tunables.h"
+#include "runtime/base/clock.h"
+#include "runtime/base/fatal.h"
+#include "runtime/threads/handles.h"
+#include "runtime/threads/safepoint.h"
+
+namespace demi::jit {
+namespace {
+
+// DEMI_VERIFY_JIT gives an optimized build the debug build's checks.
+bool is_verifying() {
+  static const bool verifies = kDebugBuild || std::getenv("DEMI_VERIFY_JIT") != nullptr;
+  return verifies;
+}
+
+void require(const Compilation& compilation, std::string_view phase, const std::string& error) {
+  if (error.empty()) return;
+  fatal(to_text(compilation.graph) + "\n" + std::string(phase) + " miscompiled " +
+        compilation.request.method->java_name() + ": " + error);
+}
+
+// The class may be named with or without its package.
+bool is_printed(const Compilation& compilation) {
+  const std::string& wanted = compilation.options.print_ir;
+  return !wanted.empty() && ("." + compilation.request.method->java_name()).ends_with("." + wanted);
+}
+
+void inspect(const Compilation& compilation, std::string_view phase) {
+  if (is_printed(compilation)) {
+    std::string title =
+        compilation.request.method->java_name() + " (" + std::string(name_of(compilation.request.tier)) + ")";
+    std::fprintf(stderr, "== %s after %s\n%s\n", title.c_str(), std::string(phase).c_str(),
+                 to_text(compilation.graph).c_str());
+  }
+  if (is_verifying()) require(compilation, phase, verify(compilation.graph));
+}
+
+void optimize(Compilation& compilation) {
+  bool has_changed = true;
+  for (const Pass& pass : pipeline()) {
+    bool is_disabled =
+        !compilation.is_full() || std::ranges::count(compilation.options.disabled_passes, pass.name) != 0;
+    if ((pass.use != Pass::kRequired && is_disabled) || (pass.use == Pass::kCleanUp && !has_changed)) continue;
+    bool changed = pass.run(compilation.graph);
+    has_changed = pass.use != Pass::kCleanUp && (has_changed || changed);
+    inspect(compilation, pass.name);
+  }
+}
+
+// It touches no object, so the world may stop without waiting for it.
+std::optional<Emitted> generate(Compilation& compilation) {
+  Blocked blocked(compilation.thread);
+  inspect(compilation, "parsing");
+  optimize(compilation);
+  Liveness liveness(compilation.graph);
+  Allocation allocation = allocate_registers(compilation.graph, liveness);
+  if (is_verifying()) require(compilation, "register allocation", check_allocation(compilation.graph, allocation));
+  if (allocation.frame_words > tunables::kMaxFrameWords) {
+    compilation.refusal = "its frame is too large";
+    return std::nullopt;
+  }
+  Emitted emitted{std::make_unique<Code>(), {}, {}, {}};
+  Code& code = *emitted.code;
+  code.method = compilation.request.method;
+  code.compilation = compilation.id;
+  code.tier = compilation.request.tier;
+  code.loop_bci = compilation.request.loop_bci;
+  code.assumptions = std::move(compilation.assumptions);
+  if (!emit_code(compilation.graph, liveness, allocation, compilation.options, emitted)) return std::nullopt;
+  return emitted;
+}
+
+// While the code cache is full, only one request in this many is tried.
+constexpr int kTriesWhenFull = 256;
+std::atomic<int> requests_to_skip = 0;
+
+}  // namespace
+
+Verdict compile(Thread& thread, const Options& options, const Request& request) {
+  if (requests_to_skip > 0 && --requests_to_skip > 0) return Verdict::kNotNow;
+  static std::atomic<uint32_t> count = 0;
+  int64_t start = monotonic_ns();
+  HandleScope scope(thread);
+  Compilation compilation{thread, options, request, ++count};
+  auto report = [&](EventKind kind, const std::string& reason) {
+    if (is_wanted(kind))
+      emit({kind,
+            request.method,
+            request.loop_bci,
+            compilation.id,
+            name_of(request.tier),
+            {},
+            reason,
+            monotonic_ns() - start});
+  };
+
+  build_graph(compilation);
+  std::optional<Emitted> emitted = compilation.refusal.empty() ? generate(compilation) : std::nullopt;
+  if (!compilation.refusal.empty()) {
+    report(EventKind::kRefused, compilation.refusal);
+    return Verdict::kNever;
+  }
+  bool is_cache_full = !emitted;
+  const Code* code = emitted ? install(std::move(*emitted)) : nullptr;
+  if (code != nullptr) {
+    if (options.perf_map) add_to_perf_map(code->begin, code->size, title_of(*code));
+    report(EventKind::kCompiled, request.reason + "; " + std::to_string(code->size) + " bytes");
+  } else if (is_cache_full) {
+    requests_to_skip = kTriesWhenFull;
+    report(EventKind::kRefused, "the code cache is full");
+  }
+  reclaim_code(thread, is_cache_full);
+  return code != nullptr ? Verdict::kInstalled : Verdict::kNotNow;
+}
+
+}  // namespace demi::jit

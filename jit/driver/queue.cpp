@@ -1,0 +1,107 @@
+// The compiler's thread, and the requests that wait for it.
+#include <algorithm>
+#include <condition_variable>
+#include <map>
+#include <mutex>
+#include <set>
+
+#include "jit/driver/tiers.h"
+#include "jit/execution/code_cache.h"
+#include "jit/tunables.h"
+#include "runtime/threads/lifecycle.h"
+#include "runtime/threads/safepoint.h"
+#include "vm/profile/profile.h"
+
+namespace demi::jit {
+namespace {
+
+// Deep inlining recurses.
+constexpr size_t kStackNeeded = 256 * kKiB;
+
+using Entry = std::pair<const Method*, int>;
+
+uint32_t activity_of(const Method& method) {
+  const MethodProfile* profile = method.profile;
+  return profile == nullptr ? 0 : profile->invocations + profile->back_edges / tunables::kBackEdgesPerCall;
+}
+
+class Queue {
+ public:
+  void submit(Thread& thread, const Request& request) {
+    Entry entry{request.method, request.loop_bci};
+    std::unique_lock guard(lock_);
+    if (refused_.contains(entry)) return;
+    if (auto running = running_.find(entry); running != running_.end() && running->second >= request.tier) return;
+    if (options().synchronous &&
+        reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) > thread.stack_floor + kStackNeeded) {
+      return run(thread, request, guard);
+    }
+    auto [waiting, is_new] = waiting_.try_emplace(entry, Waiting{request, activity_of(*request.method)});
+    if (!is_new && waiting->second.request.tier < request.tier) waiting->second.request = request;
+    if (!has_thread_) {
+      Thread* compiler = new_thread(16 * kStackNeeded);
+      has_thread_ = compiler != nullptr && start_thread(*compiler, [this](Thread& own) { serve(own); });
+    }
+    if (is_idle_) has_work_.notify_one();
+  }
+
+ private:
+  struct Waiting {
+    Request request;
+    uint32_t activity_then;
+
+    // What has run most while it waited comes first, and a quick compile costs far less than a full one.
+    uint64_t urgency() const {
+      return (uint64_t{activity_of(*request.method) - activity_then} + 1) * (request.tier == Tier::kQuick ? 16 : 1);
+    }
+  };
+
+  [[noreturn]] void serve(Thread& thread) {
+    pthread_setname_np(pthread_self(), "demi compiler");
+    for (;;) {
+      wait_for_work(thread);
+      std::unique_lock guard(lock_);
+      auto next = std::ranges::max_element(waiting_, {}, [](const auto& each) { return each.second.urgency(); });
+      Request request = std::move(next->second.request);
+      waiting_.erase(next);
+      run(thread, request, guard);
+    }
+  }
+
+  void wait_for_work(Thread& thread) {
+    Blocked blocked(thread);
+    std::unique_lock guard(lock_);
+    is_idle_ = true;
+    has_work_.wait(guard, [this] { return !waiting_.empty(); });
+    is_idle_ = false;
+  }
+
+  void run(Thread& thread, const Request& request, std::unique_lock<std::mutex>& guard) {
+    Entry entry{request.method, request.loop_bci};
+    running_[entry] = request.tier;
+    guard.unlock();
+    const Code* present = find_code(*request.method, request.loop_bci);
+    Verdict verdict =
+        present != nullptr && present->tier > request.tier ? Verdict::kNotNow : compile(thread, options(), request);
+    guard.lock();
+    running_.erase(entry);
+    if (verdict == Verdict::kNever) refused_.insert(entry);
+  }
+
+  std::mutex lock_;
+  std::condition_variable has_work_;
+  std::map<Entry, Waiting> waiting_;
+  std::map<Entry, Tier> running_;
+  std::set<Entry> refused_;
+  bool has_thread_ = false;
+  bool is_idle_ = false;
+};
+
+}  // namespace
+
+void submit(Thread& thread, const Request& request) {
+  static auto* queue = new Queue;
+  queue->submit(thread, request);
+}
+
+}  // namespace demi::jit

@@ -1,0 +1,98 @@
+// A compiled method, with what is needed to leave it: how each site's frame becomes interpreted frames.
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <vector>
+
+#include "jit/dispatch/hierarchy.h"
+#include "jit/dispatch/inline_cache.h"
+#include "jit/ir/node.h"
+#include "jit/jit.h"
+#include "runtime/code/compiled_code.h"
+
+namespace demi::jit {
+
+inline constexpr int kMethodEntry = -1;
+
+constexpr std::string_view name_of(Tier tier) { return tier == Tier::kQuick ? "quick" : "full"; }
+
+// A value, and the frame slot or the field offset that it goes to.
+struct Placed {
+  // Ends a frame's values. Its location is kNone unless the method is synchronized.
+  static constexpr uint32_t kLock = (1 << 24) - 1;
+  uint32_t destination : 24;
+  Type type : 8;
+  Location location;
+};
+
+// Parallel to CompiledCode::scopes.
+struct Activation {
+  MethodProfile* profile;
+  uint32_t slot_count;
+  Resume resume;
+};
+
+// An object that is allocated only if the frame is deoptimized. Its fields name only earlier ones of the same site.
+struct Unallocated {
+  Class* klass;
+  int32_t array_length;
+  int lock_count;
+  std::vector<Placed> fields;
+};
+
+// Parallel to CompiledCode::sites.
+struct Exit {
+  Reason reason;
+  // Of a Java call: the type of its result, and whether an exception must stop in this frame.
+  bool is_call = false;
+  Type result = Type::kVoid;
+  bool intercepts_exceptions = false;
+  // The offset of the code that takes an exception, or zero.
+  uint32_t handler = 0;
+  // In Code::values: those of the innermost frame, then of each caller.
+  uint32_t first_value = 0;
+  uint32_t first_object = 0;
+  uint32_t object_count = 0;
+  // The object or the class that a guard tests.
+  Placed witness{};
+  Low<InlineCache> cache = nullptr;
+};
+
+struct Code : CompiledCode {
+  uint32_t compilation = 0;
+  Tier tier = Tier::kFull;
+  int loop_bci = kMethodEntry;
+
+  // How many times this entry has been compiled in this tier before.
+  uint32_t generation = 0;
+  // Without the constants; and without what is out of line, too.
+  uint32_t instructions_size = 0;
+  uint32_t hot_size = 0;
+
+  std::vector<Exit> exits;
+  std::vector<Activation> activations;
+  std::vector<Placed> values;
+  std::vector<Unallocated> objects;
+
+  // Offsets of the immediates, and indexes of the constants, that are references.
+  std::vector<uint32_t> embedded_references;
+  std::vector<uint32_t> reference_constants;
+  // The offset of each direct call's displacement.
+  std::vector<std::pair<uint32_t, Method*>> calls;
+  std::vector<Assumption> assumptions;
+
+  // An assumption no longer holds: each of its frames is deoptimized when control comes back to it.
+  bool is_invalid = false;
+  // Nothing enters it any more, and it is freed once no frame runs it.
+  bool is_retired = false;
+  std::atomic<uint32_t> failed_guesses = 0;
+
+  // Only if Options::keep_listings.
+  std::vector<CodeListing::Position> positions;
+  std::vector<CodeListing::Name> names;
+
+  const Exit& exit_at(const Site& site) const { return exits[&site - sites.data()]; }
+};
+
+}  // namespace demi::jit

@@ -1,0 +1,225 @@
+#include "jit/execution/code_cache.h"
+
+#include <algorithm>
+#include <cstring>
+#include <map>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "jit/execution/perf_map.h"
+#include "jit/execution/stubs.h"
+#include "runtime/base/events.h"
+#include "runtime/code/code_memory.h"
+#include "runtime/code/entry_points.h"
+#include "runtime/heap/roots.h"
+#include "runtime/threads/safepoint.h"
+
+namespace demi::jit {
+namespace {
+
+constexpr size_t kWorthReclaiming = 512 * kKiB;
+
+// Under hierarchy_lock(), or with the world stopped.
+struct Cache {
+  std::unordered_map<const Code*, std::unique_ptr<Code>> all;
+  std::map<std::pair<const Method*, int>, Code*> loops;
+  // By the class whose subtypes they made an assumption about.
+  std::unordered_map<const Class*, std::unordered_set<Code*>> dependents;
+  std::unordered_set<Code*> with_young_references;
+  size_t retired_bytes = 0;
+};
+
+Cache& cache() {
+  static auto* instance = new Cache;
+  return *instance;
+}
+
+// Returns whether any of them is young afterwards.
+bool visit_references(Code& code, RootVisitor& visitor) {
+  bool has_young = false;
+  for (uint32_t offset : code.embedded_references) {
+    Ref before;
+    std::memcpy(&before, at_address<void>(code.begin + offset), sizeof before);
+    Ref after = before;
+    visitor.visit(after);
+    if (after.bits() != before.bits()) std::memcpy(writable_code(code.begin + offset), &after, sizeof after);
+    has_young |= is_young(after);
+  }
+  for (uint32_t index : code.reference_constants) {
+    visitor.visit(code.constants[index].as_ref);
+    has_young |= is_young(code.constants[index].as_ref);
+  }
+  return has_young;
+}
+
+void visit_roots(RootVisitor& visitor) {
+  if (visitor.is_young_only()) {
+    std::erase_if(cache().with_young_references, [&](Code* code) { return !visit_references(*code, visitor); });
+    return;
+  }
+  for (const auto& [address, code] : cache().all) {
+    if (visit_references(*code, visitor)) cache().with_young_references.insert(code.get());
+  }
+}
+
+Code* current_code(const Method& method, int loop_bci) {
+  if (loop_bci == kMethodEntry) return static_cast<Code*>(method.compiled.load());
+  auto found = cache().loops.find({&method, loop_bci});
+  return found == cache().loops.end() ? nullptr : found->second;
+}
+
+void replace(Method& method, int loop_bci, Code* code) {
+  if (Code* old = current_code(method, loop_bci)) {
+    old->is_retired = true;
+    cache().retired_bytes += old->size;
+  }
+  if (loop_bci == kMethodEntry) {
+    set_compiled_code(method, code);
+  } else {
+    cache().loops[{&method, loop_bci}] = code;
+  }
+}
+
+// After this nothing writes to the code, and it is never invalidated again.
+void cut_ties(Code& code) {
+  for (auto [offset, callee] : std::exchange(code.calls, {})) unlink_call(code.begin + offset, *callee);
+  for (const Assumption& assumption : std::exchange(code.assumptions, {}))
+    cache().dependents[assumption.receivers].erase(&code);
+}
+
+// No frame will run this code again, so each call is followed by one that deoptimizes, whatever that overwrites.
+void invalidate(Code& code) {
+  if (!code.is_retired) replace(*code.method, code.loop_bci, nullptr);
+  cut_ties(code);
+  code.is_invalid = true;
+  for (const Site& site : code.sites) {
+    if (!code.exit_at(site).is_call) continue;
+    CodeAddress address = code.begin + site.offset;
+    uint32_t distance = address_of(Stub::kInvalidated) - (address + kCallLength);
+    *writable_code(address) = kCallOpcode;
+    std::memcpy(writable_code(address + 1), &distance, sizeof distance);
+  }
+}
+
+std::map<Code*, const Method*> broken_by(Class& linked) {
+  std::map<Code*, const Method*> broken;
+  auto check = [&](const Class* super) {
+    auto found = cache().dependents.find(super);
+    if (found == cache().dependents.end()) return;
+    for (Code* code : found->second) {
+      for (const Assumption& assumption : code->assumptions) {
+        if (assumption.receivers == super && !assumption.survives(linked)) broken[code] = assumption.method;
+      }
+    }
+  };
+  if (cache().dependents.empty()) return broken;
+  for (size_t depth = 0; depth < kDisplayDepth; ++depth) check(at_address<Class>(linked.supers[depth]));
+  std::ranges::for_each(linked.hashed_supers, check);
+  return broken;
+}
+
+}  // namespace
+
+void initialize_code_cache() { add_root_source(visit_roots); }
+
+Code* install(Emitted emitted) {
+  Code& code = *emitted.code;
+  std::lock_guard guard(hierarchy_lock());
+  auto holds = [](const Assumption& each) { return only_implementation(*each.target, *each.receivers) == each.method; };
+  if (!std::ranges::all_of(code.assumptions, holds)) {
+    free_method_code(code.begin, code.size);
+    return nullptr;
+  }
+  for (const Assumption& assumption : code.assumptions) cache().dependents[assumption.receivers].insert(&code);
+  for (size_t i = 0; i < code.embedded_references.size(); ++i) {
+    std::memcpy(writable_code(code.begin + code.embedded_references[i]), emitted.embedded_references[i], sizeof(Ref));
+  }
+  for (size_t i = 0; i < code.reference_constants.size(); ++i) {
+    code.constants[code.reference_constants[i]] = emitted.reference_constants[i]->get();
+  }
+  cache().with_young_references.insert(&code);
+  for (auto [offset, callee] : code.calls) link_call(code.begin + offset, *callee);
+  for (auto [offset, inline_cache] : emitted.caches) inline_cache->attach(code.begin + offset);
+  map_code(code, &code);
+  cache().all[&code] = std::move(emitted.code);
+  if (const Code* old = current_code(*code.method, code.loop_bci); old != nullptr && old->tier == code.tier) {
+    code.generation = old->generation + 1;
+  }
+  replace(*code.method, code.loop_bci, &code);
+  return &code;
+}
+
+Code* find_code(const Method& method, int loop_bci) {
+  std::lock_guard guard(hierarchy_lock());
+  return current_code(method, loop_bci);
+}
+
+std::vector<Method*> invalidate_for(Thread& thread, Class& linked) {
+  if (std::lock_guard guard(hierarchy_lock()); broken_by(linked).empty()) return {};
+  StoppedWorld stopped(thread);
+  std::lock_guard guard(hierarchy_lock());
+  std::vector<Method*> methods;
+  for (auto [code, assumed] : broken_by(linked)) {
+    invalidate(*code);
+    methods.push_back(code->method);
+    if (!is_wanted(EventKind::kInvalidated)) continue;
+    emit({EventKind::kInvalidated,
+          code->method,
+          code->loop_bci,
+          code->compilation,
+          "hierarchy",
+          {&linked},
+          linked.java_name() + " was loaded, so " + assumed->java_name() + " is no longer the only implementation"});
+  }
+  return methods;
+}
+
+void reclaim_code(Thread& thread, bool is_urgent) {
+  if (std::lock_guard guard(hierarchy_lock()); cache().retired_bytes < (is_urgent ? 1 : kWorthReclaiming)) return;
+  StoppedWorld stopped(thread);
+  std::lock_guard guard(hierarchy_lock());
+  std::unordered_set<const CompiledCode*> running;
+  for (const Thread* each : all_threads()) {
+    for (const Anchor* anchor = each->anchor; anchor != nullptr; anchor = anchor->previous) {
+      for (CompiledFrame frame(anchor->return_slot); frame; frame = frame.caller()) running.insert(&frame.code());
+    }
+  }
+  cache().retired_bytes = 0;
+  std::erase_if(cache().all, [&](const auto& entry) {
+    Code& code = *entry.second;
+    if (!code.is_retired || running.contains(&code)) return false;
+    cut_ties(code);
+    cache().with_young_references.erase(&code);
+    map_code(code, nullptr);
+    free_method_code(code.begin, code.size);
+    return true;
+  });
+}
+
+std::vector<CodeListing> list_code() {
+  std::lock_guard guard(hierarchy_lock());
+  std::vector<CodeListing> listings;
+  for (const auto& [address, code] : cache().all) {
+    if (code->is_retired) continue;
+    const auto* bytes = at_address<const uint8_t>(code->begin);
+    CodeListing& listing = listings.emplace_back(CodeListing{title_of(*code),
+                                                             code->method,
+                                                             name_of(code->tier),
+                                                             code->compilation,
+                                                             code->loop_bci,
+                                                             code->begin,
+                                                             {bytes, bytes + code->instructions_size},
+                                                             code->positions,
+                                                             code->names});
+    for (auto [offset, callee] : code->calls) listing.names.push_back({callee->entry, callee->java_name()});
+  }
+  std::ranges::sort(listings, {}, &CodeListing::compilation);
+  return listings;
+}
+
+std::string title_of(const Code& code) {
+  std::string loop = code.loop_bci == kMethodEntry ? "" : ", loop at " + std::to_string(code.loop_bci);
+  return code.method->java_name() + " (" + std::string(name_of(code.tier)) + loop + ")";
+}
+
+}  // namespace demi::jit

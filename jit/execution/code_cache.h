@@ -1,0 +1,33 @@
+// The compiled methods that exist: putting them into use, taking them out of it, and freeing them.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "jit/backend/emit.h"
+#include "jit/execution/code.h"
+
+namespace demi::jit {
+
+// Makes the code's references roots.
+void initialize_code_cache();
+
+// Fills in the references and calls, and replaces what was compiled for the same entry before. It does not poll, so the
+// assumptions that it has checked still hold as the code comes into use. Null, with the code freed, if one fails.
+Code* install(Emitted emitted);
+
+// Null if there is none. It stays valid until the thread polls.
+Code* find_code(const Method& method, int loop_bci);
+
+// Discards the code that assumed there was no such class, running frames included, and returns its methods.
+std::vector<Method*> invalidate_for(Thread& thread, Class& linked);
+
+// Frees the replaced code that no frame runs, if there is enough of it to be worth stopping the world, or `is_urgent`.
+void reclaim_code(Thread& thread, bool is_urgent);
+
+std::vector<CodeListing> list_code();
+
+// "Zoo.feed (full)", or "Zoo.main (quick, loop at 12)".
+std::string title_of(const Code& code);
+
+}  // namespace demi::jit

@@ -1,0 +1,207 @@
+#include "jit/execution/deoptimize.h"
+
+#include <cstring>
+
+#include "jit/backend/registers.h"
+#include "jit/driver/tiers.h"
+#include "runtime/base/events.h"
+#include "runtime/heap/heap.h"
+#include "runtime/threads/monitors.h"
+#include "vm/bytecode/instruction.h"
+#include "vm/exceptions/exceptions.h"
+#include "vm/interpreter/interpreter.h"
+#include "vm/profile/profile.h"
+#include "vm/profile/site_counts.h"
+
+namespace demi::jit {
+namespace {
+
+// A compiled frame's contents, read before anything can collect, and kept so that they survive when something does.
+class Snapshot {
+ public:
+  Snapshot(Thread& thread, const CompiledFrame& frame, const Registers& registers)
+      : thread_(thread), code_(static_cast<Code&>(frame.code())), stack_(frame.stack()), registers_(registers) {
+    const Exit& exit = code_.exit_at(frame.site());
+    for (uint32_t i = 0; i < exit.object_count; ++i) {
+      const Unallocated& record = code_.objects[exit.first_object + i];
+      Recipe& recipe = objects_.emplace_back(
+          Recipe{record.klass, record.array_length, record.lock_count, new_handle(thread, nullptr), {}});
+      for (const Placed& field : record.fields) recipe.fields.push_back(keep(field));
+    }
+    const Placed* value = &code_.values[exit.first_value];
+    for (const Scope* scope = &code_.scopes[frame.site().scope]; scope != nullptr; scope = scope->caller()) {
+      Frame& kept = frames_.emplace_back(
+          Frame{scope->method, scope->bci, code_.activations[scope - code_.scopes.data()], {}, {}});
+      for (; value->destination != Placed::kLock; ++value) kept.values.push_back(keep(*value));
+      kept.lock = keep(*value++);
+    }
+  }
+
+  Value read(Location location) const {
+    switch (location.kind) {
+      case Location::kRegister: return registers_[location.index];
+      case Location::kStack: return stack_[location.index];
+      case Location::kConstant: return code_.constants[location.index];
+      default: return 0;
+    }
+  }
+
+  // The top frame goes on after its call, with this result.
+  void finish_call(Type type) {
+    Frame& top = frames_.front();
+    Location result{Location::kRegister, static_cast<uint32_t>(result_register(type))};
+    if (type != Type::kVoid) top.values.push_back(keep({top.activation.slot_count, type, result}));
+    top.activation.slot_count += slot_count(type);
+    top.activation.resume = Resume::kExecute;
+    top.bci = decode(top.method->bytecode, top.bci).next();
+  }
+
+  // If the heap is full, the frames get nulls and an OutOfMemoryError.
+  void allocate_objects() {
+    for (const Recipe& recipe : objects_) {
+      Class& klass = *recipe.klass;
+      Object* object = klass.is_array() ? try_allocate_array(thread_, klass, recipe.array_length)
+                                        : try_allocate_instance(thread_, klass);
+      if (object == nullptr) {
+        throw_out_of_memory(thread_);
+        continue;
+      }
+      recipe.made.set(object);
+      for (const Kept& field : recipe.fields) {
+        Value value = field.get();
+        std::memcpy(&object->at<char>(field.destination), &value, size_t{1} << size_shift(field.type));
+        if (field.type == Type::kRef) dirty_card(&object->at<Ref>(field.destination));
+      }
+      for (int i = 0; i < recipe.lock_count; ++i) enter_monitor(thread_, recipe.made.get());
+    }
+  }
+
+  void push_frames() {
+    std::vector<Value> slots;
+    for (auto frame = frames_.rbegin(); frame != frames_.rend(); ++frame) {
+      slots.assign(frame->activation.slot_count, 0);
+      for (const Kept& value : frame->values) slots[value.destination] = value.get();
+      Resume resume = frame->activation.resume;
+      if (resume == Resume::kThrow) {
+        if (!thread_.has_exception()) thread_.pending_exception = slots.back().as_ref;
+        slots.pop_back();
+      }
+      push_resumed_frame(thread_, *frame->method, frame->bci,
+                         resume == Resume::kAwait ? Resumption::kAwaitCallee : Resumption::kExecute, slots,
+                         frame->lock.get().as_ref);
+    }
+  }
+
+ private:
+  struct Kept {
+    uint32_t destination;
+    Type type;
+    Value value;
+    const Ref* handle;
+
+    Value get() const { return handle != nullptr ? Value(handle->get()) : value; }
+  };
+  struct Recipe {
+    Class* klass;
+    int32_t array_length;
+    int lock_count;
+    Handle made;
+    std::vector<Kept> fields;
+  };
+  struct Frame {
+    Method* method;
+    int bci;
+    Activation activation;
+    std::vector<Kept> values;
+    Kept lock;
+  };
+
+  Kept keep(const Placed& placed) {
+    if (placed.location.kind == Location::kVirtual)
+      return {placed.destination, Type::kRef, 0, objects_[placed.location.index].made.slot()};
+    Value value = read(placed.location);
+    return {placed.destination, placed.type, value,
+            placed.type == Type::kRef ? new_handle(thread_, value.as_ref).slot() : nullptr};
+  }
+
+  Thread& thread_;
+  const Code& code_;
+  const Value* stack_;
+  const Registers& registers_;
+  std::vector<Recipe> objects_;
+  // From the innermost.
+  std::vector<Frame> frames_;
+};
+
+// Makes sure that the same guess is not made again, and tells of it.
+void record(const Code& code, const Site& site, Reason reason, const Snapshot& snapshot) {
+  const Scope& scope = code.scopes[site.scope];
+  MethodProfile& profile = *code.activations[site.scope].profile;
+  const Placed& witness = code.exit_at(site).witness;
+  Value tested = reason == Reason::kStress ? Value(0) : snapshot.read(witness.location);
+  Class* klass = witness.type == Type::kRef && tested.as_ref != nullptr ? tested.as_ref->klass.get()
+                                                                        : at_address<Class>(tested.as_ref.bits());
+  if (info(reason).is_guess) profile.mark(scope.bci, mark_of(reason));
+  Opcode opcode = decode(scope.method->bytecode, scope.bci).opcode;
+  if ((reason == Reason::kClass || reason == Reason::kClassAgain) &&
+      (opcode == Opcode::kInvokevirtual || opcode == Opcode::kInvokeinterface)) {
+    // The interpreter records it only in the profile that all callers share.
+    if (klass != nullptr && &profile != scope.method->profile) profile.types(scope.bci).record(klass);
+    if (counting_sites) count_miss(site_counts(*scope.method, scope.bci));
+  }
+  if (!is_wanted(EventKind::kDeoptimized)) return;
+  Event event{EventKind::kDeoptimized,
+              scope.method,
+              scope.bci,
+              code.compilation,
+              info(reason).name,
+              {},
+              std::string(info(reason).explanation)};
+  if (klass != nullptr) event.classes.push_back(klass);
+  if (klass != nullptr) event.reason += ": " + klass->java_name();
+  emit(std::move(event));
+}
+
+Continuation return_from(const CompiledFrame& caller) { return {*caller.return_slot(), caller.stack()}; }
+
+}  // namespace
+
+Continuation deoptimize_frame(Thread& thread, Anchor& anchor, Reason reason) {
+  HandleScope scope(thread);
+  CompiledFrame frame(anchor.return_slot);
+  auto& code = static_cast<Code&>(frame.code());
+  const Exit& exit = code.exit_at(frame.site());
+  Snapshot snapshot(thread, frame, anchor.registers);
+  if (exit.is_call && !thread.has_exception()) snapshot.finish_call(exit.result);
+  record(code, frame.site(), reason, snapshot);
+  std::optional<Request> again = info(reason).is_guess ? after_failed_guess(code, reason) : std::nullopt;
+
+  // From here on the frame is gone, and its code may be freed.
+  CompiledFrame caller = frame.caller();
+  anchor.return_slot = caller.return_slot();
+  snapshot.allocate_objects();
+  snapshot.push_frames();
+  if (again) submit(thread, *again);
+  // The interpreter that entered the code goes on with the frames itself, so that going to and fro never grows the
+  // stack.
+  if (!caller) return return_from(caller);
+  anchor.registers[kExtra] = reinterpret_cast<int64_t>(anchor.top_frame);
+  return {address_of(Stub::kResume), caller.return_slot()};
+}
+
+Continuation unwind_frames(Thread& thread, Anchor& anchor) {
+  CompiledFrame frame(anchor.return_slot);
+  for (; frame; frame = frame.caller()) {
+    auto& code = static_cast<Code&>(frame.code());
+    const Exit& exit = code.exit_at(frame.site());
+    if (!exit.intercepts_exceptions) continue;
+    anchor.return_slot = frame.return_slot();
+    if (code.is_invalid) return deoptimize_frame(thread, anchor, Reason::kInvalidated);
+    if (exit.handler == 0) return deoptimize_frame(thread, anchor, Reason::kException);
+    anchor.registers[kRax] = take_exception(thread);
+    return {code.begin + exit.handler, frame.stack()};
+  }
+  return return_from(frame);
+}
+
+}  // namespace demi::jit

@@ -1,0 +1,190 @@
+// What compiled code asks of the VM: one function for each exit in stubs.h.
+#include <random>
+
+#include "jit/backend/registers.h"
+#include "jit/driver/tiers.h"
+#include "jit/execution/deoptimize.h"
+#include "runtime/code/entry_points.h"
+#include "runtime/heap/heap.h"
+#include "runtime/threads/monitors.h"
+#include "runtime/threads/safepoint.h"
+#include "vm/interpreter/interpreter.h"
+#include "vm/linker/call_target.h"
+#include "vm/profile/profile.h"
+
+namespace demi::jit {
+namespace {
+
+// A method has at most 255.
+using ArgumentSlots = std::array<Value, 256>;
+
+template <typename T>
+T& argument(const ExitFrame& frame) {
+  return *at_address<T>(frame.registers[kScratch].as_ref.bits());
+}
+
+// Of a call that has not yet reached its callee.
+Value& call_argument(ExitFrame& frame, Location place) {
+  return place.kind == Location::kRegister ? frame.registers[place.index]
+                                           : reinterpret_cast<Value*>(frame.return_slot + 1)[place.index];
+}
+
+Class& receiver_class(const ExitFrame& frame) { return *frame.registers[kReceiverRegister].as_ref->klass; }
+
+Code& code_of(const ExitFrame& frame) { return static_cast<Code&>(*code_at(frame.return_address)); }
+const Exit& exit_of(const ExitFrame& frame) {
+  return code_of(frame).exit_at(code_of(frame).site_at(frame.return_address));
+}
+
+Continuation give_result(Thread& thread, ExitFrame& frame, Type type, Value result) {
+  if (thread.has_exception()) return unwind_frames(thread, frame);
+  frame.registers[result_register(type)] = slot_count(type) == 2 ? result : Value(result.as_int);
+  return {};
+}
+
+// Lets a call go on to a method, or to the error that selecting one has thrown. Nothing has collected unless it has.
+Continuation forward(Thread& thread, ExitFrame& frame, Method* callee) {
+  if (callee == nullptr) return unwind_frames(thread, frame);
+  if (callee->entry == 0) {
+    std::lock_guard guard(hierarchy_lock());
+    entry_of(*callee);
+  }
+  return {callee->entry, frame.return_slot};
+}
+
+// After a wait in which the code may have been invalidated.
+Continuation go_on(Thread& thread, ExitFrame& frame) {
+  return code_of(frame).is_invalid ? deoptimize_frame(thread, frame, Reason::kInvalidated) : Continuation{};
+}
+
+// Runs something that may collect before the method has taken its arguments.
+template <typename Action>
+void keeping_arguments(Thread& thread, ExitFrame& frame, const Method& method, Action action) {
+  HandleScope scope(thread);
+  const Ref* kept = thread.handles_top;
+  for_each_argument(method, [&](Type type, int /*slot*/, Location place) {
+    if (type == Type::kRef) scope.keep(call_argument(frame, place).as_ref);
+  });
+  action();
+  for_each_argument(method, [&](Type type, int /*slot*/, Location place) {
+    if (type == Type::kRef) call_argument(frame, place) = (kept++)->get();
+  });
+}
+
+Continuation interpret(Thread& thread, ExitFrame& frame) {
+  auto& method = argument<Method>(frame);
+  if (method.is_native() && wants_wrapper(method)) {
+    keeping_arguments(thread, frame, method, [&] {
+      submit(thread, {&method, Tier::kFull, kMethodEntry, "compiled code calls it"});
+    });
+  }
+  ArgumentSlots slots;
+  for_each_argument(method,
+                    [&](Type /*type*/, int slot, Location place) { slots[slot] = call_argument(frame, place); });
+  return give_result(thread, frame, method.result_type, call_method(thread, method, slots.data()));
+}
+
+Continuation prologue(Thread& thread, ExitFrame& frame) {
+  auto& method = argument<Method>(frame);
+  // The interpreter knows when an overflow may use the reserve.
+  if (reinterpret_cast<uintptr_t>(frame.return_slot) < thread.stack_floor) return interpret(thread, frame);
+  keeping_arguments(thread, frame, method, [&] {
+    poll(thread);
+    const MethodProfile& profile = MethodProfile::of(method);
+    if (profile.invocations >= profile.invocation_limit) after_calls(thread, method);
+  });
+  return forward(thread, frame, &method);
+}
+
+Continuation look_up(Thread& thread, ExitFrame& frame) {
+  const auto& target = argument<CallTarget>(frame);
+  Method* found = search_method(target, receiver_class(frame));
+  return forward(thread, frame, found != nullptr ? found : select_method(thread, target, receiver_class(frame)));
+}
+
+Continuation select(Thread& thread, ExitFrame& frame) {
+  return forward(thread, frame, select_interface_method(thread, argument<Selector>(frame), receiver_class(frame)));
+}
+
+Continuation cache_miss(Thread& thread, ExitFrame& frame) {
+  InlineCache& cache = *exit_of(frame).cache;
+  Class& receiver = receiver_class(frame);
+  Method* selected = select_method(thread, cache.target(), receiver);
+  if (selected != nullptr && !selected->is_abstract()) cache.miss(receiver, options());
+  return forward(thread, frame, selected);
+}
+
+Continuation unwind(Thread& thread, ExitFrame& frame) {
+  thread.pending_exception = &argument<Object>(frame);
+  return unwind_frames(thread, frame);
+}
+
+Continuation deoptimize(Thread& thread, ExitFrame& frame) {
+  return deoptimize_frame(thread, frame, exit_of(frame).reason);
+}
+
+// The gaps grow, so that a long run still ends.
+Continuation stress(Thread& thread, ExitFrame& frame) {
+  static thread_local std::minstd_rand random(*options().deopt_stress);
+  static std::atomic<uint32_t> failures = 0;
+  stress_countdown() = static_cast<int32_t>(random() % (64 + ++failures / 8));
+  return deoptimize_frame(thread, frame, Reason::kStress);
+}
+
+Continuation invalidated(Thread& thread, ExitFrame& frame) {
+  frame.return_address -= kCallLength;
+  return deoptimize_frame(thread, frame, Reason::kInvalidated);
+}
+
+Continuation resume(Thread& thread, ExitFrame& frame) {
+  frame.top_frame = reinterpret_cast<InterpretedFrame*>(frame.registers[kExtra].as_long);
+  Type type = (frame.top_frame == nullptr ? thread.frames : frame.top_frame + 1)->method->result_type;
+  return give_result(thread, frame, type, resume_frames(thread, frame.top_frame));
+}
+
+Continuation stop(Thread& thread, ExitFrame& frame) {
+  poll(thread);
+  return go_on(thread, frame);
+}
+
+Continuation hot_loop(Thread& thread, ExitFrame& frame) {
+  const Code& code = code_of(frame);
+  bool has_better = after_quick_loops(thread, code, code.scopes[code.site_at(frame.return_address).scope]);
+  return has_better ? deoptimize_frame(thread, frame, Reason::kHotLoop) : go_on(thread, frame);
+}
+
+Continuation allocate(Thread& thread, ExitFrame& frame) {
+  auto& klass = argument<Class>(frame);
+  Object* object = klass.is_array() ? try_allocate_array(thread, klass, frame.registers[kExtra].as_int)
+                                    : try_allocate_instance(thread, klass);
+  if (object == nullptr) return deoptimize_frame(thread, frame, Reason::kAllocation);
+  frame.registers[kScratch] = object;
+  return go_on(thread, frame);
+}
+
+Continuation lock(Thread& thread, ExitFrame& frame) {
+  enter_monitor(thread, &argument<Object>(frame));
+  return go_on(thread, frame);
+}
+
+Continuation unlock(Thread& thread, ExitFrame& frame) {
+  return exit_monitor(thread, &argument<Object>(frame)) ? Continuation{}
+                                                        : deoptimize_frame(thread, frame, Reason::kMonitor);
+}
+
+}  // namespace
+
+Continuation run_exit(Thread& thread, ExitFrame& frame) {
+#define DEMI_EXIT_FUNCTION(stub, function) function,
+  static constexpr std::array kFunctions{DEMI_EXITS(DEMI_EXIT_FUNCTION)};
+#undef DEMI_EXIT_FUNCTION
+  frame.previous = thread.anchor;
+  frame.top_frame = thread.top_frame;
+  frame.return_slot = &frame.return_address;
+  thread.anchor = &frame;
+  Continuation next = kFunctions[frame.stub](thread, frame);
+  thread.anchor = frame.previous;
+  return next;
+}
+
+}  // namespace demi::jit

@@ -1,0 +1,220 @@
+#include "jit/execution/stubs.h"
+
+#include <array>
+#include <bit>
+
+#include "jit/backend/assembler.h"
+#include "runtime/base/fatal.h"
+#include "runtime/code/code_memory.h"
+#include "vm/profile/profile.h"
+
+namespace demi::jit {
+namespace {
+
+using namespace asmjit::x86::regs;
+
+constexpr auto kStubCount = static_cast<size_t>(Stub::kCount);
+std::array<CodeAddress, kStubCount + 1> addresses;
+
+constexpr RegisterSet kSaved = kIntegerRegisters | kFloatRegisters | set_of(kScratch);
+
+// Between registers and the Registers that `base` points at.
+void transfer(Assembler& a, RegisterSet set, Register base, bool stores) {
+  for (; set != 0; set &= set - 1) {
+    auto reg = static_cast<Register>(std::countr_zero(set));
+    asmjit::Operand saved = at(base, reg * sizeof(Value), sizeof(Value));
+    asmjit::Operand live = reg < kXmm0 ? asmjit::Operand(gp64(reg)) : xmm(reg);
+    a.emit(reg < kXmm0 ? x86::Inst::kIdMov : x86::Inst::kIdMovsd, stores ? saved : live, stores ? live : saved);
+  }
+}
+
+// The stub's number is on top of the stack, under the return address.
+void emit_exit_body(Assembler& a) {
+  Label redirect = a.newLabel();
+  a.sub(rsp, sizeof(Anchor));
+  transfer(a, kSaved, kRsp, true);
+  a.mov(rbx, rsp);
+  // A method that calls nothing leaves the stack unaligned.
+  a.and_(rsp, -16);
+  a.mov(rdi, gp64(kThreadRegister));
+  a.mov(rsi, rbx);
+  a.mov(rax, reinterpret_cast<uintptr_t>(&run_exit));
+  a.call(rax);
+  a.mov(rsp, rbx);
+  a.test(rax, rax);
+  a.jnz(redirect);
+  transfer(a, kSaved, kRsp, false);
+  a.add(rsp, sizeof(Anchor) + sizeof(uint64_t));
+  a.ret();
+  a.bind(redirect);
+  a.mov(gp64(kScratch), rax);
+  a.mov(at(kRsp, sizeof(Anchor), 8), rdx);
+  transfer(a, kSaved & ~set_of(kScratch), kRsp, false);
+  a.mov(rsp, at(kRsp, sizeof(Anchor), 8));
+  a.jmp(gp64(kScratch));
+}
+
+// void (Thread*, uint64_t code, Registers*, const Value* stack, size_t words). It pushes a fixed number of words, so
+// that it finds its own frame again after code that saves nothing.
+void emit_enter(Assembler& a) {
+  constexpr std::array kKept{rbx, rbp, r12, r13, r14, r15, rdx};
+  for (const auto& reg : kKept) a.push(reg);
+  a.mov(gp64(kThreadRegister), rdi);
+  a.mov(gp64(kScratch), rsi);
+  a.mov(rbx, rdx);
+  RegisterSet arguments = 0;
+  ArgumentPlacer placer;
+  for (Type type : {Type::kLong, Type::kDouble}) {
+    for (Location place = placer.next(type); place.kind == Location::kRegister; place = placer.next(type)) {
+      arguments |= set_of(static_cast<int>(place.index));
+    }
+  }
+  transfer(a, arguments & ~set_of(kRcx) & ~set_of(kR8), kRbx, false);
+  // Most calls pass a few words or none, and none passes more than a descriptor allows.
+  Label large = a.newLabel();
+  a.cmp(r8, 4);
+  a.ja(large);
+  for (int words : {4, 256}) {
+    Label copy = a.newLabel();
+    Label copied = a.newLabel();
+    if (words != 4) a.bind(large);
+    a.sub(rsp, words * sizeof(Value));
+    a.bind(copy);
+    a.dec(r8);
+    a.js(copied);
+    a.mov(rax, x86::ptr(rcx, r8, 3));
+    a.mov(x86::ptr(rsp, r8, 3), rax);
+    a.jmp(copy);
+    a.bind(copied);
+    transfer(a, set_of(kRcx) | set_of(kR8), kRbx, false);
+    a.call(gp64(kScratch));
+    a.add(rsp, words * sizeof(Value));
+    a.pop(rdx);
+    transfer(a, set_of(kRax) | set_of(kXmm0), kRdx, true);
+    for (size_t i = kKept.size() - 1; i-- > 0;) a.pop(kKept[i]);
+    a.ret();
+  }
+}
+
+// It runs between a call and its callee, so every register but the arguments is free.
+void emit_interface_search(Assembler& a, const Label& select) {
+  Label probe = a.newLabel();
+  Label next = a.newLabel();
+  static_assert(sizeof(InterfaceSlot) == 8 && std::has_single_bit<unsigned>(kInterfaceTableSize));
+  x86::Mem slot = x86::dword_ptr(gp64(kExtra), rbx, 3, offsetof(Class, interface_table));
+  a.mov(ebx, at(kScratch, offsetof(Selector, home_slot)));
+  a.mov(ebp, kInterfaceTableSize);
+  a.bind(probe);
+  a.and_(ebx, kInterfaceTableSize - 1);
+  a.cmp(slot, gp32(kScratch));
+  a.jne(next);
+  a.mov(eax, slot.cloneAdjusted(offsetof(InterfaceSlot, code)));
+  a.jmp(rax);
+  a.bind(next);
+  a.inc(ebx);
+  a.dec(ebp);
+  a.jnz(probe);
+  a.jmp(select);
+}
+
+void emit_super_search(Assembler& a) {
+  // A span is its pointer, then its size.
+  DEMI_CHECK((std::bit_cast<std::array<size_t, 2>>(std::span<CodeAddress>(addresses))[1]) == addresses.size());
+  Label next = a.newLabel();
+  Label done = a.newLabel();
+  a.push(rax);
+  a.push(rcx);
+  a.mov(rax, stack_word(3));
+  a.mov(rcx, at(kScratch, offsetof(Class, hashed_supers) + sizeof(void*), 8));
+  a.mov(gp64(kScratch), at(kScratch, offsetof(Class, hashed_supers), 8));
+  a.bind(next);
+  a.dec(rcx);
+  a.js(done);
+  a.cmp(rax, x86::ptr(gp64(kScratch), rcx, 3));
+  a.jne(next);
+  a.bind(done);
+  a.pop(rcx);
+  a.pop(rax);
+  a.ret(sizeof(Value));
+}
+
+void emit_record_type(Assembler& a) {
+  Label count = a.newLabel();
+  Label claim = a.newLabel();
+  Label null = a.newLabel();
+  a.push(rax);
+  a.mov(eax, stack_word(2, 4));
+  a.test(gp32(kScratch), gp32(kScratch));
+  a.jz(null);
+  a.mov(gp32(kScratch), at(kScratch, 0));
+  for (int row = 0; row < kProfiledClasses; ++row) {
+    a.cmp(at(kRax, 0), gp32(kScratch));
+    a.je(count);
+    a.cmp(at(kRax, 0), 0);
+    a.je(claim);
+    a.add(eax, sizeof(TypeProfile::Row));
+  }
+  // Each way ends with rax such that the counter is where a row's would be.
+  a.sub(eax, sizeof(TypeProfile::rows) + offsetof(TypeProfile::Row, count) - offsetof(TypeProfile, others));
+  a.jmp(count);
+  a.bind(null);
+  a.add(eax, offsetof(TypeProfile, nulls) - offsetof(TypeProfile::Row, count));
+  a.jmp(count);
+  a.bind(claim);
+  a.mov(at(kRax, 0), gp32(kScratch));
+  a.bind(count);
+  a.inc(at(kRax, offsetof(TypeProfile::Row, count)));
+  a.pop(rax);
+  a.ret(sizeof(Value));
+}
+
+}  // namespace
+
+void generate_stubs() {
+  Assembler a;
+  Label body = a.newLabel();
+  Label select = a.newLabel();
+  auto start = [&](Stub stub) { addresses[static_cast<size_t>(stub)] = kInterpreterBridge + a.position(); };
+  static_assert(static_cast<int>(Stub::kInterpret) == 0);
+  for (int number = 0; number < static_cast<int>(Stub::kEnter); ++number) {
+    start(static_cast<Stub>(number));
+    if (static_cast<Stub>(number) == Stub::kSelect) a.bind(select);
+    a.push(number);
+    a.jmp(body);
+  }
+  a.bind(body);
+  emit_exit_body(a);
+  start(Stub::kEnter);
+  emit_enter(a);
+  start(Stub::kInterfaceSearch);
+  emit_interface_search(a, select);
+  start(Stub::kSuperSearch);
+  emit_super_search(a);
+  start(Stub::kRecordType);
+  emit_record_type(a);
+  start(Stub::kCount);
+  DEMI_CHECK(addresses.back() <= kTrampolineCode.begin);
+  a.copy_to(kInterpreterBridge);
+}
+
+CodeAddress address_of(Stub stub) { return addresses[static_cast<size_t>(stub)]; }
+
+std::string_view name_of(Stub stub) {
+#define DEMI_EXIT_NAME(stub, function) #function " stub",
+  constexpr std::array<std::string_view, kStubCount> kNames{
+      DEMI_EXITS(DEMI_EXIT_NAME) "entry stub", "interface search stub", "supertype search stub", "type profile stub"};
+#undef DEMI_EXIT_NAME
+  return kNames[static_cast<size_t>(stub)];
+}
+
+void enter_code(Thread& thread, CodeAddress code, Registers& registers, std::span<const Value> stack) {
+  using Enter = void (*)(Thread*, uint64_t, Registers*, const Value*, size_t);
+  reinterpret_cast<Enter>(uintptr_t{address_of(Stub::kEnter)})(&thread, code, &registers, stack.data(), stack.size());
+}
+
+int32_t& stress_countdown() {
+  static int32_t& countdown = *new_record<int32_t>();
+  return countdown;
+}
+
+}  // namespace demi::jit

@@ -1,0 +1,77 @@
+// The three ways into a graph: a call, a loop in an interpreted frame, and a call of a builtin.
+#include "jit/backend/registers.h"
+#include "jit/frontend/intrinsics.h"
+#include "jit/frontend/parser.h"
+#include "jit/tunables.h"
+#include "vm/bytecode/frame_analysis.h"
+
+namespace demi::jit {
+namespace {
+
+Node& parameter(Builder& builder, Type type, Location place) {
+  Node& node = builder.make(Op::kParameter, stack_type(type));
+  node.number = std::bit_cast<int32_t>(place);
+  return builder.add(node);
+}
+
+std::vector<Node*> receive_arguments(Builder& builder, Method& method) {
+  std::vector<Node*> arguments;
+  for_each_argument(
+      method, [&](Type type, int /*slot*/, Location place) { arguments.push_back(&parameter(builder, type, place)); });
+  // Those in registers must have their registers before any other takes one.
+  std::ranges::stable_partition(builder.block->nodes, [](const Node* node) {
+    return std::bit_cast<Location>(node->as_int()).kind == Location::kRegister;
+  });
+  size_t index = 0;
+  if (!method.is_static()) {
+    arguments[index]->stamp = declared_stamp(method.holder);
+    arguments[index++]->stamp.is_non_null = true;
+  }
+  for_each_parameter(method.descriptor, [&](Type /*type*/, std::string_view descriptor) {
+    arguments[index++]->stamp = stamp_of_descriptor(*method.holder, descriptor);
+  });
+  return arguments;
+}
+
+// The code takes the address of the frame's slots, and what it has locked.
+void enter_loop(Builder& builder, Parser& parser, Method& method, int bci) {
+  ArgumentPlacer placer;
+  Node& frame = parameter(builder, Type::kLong, placer.next(Type::kLong));
+  Node& locked = parameter(builder, Type::kRef, placer.next(Type::kRef));
+  std::vector<Node*> slots;
+  for (Type type : FrameAnalysis::of(method).slots_at(bci)) {
+    auto offset = static_cast<int32_t>(slots.size() * sizeof(Value));
+    slots.push_back(type == Type::kVoid ? nullptr : &builder.load(frame, {type, offset}));
+  }
+  parser.run_from_frame(std::move(slots), method.is_synchronized() ? &locked : nullptr);
+}
+
+}  // namespace
+
+void build_graph(Compilation& compilation) {
+  Method& method = *compilation.request.method;
+  int loop_bci = compilation.request.loop_bci;
+  Builder builder(compilation);
+  builder.block = &compilation.graph.new_block(1);
+  builder.block->set_dominator(nullptr);
+  builder.method = &method;
+  if (is_leaf_builtin(method)) {
+    Node* result = call_leaf_builtin(builder, method, receive_arguments(builder, method));
+    builder.finish(result == nullptr ? builder.make(Op::kReturn, Type::kVoid)
+                                     : builder.make(Op::kReturn, Type::kVoid, {result}));
+  } else if (method.bytecode.size() > tunables::kMaxBytecodes) {
+    compilation.refusal = "it has more than " + std::to_string(tunables::kMaxBytecodes) + " bytes of bytecode";
+  } else if (FrameAnalysis::of(method).has_subroutines()) {
+    compilation.refusal = "it has subroutines (jsr)";
+  } else if (Parser parser(builder, method, MethodProfile::of(method), nullptr, std::max(loop_bci, 0));
+             !parser.is_reducible()) {
+    compilation.refusal = "a loop has two entries";
+  } else if (loop_bci == kMethodEntry) {
+    parser.run(receive_arguments(builder, method));
+  } else {
+    enter_loop(builder, parser, method, loop_bci);
+  }
+  if (compilation.refusal.empty()) compilation.graph.analyze();
+}
+
+}  // namespace demi::jit

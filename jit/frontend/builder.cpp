@@ -1,0 +1,189 @@
+#include "jit/frontend/builder.h"
+
+#include <algorithm>
+
+#include "runtime/records/names.h"
+#include "runtime/threads/handles.h"
+#include "vm/bytecode/instruction.h"
+#include "vm/loader/loader.h"
+
+namespace demi::jit {
+namespace {
+
+Class* loaded_class(const Class& context, std::string_view descriptor) {
+  if (descriptor[0] == '[') {
+    Class* component = loaded_class(context, descriptor.substr(1));
+    return component == nullptr ? nullptr : component->array_class.load();
+  }
+  if (descriptor[0] != 'L') return &primitive_class(type_of_letter(descriptor[0]));
+  // No other loader may define a class in java.*.
+  Loader& loader = descriptor.starts_with("Ljava/") ? Loader::boot() : *context.loader;
+  return loader.find_loaded(class_name_of(descriptor));
+}
+
+}  // namespace
+
+Stamp stamp_of_descriptor(const Class& context, std::string_view descriptor) {
+  return type_of_letter(descriptor[0]) == Type::kRef ? declared_stamp(loaded_class(context, descriptor)) : Stamp{};
+}
+
+Node& Builder::constant(Type type, Value value) {
+  return type == Type::kRef ? constant(value.as_ref.get()) : graph().constant(type, value.as_long);
+}
+
+Node& Builder::constant(Object* object) {
+  if (object == nullptr) return graph().null();
+  if (kMirrorRegion.contains(low_address(object))) {
+    Node& mirror = graph().constant(Type::kRef, low_address(object));
+    mirror.stamp = Stamp::exactly(*object->klass);
+    return mirror;
+  }
+  auto known = std::ranges::find_if(objects_, [&](const Node* node) { return *node->object == object; });
+  if (known != objects_.end()) return **known;
+  Node& node = graph().new_node(Op::kConstant, Type::kRef);
+  node.object = new_handle(compilation.thread, object).slot();
+  node.stamp = Stamp::exactly(*object->klass);
+  return *objects_.emplace_back(&node);
+}
+
+Object* Builder::object_of(const Node& node) {
+  if (!node.is_constant() || node.type != Type::kRef) return nullptr;
+  return node.object != nullptr ? node.object->get() : at_address<Object>(node.number);
+}
+
+Node& Builder::load(Node& base, Access access, Node* index) {
+  Type type = stack_type(access.type);
+  Node& node = index == nullptr ? make(Op::kLoad, type, {&base}) : make(Op::kLoad, type, {&base, index});
+  node.access = access;
+  return add(node);
+}
+
+void Builder::store(Node& base, Access access, Node& value, Node* index) {
+  Node& node = index == nullptr ? make(Op::kStore, Type::kVoid, {&base, &value})
+                                : make(Op::kStore, Type::kVoid, {&base, index, &value});
+  node.access = access;
+  add(node);
+}
+
+Node& Builder::load_from_class(Node& klass, Type type, size_t offset) {
+  if (!klass.is_constant()) return load(klass, {type, static_cast<int32_t>(offset), kImmutable});
+  Value value = 0;
+  std::memcpy(&value, at_address<char>(klass.number + offset), size_t{1} << size_shift(type));
+  return constant(stack_type(type), value);
+}
+
+Node& Builder::array_length(Node& array) {
+  Object* known = object_of(array);
+  if (known != nullptr && known->klass->is_array()) return constant(as_array(known)->length);
+  return add(Op::kArrayLength, Type::kInt, {&array});
+}
+
+Node& Builder::narrow(Node& value, Type type) {
+  if (type == Type::kBoolean) return add(Op::kAnd, Type::kInt, {&value, &constant(1)});
+  if (stack_type(type) == type) return value;
+  Node& node = make(Op::kNarrow, Type::kInt, {&value});
+  node.access.type = type;
+  return add(node);
+}
+
+Node& Builder::effect(Op op, std::initializer_list<Node*> inputs, FrameState* state, int64_t number) {
+  Node& node = make(op, Type::kVoid, inputs);
+  node.state = state;
+  node.number = number;
+  return add(node);
+}
+
+Node& Builder::call_native(Op op, int64_t function, Type result, std::span<Node* const> arguments, Alias alias) {
+  Node& node = make(op, result);
+  node.inputs = graph().keep(arguments);
+  node.number = function;
+  node.access.alias = alias;
+  return add(node);
+}
+
+Block& Builder::new_successor(double probability) {
+  Block& successor = graph().new_block(block->frequency * probability);
+  add_edge(*block, successor);
+  successor.set_dominator(block);
+  return successor;
+}
+
+Block* Builder::branch(Comparison comparison, double probability) {
+  if (auto answer = decide(comparison)) return *answer ? nullptr : std::exchange(block, nullptr);
+  Node& choice = make(Op::kIf, Type::kVoid, {comparison.left, comparison.right});
+  choice.test = comparison.test;
+  choice.probability = static_cast<float>(probability);
+  add(choice);
+  Block& if_true = new_successor(probability);
+  Block& if_false = new_successor(1 - probability);
+  block = &if_false;
+  assume(comparison.negated());
+  block = &if_true;
+  assume(comparison);
+  return &if_false;
+}
+
+void Builder::finish(Node& last) {
+  add(last);
+  block = nullptr;
+}
+
+std::vector<Node*> Builder::merge(std::vector<Path>& paths) {
+  std::erase_if(paths, [](const Path& path) { return path.block == nullptr; });
+  block = paths.empty() ? nullptr : paths[0].block;
+  if (paths.size() <= 1) return paths.empty() ? std::vector<Node*>{} : std::move(paths[0].values);
+  Block& joined = graph().new_block(0);
+  std::vector<Node*> values = paths[0].values;
+  for (size_t i = 0; i < values.size(); ++i) {
+    if (values[i] == nullptr ||
+        std::ranges::all_of(paths, [&](const Path& path) { return path.values[i] == values[i]; }))
+      continue;
+    Node& phi = make(Op::kPhi, values[i]->type);
+    phi.inputs = graph().allocate<Node*>(paths.size());
+    std::optional<Stamp> common;
+    bool may_be_null = false;
+    for (size_t edge = 0; edge < paths.size(); ++edge) {
+      Node& input = *(phi.inputs[edge] = paths[edge].values[i]);
+      block = paths[edge].block;
+      may_be_null |= &input == &graph().null();
+      if (&input != &graph().null()) common = common ? either(*common, stamp(input)) : stamp(input);
+    }
+    phi.stamp = common.value_or(Stamp{});
+    phi.stamp.is_non_null &= !may_be_null;
+    append(joined, phi);
+    values[i] = &phi;
+  }
+  Block* dominator = paths[0].block;
+  for (const Path& path : paths) {
+    append(*path.block, make(Op::kGoto, Type::kVoid));
+    add_edge(*path.block, joined);
+    joined.frequency += path.block->frequency;
+    dominator = &dominator->common_dominator(*path.block);
+  }
+  joined.set_dominator(dominator);
+  block = &joined;
+  return values;
+}
+
+Node& Builder::probable_value(Node& value) {
+  auto known = probable_.find(&value);
+  return known == probable_.end() ? value : *known->second;
+}
+
+void Builder::note_store(Node& object, int32_t offset, Node& value) {
+  Node& holder = probable_value(object);
+  if (holder.is(Op::kNew) && value.type == Type::kRef) stored_[{&holder, offset}] = &probable_value(value);
+}
+
+void Builder::note_load(Node& load) {
+  if (!load.is(Op::kLoad) || load.type != Type::kRef) return;
+  auto known = stored_.find({&probable_value(load.input(0)), load.access.offset});
+  if (known != stored_.end()) probable_[&load] = known->second;
+}
+
+Class* Builder::probable_class(Node& object) {
+  Stamp known = stamp(probable_value(object));
+  return known.is_exact ? known.klass.get() : nullptr;
+}
+
+}  // namespace demi::jit

@@ -1,0 +1,86 @@
+// Building the graph: what all the activations that are inlined into one compilation share.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "jit/driver/compilation.h"
+#include "jit/ir/simplifier.h"
+
+namespace demi::jit {
+
+// A path that has not yet been joined to what follows: its last block, which has no end yet, and its values.
+struct Path {
+  Block* block;
+  std::vector<Node*> values;
+};
+
+// `block` is null after a path has ended.
+class Builder : public Simplifier {
+ public:
+  explicit Builder(Compilation& compilation) : Simplifier(compilation.graph), compilation(compilation) {}
+
+  Compilation& compilation;
+
+  using Simplifier::add;
+  Node& constant(int32_t value) { return graph().constant(value); }
+  Node& constant(Type type, Value value);
+  Node& constant(Object* object);
+  // Valid until the next poll. Null unless the node is a constant object.
+  static Object* object_of(const Node& node);
+  Node& address(const void* pointer) { return graph().constant(Type::kLong, reinterpret_cast<int64_t>(pointer)); }
+
+  Node& load(Node& base, Access access, Node* index = nullptr);
+  void store(Node& base, Access access, Node& value, Node* index = nullptr);
+  Node& load_class(Node& object) { return add(Op::kLoadClass, Type::kInt, {&object}); }
+  // Of the class record that `klass` is; it must never change.
+  Node& load_from_class(Node& klass, Type type, size_t offset);
+  Node& array_length(Node& array);
+  Node& narrow(Node& value, Type type);
+  // 1 or 0.
+  Node& truth(const Comparison& comparison) { return select(comparison, constant(1), constant(0)); }
+  // A node that is there for its effect, and perhaps has a state.
+  Node& effect(Op op, std::initializer_list<Node*> inputs, FrameState* state, int64_t number = 0);
+
+  template <typename Function>
+  Node& call_native(Op op, Function* function, Type result, std::span<Node* const> arguments,
+                    Alias alias = kAnyMemory) {
+    return call_native(op, reinterpret_cast<int64_t>(function), result, arguments, alias);
+  }
+  Node& call_native(Op op, int64_t function, Type result, std::span<Node* const> arguments, Alias alias);
+
+  // Goes on where the comparison holds, and returns the block where it does not. Either is null if that cannot be.
+  Block* branch(Comparison comparison, double probability);
+  // Goes on in the block that a choice leads to.
+  Block& new_successor(double probability);
+  // Ends the path.
+  void finish(Node& last);
+  Path leave(std::vector<Node*> values) { return {std::exchange(block, nullptr), std::move(values)}; }
+  // Goes on after all the paths, and returns their values: a phi where they differ, and null where the first has null.
+  std::vector<Node*> merge(std::vector<Path>& paths);
+
+  // What the builder has seen stored in new objects says what a later load will probably give.
+  void note_store(Node& object, int32_t offset, Node& value);
+  void note_load(Node& load);
+  // Null if there is no such hint.
+  Class* probable_class(Node& object);
+  bool has_hint(const Node& object) const { return probable_.contains(&object); }
+
+  // Arrays whose elements never change once they are not zero, by how many dimensions that holds for.
+  std::map<const Node*, int> stable_arrays;
+
+ private:
+  Node& probable_value(Node& value);
+
+  std::vector<Node*> objects_;
+  std::map<std::pair<const Node*, int32_t>, Node*> stored_;
+  std::map<const Node*, Node*> probable_;
+};
+
+// Fills compilation.graph, or else sets compilation.refusal.
+void build_graph(Compilation& compilation);
+
+// The class that a field descriptor names, if `context` has already loaded it.
+Stamp stamp_of_descriptor(const Class& context, std::string_view descriptor);
+
+}  // namespace demi::jit

@@ -1,0 +1,75 @@
+#include "jit/frontend/intrinsics.h"
+
+#include "vm/jdk/builtins.h"
+#include "vm/loader/loader.h"
+
+namespace demi::jit {
+namespace {
+
+constinit const IntrinsicTable* newest = nullptr;
+
+constexpr size_t kLeafSlots = 4;
+
+int64_t run_leaf(Builtin function, Thread& thread, int64_t first, int64_t second, int64_t third, int64_t fourth) {
+  std::array<Value, kLeafSlots> slots{first, second, third, fourth};
+  return function(thread, slots.data()).as_long;
+}
+
+bool matches(const Intrinsic& intrinsic, const Method& method) {
+  std::string_view name = intrinsic.name;
+  bool has_name = name.back() == '*' ? method.name.starts_with(name.substr(0, name.size() - 1)) : method.name == name;
+  return has_name && method.holder->name == intrinsic.holder && method.descriptor.starts_with(intrinsic.descriptor);
+}
+
+Type integer_type_for(Type type) { return type == Type::kDouble ? Type::kLong : Type::kInt; }
+
+}  // namespace
+
+IntrinsicTable::IntrinsicTable(std::span<const Intrinsic> intrinsics) noexcept
+    : intrinsics_(intrinsics), next_(std::exchange(newest, this)) {}
+
+Node* expand_intrinsic(Parser& parser, Method& callee, Arguments arguments) {
+  if (!callee.holder->loader->is_boot() || parser.has_failed(Reason::kIntrinsic)) return nullptr;
+  for (const IntrinsicTable* table = newest; table != nullptr; table = table->next_) {
+    for (const Intrinsic& intrinsic : table->intrinsics_) {
+      if (intrinsic.holder.size() != callee.holder->name.size() || !matches(intrinsic, callee)) continue;
+      if (Node* result = intrinsic.expand({parser, parser.builder(), callee, arguments})) return result;
+    }
+  }
+  return nullptr;
+}
+
+bool is_leaf_builtin(const Method& method) {
+  const BuiltinMethod* builtin = find_builtin(method);
+  return builtin != nullptr && builtin->is_leaf && method.argument_slots <= kLeafSlots && !method.is_synchronized();
+}
+
+Node* call_leaf_builtin(Builder& builder, const Method& callee, Arguments arguments) {
+  std::vector<Node*> inputs{&builder.address(reinterpret_cast<void*>(find_builtin(callee)->function)),
+                            &builder.add(Op::kCurrentThread, Type::kLong, {})};
+  for (Node* argument : arguments) {
+    inputs.push_back(argument->is_floating() ? &builder.add(Op::kBitcast, integer_type_for(argument->type), {argument})
+                                             : argument);
+    if (slot_count(argument->type) == 2) inputs.push_back(&builder.constant(0));
+  }
+  Type type = stack_type(callee.result_type);
+  bool is_floating = type == Type::kFloat || type == Type::kDouble;
+  // StrictMath's functions touch no memory, and so spoil nothing that is known of it.
+  bool is_pure = callee.holder->name == "java/lang/StrictMath" && inputs.size() <= 4;
+  Node& result = builder.call_native(is_pure ? Op::kCallPure : Op::kCallWriter, run_leaf,
+                                     is_floating ? integer_type_for(type) : type, inputs);
+  if (type == Type::kVoid) return nullptr;
+  return is_floating ? &builder.add(Op::kBitcast, type, {&result}) : &result;
+}
+
+void note_boxing(Builder& builder, const Method& callee, Arguments arguments, Node* result) {
+  if (callee.name != "valueOf" || arguments.size() != 1 || arguments[0]->type == Type::kRef) return;
+  const Field* field = callee.holder->name.starts_with("java/lang/")
+                           ? callee.holder->declared_field("value", callee.descriptor.substr(1, 1))
+                           : nullptr;
+  if (field == nullptr) return;
+  builder.assume({{Condition::kNotEqual}, result, &builder.graph().null()});
+  builder.set_immutable(*result, {field->type(), static_cast<int32_t>(field->offset)}, *arguments[0]);
+}
+
+}  // namespace demi::jit

@@ -1,0 +1,54 @@
+// Methods of the class library that the compiler knows the meaning of. Each file in intrinsics/ has a table of them.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "jit/frontend/parser.h"
+
+namespace demi::jit {
+
+struct IntrinsicCall {
+  Parser& parser;
+  Builder& builder;
+  Method& callee;
+  // The receiver, if there is one, is first and is not null.
+  Arguments arguments;
+
+  Node& operator[](size_t index) const { return *arguments[index]; }
+  Type result_type() const { return stack_type(callee.result_type); }
+  // What an intrinsic with no result returns.
+  Node* done() const { return &builder.graph().null(); }
+};
+
+struct Intrinsic {
+  std::string_view holder;
+  // A name that ends in a star matches any that starts so, and the descriptor need only start with this.
+  std::string_view name;
+  std::string_view descriptor;
+  // Null if it has added no effect and the method should be called after all. It must not guard after an effect.
+  Node* (*expand)(const IntrinsicCall&);
+};
+
+class IntrinsicTable {
+ public:
+  explicit IntrinsicTable(std::span<const Intrinsic> intrinsics) noexcept;
+
+ private:
+  friend Node* expand_intrinsic(Parser& parser, Method& callee, Arguments arguments);
+
+  std::span<const Intrinsic> intrinsics_;
+  const IntrinsicTable* next_;
+};
+
+// Null if the method is no intrinsic, or has declined.
+Node* expand_intrinsic(Parser& parser, Method& callee, Arguments arguments);
+
+// A builtin that needs no frame is called as the C++ function that it is.
+bool is_leaf_builtin(const Method& method);
+Node* call_leaf_builtin(Builder& builder, const Method& callee, Arguments arguments);
+
+// After Integer.valueOf and its kin: whichever box that gave, it holds the argument.
+void note_boxing(Builder& builder, const Method& callee, Arguments arguments, Node* result);
+
+}  // namespace demi::jit

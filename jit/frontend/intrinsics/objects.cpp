@@ -1,0 +1,129 @@
+// Objects, classes and threads.
+#include "jit/frontend/intrinsics.h"
+#include "runtime/threads/monitors.h"
+#include "vm/jdk/known.h"
+
+namespace demi::jit {
+namespace {
+
+Node& class_of(Builder& builder, Node& mirror) {
+  Object* known = Builder::object_of(mirror);
+  if (known != nullptr && known->klass == &class_class.get()) return builder.graph().constant(class_of_mirror(known));
+  return builder.load(mirror, {Type::kInt, kMirrorClassOffset, kImmutable});
+}
+
+Node* get_class(const IntrinsicCall& call) {
+  Node& klass = call.builder.load_class(call[0]);
+  Node& mirror = call.builder.load_from_class(klass, Type::kRef, offsetof(Class, mirror));
+  mirror.stamp = Stamp::exactly(class_class.get());
+  if (!mirror.is_constant()) call.builder.set_immutable(mirror, {Type::kInt, kMirrorClassOffset}, klass);
+  return &mirror;
+}
+
+Node* hash_code(const IntrinsicCall& call) {
+  Builder& b = call.builder;
+  call.parser.guard({{Condition::kNotEqual}, &call[0], &b.graph().null()}, Reason::kIntrinsic);
+  Node& word = b.load(call[0], {Type::kInt, kLockWordOffset});
+  Node& tag = b.add(Op::kAnd, Type::kInt, {&word, &b.constant(kLockTagMask)});
+  Block* unhashed = b.branch({{Condition::kEqual}, &tag, &b.constant(kHashedTag)}, 0.99);
+  Node& hash = b.add(Op::kUshr, Type::kInt, {&word, &b.constant(kLockTagBits)});
+  std::vector<Path> paths{b.leave({&hash})};
+  b.block = unhashed;
+  Node& made = b.call_native(Op::kCallReader, identity_hash, Type::kInt,
+                             std::array{&b.add(Op::kCurrentThread, Type::kLong, {}), &call[0]});
+  paths.push_back(b.leave({&made}));
+  return b.merge(paths)[0];
+}
+
+Node* current_thread(const IntrinsicCall& call) {
+  Node& thread = call.builder.load(call.builder.add(Op::kCurrentThread, Type::kLong, {}),
+                                   {Type::kRef, offsetof(Thread, java_thread), kImmutable});
+  thread.stamp = stamp_of_descriptor(*call.callee.holder, "Ljava/lang/Thread;");
+  thread.stamp.is_non_null = true;
+  return &thread;
+}
+
+Node* is_instance(const IntrinsicCall& call) {
+  return &call.builder.truth({{Condition::kInstance}, &call[1], &class_of(call.builder, call[0])});
+}
+
+template <size_t offset, Type unless>
+Node* has_type_other_than(const IntrinsicCall& call) {
+  Node& type = call.builder.load_from_class(class_of(call.builder, call[0]), Type::kByte, offset);
+  return &call.builder.truth({{Condition::kNotEqual}, &type, &call.builder.constant(static_cast<int32_t>(unless))});
+}
+
+Node* is_assignable_from(const IntrinsicCall& call) {
+  if (!call[0].is_constant() || Builder::object_of(call[1]) == nullptr) return nullptr;
+  Node& super = class_of(call.builder, call[0]);
+  Node& sub = class_of(call.builder, call[1]);
+  return super.is_constant() && sub.is_constant()
+             ? &call.builder.constant(sub.as_class().is_subtype_of(super.as_class()) ? 1 : 0)
+             : nullptr;
+}
+
+Node* allocate_instance(const IntrinsicCall& call) {
+  Object* mirror = Builder::object_of(call[1]);
+  if (mirror == nullptr || mirror->klass != &class_class.get()) return nullptr;
+  Class& klass = class_of_mirror(mirror);
+  bool is_plain =
+      klass.is_initialized() && !klass.is_abstract() && !klass.has_finalizer && &klass != &class_class.get();
+  return is_plain ? &call.parser.allocate(klass) : nullptr;
+}
+
+// Only arrays of references; their class must have been made before.
+Node* new_array(const IntrinsicCall& call) {
+  Builder& b = call.builder;
+  call.parser.guard({{Condition::kNotEqual}, &call[0], &b.graph().null()}, Reason::kIntrinsic);
+  Node& component = class_of(b, call[0]);
+  if (component.is_constant()) {
+    Class* klass = component.as_class().array_class;
+    return klass == nullptr ? nullptr
+                            : &call.parser.allocate_array(b.graph().constant(*klass), klass->element_type, call[1]);
+  }
+  Node& klass = b.load(component, {Type::kInt, offsetof(Class, array_class)});
+  Node& type = b.load_from_class(component, Type::kByte, offsetof(Class, type));
+  Node& usable =
+      b.select({{Condition::kEqual}, &type, &b.constant(static_cast<int32_t>(Type::kRef))}, klass, b.constant(0));
+  Block* unusual = b.branch({{Condition::kNotEqual}, &usable, &b.constant(0)}, 0.99);
+  Node& array = call.parser.allocate_array(klass, Type::kRef, call[1]);
+  std::vector<Path> paths{b.leave({&array})};
+  b.block = unusual;
+  Node* other = call.parser.call_directly(call.callee, call.arguments);
+  paths.push_back(b.leave({other}));
+  return b.merge(paths)[0];
+}
+
+Node* check_index(const IntrinsicCall& call) {
+  call.parser.guard({{Condition::kGreaterOrEqual}, &call[1], &call.builder.constant(0)}, Reason::kIntrinsic);
+  call.parser.check_index(call[0], call[1], Reason::kIntrinsic);
+  return &call[0];
+}
+
+// The library tells the compiler how a method handle's test has gone; the branch's own profile serves here.
+Node* first_argument(const IntrinsicCall& call) { return &call[0]; }
+
+Node* is_compile_constant(const IntrinsicCall& call) { return &call.builder.constant(call[0].is_constant() ? 1 : 0); }
+
+constexpr std::string_view kClass = "java/lang/Class";
+
+constexpr Intrinsic kIntrinsics[] = {
+    {"java/lang/Object", "getClass", "", get_class},
+    {"java/lang/Object", "hashCode", "", hash_code},
+    {"java/lang/System", "identityHashCode", "", hash_code},
+    {"java/lang/Thread", "currentThread", "", current_thread},
+    {kClass, "isInstance", "", is_instance},
+    {kClass, "isAssignableFrom", "", is_assignable_from},
+    {kClass, "isArray", "", has_type_other_than<offsetof(Class, element_type), Type::kVoid>},
+    {kClass, "isPrimitive", "", has_type_other_than<offsetof(Class, type), Type::kRef>},
+    {"jdk/internal/misc/Unsafe", "allocateInstance", "", allocate_instance},
+    {"java/lang/reflect/Array", "newArray", "", new_array},
+    {"jdk/internal/util/Preconditions", "checkIndex", "(II", check_index},
+    {"java/lang/String", "checkIndex", "(II", check_index},
+    {"java/lang/invoke/MethodHandleImpl", "profileBoolean", "", first_argument},
+    {"java/lang/invoke/MethodHandleImpl", "isCompileConstant", "", is_compile_constant},
+};
+const IntrinsicTable kTable(kIntrinsics);
+
+}  // namespace
+}  // namespace demi::jit

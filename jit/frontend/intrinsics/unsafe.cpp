@@ -1,0 +1,87 @@
+// Unsafe's accesses. A reference is an address and null is zero, so base plus offset is right with or without an
+// object.
+#include <algorithm>
+
+#include "jit/frontend/intrinsics.h"
+
+namespace demi::jit {
+namespace {
+
+constexpr std::array<std::pair<std::string_view, Type>, 9> kTypes{{{"Boolean", Type::kBoolean},
+                                                                   {"Byte", Type::kByte},
+                                                                   {"Char", Type::kChar},
+                                                                   {"Short", Type::kShort},
+                                                                   {"Int", Type::kInt},
+                                                                   {"Long", Type::kLong},
+                                                                   {"Float", Type::kFloat},
+                                                                   {"Double", Type::kDouble},
+                                                                   {"Reference", Type::kRef}}};
+
+struct Spelling {
+  Type type;
+  // "Volatile", "Acquire", "Unaligned", or nothing.
+  std::string_view mode;
+};
+
+// The type is kVoid if the name does not go on with one.
+Spelling spelling_after(const Method& method, std::string_view verb) {
+  std::string_view rest = method.name.substr(verb.size());
+  auto known = std::ranges::find_if(kTypes, [&](const auto& each) { return rest.starts_with(each.first); });
+  return known == kTypes.end() ? Spelling{Type::kVoid, {}} : Spelling{known->second, rest.substr(known->first.size())};
+}
+
+template <int64_t orders_stores>
+Node* fence(const IntrinsicCall& call) {
+  return &call.builder.effect(Op::kFence, {}, nullptr, orders_stores);
+}
+
+bool is_ordered(std::string_view mode) { return !mode.empty() && mode != "Unaligned"; }
+
+Node* get(const IntrinsicCall& call) {
+  auto [type, mode] = spelling_after(call.callee, "get");
+  if (type == Type::kVoid || call.arguments.size() != 3) return nullptr;
+  Node& value = call.builder.load(call[1], {type}, &call[2]);
+  if (is_ordered(mode)) fence<0>(call);
+  return type == Type::kBoolean ? &call.builder.truth({{Condition::kNotEqual}, &value, &call.builder.constant(0)})
+                                : &value;
+}
+
+Node* put(const IntrinsicCall& call) {
+  auto [type, mode] = spelling_after(call.callee, "put");
+  if (type == Type::kVoid || call.arguments.size() != 4) return nullptr;
+  if (is_ordered(mode)) fence<0>(call);
+  call.builder.store(call[1], {type}, call[3], &call[2]);
+  if (is_ordered(mode)) mode == "Volatile" ? fence<1>(call) : fence<0>(call);
+  return call.done();
+}
+
+// The library builds the narrower and the floating ones on these.
+template <Op op>
+Node* atomic(const IntrinsicCall& call) {
+  std::string_view name = call.callee.name;
+  if (!name.ends_with("Int") && !name.ends_with("Long") && !name.ends_with("Reference")) return nullptr;
+  Node& node = call.builder.make(op, call.arguments.back()->type);
+  node.inputs = call.builder.graph().keep(call.arguments.subspan(1));
+  Node& found = call.builder.add(node);
+  return call.callee.result_type == Type::kBoolean ? &call.builder.truth({{Condition::kEqual}, &found, &call[3]})
+                                                   : &found;
+}
+
+constexpr std::string_view kUnsafe = "jdk/internal/misc/Unsafe";
+constexpr std::string_view kBaseAndOffset = "(Ljava/lang/Object;J";
+
+constexpr Intrinsic kIntrinsics[] = {
+    {kUnsafe, "get*", kBaseAndOffset, get},
+    {kUnsafe, "put*", kBaseAndOffset, put},
+    {kUnsafe, "compareAndSet*", kBaseAndOffset, atomic<Op::kCompareAndSwap>},
+    {kUnsafe, "compareAndExchange*", kBaseAndOffset, atomic<Op::kCompareAndSwap>},
+    {kUnsafe, "getAndAdd*", kBaseAndOffset, atomic<Op::kAtomicAdd>},
+    {kUnsafe, "getAndSet*", kBaseAndOffset, atomic<Op::kAtomicSwap>},
+    {kUnsafe, "loadFence", "", fence<0>},
+    {kUnsafe, "storeFence", "", fence<0>},
+    {kUnsafe, "fullFence", "", fence<1>},
+};
+const IntrinsicTable kTable(kIntrinsics);
+
+}  // namespace
+}  // namespace demi::jit
