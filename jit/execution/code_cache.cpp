@@ -92,6 +92,7 @@ void invalidate(Code& code) {
   if (!code.is_retired) replace(*code.method, code.loop_bci, nullptr);
   cut_ties(code);
   code.is_invalid = true;
+  code.embedded_references.clear();
   for (const Site& site : code.sites) {
     if (!code.exit_at(site).is_call) continue;
     CodeAddress address = code.begin + site.offset;
