@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <iterator>
-#include <memory>
+#include <mutex>
 
 #include "vm/bytecode/stack_effect.h"
 
@@ -24,8 +24,14 @@ class FrameAnalysis::Builder {
 
   void build() {
     split();
-    follow_stack();
+    follow_stack(0, {});
     if (!analysis_.has_subroutines_) follow_variables();
+  }
+
+  void follow_return(int ret_bci, int bci) {
+    std::string stack = analysis_.run_at(ret_bci).stack;
+    apply_run(analysis_.run_at(ret_bci), stack);
+    follow_stack(bci, stack);
   }
 
   static void add_all(Variables& variables, const Variables& more) {
@@ -40,6 +46,7 @@ class FrameAnalysis::Builder {
     std::vector<int> successors;
     std::vector<int> handlers;
     std::vector<int> predecessors;
+    bool is_followed = false;
   };
 
   int index_of(int bci) const { return static_cast<int>(&analysis_.run_at(bci) - runs_.data()); }
@@ -84,29 +91,49 @@ class FrameAnalysis::Builder {
     }
   }
 
-  // A subroutine is taken to leave the stack as it was before the jsr.
-  void follow_stack() {
-    std::vector<int> pending{0};
-    runs_[0].is_reachable = true;
+  // A slot in which paths leave different types is dead. True if the run must be followed again.
+  bool merge_stack(Run& run, const std::string& stack) {
+    if (!std::exchange(run.is_reachable, true)) {
+      run.stack = stack;
+      return true;
+    }
+    if (run.stack == stack) return false;
+    std::string before = run.stack;
+    for (size_t slot = 0; slot < stack.size(); ++slot) {
+      if (stack[slot] != before[slot]) run.stack[slot] = letter_of(Type::kVoid);
+    }
+    return run.stack != before;
+  }
+
+  // Returns the run's last instruction.
+  Instruction apply_run(const Run& run, std::string& stack) {
+    Instruction last{};
+    for (int bci = run.start; bci < run.end; bci = last.next()) {
+      last = decode(code_, bci);
+      apply_to_stack(method_, last, stack, letter_of);
+    }
+    return last;
+  }
+
+  void follow_stack(int bci, const std::string& initial) {
+    std::vector<int> pending;
+    if (merge_stack(runs_[index_of(bci)], initial)) pending.push_back(index_of(bci));
     while (!pending.empty()) {
       int from = pending.back();
       pending.pop_back();
       std::string stack = runs_[from].stack;
+      Instruction last = apply_run(runs_[from], stack);
+      bool is_first_visit = !std::exchange(edges_[from].is_followed, true);
       auto reach = [&](int to) {
-        edges_[to].predecessors.push_back(from);
-        if (std::exchange(runs_[to].is_reachable, true)) return;
-        runs_[to].stack = stack;
-        pending.push_back(to);
+        if (is_first_visit) edges_[to].predecessors.push_back(from);
+        if (merge_stack(runs_[to], stack)) pending.push_back(to);
       };
-      auto go_to = [&](int bci) { reach(edges_[from].successors.emplace_back(index_of(bci))); };
-      Instruction last{};
-      for (int bci = runs_[from].start; bci < runs_[from].end; bci = last.next()) {
-        last = decode(code_, bci);
-        apply_to_stack(method_, last, stack, letter_of);
-      }
+      auto go_to = [&](int target) {
+        if (is_first_visit) edges_[from].successors.push_back(index_of(target));
+        reach(index_of(target));
+      };
       for_each_target(code_, last, go_to);
-      if (last.opcode == Opcode::kJsr) stack.pop_back();
-      if (last.falls_through() && last.next() < std::ssize(code_)) go_to(last.next());
+      if (last.falls_through() && last.opcode != Opcode::kJsr) go_to(last.next());
       stack = letter_of(Type::kRef);
       for (int handler : edges_[from].handlers) reach(handler);
     }
@@ -146,8 +173,16 @@ const FrameAnalysis& FrameAnalysis::of(Method& method) {
   FrameAnalysis* known = method.analysis.load(std::memory_order_acquire);
   if (known != nullptr) return *known;
   std::unique_ptr<FrameAnalysis> made(new FrameAnalysis(method));
-  Builder(*made).build();
+  made->builder_ = std::make_shared<Builder>(*made);
+  made->builder_->build();
+  if (!made->has_subroutines_) made->builder_.reset();
   return method.analysis.compare_exchange_strong(known, made.get()) ? *made.release() : *known;
+}
+
+void FrameAnalysis::note_return(int ret_bci, int bci) const {
+  static std::mutex lock;
+  std::lock_guard guard(lock);
+  if (!is_reachable(bci)) builder_->follow_return(ret_bci, bci);
 }
 
 const FrameAnalysis::Run& FrameAnalysis::run_at(int bci) const {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <set>
 #include <span>
 #include <string>
@@ -23,12 +24,14 @@ class FrameAnalysis {
   bool is_reachable(int bci) const { return run_at(bci).is_reachable; }
 
   // The frame before the reachable instruction at `bci`: max_locals local variables, then as many slots as the operand
-  // stack has. Each is kInt, kLong, kFloat, kDouble or kRef, or else kVoid: the second slot of a long or a double, or a
-  // variable that no path reads again, through a handler or otherwise. Every operand is live.
+  // stack has. Each is kInt, kLong, kFloat, kDouble or kRef, or else kVoid: the second slot of a long or a double, a
+  // variable that no path reads again, through a handler or otherwise, or an operand whose type depends on the path.
   std::vector<Type> slots_at(int bci) const;
 
   // Whether the method has jsr. A return address is then a kRef, and slots_at() knows only the operand stack.
   bool has_subroutines() const { return has_subroutines_; }
+  // Where a ret goes is not worked out, but told by whoever runs it. Until then, that code counts as unreachable.
+  void note_return(int ret_bci, int bci) const;
 
  private:
   class Builder;
@@ -62,6 +65,8 @@ class FrameAnalysis {
   // Runs share equal sets.
   std::set<Variables> sets_;
   bool has_subroutines_ = false;
+  // Kept only while note_return() may need it.
+  std::shared_ptr<Builder> builder_;
 };
 
 }  // namespace demi

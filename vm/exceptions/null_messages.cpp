@@ -35,7 +35,7 @@ void apply(const Method& method, const Instruction& instruction, Sources& source
   apply_to_stack(method, instruction, stack, [&](Type /*type*/) { return instruction.bci; });
 }
 
-// Before each instruction. A handler starts afresh.
+// Before each instruction, but those that only a ret leads to. A handler starts afresh.
 std::map<int, Sources> trace_sources(const Method& method) {
   std::map<int, Sources> before;
   std::vector<int> pending;
@@ -59,10 +59,7 @@ std::map<int, Sources> trace_sources(const Method& method) {
     for_each_target(method.bytecode, instruction, [&](int target) {
       if (target > instruction.bci || !before.contains(target)) reach(target, sources);
     });
-    if (instruction.opcode == Opcode::kJsr) sources.stack.pop_back();
-    if (instruction.falls_through() && instruction.next() < std::ssize(method.bytecode)) {
-      reach(instruction.next(), sources);
-    }
+    if (instruction.falls_through() && instruction.opcode != Opcode::kJsr) reach(instruction.next(), sources);
   }
   return before;
 }
@@ -84,6 +81,7 @@ class NullMessage {
     std::string action = failed_action(instruction);
     if (action.empty()) return {};
     before_ = trace_sources(method_);
+    if (!before_.contains(bci)) return action;
     std::string culprit = expression(instruction, 0, kMaxDetail);
     if (culprit.empty()) return action;
     bool is_result = is_invoke(decode(method_.bytecode, source_of(instruction, 0)).opcode);

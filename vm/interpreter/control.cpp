@@ -8,6 +8,7 @@
 #include "runtime/threads/lifecycle.h"
 #include "runtime/threads/monitors.h"
 #include "runtime/threads/safepoint.h"
+#include "vm/bytecode/frame_analysis.h"
 #include "vm/compiler.h"
 #include "vm/exceptions/exceptions.h"
 #include "vm/invoke/invoke.h"
@@ -224,10 +225,9 @@ Progress attend_loop(Thread& thread, const Step& jump) {
 }
 
 const Step* return_from_subroutine(Thread& thread, ReturnAddress address, int depth) {
-  if (depth == address.depth) return go_to(thread, address.bci, depth);
-  abandon_operands(*thread.top_frame);
-  throw_new(thread, "java/lang/VerifyError", "A subroutine that changes the depth of the stack is not supported");
-  return &kUnwindStep;
+  const InterpretedFrame& frame = *thread.top_frame;
+  FrameAnalysis::of(*frame.method).note_return(static_cast<int>(frame.bci), address.bci);
+  return go_to(thread, address.bci, depth);
 }
 
 void abandon_operands(InterpretedFrame& frame) {

@@ -57,8 +57,7 @@ struct Translation {
 // A return address is null to the collector, which looks only at the first half of a slot.
 struct ReturnAddress {
   uint32_t null;
-  uint16_t bci;
-  uint16_t depth;
+  int32_t bci;
 };
 
 constexpr FieldAccess field_access(Opcode opcode) {

@@ -232,7 +232,7 @@ class Translator {
   }
 
   void enter_subroutine() {
-    ReturnAddress address{0, static_cast<uint16_t>(instruction_.next()), static_cast<uint16_t>(out_.depth())};
+    ReturnAddress address{0, instruction_.next()};
     push_constant(std::bit_cast<int64_t>(address), Type::kRef);
     jump();
   }
