@@ -30,14 +30,10 @@ class RangeAnalysis {
   bool run() {
     if (!bound_counter()) return false;
     narrow_stamp();
-    bool has_passed_test = false;
+    const Block& testing = *counted_.test->block;
     for (Block* block : loop_.blocks) {
-      std::erase_if(block->nodes, [&](Node* node) {
-        bool is_removed =
-            has_passed_test && node->is(Op::kGuard) && counted_.test->block->dominates(*block) && predicate(*node);
-        has_passed_test |= node == counted_.test;
-        return is_removed;
-      });
+      if (block == &testing || !testing.dominates(*block)) continue;
+      std::erase_if(block->nodes, [&](const Node* node) { return node->is(Op::kGuard) && predicate(*node); });
     }
     if (loop_.is_innermost && ends_soon()) {
       std::erase_if(loop_.latch().nodes, [](const Node* node) { return node->is(Op::kPoll); });

@@ -112,6 +112,9 @@ void Duplicator::split_critical_edges() {
       Block& middle = split_edge(graph_, *block, *block->successors[i]);
       double probability = block->last().probability;
       middle.frequency = block->frequency * (i == 0 ? probability : 1 - probability);
+      // An object may escape into a phi along this edge alone.
+      const Node& first = *middle.successors[0]->nodes[0];
+      if (first.is(Op::kCheckpoint)) insert_at_end(middle, graph_.copy(first));
     }
   }
 }

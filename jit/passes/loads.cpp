@@ -145,8 +145,18 @@ class LoadElimination {
                                                                           : std::nullopt;
     }
     Overlap found = overlap(earlier, *wanted_);
-    if (found == Overlap::kSame) return earlier.is(Op::kLoad) ? current(&earlier) : &value_of_store(earlier);
+    if (found == Overlap::kSame) {
+      Node* value = earlier.is(Op::kLoad) ? current(&earlier) : &value_of_store(earlier);
+      return keeps_class(*value) ? value : nullptr;
+    }
     return found == Overlap::kPossible && earlier.is(Op::kStore) ? std::optional<Node*>(nullptr) : std::nullopt;
+  }
+
+  // An element's class may be known from a cast of its array. Hoisting could not tell that of the value itself.
+  bool keeps_class(const Node& value) const {
+    const Class* known = wanted_->stamp.klass;
+    return wanted_->index() == nullptr || known == nullptr || known->super == nullptr ||
+           (value.stamp.klass != nullptr && value.stamp.klass->is_subtype_of(*known));
   }
 
   Node& value_of_store(Node& store) {

@@ -66,22 +66,15 @@ std::optional<Induction> as_induction(const Loop& loop, Node& node) {
   return loop.defines(*step) ? std::nullopt : std::optional(Induction{&node, node.inputs[0], step});
 }
 
-// The earliest If is preferred; a loop that has never been left has a Guard in its place.
 std::optional<CountedLoop> as_counted(const Loop& loop) {
-  std::optional<CountedLoop> by_guard;
   for (Block* block : loop.blocks) {
     if (block->loop != &loop || !block->dominates(loop.latch())) continue;
-    for (Node* node : block->nodes) {
-      if (node->is(Op::kGuard) && node->reason == Reason::kUnreached && !by_guard) {
-        by_guard = count_by(loop, *node, Comparison::of(*node));
-      }
-    }
     Node& last = block->last();
     if (!last.is(Op::kIf) || loop.contains(*block->successors[0]) == loop.contains(*block->successors[1])) continue;
     Comparison stays = loop.contains(*block->successors[0]) ? Comparison::of(last) : Comparison::of(last).negated();
     if (std::optional<CountedLoop> counted = count_by(loop, last, stays)) return counted;
   }
-  return by_guard;
+  return std::nullopt;
 }
 
 }  // namespace demi::jit

@@ -42,7 +42,7 @@ struct CountedLoop {
   // kLess, kLessOrEqual, kGreater, kGreaterOrEqual, or kNotEqual with a step of one.
   Condition condition;
   Node* limit;
-  // An If or a Guard that runs on every iteration.
+  // An If that runs on every iteration.
   Node* test;
 
   bool counts_up() const {

@@ -12,6 +12,7 @@ std::span<const Pass> pipeline() {
       Pass{"threading", thread_jumps, Pass::kOptional},
       kLoads,
       kSimplify,
+      Pass{"peeling", peel_loops, Pass::kOptional},
       Pass{"escape", replace_objects, Pass::kOptional},
       // What the fields of dissolved objects held may decide more tests.
       Pass{"threading", thread_jumps, Pass::kOptional},
@@ -23,6 +24,9 @@ std::span<const Pass> pipeline() {
       kSimplify,
       Pass{"dead-code", remove_dead_code, Pass::kOptional},
       Pass{"selects", make_selects, Pass::kOptional},
+      kSimplify,
+      Pass{"vectors", vectorize_loops, Pass::kOptional},
+      Pass{"unrolling", unroll_loops, Pass::kOptional},
       kSimplify,
       Pass{"lower", lower, Pass::kRequired},
   };

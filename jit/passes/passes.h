@@ -13,10 +13,13 @@ bool simplify(Graph& graph);
 bool remove_dead_code(Graph& graph);
 bool thread_jumps(Graph& graph);
 bool eliminate_loads(Graph& graph);
+bool peel_loops(Graph& graph);
 bool replace_objects(Graph& graph);
 bool hoist_invariants(Graph& graph);
 bool eliminate_range_checks(Graph& graph);
 bool make_selects(Graph& graph);
+bool vectorize_loops(Graph& graph);
+bool unroll_loops(Graph& graph);
 bool lower(Graph& graph);
 
 struct Pass {

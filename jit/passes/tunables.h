@@ -12,6 +12,8 @@ inline constexpr int kLoadSearchSteps = 160;
 inline constexpr size_t kThreadedBlockNodes = 8;
 inline constexpr int kThreadingRounds = 4;
 
+// The largest loop whose first iteration is copied for the sake of escape analysis.
+inline constexpr size_t kPeeledNodes = 150;
 // Objects inside objects come apart one level in each round.
 inline constexpr int kEscapeRounds = 6;
 inline constexpr int kVirtualArrayLength = 16;
@@ -33,5 +35,12 @@ inline constexpr int kUnpolledIterations = 1 << 16;
 inline constexpr double kUnpredictableShare = 0.15;
 inline constexpr size_t kSpeculatedNodes = 4;
 inline constexpr size_t kSelectsPerBranch = 3;
+
+// A loop is unrolled at most this many times, to at most this size, and only if it then still goes round this often.
+inline constexpr int kUnrollFactor = 4;
+inline constexpr size_t kUnrolledNodes = 48;
+inline constexpr double kUnrolledRounds = 6;
+// How many whole vectors a loop must usually fill.
+inline constexpr double kVectorRounds = 2;
 
 }  // namespace demi::jit::tunables
