@@ -6,6 +6,7 @@ namespace demi::jit {
 
 Need need_of(const Node& node, size_t input) {
   const Node& value = node.input(input);
+  if (value.lanes > 1) return Need::kRegister;
   if (node.has(kTests) && input < 2) {
     if (input == 0) return Need::kRegister;
     return node.test.is_instance_test() || value.is_floating() ? Need::kRegisterOrConstant : Need::kAnywhere;
@@ -26,7 +27,7 @@ Need need_of(const Node& node, size_t input) {
     case Op::kOr:
     case Op::kXor:
     case Op::kMin:
-    case Op::kMax: return input == 1 && node.lanes == 1 ? Need::kAnywhere : Need::kRegister;
+    case Op::kMax: return input == 1 ? Need::kAnywhere : Need::kRegister;
     case Op::kShl:
     case Op::kShr:
     case Op::kUshr:

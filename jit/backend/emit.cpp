@@ -136,6 +136,7 @@ void Emitter::emit_block(const Block& block) {
 void Emitter::emit_step(const Step& step) {
   const Node& node = *step.node;
   if (node.has(kEndsBlock)) return emit_control(step);
+  if (node.lanes > 1 || node.is(Op::kFirstLane) || node.is(Op::kEndVectors)) return emit_vector(step);
   switch (node.op) {
     case Op::kParameter:
       if (Location from = incoming_location(node); from.kind == Location::kStack) {

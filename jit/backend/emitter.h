@@ -97,6 +97,12 @@ class Emitter {
   void emit_allocation(const Step& step);
   void emit_monitor(const Step& step);
 
+  // emit_vectors.cpp
+  void emit_vector(const Step& step);
+  void emit_vector_arithmetic(Instruction instruction, const Step& step);
+  void emit_blend(Instruction instruction, const Step& step);
+  void emit_broadcast(const Step& step);
+
   // emit_calls.cpp
   void pass_arguments(const Step& step);
   void emit_call(const Step& step);
