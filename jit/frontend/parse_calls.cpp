@@ -180,6 +180,8 @@ Node* Parser::call_by_plan(const DispatchPlan& plan, const CallTarget& target, A
       results.push_back(b_.leave({result}));
     }
     b_.block = rest;
+    b_.method = &method_;
+    b_.bci = instruction_.bci;
   }
   if (b_.block != nullptr) {
     is_counted_ = was_counted;

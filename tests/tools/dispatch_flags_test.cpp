@@ -53,7 +53,7 @@ public class Main {
 })";
 constexpr uint64_t kPhase = 1200;
 // The calls before the compile meet no cache.
-constexpr uint64_t kInterpreted = 102;
+constexpr uint64_t kInterpreted = 120;
 
 const Words kEager{"--jit-sync", "--jit-tier=full", "--jit-threshold=100"};
 const Words kPlain{"--devirtualize=none", "--inline=off"};

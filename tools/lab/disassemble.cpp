@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 #include <map>
+#include <set>
 
 #include "tools/lab/commands.h"
 
@@ -11,6 +13,20 @@ namespace demi::lab {
 namespace {
 
 using Names = std::map<uint64_t, std::string>;
+using Filter = std::function<bool(const report::Place&)>;
+
+// A line's code is its own, and that of the methods that were inlined there.
+Filter code_of_line(const std::string& where, uint32_t compilation, const std::vector<report::Decision>& events) {
+  std::set<std::string> inlined;
+  auto belongs = [where](const std::set<std::string>& methods, const report::Place& place) {
+    return report::names_place(where, place) || methods.contains(place.klass + "." + place.method);
+  };
+  for (const report::Decision& event : events) {
+    if (event.kind == "inlined" && event.compilation == compilation && belongs(inlined, event))
+      inlined.insert(event.reason);
+  }
+  return std::bind_front(belongs, inlined);
+}
 
 std::string with_names(const std::string& text, const Names& names) {
   std::string named;
@@ -34,7 +50,7 @@ class Disassembler {
     ZydisFormatterSetProperty(&formatter_, ZYDIS_FORMATTER_PROP_ADDR_PADDING_ABSOLUTE, ZYDIS_PADDING_DISABLED);
   }
 
-  Listing list(const report::Code& code) const {
+  Listing list(const report::Code& code, const Filter& is_shown) const {
     Names names;
     for (const report::CodeName& name : code.names) names[name.address] = name.text;
     Listing listing{code.title, code.tier, {}};
@@ -45,9 +61,10 @@ class Disassembler {
         place = *next_position;
       auto [length, text] = decode(code, offset);
       const uint8_t* bytes = &code.bytes[offset];
-      listing.instructions.push_back({code.address + offset,
-                                      fmt::format("{:02x}", fmt::join(bytes, bytes + length, "")),
-                                      with_names(text, names), place.file, place.line});
+      if (is_shown(place))
+        listing.instructions.push_back({code.address + offset,
+                                        fmt::format("{:02x}", fmt::join(bytes, bytes + length, "")),
+                                        with_names(text, names), place.file, place.line});
       offset += length;
     }
     return listing;
@@ -81,13 +98,11 @@ Disassembly disassemble(const Program& program, const std::string& where) {
   // What the instructions that are shown mention. A stub comes after the code that names it.
   std::string mentioned;
   for (const report::Code& code : run.require_report().code) {
-    Listing listing = disassembler.list(code);
-    if (code.tier == "stub") {
-      if (mentioned.find("<" + code.title + ">") == std::string::npos) continue;
-    } else if (is_one_line) {
-      std::erase_if(listing.instructions,
-                    [&](const MachineInstruction& at) { return fmt::format("{}:{}", at.file, at.line) != where; });
-    }
+    bool is_stub = code.tier == "stub";
+    if (is_stub && mentioned.find("<" + code.title + ">") == std::string::npos) continue;
+    Filter is_shown = [](const report::Place&) { return true; };
+    if (is_one_line && !is_stub) is_shown = code_of_line(where, code.compilation, run.report->events);
+    Listing listing = disassembler.list(code, is_shown);
     for (const MachineInstruction& instruction : listing.instructions) mentioned += instruction.text;
     places.insert(places.end(), code.positions.begin(), code.positions.end());
     if (!listing.instructions.empty()) result.listings.push_back(std::move(listing));

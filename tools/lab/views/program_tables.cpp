@@ -104,12 +104,34 @@ std::string calls_to(const report::Site& site) {
   return dot == std::string::npos ? site.callee : short_class(site.callee.substr(0, dot)) + site.callee.substr(dot);
 }
 
+// A row for each event, except that what a compilation inlined joins its choice of dispatch.
+std::vector<Words> decisions_at(const report::Site& site) {
+  std::vector<Words> rows;
+  const report::Decision* last = nullptr;
+  for (const report::Decision& event : site.history) {
+    bool continues = last != nullptr && last->compilation == event.compilation && event.kind == "inlined";
+    if (continues) {
+      rows.back()[2] += (last->kind == "inlined" ? ", " : "; inlined ") + event.reason;
+    } else {
+      rows.push_back({milliseconds(event.time_ns), to_string(event.compilation), describe(event)});
+    }
+    last = &event;
+  }
+  return rows;
+}
+
+// Repeats of a decision share a row.
 Table history_of(const report::Site& site, const std::vector<Source>& sources) {
   constexpr size_t kMostRows = 24;
   Table table{fmt::format("{} at {}", calls_to(site), source_line(sources, site.file, site.line)),
-              {"ms", "compilation", "decision"}};
-  for (const report::Decision& event : site.history)
-    table.rows.push_back({milliseconds(event.time_ns), to_string(event.compilation), describe(event)});
+              {"ms", "compilations", "decision"}};
+  for (const Words& row : decisions_at(site)) {
+    if (table.rows.empty() || table.rows.back()[2] != row[2]) {
+      table.rows.push_back(row);
+    } else {
+      table.rows.back()[1] = table.rows.back()[1].substr(0, table.rows.back()[1].find('-')) + "-" + row[1];
+    }
+  }
   if (table.rows.size() > kMostRows) {
     size_t left_out = table.rows.size() - kMostRows;
     auto gap = table.rows.erase(table.rows.begin() + kMostRows / 2, table.rows.end() - kMostRows / 2);
@@ -133,8 +155,9 @@ std::string receiver_shares(const report::Site& site) {
 }
 
 std::string describe(const report::Decision& event) {
-  std::string text = event.kind;
-  if (!event.choice.empty()) text += ": " + event.choice;
+  std::string text = event.kind == "dispatched" ? event.choice
+                     : event.choice.empty()     ? event.kind
+                                                : event.kind + " " + event.choice;
   if (!event.classes.empty()) text += " [" + short_classes(event.classes, ", ") + "]";
   return event.reason.empty() ? text : text + ": " + event.reason;
 }
@@ -230,7 +253,7 @@ View view_of(const Sites& sites) {
 View view_of(const Disassembly& disassembly) {
   View view{{}, {"", {"listing", "tier", "address", "bytes", "text", "file", "line"}}};
   for (const Listing& listing : disassembly.listings) {
-    Table table{fmt::format("{} ({})", listing.title, listing.tier)};
+    Table table{listing.title};
     std::string shown;
     uint64_t next = 0;
     for (const MachineInstruction& instruction : listing.instructions) {

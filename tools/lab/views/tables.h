@@ -33,7 +33,7 @@ inline View view_of(const Result& result) {
 
 // "Zoo$Dog 75.0%, Zoo$Hen 25.0%".
 std::string receiver_shares(const report::Site& site);
-// "deoptimized: class [Zoo$Cat]: the reason".
+// "deoptimized class [Cat]: the reason".
 std::string describe(const report::Decision& event);
 // "poly", "adaptive inlined".
 std::string series_name(const Cell& cell);
