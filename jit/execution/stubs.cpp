@@ -6,6 +6,7 @@
 #include "jit/backend/assembler.h"
 #include "runtime/base/fatal.h"
 #include "runtime/code/code_memory.h"
+#include "runtime/threads/monitor_table.h"
 #include "vm/profile/profile.h"
 
 namespace demi::jit {
@@ -168,6 +169,47 @@ void emit_record_type(Assembler& a) {
   a.ret(sizeof(Value));
 }
 
+// Goes before the exit, and spares it for a lock that is entered again, or whose monitor is idle. The object is in
+// kScratch, and rax is free.
+void emit_quick_monitor(Assembler& a, bool enters) {
+  Label found = a.newLabel();
+  Label swap = a.newLabel();
+  Label slow = a.newLabel();
+  x86::Mem lock_id = at(kThreadRegister, offsetof(Thread, lock_id));
+  a.push(rcx);
+  a.push(rdx);
+  a.lea(rdx, at(kScratch, kLockWordOffset));
+  a.mov(eax, at(kRdx, 0));
+  a.test(al, kMonitorTag);
+  a.jz(found);
+  a.shr(eax, kLockTagBits);
+  a.imul(rax, rax, kMonitorSize);
+  a.mov(rdx, reinterpret_cast<uintptr_t>(&monitor_table));
+  a.mov(rdx, at(kRdx, 0, 8));
+  a.add(rdx, rax);
+  a.mov(eax, at(kRdx, 0));
+  a.bind(found);
+  // The word is at rdx and in eax, and what is to replace it goes in ecx.
+  a.mov(ecx, lock_id);
+  enters ? a.test(eax, eax) : a.xor_(ecx, eax);
+  a.jz(swap);
+  if (enters) a.xor_(ecx, eax);
+  a.test(ecx, ~kThinRecursionMask);
+  a.jnz(slow);
+  a.cmp(ecx, kThinRecursionMask);
+  a.je(slow);
+  a.lea(ecx, at(kRax, (enters ? 1 : -1) * static_cast<int>(kThinRecursion)));
+  a.bind(swap);
+  a.lock().cmpxchg(at(kRdx, 0), ecx, eax);
+  a.jne(slow);
+  a.pop(rdx);
+  a.pop(rcx);
+  a.ret();
+  a.bind(slow);
+  a.pop(rdx);
+  a.pop(rcx);
+}
+
 }  // namespace
 
 void generate_stubs() {
@@ -177,8 +219,10 @@ void generate_stubs() {
   auto start = [&](Stub stub) { addresses[static_cast<size_t>(stub)] = kInterpreterBridge + a.position(); };
   static_assert(static_cast<int>(Stub::kInterpret) == 0);
   for (int number = 0; number < static_cast<int>(Stub::kEnter); ++number) {
-    start(static_cast<Stub>(number));
-    if (static_cast<Stub>(number) == Stub::kSelect) a.bind(select);
+    auto stub = static_cast<Stub>(number);
+    start(stub);
+    if (stub == Stub::kSelect) a.bind(select);
+    if (stub == Stub::kLock || stub == Stub::kUnlock) emit_quick_monitor(a, stub == Stub::kLock);
     a.push(number);
     a.jmp(body);
   }

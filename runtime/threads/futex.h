@@ -25,15 +25,16 @@ inline void futex_wait(Futex& word, uint32_t expected, Deadline deadline = kNeve
 
 inline void futex_wake(Futex& word, int count = INT32_MAX) { syscall(SYS_futex, &word, FUTEX_WAKE_PRIVATE, count); }
 
-// Whether `is_done` came true in about the time that sleeping and waking would take.
+// Whether `is_done` came true in about the time that sleeping and waking would take. It asks ever less often, since
+// each look takes the cache line from the thread that is being waited for.
 template <typename Condition>
 bool spin_until(Condition is_done) {
-  constexpr int kSpins = 200;
-  for (int spin = 0; spin < kSpins; ++spin) {
+  constexpr int kLongestPause = 128;
+  for (int pauses = 4; pauses <= kLongestPause; pauses *= 2) {
     if (is_done()) return true;
-    __builtin_ia32_pause();
+    for (int i = 0; i < pauses; ++i) __builtin_ia32_pause();
   }
-  return false;
+  return is_done();
 }
 
 }  // namespace demi

@@ -10,12 +10,12 @@
 #include "runtime/base/immortal.h"
 #include "runtime/threads/details.h"
 #include "runtime/threads/inspection.h"
+#include "runtime/threads/monitor_table.h"
 #include "runtime/threads/safepoint.h"
 
 namespace demi {
 namespace {
 
-constexpr uint32_t kThinRecursionMask = (1 << kThinOwnerShift) - kThinRecursion;
 constexpr size_t kMaxMonitors = 1 << 25;
 
 // On the stack of a thread in Object.wait(), and in one of its monitor's two circular lists until it is released.
@@ -51,14 +51,17 @@ class WaiterQueue {
   Waiter* first_ = nullptr;
 };
 
-enum LockState : uint32_t { kFree, kHeld, kContended };
+// The tag of a monitor's word says what its release has to do.
+constexpr uint32_t kHasBlocked = 1;
+constexpr uint32_t kHasNotified = 2;
+
+bool is_count_full(uint32_t word) { return (word & kThinRecursionMask) == kThinRecursionMask; }
 
 }  // namespace
 
 struct Monitor {
-  Futex state = kFree;
-  // A Thread::lock_id, or zero.
-  std::atomic<uint32_t> owner = 0;
+  // Zero if it is free. See monitor_table.h.
+  Futex word = 0;
   // The threads that are blocked on it, or wait in it.
   std::atomic<uint32_t> users = 0;
   std::atomic<uint32_t> hash = 0;
@@ -66,21 +69,21 @@ struct Monitor {
   Ref object = nullptr;
 
   // Only the owner touches these.
-  uint32_t recursions = 0;
+  // The entries beyond those that the word can count.
+  uint32_t extra_entries = 0;
   WaiterQueue waiting;
   // Each release of the monitor wakes one of them: to wake a thread sooner would only make it block again.
   WaiterQueue notified;
 
-  bool is_owned_by(const Thread& thread) const { return owner.load(std::memory_order_relaxed) == thread.lock_id; }
+  bool is_owned_by(const Thread& thread) const { return word >> kThinOwnerShift == thread.lock_id >> kThinOwnerShift; }
 
-  bool try_lock() {
-    uint32_t free = kFree;
-    return state.load(std::memory_order_relaxed) == kFree && state.compare_exchange_strong(free, kHeld);
+  bool try_lock(uint32_t locked) {
+    uint32_t free = 0;
+    return word.load(std::memory_order_relaxed) == free && word.compare_exchange_strong(free, locked);
   }
 
   void acquire(Thread& thread) {
-    if (!spin_until([&] { return try_lock(); })) wait_for_lock(thread);
-    owner.store(thread.lock_id, std::memory_order_relaxed);
+    if (!spin_until([&] { return try_lock(thread.lock_id); })) wait_for_lock(thread);
   }
 
   void wait_for_lock(Thread& thread) {
@@ -88,7 +91,11 @@ struct Monitor {
     set_status(thread, ThreadStatus::kBlocked);
     {
       Blocked blocked(thread);
-      while (state.exchange(kContended) != kFree) futex_wait(state, kContended);
+      // Others may still be blocked when this thread gets it.
+      while (!try_lock(thread.lock_id | kHasBlocked)) {
+        uint32_t held = word;
+        if (held != 0 && word.compare_exchange_strong(held, held | kHasBlocked)) futex_wait(word, held | kHasBlocked);
+      }
     }
     set_status(thread, ThreadStatus::kRunnable);
     remove_user(thread);
@@ -111,26 +118,26 @@ struct Monitor {
       successor = waiter->thread;
       waiter->is_released = true;
     }
-    owner.store(0, std::memory_order_relaxed);
-    if (state.exchange(kFree) == kContended) futex_wake(state, 1);
+    if ((word.exchange(0) & kHasBlocked) != 0) futex_wake(word, 1);
     if (successor != nullptr) wake(*successor);
   }
 };
+static_assert(sizeof(Monitor) == kMonitorSize && offsetof(Monitor, word) == 0);
 
 namespace {
 
 std::mutex table_lock;
-Monitor* table = nullptr;
 size_t table_size = 0;
 Immortal<std::vector<Monitor*>> live_monitors;
 Immortal<std::vector<Monitor*>> unused_monitors;
 
 Monitor& new_monitor() {
   std::lock_guard guard(table_lock);
-  if (table == nullptr) table = static_cast<Monitor*>(reserve_anywhere(kMaxMonitors * sizeof(Monitor), "monitors"));
+  if (monitor_table == nullptr)
+    monitor_table = static_cast<Monitor*>(reserve_anywhere(kMaxMonitors * sizeof(Monitor), "monitors"));
   if (unused_monitors->empty()) {
     if (table_size == kMaxMonitors) fatal("more than 33,554,432 monitors are in use");
-    unused_monitors->push_back(&table[table_size++]);
+    unused_monitors->push_back(&monitor_table[table_size++]);
   }
   live_monitors->push_back(new (unused_monitors->back()) Monitor);
   unused_monitors->pop_back();
@@ -144,16 +151,13 @@ bool is_thin_lock_of(uint32_t word, const Thread& thread) { return (word & ~kThi
 
 Monitor& inflate(Object* object) {
   uint32_t word = object->lock_word;
-  if (tag_of(word) == kMonitorTag) return table[payload_of(word)];
+  if (tag_of(word) == kMonitorTag) return monitor_table[payload_of(word)];
   Monitor& monitor = new_monitor();
-  auto inflated = static_cast<uint32_t>(&monitor - table) << kLockTagBits | kMonitorTag;
+  auto inflated = static_cast<uint32_t>(&monitor - monitor_table) << kLockTagBits | kMonitorTag;
   do {
-    if (tag_of(word) == kMonitorTag) return table[payload_of(word)];
-    uint32_t thin = tag_of(word) == kThinTag ? word : 0;
+    if (tag_of(word) == kMonitorTag) return monitor_table[payload_of(word)];
+    monitor.word.store(tag_of(word) == kThinTag ? word : 0, std::memory_order_relaxed);
     monitor.hash.store(tag_of(word) == kHashedTag ? payload_of(word) : 0, std::memory_order_relaxed);
-    monitor.owner.store(thin & ~kThinRecursionMask, std::memory_order_relaxed);
-    monitor.state.store(thin != 0 ? kHeld : kFree, std::memory_order_relaxed);
-    monitor.recursions = (thin & kThinRecursionMask) / kThinRecursion;
   } while (!object->lock_word.compare_exchange_strong(word, inflated));
   monitor.object = object;
   return monitor;
@@ -166,7 +170,7 @@ bool enter_thin(Thread& thread, Object* object) {
     uint32_t word = object->lock_word.load(std::memory_order_relaxed);
     if (tag_of(word) != kThinTag) return true;
     if (word != 0 && !is_thin_lock_of(word, thread)) return false;
-    if ((word & kThinRecursionMask) == kThinRecursionMask) return true;
+    if (is_count_full(word)) return true;
     has_entered = object->lock_word.compare_exchange_strong(word, word == 0 ? thread.lock_id : word + kThinRecursion);
     return has_entered;
   });
@@ -189,10 +193,12 @@ uint32_t next_hash(Thread& thread) {
 void enter_monitor(Thread& thread, Object* object) {
   if (enter_thin(thread, object)) return;
   Monitor& monitor = inflate(object);
-  if (monitor.is_owned_by(thread)) {
-    ++monitor.recursions;
-  } else {
+  if (!monitor.is_owned_by(thread)) {
     monitor.acquire(thread);
+  } else if (is_count_full(monitor.word)) {
+    ++monitor.extra_entries;
+  } else {
+    monitor.word += kThinRecursion;
   }
 }
 
@@ -203,9 +209,11 @@ bool exit_monitor(Thread& thread, Object* object) {
       return true;
   }
   if (!holds_monitor(thread, object)) return false;
-  Monitor& monitor = table[payload_of(word)];
-  if (monitor.recursions > 0) {
-    --monitor.recursions;
+  Monitor& monitor = monitor_table[payload_of(word)];
+  if (monitor.extra_entries > 0) {
+    --monitor.extra_entries;
+  } else if ((monitor.word & kThinRecursionMask) != 0) {
+    monitor.word -= kThinRecursion;
   } else {
     monitor.release();
   }
@@ -214,7 +222,8 @@ bool exit_monitor(Thread& thread, Object* object) {
 
 bool holds_monitor(Thread& thread, Object* object) {
   uint32_t word = object->lock_word;
-  return tag_of(word) == kMonitorTag ? table[payload_of(word)].is_owned_by(thread) : is_thin_lock_of(word, thread);
+  return tag_of(word) == kMonitorTag ? monitor_table[payload_of(word)].is_owned_by(thread)
+                                     : is_thin_lock_of(word, thread);
 }
 
 WaitResult wait_on_monitor(Thread& thread, Object* object, Deadline deadline) {
@@ -224,7 +233,8 @@ WaitResult wait_on_monitor(Thread& thread, Object* object, Deadline deadline) {
   Waiter waiter{&thread};
   monitor.add_user(thread);
   monitor.waiting.add(waiter);
-  uint32_t recursions = std::exchange(monitor.recursions, 0);
+  uint32_t count = monitor.word & kThinRecursionMask;
+  uint32_t extra_entries = std::exchange(monitor.extra_entries, 0);
   set_status(thread, deadline == kNever ? ThreadStatus::kWaiting : ThreadStatus::kTimedWaiting);
   monitor.release();
 
@@ -232,8 +242,9 @@ WaitResult wait_on_monitor(Thread& thread, Object* object, Deadline deadline) {
 
   monitor.acquire(thread);
   set_status(thread, ThreadStatus::kRunnable);
-  monitor.recursions = recursions;
+  monitor.extra_entries = extra_entries;
   if (!waiter.is_released) (waiter.is_notified ? monitor.notified : monitor.waiting).remove(waiter);
+  monitor.word |= count | (monitor.notified.first() != nullptr ? kHasNotified : 0);
   monitor.remove_user(thread);
   // A notification is never lost: a thread that was also interrupted returns normally, with the interrupt still set.
   return !waiter.is_notified && take_interrupt(thread) ? WaitResult::kInterrupted : WaitResult::kWoken;
@@ -246,6 +257,7 @@ bool notify_monitor(Thread& thread, Object* object, bool all) {
   while (Waiter* waiter = monitor.waiting.first()) {
     monitor.waiting.remove(*waiter);
     monitor.notified.add(*waiter);
+    monitor.word |= kHasNotified;
     waiter->is_notified = true;
     set_status(*waiter->thread, ThreadStatus::kBlocked);
     if (!all) break;
@@ -274,7 +286,7 @@ Object* awaited_object(const Thread& thread) {
 void deflate_monitors() {
   std::erase_if(*live_monitors, [](Monitor* monitor) {
     if (monitor->object != nullptr) {
-      if (monitor->users != 0 || monitor->state != kFree) return false;
+      if (monitor->users != 0 || monitor->word != 0) return false;
       monitor->object->lock_word = monitor->hash != 0 ? hashed_word(monitor->hash) : 0;
     }
     unused_monitors->push_back(monitor);
