@@ -68,6 +68,7 @@ class Builder : public Simplifier {
 
   // Arrays whose elements never change once they are not zero, by how many dimensions that holds for.
   std::map<const Node*, int> stable_arrays;
+  bool has_allocated = false;
 
  private:
   Node& probable_value(Node& value);

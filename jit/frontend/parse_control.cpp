@@ -18,6 +18,7 @@ void Parser::go_to(int bci) {
   if (b_.block == nullptr) return;
   int target = flow_.successor_at(block_index_, bci);
   std::vector<Node*> slots = live_slots(bci, top_ - method_.max_locals);
+  if (wants_checkpoint()) b_.effect(Op::kCheckpoint, {}, make_state(Resume::kExecute, bci, slots));
   // The interpreter counts, and enters compiled loops, at the targets of backward jumps.
   if (!b_.compilation.is_full() && bci <= instruction_.bci && instruction_.flow() != Flow::kExit &&
       instruction_.flow() != Flow::kNext) {

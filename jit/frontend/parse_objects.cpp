@@ -175,6 +175,7 @@ Node& Parser::allocate(Class& klass) {
   Node& object = b_.make(Op::kNew, Type::kRef);
   object.stamp = Stamp::exactly(klass);
   object.state = state_before();
+  b_.has_allocated = true;
   return b_.add(object);
 }
 
@@ -184,6 +185,7 @@ Node& Parser::allocate_array(Node& array_class, Type element, Node& length) {
   array.stamp = array_class.is_constant() ? Stamp::exactly(array_class.as_class()) : Stamp{.is_non_null = true};
   array.access.type = element;
   array.state = state_before();
+  b_.has_allocated = true;
   return b_.add(array);
 }
 

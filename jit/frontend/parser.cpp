@@ -103,6 +103,13 @@ FrameState* Parser::state_awaiting() {
   return state_awaiting_;
 }
 
+// Escape analysis may move an allocation to the start of any path that a choice leads to.
+bool Parser::wants_checkpoint() const {
+  const Block& block = *b_.block;
+  return b_.compilation.is_full() && (b_.has_allocated || !open_loops_.empty()) && block.nodes.empty() &&
+         block.predecessors.size() == 1 && block.dominator->successors.size() > 1;
+}
+
 void Parser::guard(Comparison comparison, Reason reason) {
   if (b_.decide(comparison) == true) return;
   Node& node = b_.make(Op::kGuard, Type::kVoid, {comparison.left, comparison.right});

@@ -54,6 +54,7 @@ class Parser {
   std::vector<Node*> live_slots(int bci, size_t depth) const;
   FrameState* make_state(Resume resume, int bci, std::vector<Node*> slots);
   FrameState* state_before();
+  bool wants_checkpoint() const;
   FrameState* state_awaiting();
   void deoptimize(Reason reason, FrameState* state);
   void parse_block(int index);

@@ -19,6 +19,7 @@ namespace demi::jit {
   X(Null,          "null",          true,  "a reference was null") \
   X(Hoisted,       "hoisted",       true,  "a check that was moved out of a loop failed") \
   X(Range,         "range",         true,  "a counted loop might pass the end of an array, or overflow") \
+  X(Aliased,       "aliased",       true,  "a loop wrote to an array whose element it had loaded only once") \
   X(Intrinsic,     "intrinsic",     true,  "a library method met a case that its inline form leaves out") \
   X(Exception,     "exception",     true,  "an exception came where none had come before") \
   X(Bounds,        "bounds",        false, "an index was out of bounds") \

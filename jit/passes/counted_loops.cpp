@@ -202,7 +202,8 @@ class RangeAnalysis {
       allowed.high = &add(widen(*bound), condition == Condition::kLessOrEqual ? 0 : -1);
     }
     if (!require_order(*allowed.low, *values->low) || !require_order(*values->high, *allowed.high)) return false;
-    is_bounded_by_array_ |= bound->is(Op::kArrayLength) && condition == Condition::kBelow;
+    is_bounded_by_array_ |=
+        guard.reason == Reason::kBounds || (bound->is(Op::kArrayLength) && condition == Condition::kBelow);
     return true;
   }
 

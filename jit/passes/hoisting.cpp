@@ -2,8 +2,10 @@
 // since the loop might never have reached it.
 // A node that needs checked inputs moves only if no test that stays above it in the loop can have been that check.
 // Which test once proved an index in bounds is not recorded, so the load of an element takes a new guard with it.
+// If the loop stores into arrays of its kind, it also takes the guess that those are other arrays.
 // After: blocks and edges are unchanged.
 #include <algorithm>
+#include <unordered_set>
 
 #include "jit/passes/alias_set.h"
 #include "jit/passes/loops.h"
@@ -16,14 +18,26 @@ namespace {
 
 class Hoisting {
  public:
-  // `tested_in` has, by id, the last loop in which a test that stays looked at the reference.
-  Hoisting(const Loop& loop, Simplifier& simplifier, std::vector<const Loop*>& tested_in)
-      : loop_(loop), simplifier_(simplifier), preheader_(simplifier, loop), tested_in_(tested_in) {}
+  Hoisting(Graph& graph, const Loop& loop) : loop_(loop), simplifier_(graph), preheader_(simplifier_, loop) {}
 
   bool run() {
     for (const Block* block : loop_.blocks) {
-      for (const Node* node : block->nodes) writes_.add_writes_of(*node);
+      for (const Node* node : block->nodes) {
+        if (!node->has(kWrites | kBarrier)) continue;
+        writes_.add_writes_of(*node);
+        writers_.push_back(node);
+      }
     }
+    bool changed = sweep();
+    // By now the arrays that the loop stores into may be known in front of it.
+    if (!has_kept_element_) return changed;
+    may_guess_at_aliases_ = true;
+    tested_.clear();
+    return sweep() || changed;
+  }
+
+ private:
+  bool sweep() {
     size_t moved = 0;
     for (Block* block : loop_.blocks) {
       for (Node*& node : block->nodes) {
@@ -39,36 +53,50 @@ class Hoisting {
     return moved != 0;
   }
 
- private:
   void note_test_of(const Node& value) {
     const Node& subject = value.is(Op::kLoadClass) ? value.input(0) : value;
-    if (subject.type != Type::kRef) return;
-    tested_in_.resize(simplifier_.graph().node_count());
-    tested_in_[subject.id] = &loop_;
-  }
-
-  bool is_unchecked(const Node& value) const {
-    return value.is_constant(0) || (value.id < tested_in_.size() && tested_in_[value.id] == &loop_);
+    if (subject.type == Type::kRef && !loop_.defines(subject)) tested_.insert(&subject);
   }
 
   bool hoist(Node& node) {
     if (node.has(kUnique | kWrites | kBarrier) || (node.has(kStays) && !node.is(Op::kGuard))) return false;
     if (std::ranges::any_of(node.inputs, [&](const Node* input) { return loop_.defines(*input); })) return false;
     if (node.block->frequency < tunables::kHoistedValueShare * loop_.latch().frequency) return false;
-    if (node.has(kReads) && (node.access.alias == kAnyMemory || writes_.may_hold(node.access.alias))) return false;
+    bool is_overwritten = node.has(kReads) && (node.access.alias == kAnyMemory || writes_.may_hold(node.access.alias));
+    if (is_overwritten && !may_be_apart(node)) return false;
     if (node.is(Op::kGuard)) return require(node, Comparison::of(node));
     if (node.has(kNeedsCheckedInputs) && !check_inputs(node)) return false;
+    if (is_overwritten && !require_apart(node)) return false;
     Node& value = simplifier_.add(node);
     if (&value != &node) node.replacement = &value;
     return true;
   }
 
-  bool require(const Node& node, Comparison comparison) {
+  // Whether the loop stores only into other arrays than the load's, for all that can be told, and always the same ones.
+  bool may_be_apart(const Node& load) {
+    if (load.access.alias != array_alias(load.access.type) || !preheader_.may_guess(Reason::kAliased)) return false;
+    has_kept_element_ = true;
+    return may_guess_at_aliases_ && std::ranges::all_of(writers_, [&](const Node* writer) {
+             if (AliasSet::writes_anything(*writer)) return false;
+             if (writer->access.alias != load.access.alias) return true;
+             const Node* array = current(writer->inputs[0]);
+             return writer->is(Op::kStore) && !loop_.defines(*array) && array != load.inputs[0];
+           });
+  }
+
+  bool require_apart(const Node& load) {
+    return std::ranges::all_of(writers_, [&](const Node* writer) {
+      return writer->access.alias != load.access.alias ||
+             require(load, {{Condition::kNotEqual}, load.inputs[0], current(writer->inputs[0])}, Reason::kAliased);
+    });
+  }
+
+  bool require(const Node& node, Comparison comparison, Reason reason = Reason::kHoisted) {
     if (std::optional<bool> answer = simplifier_.decide(comparison)) return *answer;
     double frequency = node.block->frequency;
     return frequency >= tunables::kHoistedGuardShare * loop_.latch().frequency &&
            frequency >= tunables::kHoistedGuardRuns * loop_.preheader().frequency &&
-           preheader_.require(comparison, Reason::kHoisted);
+           preheader_.require(comparison, reason);
   }
 
   // Says whether the node is safe in front of the loop, and adds the guard that this takes.
@@ -80,7 +108,7 @@ class Hoisting {
     }
     if (first.is(Op::kLoadClass) && node.is(Op::kLoad))
       return node.inputs.size() == 1 && node.access.offset < int{kVtableOffset};
-    if (first.type != Type::kRef || is_unchecked(first)) return false;
+    if (first.type != Type::kRef || first.is_constant(0) || tested_.contains(&first)) return false;
     if (!node.is(Op::kLoad) || node.index() == nullptr) return true;
     bool is_element = node.index()->type == Type::kInt && node.access.offset == kArrayDataOffset &&
                       node.access.alias == array_alias(node.access.type);
@@ -90,20 +118,22 @@ class Hoisting {
   }
 
   const Loop& loop_;
-  Simplifier& simplifier_;
+  Simplifier simplifier_;
   Preheader preheader_;
-  std::vector<const Loop*>& tested_in_;
   AliasSet writes_;
+  std::vector<const Node*> writers_;
+  // The references that a test which stays has looked at so far.
+  std::unordered_set<const Node*> tested_;
+  bool has_kept_element_ = false;
+  bool may_guess_at_aliases_ = false;
 };
 
 }  // namespace
 
 bool hoist_invariants(Graph& graph) {
-  std::vector<const Loop*> tested_in;
   bool changed = false;
   for (auto loop = graph.loops.rbegin(); loop != graph.loops.rend(); ++loop) {
-    Simplifier simplifier(graph);
-    changed |= Hoisting(*loop, simplifier, tested_in).run();
+    changed |= Hoisting(graph, *loop).run();
   }
   if (changed) graph.apply_replacements();
   return changed;

@@ -38,7 +38,8 @@ Overlap overlap(const Node& first, const Node& second) {
   bool is_same_base = &first_base == &second_base;
   if (!is_same_base && (is_newer(first_base, second_base) || is_newer(second_base, first_base))) return Overlap::kNone;
   auto index_type = [](const Node& access) { return access.index() == nullptr ? Type::kVoid : access.index()->type; };
-  if (first.access != second.access || index_type(first) != index_type(second)) return Overlap::kPossible;
+  if (first.access != second.access || index_type(first) != index_type(second) || first.lanes + second.lanes > 2)
+    return Overlap::kPossible;
   auto [first_index, first_offset] = split_index(first);
   auto [second_index, second_offset] = split_index(second);
   if (first_index != second_index) return Overlap::kPossible;
@@ -94,7 +95,8 @@ class LoadElimination {
   }
 
   bool visit(Node& node, size_t position) {
-    if (!is_access(node) || node.access.alias == kAnyMemory || node.access.alias == kImmutable) return false;
+    if (!is_access(node) || node.access.alias == kAnyMemory || node.access.alias == kImmutable || node.lanes > 1)
+      return false;
     wanted_ = &node;
     steps_ = tunables::kLoadSearchSteps;
     merges_.clear();

@@ -28,6 +28,7 @@ std::span<const Pass> pipeline() {
       Pass{"vectors", vectorize_loops, Pass::kOptional},
       Pass{"unrolling", unroll_loops, Pass::kOptional},
       kSimplify,
+      kLoads,
       Pass{"lower", lower, Pass::kRequired},
   };
   return kPasses;

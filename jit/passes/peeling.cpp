@@ -1,10 +1,11 @@
-// Copies the first iteration of a loop in front of it, if the loop replaces some object with a new one each time round
-// but starts with one from elsewhere, as `sum = sum.plus(x)` does from a constant. Escape analysis then sees only new
-// objects meet at the header.
+// Copies iterations of a small loop in front of it: all of them if they are few and their number is constant, which
+// gives small arrays constant indexes; or the first, if the loop replaces an object with a new one each time round but
+// starts with one from elsewhere, as `sum = sum.plus(x)` does from a constant. Both help escape analysis.
 // After: the graph is simplified.
 #include <algorithm>
 
 #include "jit/passes/editing.h"
+#include "jit/passes/loops.h"
 #include "jit/passes/passes.h"
 #include "jit/passes/tunables.h"
 
@@ -21,22 +22,39 @@ bool is_only_read(const Loop& loop, const Node& object) {
                               [&](const Block* block) { return std::ranges::any_of(block->nodes, lets_escape); });
 }
 
-bool is_worth_peeling(const Loop& loop) {
+// How many times the loop's test runs, if that is known and no more than `most`; else zero.
+size_t count_tests(const Loop& loop, size_t most) {
+  std::optional<CountedLoop> counted = as_counted(loop);
+  if (!counted || !counted->counter.start->is_constant() || !counted->counter.step->is_constant() ||
+      !counted->limit->is_constant()) {
+    return 0;
+  }
+  int64_t tested = counted->counter.start->number + counted->offset;
+  for (size_t tests = 1; tests <= most; ++tests, tested += counted->counter.step->number) {
+    if (!holds(counted->condition, static_cast<int32_t>(tested), counted->limit->number)) return tests;
+  }
+  return 0;
+}
+
+size_t iterations_to_peel(const Loop& loop) {
   size_t size = 0;
   for (const Block* block : loop.blocks) size += block->nodes.size();
+  if (!loop.is_innermost || size > tunables::kPeeledNodes) return 0;
+  if (size_t tests = count_tests(loop, std::min(tunables::kPeeledNodes / size, tunables::kPeeledIterations) + 1))
+    return tests;
   auto accumulates = [&](const Node* phi) {
     return phi->input(1).is(Op::kNew) && !phi->input(0).is(Op::kNew) && is_only_read(loop, *phi) &&
            is_only_read(loop, phi->input(1));
   };
-  return loop.is_innermost && size <= tunables::kPeeledNodes && std::ranges::any_of(loop.header->phis, accumulates);
+  return std::ranges::any_of(loop.header->phis, accumulates) ? 1 : 0;
 }
 
-void peel(Duplicator& duplicator, const Loop& loop) {
+void peel(Duplicator& duplicator, const Loop& loop, double entries) {
   Block& header = *loop.header;
   Block& preheader = loop.preheader();
   std::vector<Block*> copies;
   for (const Block* block : loop.blocks) {
-    copies.push_back(&duplicator.copy(*block, block->frequency * preheader.frequency / header.frequency));
+    copies.push_back(&duplicator.copy(*block, entries * std::min(block->frequency / loop.latch().frequency, 1.0)));
   }
   auto copy_of = [&](const Block& block) -> Block& { return *copies[block.order - header.order]; };
   duplicator.add_edge_like(preheader, copy_of(header), header, 0);
@@ -58,12 +76,15 @@ void peel(Duplicator& duplicator, const Loop& loop) {
 }  // namespace
 
 bool peel_loops(Graph& graph) {
-  Duplicator duplicator(graph);
-  for (const Loop& loop : graph.loops) {
-    if (is_worth_peeling(loop)) peel(duplicator, loop);
+  for (int round = 0; round < tunables::kPeelingRounds; ++round) {
+    Duplicator duplicator(graph);
+    for (const Loop& loop : graph.loops) {
+      double entries = loop.preheader().frequency;
+      for (size_t count = iterations_to_peel(loop); count > 0; --count) peel(duplicator, loop, entries);
+    }
+    if (!duplicator.finish()) return round > 0;
+    simplify(graph);
   }
-  if (!duplicator.finish()) return false;
-  simplify(graph);
   return true;
 }
 

@@ -36,6 +36,12 @@ class Simplification {
     return only != nullptr;
   }
 
+  static void sharpen(Node& phi) {
+    Stamp common = current(phi.inputs[0])->stamp;
+    for (Node* input : phi.inputs) common = either(common, current(input)->stamp);
+    phi.stamp = both(phi.stamp, common);
+  }
+
   bool remove_trivial_phis() {
     size_t removed = 0;
     for (Block* block : graph_.blocks)
@@ -57,6 +63,7 @@ class Simplification {
     block.set_dominator(dominator);
     simplifier_.block = &block;
     std::erase_if(block.phis, [](Node* phi) { return remove_if_trivial(*phi); });
+    for (Node* phi : block.phis) sharpen(*phi);
     if (block.predecessors.size() == 1 && block.dominator->last().is(Op::kIf)) {
       Comparison comparison = Comparison::of(block.dominator->last());
       simplifier_.assume(block.dominator->successors[0] == &block ? comparison : comparison.negated());

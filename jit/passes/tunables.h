@@ -12,8 +12,11 @@ inline constexpr int kLoadSearchSteps = 160;
 inline constexpr size_t kThreadedBlockNodes = 8;
 inline constexpr int kThreadingRounds = 4;
 
-// The largest loop whose first iteration is copied for the sake of escape analysis.
-inline constexpr size_t kPeeledNodes = 150;
+// The most that is copied in front of one loop, and how deep a nest of loops may vanish so.
+inline constexpr size_t kPeeledNodes = 200;
+inline constexpr size_t kPeeledIterations = 8;
+inline constexpr int kPeelingRounds = 2;
+
 // Objects inside objects come apart one level in each round.
 inline constexpr int kEscapeRounds = 6;
 inline constexpr int kVirtualArrayLength = 16;
