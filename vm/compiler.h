@@ -17,7 +17,7 @@ class Compiler {
   virtual CompiledCode* loop_is_hot(Thread& thread, InterpretedFrame& frame) = 0;
 
   // Runs method.compiled, which the caller has just seen, with no poll since. The arguments are read before anything
-  // can collect, and the method has no interpreted frame.
+  // can collect, and the method has no interpreted frame. They are in the thread's slots, which go on beyond them.
   virtual Value call(Thread& thread, Method& method, CompiledCode& code, const Value* arguments) = 0;
   // Runs the rest of a method. The caller has popped its frame without unlocking, and has not polled since
   // loop_is_hot(); `slots` and `locked` are that frame's.

@@ -358,11 +358,11 @@ class Allocator {
   void describe_frame(Step& step) {
     step.registers = &graph_.make(file_);
     if (!step.node->has(kSafepoint)) return;
-    std::vector<Node*> references;
+    references_.clear();
     live_.for_each([&](size_t index) {
-      if (liveness_.value_at(index).type == Type::kRef) references.push_back(&liveness_.value_at(index));
+      if (liveness_.value_at(index).type == Type::kRef) references_.push_back(&liveness_.value_at(index));
     });
-    step.references = graph_.keep<Node*>(references);
+    step.references = graph_.keep<Node*>(references_);
   }
 
   Register choose_result(const Node& node, std::span<const Operand> inputs, RegisterSet allowed) {
@@ -418,6 +418,7 @@ class Allocator {
   RegisterFile file_;
   ValueSet live_;
   std::vector<Move> moves_;
+  std::vector<Node*> references_;
 };
 
 }  // namespace

@@ -56,11 +56,17 @@ inline constexpr Register kReceiverRegister = kRdi;
 inline constexpr uint8_t kCallOpcode = 0xe8;
 inline constexpr uint32_t kCallLength = 5;
 
+inline constexpr std::array kIntegerArguments{kReceiverRegister, kRsi, kRdx, kRcx, kR8, kR9};
+
+// Whether its argument slots are the first of kIntegerArguments, so that nobody need read its descriptor.
+inline bool has_slots_in_registers(const Method& method) {
+  return method.has_plain_arguments && method.argument_slots <= kIntegerArguments.size();
+}
+
 // Places arguments in turn: in C's registers, then in words at the bottom of the caller's frame.
 class ArgumentPlacer {
  public:
   Location next(Type type) {
-    constexpr std::array kIntegerArguments{kReceiverRegister, kRsi, kRdx, kRcx, kR8, kR9};
     constexpr uint32_t kFloatArguments = 8;
     if (is_floating(type) && floats_ < kFloatArguments) return {Location::kRegister, kXmm0 + floats_++};
     if (!is_floating(type) && integers_ < kIntegerArguments.size()) {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "vm/jdk/known.h"
+#include "runtime/code/entry_points.h"
 #include "vm/linker/call_target.h"
 
 namespace demi::jit {
@@ -19,16 +19,26 @@ Method* only_implementation(const CallTarget& target, Class& receivers) {
     if (!inherited->is_overridden) return inherited->is_abstract() ? nullptr : inherited;
   }
   Method* only = nullptr;
-  std::vector<Class*> pending{receivers.is_interface() ? &object_class.get() : &receivers};
-  while (!pending.empty()) {
-    Class& klass = *pending.back();
-    pending.pop_back();
-    for (Class* sub = klass.first_subclass; sub != nullptr; sub = sub->next_sibling) pending.push_back(sub);
-    if ((klass.is_abstract() && !klass.is_array()) || !klass.is_subtype_of(receivers)) continue;
+  auto agrees = [&](Class& klass) {
+    if (klass.is_abstract() && !klass.is_array()) return true;
     Method* selected =
         has_slot ? klass.vtable_methods[target.method->vtable_index].get() : search_method(target, klass);
-    if (selected == nullptr || selected->is_abstract() || (only != nullptr && selected != only)) return nullptr;
+    if (selected == nullptr || selected->is_abstract() || (only != nullptr && selected != only)) return false;
     only = selected;
+    return true;
+  };
+  if (receivers.is_interface()) {
+    // The loads of a list overlap, where those of a walk over the whole tree would wait for each other.
+    for (Class* klass : published_classes()) {
+      if (klass->is_subtype_of(receivers) && !agrees(*klass)) return nullptr;
+    }
+    return only;
+  }
+  for (std::vector<Class*> pending{&receivers}; !pending.empty();) {
+    Class& klass = *pending.back();
+    pending.pop_back();
+    if (!agrees(klass)) return nullptr;
+    for (Class* sub = klass.first_subclass; sub != nullptr; sub = sub->next_sibling) pending.push_back(sub);
   }
   return only;
 }

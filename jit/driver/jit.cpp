@@ -31,10 +31,14 @@ class Jit final : public Compiler {
     // Only as much of it is touched as there are arguments.
     std::array<Value, 256> stack;
     size_t words = 0;
-    for_each_argument(method, [&](Type type, int slot, Location place) {
-      Value value = slot_count(type) == 2 ? arguments[slot] : Value(arguments[slot].as_int);
-      (place.kind == Location::kRegister ? registers[place.index] : stack[words++]) = value;
-    });
+    if (has_slots_in_registers(method)) {
+      for (size_t i = 0; i < kIntegerArguments.size(); ++i) registers[kIntegerArguments[i]] = arguments[i].as_int;
+    } else {
+      for_each_argument(method, [&](Type type, int slot, Location place) {
+        Value value = slot_count(type) == 2 ? arguments[slot] : Value(arguments[slot].as_int);
+        (place.kind == Location::kRegister ? registers[place.index] : stack[words++]) = value;
+      });
+    }
     enter_code(thread, code.begin, registers, {stack.data(), words});
     return registers[result_register(method.result_type)];
   }

@@ -79,8 +79,12 @@ Continuation interpret(Thread& thread, ExitFrame& frame) {
     });
   }
   ArgumentSlots slots;
-  for_each_argument(method,
-                    [&](Type /*type*/, int slot, Location place) { slots[slot] = call_argument(frame, place); });
+  if (has_slots_in_registers(method)) {
+    for (size_t i = 0; i < kIntegerArguments.size(); ++i) slots[i] = frame.registers[kIntegerArguments[i]];
+  } else {
+    for_each_argument(method,
+                      [&](Type /*type*/, int slot, Location place) { slots[slot] = call_argument(frame, place); });
+  }
   return give_result(thread, frame, method.result_type, call_method(thread, method, slots.data()));
 }
 

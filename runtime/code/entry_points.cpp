@@ -34,6 +34,11 @@ CodeAddress make_trampoline(const Method& method) {
   return address;
 }
 
+std::vector<Class*>& published() {
+  static auto& classes = *new std::vector<Class*>;
+  return classes;
+}
+
 MethodLinks& links_of(Method& method) {
   // Until a method has links it has never been compiled, so its entry is the trampoline.
   if (method.links == nullptr) method.links = new MethodLinks{entry_of(method), {}, {}};
@@ -68,7 +73,10 @@ void publish_vtable(Class& klass) {
     }
   }
   if (klass.super != nullptr) klass.next_sibling = std::exchange(klass.super->first_subclass, &klass);
+  published().push_back(&klass);
 }
+
+std::span<Class* const> published_classes() { return published(); }
 
 CodeAddress entry_of(Method& method) {
   if (method.entry == 0 && entries_are_used) method.entry.store(make_trampoline(method), std::memory_order_release);

@@ -15,6 +15,9 @@ std::mutex& hierarchy_lock();
 // the methods that it overrides. Array classes too. The caller holds hierarchy_lock().
 void publish_vtable(Class& klass);
 
+// Every class that has been published. The caller holds hierarchy_lock().
+std::span<Class* const> published_classes();
+
 // These four need hierarchy_lock(). The first makes the method's trampoline if it has no entry yet.
 CodeAddress entry_of(Method& method);
 // Makes `code` the method's code, or with null sends its callers to the interpreter.

@@ -109,6 +109,8 @@ struct Method : Member {
   uint16_t max_stack = 0;
   Type result_type = Type::kVoid;
   Linker linker = Linker::kNone;
+  // True only if no argument is a long, a float or a double.
+  bool has_plain_arguments = false;
   // Set when a linked class replaces this method in its vtable.
   std::atomic<bool> is_overridden = false;
   // As in the class file, and never rewritten. Empty if native or abstract.

@@ -34,13 +34,6 @@ class FrameAnalysis::Builder {
     follow_stack(bci, stack);
   }
 
-  static void add_all(Variables& variables, const Variables& more) {
-    if (more.empty()) return;
-    Variables both;
-    std::set_union(variables.begin(), variables.end(), more.begin(), more.end(), std::back_inserter(both));
-    variables = std::move(both);
-  }
-
  private:
   struct Edges {
     std::vector<int> successors;
@@ -67,6 +60,17 @@ class FrameAnalysis::Builder {
     return starts;
   }
 
+  uint32_t access_count() const { return analysis_.accesses_.size(); }
+
+  void note_access(const Instruction& instruction) {
+    Opcode opcode = instruction.opcode;
+    if (opcode != Opcode::kIinc && !is_load(opcode) && !is_store(opcode)) return;
+    Type type = is_load(opcode) ? local_type(opcode) : Type::kInt;
+    analysis_.accesses_.push_back(
+        {static_cast<uint16_t>(instruction.bci),
+         {static_cast<uint16_t>(instruction.operand), is_store(opcode) ? Type::kVoid : type}});
+  }
+
   void split() {
     std::vector<bool> starts = find_block_starts();
     const Variables* none = intern({});
@@ -74,10 +78,13 @@ class FrameAnalysis::Builder {
     for (const Instruction& instruction : Instructions(code_)) {
       if (starts[instruction.bci]) analysis_.block_starts_.push_back(instruction.bci);
       if (starts[instruction.bci] || length == kLongestRun) {
-        runs_.push_back({.start = instruction.bci, .live_after = none, .live_in_handlers = none});
+        runs_.push_back(
+            {.start = instruction.bci, .first_access = access_count(), .live_after = none, .live_in_handlers = none});
         length = 0;
       }
+      note_access(instruction);
       runs_.back().end = instruction.next();
+      runs_.back().access_end = access_count();
       ++length;
     }
     edges_.resize(runs_.size());
@@ -139,6 +146,25 @@ class FrameAnalysis::Builder {
     }
   }
 
+  static void add_all(Variables& variables, const Variables& more) {
+    if (more.empty()) return;
+    Variables both;
+    std::set_union(variables.begin(), variables.end(), more.begin(), more.end(), std::back_inserter(both));
+    variables = std::move(both);
+  }
+
+  Variables live_at_start_of(const Run& run) const {
+    Variables live = *run.live_after;
+    for (uint32_t index = run.access_end; index-- > run.first_access;) {
+      Variable variable = analysis_.accesses_[index].variable;
+      auto place = std::ranges::lower_bound(live, variable.index, {}, &Variable::index);
+      if (place != live.end() && place->index == variable.index) place = live.erase(place);
+      if (variable.type != Type::kVoid) live.insert(place, variable);
+    }
+    add_all(live, *run.live_in_handlers);
+    return live;
+  }
+
   void follow_variables() {
     std::vector<const Variables*> live_at_start(runs_.size(), intern({}));
     auto live_in = [&](const std::vector<int>& runs) {
@@ -156,7 +182,7 @@ class FrameAnalysis::Builder {
       Run& run = runs_[index];
       run.live_after = live_in(edges_[index].successors);
       run.live_in_handlers = live_in(edges_[index].handlers);
-      const Variables* live = intern(analysis_.live_before(run, run.start));
+      const Variables* live = intern(live_at_start_of(run));
       if (std::exchange(live_at_start[index], live) == live) continue;
       pending.insert(edges_[index].predecessors.begin(), edges_[index].predecessors.end());
     }
@@ -189,24 +215,20 @@ const FrameAnalysis::Run& FrameAnalysis::run_at(int bci) const {
   return *std::partition_point(runs_.begin(), runs_.end(), [bci](const Run& run) { return run.end <= bci; });
 }
 
-FrameAnalysis::Variables FrameAnalysis::live_before(const Run& run, int bci) const {
-  std::array<Instruction, kLongestRun> rest;
-  int count = 0;
-  for (; bci < run.end; bci = rest[count++].next()) rest[count] = decode(method_.bytecode, bci);
-  Variables live = *run.live_after;
-  while (count > 0) {
-    const Instruction& instruction = rest[--count];
-    bool increments = instruction.opcode == Opcode::kIinc;
-    if (!increments && !is_load(instruction.opcode) && !is_store(instruction.opcode)) continue;
-    Variable variable{static_cast<uint16_t>(instruction.operand),
-                      increments ? Type::kInt : local_type(instruction.opcode)};
-    auto place = std::lower_bound(live.begin(), live.end(), variable);
-    bool is_live = place != live.end() && *place == variable;
-    if (is_store(instruction.opcode) && is_live) live.erase(place);
-    if (!is_store(instruction.opcode) && !is_live) live.insert(place, variable);
+// The variables are all kVoid beforehand.
+void FrameAnalysis::find_variables(const Run& run, int bci, Type* variables) const {
+  if (has_subroutines_) return;
+  for (Variable variable : *run.live_after) variables[variable.index] = variable.type;
+  for (uint32_t index = run.access_end; index-- > run.first_access && accesses_[index].bci >= bci;) {
+    variables[accesses_[index].variable.index] = accesses_[index].variable.type;
   }
-  Builder::add_all(live, *run.live_in_handlers);
-  return live;
+  for (Variable variable : *run.live_in_handlers) variables[variable.index] = variable.type;
+}
+
+std::vector<Type> FrameAnalysis::variables_at(int bci) const {
+  std::vector<Type> variables(method_.max_locals, Type::kVoid);
+  find_variables(run_at(bci), bci, variables.data());
+  return variables;
 }
 
 std::vector<Type> FrameAnalysis::slots_at(int bci) const {
@@ -219,8 +241,7 @@ std::vector<Type> FrameAnalysis::slots_at(int bci) const {
   }
   std::vector<Type> slots(method_.max_locals + stack.size(), Type::kVoid);
   std::transform(stack.begin(), stack.end(), slots.begin() + method_.max_locals, type_of_letter);
-  if (has_subroutines_) return slots;
-  for (Variable variable : live_before(run, bci)) slots[variable.index] = variable.type;
+  find_variables(run, bci, slots.data());
   return slots;
 }
 

@@ -27,6 +27,8 @@ class FrameAnalysis {
   // stack has. Each is kInt, kLong, kFloat, kDouble or kRef, or else kVoid: the second slot of a long or a double, a
   // variable that no path reads again, through a handler or otherwise, or an operand whose type depends on the path.
   std::vector<Type> slots_at(int bci) const;
+  // Only the local variables, which is quicker.
+  std::vector<Type> variables_at(int bci) const;
 
   // Whether the method has jsr. A return address is then a kRef, and slots_at() knows only the operand stack.
   bool has_subroutines() const { return has_subroutines_; }
@@ -39,15 +41,27 @@ class FrameAnalysis {
   struct Variable {
     uint16_t index;
     Type type;
-    auto operator<=>(const Variable&) const = default;
+    bool operator==(const Variable&) const = default;
+    bool operator<(const Variable& other) const {
+      return index != other.index ? index < other.index : type < other.type;
+    }
   };
   // Ascending.
   using Variables = std::vector<Variable>;
+
+  struct Access {
+    uint16_t bci;
+    // kVoid for a store.
+    Variable variable;
+  };
 
   // A block, or a piece of a long one, so that a query decodes only a few instructions.
   struct Run {
     int start = 0;
     int end = 0;
+    // Its part of accesses_.
+    uint32_t first_access = 0;
+    uint32_t access_end = 0;
     bool is_reachable = false;
     // At the start, as the letters of Type.
     std::string stack{};
@@ -57,11 +71,12 @@ class FrameAnalysis {
 
   explicit FrameAnalysis(const Method& method) : method_(method) {}
   const Run& run_at(int bci) const;
-  Variables live_before(const Run& run, int bci) const;
+  void find_variables(const Run& run, int bci, Type* variables) const;
 
   const Method& method_;
   std::vector<int> block_starts_;
   std::vector<Run> runs_;
+  std::vector<Access> accesses_;
   // Runs share equal sets.
   std::set<Variables> sets_;
   bool has_subroutines_ = false;

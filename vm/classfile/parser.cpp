@@ -115,8 +115,10 @@ class Parser {
     if (method.name == "<clinit>") method.access = kAccStatic;
     size_t end = 1;
     method.argument_slots = method.is_static() ? 0 : 1;
+    method.has_plain_arguments = true;
     for_each_parameter(method.descriptor, [&](Type type, std::string_view parameter) {
       method.argument_slots += slot_count(type);
+      method.has_plain_arguments &= slot_count(type) == 1 && type != Type::kFloat;
       end += parameter.size();
     });
     method.result_type = type_of_letter(method.descriptor[end + 1]);
