@@ -1,7 +1,5 @@
 #include "jit/dispatch/hierarchy.h"
 
-#include <vector>
-
 #include "runtime/code/entry_points.h"
 #include "vm/linker/call_target.h"
 
@@ -34,11 +32,8 @@ Method* only_implementation(const CallTarget& target, Class& receivers) {
     }
     return only;
   }
-  for (std::vector<Class*> pending{&receivers}; !pending.empty();) {
-    Class& klass = *pending.back();
-    pending.pop_back();
-    if (!agrees(klass)) return nullptr;
-    for (Class* sub = klass.first_subclass; sub != nullptr; sub = sub->next_sibling) pending.push_back(sub);
+  for (Class* klass = &receivers; klass != nullptr; klass = next_subclass(receivers, klass)) {
+    if (!agrees(*klass)) return nullptr;
   }
   return only;
 }

@@ -26,7 +26,7 @@ class Jit final : public Compiler {
     return after_interpreted_loops(thread, frame);
   }
 
-  Value call(Thread& thread, Method& method, CompiledCode& code, const Value* arguments) override {
+  Value call(Thread& thread, Method& method, const Value* arguments) override {
     Registers registers;
     // Only as much of it is touched as there are arguments.
     std::array<Value, 256> stack;
@@ -39,7 +39,7 @@ class Jit final : public Compiler {
         (place.kind == Location::kRegister ? registers[place.index] : stack[words++]) = value;
       });
     }
-    enter_code(thread, code.begin, registers, {stack.data(), words});
+    enter_code(thread, method.entry, registers, {stack.data(), words});
     return registers[result_register(method.result_type)];
   }
 

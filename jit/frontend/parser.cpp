@@ -74,7 +74,7 @@ Node& Parser::pop(Type type) { return *slots_[top_ -= slot_count(type)]; }
 
 // The variables that are live at an offset, and so much of the operand stack.
 std::vector<Node*> Parser::live_slots(int bci, size_t depth) const {
-  std::vector<Type> types = FrameAnalysis::of(method_).slots_at(bci);
+  std::vector<Type> types = FrameAnalysis::of(method_).variables_at(bci);
   std::vector<Node*> slots(slots_.begin(), slots_.begin() + static_cast<ptrdiff_t>(method_.max_locals + depth));
   for (size_t i = 0; i < method_.max_locals; ++i) {
     if (types[i] == Type::kVoid) slots[i] = nullptr;

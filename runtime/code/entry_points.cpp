@@ -86,8 +86,10 @@ CodeAddress entry_of(Method& method) {
 void set_compiled_code(Method& method, CompiledCode* code) {
   MethodLinks& links = links_of(method);
   CodeAddress entry = code == nullptr ? links.trampoline : code->begin;
-  method.compiled = code;
+  // Whoever sees that there is code may call the entry, and must not be sent back to the interpreter again and again.
+  if (code == nullptr) method.compiled = nullptr;
   method.entry = entry;
+  method.compiled = code;
   for (CodeAddress displacement : links.displacements) patch_displacement(displacement, entry);
   for (InterfaceSlot* slot : links.interface_slots) std::atomic_ref(slot->code).store(entry);
   // A method that overrides a package-private one may have several slots.

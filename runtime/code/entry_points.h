@@ -15,6 +15,12 @@ std::mutex& hierarchy_lock();
 // the methods that it overrides. Array classes too. The caller holds hierarchy_lock().
 void publish_vtable(Class& klass);
 
+// The class after `klass` in a walk over `root` and its subclasses, or null. The caller holds hierarchy_lock().
+inline Class* next_subclass(const Class& root, const Class* klass) {
+  if (klass->first_subclass != nullptr) return klass->first_subclass;
+  while (klass != &root && klass->next_sibling == nullptr) klass = klass->super;
+  return klass != &root ? klass->next_sibling : nullptr;
+}
 // Every class that has been published. The caller holds hierarchy_lock().
 std::span<Class* const> published_classes();
 

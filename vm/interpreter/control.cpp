@@ -110,9 +110,9 @@ Progress after_compiled(Thread& thread, const InterpretedFrame* base, Value resu
   return {thread.has_exception() ? &kUnwindStep : thread.top_frame->step + 1, 0};
 }
 
-Progress call_compiled(Thread& thread, Method& method, CompiledCode& code, const Value* arguments) {
+Progress call_compiled(Thread& thread, Method& method, const Value* arguments) {
   const InterpretedFrame* base = thread.top_frame;
-  return after_compiled(thread, base, the_compiler->call(thread, method, code, arguments));
+  return after_compiled(thread, base, the_compiler->call(thread, method, arguments));
 }
 
 Progress enter_compiled_loop(Thread& thread, CompiledCode& code) {
@@ -174,9 +174,7 @@ int find_handler(Thread& thread, Method& method, uint32_t bci) {
 }  // namespace
 
 Progress start_call(Thread& thread, Method& method, Value* arguments) {
-  if (CompiledCode* code = method.compiled.load(std::memory_order_acquire)) {
-    return call_compiled(thread, method, *code, arguments);
-  }
+  if (method.compiled.load(std::memory_order_acquire) != nullptr) return call_compiled(thread, method, arguments);
   if (method.linker != Linker::kNone) {
     Method* target = linker_target(thread, method, arguments);
     return target != nullptr ? start_call(thread, *target, arguments) : Progress{};
