@@ -86,8 +86,10 @@ Method* Parser::bind_early(const CallTarget& target, Node& receiver, const Strat
   Devirtualize mode = b_.compilation.options.devirtualize;
   if (mode == Devirtualize::kNone) return nullptr;
   Class* known = b_.stamp(receiver).klass;
-  Class& receivers = known != nullptr && known->is_subtype_of(*target.named) ? *known : *target.named;
-  if (target.binding == Binding::kVtable && !receivers.is_interface()) {
+  if (known == nullptr || !known->is_subtype_of(*target.named)) known = target.named;
+  // An interface has no vtable, though Object's methods may be called on it.
+  Class& receivers = target.binding == Binding::kVtable && known->is_interface() ? *target.method->holder : *known;
+  if (target.binding == Binding::kVtable) {
     Method& inherited = *receivers.vtable_methods[target.method->vtable_index];
     reason = "the method is final";
     if (inherited.is_final()) return &inherited;

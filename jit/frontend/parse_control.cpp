@@ -9,7 +9,7 @@
 namespace demi::jit {
 namespace {
 
-// Of a way out of a loop that has never been taken.
+// Of an exit that has never been taken.
 constexpr double kRare = 1e-4;
 
 }  // namespace
@@ -26,6 +26,13 @@ void Parser::go_to(int bci) {
     b_.effect(Op::kCountLoop, {}, make_state(Resume::kExecute, bci, slots), low_address(&MethodProfile::of(root)));
   }
   (target <= block_index_ ? open_loops_[target].back_edges : incoming_[target]).push_back(b_.leave(std::move(slots)));
+}
+
+void Parser::exit_unless(const Comparison& comparison, Reason reason) {
+  Block* failed = b_.branch(comparison, 1 - kRare);
+  Block* passed = std::exchange(b_.block, failed);
+  if (failed != nullptr) deoptimize(reason, state_before());
+  b_.block = passed;
 }
 
 // Where this caller's own profile has not come, that of all callers stands in.
@@ -51,12 +58,10 @@ void Parser::parse_branch() {
     // A loop is sure to end some day, and the passes must see how.
     if (!flow_.leaves_loop(block_index_, flow_.successor_at(block_index_, never))) {
       guard(expected, Reason::kUnreached);
-      return go_to(usual);
+    } else {
+      exit_unless(expected, Reason::kUnreached);
     }
-    Block* exit = b_.branch(expected, 1 - kRare);
-    go_to(usual);
-    b_.block = exit;
-    return deoptimize(Reason::kUnreached, state_before());
+    return go_to(usual);
   }
   BranchProfile& counters = profile_.branch(instruction_.bci);
   Block* not_taken = b_.branch(taken, (counts.taken + 0.5) / (total + 1));

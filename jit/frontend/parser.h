@@ -32,6 +32,8 @@ class Parser {
   // What intrinsics need. Each guard repeats the current instruction in the interpreter if it fails.
   Builder& builder() const { return b_; }
   void guard(Comparison comparison, Reason reason);
+  // Like a guard, but it stays a branch: it is never moved, and never taken unless the comparison really fails.
+  void exit_unless(const Comparison& comparison, Reason reason);
   void check_not_null(Node& object);
   void check_index(Node& index, Node& length, Reason reason = Reason::kBounds);
   bool has_failed(Reason guess) const { return (profile_.marks(instruction_.bci) & mark_of(guess)) != 0; }

@@ -39,9 +39,9 @@ Node& copy(const IntrinsicCall& call, Type element, Arguments arguments) {
 
 Node* arraycopy(const IntrinsicCall& call) {
   Type element = element_of(call, call[0]) != Type::kVoid ? element_of(call, call[0]) : element_of(call, call[2]);
-  // A copy that fails has had no effect, so it can be repeated.
-  call.parser.guard({{Condition::kNotEqual}, &copy(call, element, call.arguments), &call.builder.constant(0)},
-                    Reason::kIntrinsic);
+  // Only a copy that has failed has had no effect, and can be repeated.
+  call.parser.exit_unless({{Condition::kNotEqual}, &copy(call, element, call.arguments), &call.builder.constant(0)},
+                          Reason::kIntrinsic);
   return call.done();
 }
 
