@@ -26,7 +26,8 @@ Stamp shifted_range(Op op, const Stamp& value, const Stamp& distance) {
 }
 
 std::optional<bool> decide_instance(const Stamp& object, const Class& wanted, bool if_null) {
-  if (object.klass == nullptr && wanted.super != nullptr) return std::nullopt;
+  bool wants_any_object = wanted.super == nullptr && !wanted.is_primitive();
+  if (object.klass == nullptr && !wants_any_object) return std::nullopt;
   bool passes = object.klass == nullptr || object.klass->is_subtype_of(wanted);
   if (!passes && !object.is_exact) {
     bool may_overlap = wanted.is_subtype_of(*object.klass) || innermost_element(wanted).is_interface() ||
