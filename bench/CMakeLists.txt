@@ -9,7 +9,7 @@ add_compile_options(-O0 -g0)
 foreach(name call_sites compile_speed)
   add_executable(${name} ${name}.cpp)
   demi_link_vm(${name})
-  target_link_libraries(${name} PRIVATE demi_test_support benchmark::benchmark)
+  target_link_libraries(${name} PRIVATE demi_launcher demi_test_support benchmark::benchmark)
 endforeach()
 target_sources(call_sites PRIVATE hand_placed.cpp)
 

@@ -9,6 +9,7 @@
 #include "runtime/base/clock.h"
 #include "runtime/base/fatal.h"
 #include "tests/support/vm.h"
+#include "tools/launcher/fault_report.h"
 
 namespace demi::bench {
 namespace {
@@ -111,6 +112,7 @@ int main(int argc, char** argv) {
   using namespace demi::bench;
   benchmark::Initialize(&argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 1;
+  demi::install_fault_handlers();
   demi::jit::start_jit(jit_options());
   for (const Site& site : kSites) {
     add(site, 1, "cyclic");

@@ -5,6 +5,7 @@
 #include "runtime/base/clock.h"
 #include "runtime/base/fatal.h"
 #include "tests/support/vm.h"
+#include "tools/launcher/fault_report.h"
 
 namespace demi::bench {
 namespace {
@@ -51,6 +52,7 @@ int main(int argc, char** argv) {
   demi::jit::Options options;
   options.threshold = 1'000'000;
   options.only_tier = demi::jit::Tier::kFull;
+  demi::install_fault_handlers();
   demi::jit::start_jit(options);
   benchmark::RunSpecifiedBenchmarks();
   std::fflush(nullptr);

@@ -1,4 +1,5 @@
-// A VM in the test's own process. It boots on first use; to have a JIT, call jit::start_jit() before that.
+// A VM in the test's own process. It boots on first use; to have a JIT, call
+// install_fault_handlers() and jit::start_jit() before that.
 #pragma once
 
 #include <stdexcept>

@@ -200,7 +200,7 @@ Words crossings(const std::vector<Cell>& cells) {
 Grid measure_dispatch(const GridOptions& grid, const Words& demi_flags, const ExperimentOptions& options) {
   Grid result;
   result.seed = options.seed;
-  result.processes = options.processes != 0 ? options.processes : 5;
+  result.processes = options.processes != 0 ? options.processes : 4;
   result.cells = cells_of(grid);
   std::vector<Words> configurations;
   for (Cell& cell : result.cells) {
