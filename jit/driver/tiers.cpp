@@ -86,7 +86,11 @@ Code* after_interpreted_loops(Thread& thread, const InterpretedFrame& frame) {
   Method& method = *frame.method;
   auto bci = static_cast<int>(frame.bci);
   MethodProfile& profile = profile_with_room(method);
-  if (Code* code = find_code(method, bci)) return code;
+  if (Code* code = find_code(method, bci)) {
+    if (!code->needs_successor.exchange(false)) return code;
+    submit(thread, {&method, code->tier, bci, "its guesses have failed"});
+    return find_code(method, bci);
+  }
   uint64_t step = uint64_t{first_threshold()} * kBackEdgesPerCall;
   if (profile.back_edges < step) {
     profile.back_edge_limit = later(0, step);
@@ -122,7 +126,11 @@ std::optional<Request> after_failed_guess(Code& code, Reason reason) {
   if (profile.back_edges / kLongLoop > profile.invocations) allowance = 1;
   allowance <<= std::min(code.generation / 2, 20U);
   if (code.is_retired || ++code.failed_guesses % allowance != 0) return std::nullopt;
-  return Request{code.method, code.tier, code.loop_bci, std::string(info(reason).explanation)};
+  if (code.loop_bci == kMethodEntry)
+    return Request{code.method, code.tier, kMethodEntry, std::string(info(reason).explanation)};
+  // Most often the loop has just ended, and will never be entered so again.
+  code.needs_successor = true;
+  return std::nullopt;
 }
 
 bool wants_wrapper(const Method& method) {

@@ -87,6 +87,8 @@ struct Code : CompiledCode {
   // Nothing enters it any more, and it is freed once no frame runs it.
   bool is_retired = false;
   std::atomic<uint32_t> failed_guesses = 0;
+  // Code for a loop is compiled again only when it is next entered.
+  std::atomic<bool> needs_successor = false;
 
   // Only if Options::keep_listings.
   std::vector<CodeListing::Position> positions;
