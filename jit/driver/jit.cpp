@@ -28,8 +28,8 @@ class Jit final : public Compiler {
 
   Value call(Thread& thread, Method& method, const Value* arguments) override {
     Registers registers;
-    // Only as much of it is touched as there are arguments.
-    std::array<Value, 256> stack;
+    // No larger than it must be, for a recursion may pass through here at every level.
+    auto* stack = static_cast<Value*>(__builtin_alloca(method.argument_slots * sizeof(Value)));
     size_t words = 0;
     if (has_slots_in_registers(method)) {
       for (size_t i = 0; i < kIntegerArguments.size(); ++i) registers[kIntegerArguments[i]] = arguments[i].as_int;
@@ -39,7 +39,7 @@ class Jit final : public Compiler {
         (place.kind == Location::kRegister ? registers[place.index] : stack[words++]) = value;
       });
     }
-    enter_code(thread, method.entry, registers, {stack.data(), words});
+    enter_code(thread, method.entry, registers, {stack, words});
     return registers[result_register(method.result_type)];
   }
 

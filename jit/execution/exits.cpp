@@ -15,9 +15,6 @@
 namespace demi::jit {
 namespace {
 
-// A method has at most 255.
-using ArgumentSlots = std::array<Value, 256>;
-
 template <typename T>
 T& argument(const ExitFrame& frame) {
   return *at_address<T>(frame.registers[kScratch].as_ref.bits());
@@ -78,14 +75,16 @@ Continuation interpret(Thread& thread, ExitFrame& frame) {
       submit(thread, {&method, Tier::kFull, kMethodEntry, "compiled code calls it"});
     });
   }
-  ArgumentSlots slots;
+  // No larger than it must be, for a recursion may pass through here at every level.
+  auto* slots =
+      static_cast<Value*>(__builtin_alloca((kIntegerArguments.size() + method.argument_slots) * sizeof(Value)));
   if (has_slots_in_registers(method)) {
     for (size_t i = 0; i < kIntegerArguments.size(); ++i) slots[i] = frame.registers[kIntegerArguments[i]];
   } else {
     for_each_argument(method,
                       [&](Type /*type*/, int slot, Location place) { slots[slot] = call_argument(frame, place); });
   }
-  return give_result(thread, frame, method.result_type, call_method(thread, method, slots.data()));
+  return give_result(thread, frame, method.result_type, call_method(thread, method, slots));
 }
 
 Continuation prologue(Thread& thread, ExitFrame& frame) {

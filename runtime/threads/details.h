@@ -31,6 +31,9 @@ struct ThreadDetails {
   // How much the next allocation buffer should hold.
   size_t buffer_bytes = 0;
   size_t stack_bytes = 0;
+  // The stack that there is for crossings between the tiers, and how much of it stack_floor has been lowered by.
+  size_t crossing_bytes = 0;
+  size_t discounted_bytes = 0;
   // One mapping: the signal stack, the handles, and the interpreter's frames and slots.
   Region memory{};
   Ref* handles = nullptr;

@@ -11,6 +11,7 @@
 
 #include "runtime/base/fatal.h"
 #include "runtime/base/immortal.h"
+#include "runtime/frames/compiled_frame.h"
 #include "runtime/frames/interpreted_frame.h"
 #include "runtime/threads/details.h"
 #include "runtime/threads/handles.h"
@@ -29,6 +30,11 @@ constexpr size_t kStackBytesPerFrame = 48;
 constexpr size_t kStackBytesPerSlot = 4;
 // The largest method has this many local variables and operands.
 constexpr size_t kMostSlotsInAFrame = 2 * size_t{UINT16_MAX};
+
+// At least what one crossing takes, and the most that all of a thread's may.
+constexpr size_t kCrossingBytes = 1280;
+constexpr size_t kMostCrossingBytes = 16 * kMiB;
+constexpr size_t kDiscountStep = 64 * kKiB;
 
 // What one ExtraStack adds.
 constexpr int kExtraStackLevels = 2;
@@ -72,7 +78,7 @@ void discard(Thread& thread) {
   munmap(at_address<void>(details.memory.begin), details.memory.size());
   details.has_permit = false;
   details.processor_clock = 0;
-  details.buffer_bytes = 0;
+  details.buffer_bytes = details.crossing_bytes = details.discounted_bytes = 0;
   thread.allocation_top = thread.allocation_end = thread.stack_floor = 0;
   thread.pending_exception = thread.java_thread = nullptr;
   thread.binding = nullptr;
@@ -145,7 +151,8 @@ uintptr_t own_stack_floor() {
   pthread_getattr_np(pthread_self(), &attributes);
   pthread_attr_getstack(&attributes, &lowest, &bytes);
   pthread_attr_destroy(&attributes);
-  return reinterpret_cast<uintptr_t>(lowest) + kStackReserve;
+  // A thread that native code made may have a small stack.
+  return reinterpret_cast<uintptr_t>(lowest) + std::min(kStackReserve, bytes / 4 * 3);
 }
 
 struct Launch {
@@ -155,7 +162,7 @@ struct Launch {
 
 void* run_thread(void* argument) {
   std::unique_ptr<Launch> launch(static_cast<Launch*>(argument));
-  bind_to_native_thread(launch->thread, own_stack_floor());
+  bind_to_native_thread(launch->thread, own_stack_floor() + launch->thread.details->crossing_bytes);
   launch->body(launch->thread);
   detach_current_thread(launch->thread);
   return nullptr;
@@ -200,7 +207,9 @@ bool start_thread(Thread& thread, std::function<void(Thread&)> body) {
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-  pthread_attr_setstacksize(&attributes, thread.details->stack_bytes + kStackReserve);
+  ThreadDetails& details = *thread.details;
+  details.crossing_bytes = std::min(details.stack_bytes / kStackBytesPerFrame * kCrossingBytes, kMostCrossingBytes);
+  pthread_attr_setstacksize(&attributes, details.stack_bytes + details.crossing_bytes + kStackReserve);
   auto* launch = new Launch{thread, std::move(body)};
   pthread_t native{};
   bool is_started = pthread_create(&native, &attributes, run_thread, launch) == 0;
@@ -209,6 +218,15 @@ bool start_thread(Thread& thread, std::function<void(Thread&)> body) {
   delete launch;
   discard(thread);
   return false;
+}
+
+void discount_tier_crossings(Thread& thread) {
+  ThreadDetails& details = *thread.details;
+  size_t taken = 0;
+  for (const Anchor* anchor = thread.anchor; anchor != nullptr; anchor = anchor->previous) taken += kCrossingBytes;
+  // In whole steps, or the crossing that an overflow itself makes would always pay for a little more.
+  size_t discount = std::clamp(taken / kDiscountStep * kDiscountStep, details.discounted_bytes, details.crossing_bytes);
+  set_stack_floor(thread, thread.stack_floor - (discount - std::exchange(details.discounted_bytes, discount)));
 }
 
 int64_t processor_time_ns(const Thread& thread) {

@@ -44,9 +44,17 @@ class ExtraStack {
   bool granted_;
 };
 
+// Each passage from compiled code into the interpreter and back takes as much stack as dozens of Java frames. So that a
+// recursion can go as deep whichever tiers run it, the passages do not count against the stack size: this lowers
+// stack_floor by what they have taken.
+void discount_tier_crossings(Thread& thread);
+
 // Whether C++ that recurses, or is about to call Java code, should throw StackOverflowError instead.
-inline bool is_stack_exhausted(const Thread& thread) {
-  return reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) < thread.stack_floor;
+inline bool is_stack_exhausted(Thread& thread) {
+  auto stack_pointer = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+  if (stack_pointer >= thread.stack_floor) return false;
+  discount_tier_crossings(thread);
+  return stack_pointer < thread.stack_floor;
 }
 
 }  // namespace demi
