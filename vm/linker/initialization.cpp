@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <condition_variable>
 #include <mutex>
+#include <optional>
 #include <unordered_map>
 
 #include "runtime/records/attributes.h"
@@ -13,6 +14,7 @@
 #include "vm/linker/errors.h"
 #include "vm/linker/linker.h"
 #include "vm/linker/resolution.h"
+#include "vm/loader/loader.h"
 
 namespace demi {
 namespace {
@@ -107,8 +109,12 @@ bool initialize_supertypes(Thread& thread, const Class& klass) {
 }
 
 bool run_initializers(Thread& thread, Class& klass) {
-  if (set_constants(thread, klass) && initialize_supertypes(thread, klass)) {
-    if (Method* initializer = klass.declared_method("<clinit>", "()V")) call_java(thread, *initializer);
+  Method* initializer = klass.declared_method("<clinit>", "()V");
+  // An overflow would spoil the class for good, which only a program's own initializer should be able to do.
+  std::optional<ExtraStack> headroom;
+  if (initializer == nullptr || klass.loader->is_boot()) headroom.emplace(thread);
+  if (set_constants(thread, klass) && initialize_supertypes(thread, klass) && initializer != nullptr) {
+    call_java(thread, *initializer);
   }
   if (!thread.has_exception()) {
     release(klass, {});
