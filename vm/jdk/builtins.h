@@ -17,6 +17,8 @@
 
 namespace demi {
 
+struct Kernel;
+
 struct BuiltinMethod {
   std::string_view name;
   // Empty matches every overload.
@@ -24,6 +26,8 @@ struct BuiltinMethod {
   Builtin function;
   // It never throws, blocks, collects or looks at the stack, so it needs no frame.
   bool is_leaf = false;
+  // Set for a kernel: see kernel.h.
+  const Kernel* kernel = nullptr;
 };
 
 // Defining one at namespace scope registers it. A class may have several.
