@@ -7,6 +7,7 @@ struct Processor {
   bool has_sse41;
   // popcnt, lzcnt, tzcnt, shifts by any register, and AVX2 came together, so one flag stands for them all.
   bool has_avx2;
+  bool has_sha;
 };
 
 const Processor& processor();

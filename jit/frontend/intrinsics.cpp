@@ -1,6 +1,6 @@
 #include "jit/frontend/intrinsics.h"
 
-#include "vm/jdk/builtins.h"
+#include "vm/jdk/kernels/kernel.h"
 #include "vm/loader/loader.h"
 
 namespace demi::jit {
@@ -23,6 +23,13 @@ bool matches(const Intrinsic& intrinsic, const Method& method) {
 
 Type integer_type_for(Type type) { return type == Type::kDouble ? Type::kLong : Type::kInt; }
 
+Node& call_kernel(Builder& builder, const Kernel& kernel, Type result, Arguments arguments) {
+  // By Touch.
+  constexpr std::array kCalls{Op::kCallPure, Op::kCallReader, Op::kCallWriter};
+  return builder.call_native(kCalls[static_cast<size_t>(kernel.touch)], kernel.function, result, arguments,
+                             kernel.elements == Type::kVoid ? kAnyMemory : array_alias(kernel.elements));
+}
+
 }  // namespace
 
 IntrinsicTable::IntrinsicTable(std::span<const Intrinsic> intrinsics) noexcept
@@ -41,23 +48,30 @@ Node* expand_intrinsic(Parser& parser, Method& callee, Arguments arguments) {
 
 bool is_leaf_builtin(const Method& method) {
   const BuiltinMethod* builtin = find_builtin(method);
-  return builtin != nullptr && builtin->is_leaf && method.argument_slots <= kLeafSlots && !method.is_synchronized();
+  if (builtin == nullptr || !builtin->is_leaf || method.is_synchronized()) return false;
+  return builtin->kernel != nullptr || method.argument_slots <= kLeafSlots;
 }
 
 Node* call_leaf_builtin(Builder& builder, const Method& callee, Arguments arguments) {
-  std::vector<Node*> inputs{&builder.address(reinterpret_cast<void*>(find_builtin(callee)->function)),
-                            &builder.add(Op::kCurrentThread, Type::kLong, {})};
+  const BuiltinMethod& builtin = *find_builtin(callee);
+  std::vector<Node*> inputs;
+  if (builtin.kernel == nullptr) {
+    inputs = {&builder.address(reinterpret_cast<void*>(builtin.function)),
+              &builder.add(Op::kCurrentThread, Type::kLong, {})};
+  }
   for (Node* argument : arguments) {
     inputs.push_back(argument->is_floating() ? &builder.add(Op::kBitcast, integer_type_for(argument->type), {argument})
                                              : argument);
-    if (slot_count(argument->type) == 2) inputs.push_back(&builder.constant(0));
+    if (builtin.kernel == nullptr && slot_count(argument->type) == 2) inputs.push_back(&builder.constant(0));
   }
   Type type = stack_type(callee.result_type);
   bool is_floating = type == Type::kFloat || type == Type::kDouble;
+  Type returned = is_floating ? integer_type_for(type) : type;
   // StrictMath's functions touch no memory, and so spoil nothing that is known of it.
   bool is_pure = callee.holder->name == "java/lang/StrictMath" && inputs.size() <= 4;
-  Node& result = builder.call_native(is_pure ? Op::kCallPure : Op::kCallWriter, run_leaf,
-                                     is_floating ? integer_type_for(type) : type, inputs);
+  Node& result = builtin.kernel != nullptr
+                     ? call_kernel(builder, *builtin.kernel, returned, inputs)
+                     : builder.call_native(is_pure ? Op::kCallPure : Op::kCallWriter, run_leaf, returned, inputs);
   if (type == Type::kVoid) return nullptr;
   return is_floating ? &builder.add(Op::kBitcast, type, {&result}) : &result;
 }

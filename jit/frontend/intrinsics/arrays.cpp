@@ -1,30 +1,77 @@
-// Copying arrays.
+// Copying arrays and objects.
 #include <algorithm>
 #include <cstring>
 
 #include "jit/frontend/intrinsics.h"
 #include "runtime/heap/heap.h"
+#include "vm/jdk/known.h"
 
 namespace demi::jit {
 namespace {
 
-// Zero, with nothing copied, if System.arraycopy would throw.
+// The first and the last T of the bytes, which must cover them all.
+template <typename T>
+void move_ends(char* target, const char* source, size_t bytes) {
+  std::array<T, 2> ends;
+  std::memcpy(&ends[0], source, sizeof(T));
+  std::memcpy(&ends[1], source + bytes - sizeof(T), sizeof(T));
+  std::memcpy(target, &ends[0], sizeof(T));
+  std::memcpy(target + bytes - sizeof(T), &ends[1], sizeof(T));
+}
+
+// Most copies are too short to be worth another call.
+[[gnu::always_inline]] inline void move_bytes(char* target, const char* source, size_t bytes) {
+  if (bytes >= 8) {
+    if (bytes <= 16) return move_ends<uint64_t>(target, source, bytes);
+    std::memmove(target, source, bytes);
+  } else if (bytes >= 4) {
+    move_ends<uint32_t>(target, source, bytes);
+  } else if (bytes >= 2) {
+    move_ends<uint16_t>(target, source, bytes);
+  } else if (bytes == 1) {
+    *target = *source;
+  }
+}
+
+bool is_in_bounds(Array* from, int32_t from_index, Array* to, int32_t to_index, int32_t count) {
+  return (from_index | to_index | count) >= 0 && count <= from->length - from_index && count <= to->length - to_index;
+}
+
+// These two return zero, with nothing copied, if System.arraycopy would throw. Both arrays of the first are of one
+// primitive type, if they are not null.
+template <typename Element>
+int32_t try_copy_primitives(Array* from, int32_t from_index, Array* to, int32_t to_index, int32_t count) {
+  if (from == nullptr || to == nullptr || !is_in_bounds(from, from_index, to, to_index, count)) return 0;
+  move_bytes(reinterpret_cast<char*>(to->data<Element>() + to_index),
+             reinterpret_cast<char*>(from->data<Element>() + from_index), sizeof(Element) * count);
+  return 1;
+}
+
+// By size_shift().
+constexpr std::array kPrimitiveCopies{try_copy_primitives<uint8_t>, try_copy_primitives<uint16_t>,
+                                      try_copy_primitives<uint32_t>, try_copy_primitives<uint64_t>};
+
 int32_t try_copy(Array* from, int32_t from_index, Array* to, int32_t to_index, int32_t count) {
   if (from == nullptr || to == nullptr) return 0;
   Type type = from->klass->element_type;
-  if (type == Type::kVoid || type != to->klass->element_type || (from_index | to_index | count) < 0) return 0;
-  if (count > from->length - from_index || count > to->length - to_index) return 0;
-  int shift = size_shift(type);
-  const char* source = from->data<char>() + (size_t{1} << shift) * from_index;
-  char* target = to->data<char>() + (size_t{1} << shift) * to_index;
-  size_t bytes = (size_t{1} << shift) * count;
-  if (type == Type::kRef && from->klass != to->klass && !from->klass->is_subtype_of(*to->klass)) {
+  if (type == Type::kVoid || type != to->klass->element_type) return 0;
+  if (type != Type::kRef) return kPrimitiveCopies[size_shift(type)](from, from_index, to, to_index, count);
+  if (!is_in_bounds(from, from_index, to, to_index, count)) return 0;
+  Ref* source = from->data<Ref>() + from_index;
+  Ref* target = to->data<Ref>() + to_index;
+  if (from->klass != to->klass && !from->klass->is_subtype_of(*to->klass)) {
     auto fits = [&](Ref element) { return element == nullptr || element->is_instance_of(*to->klass->component); };
-    if (!std::all_of(from->data<Ref>() + from_index, from->data<Ref>() + from_index + count, fits)) return 0;
+    if (!std::all_of(source, source + count, fits)) return 0;
   }
-  std::memmove(target, source, bytes);
-  if (type == Type::kRef) dirty_cards(target, bytes);
+  move_bytes(reinterpret_cast<char*>(target), reinterpret_cast<char*>(source), sizeof(Ref) * count);
+  dirty_cards(target, sizeof(Ref) * count);
   return 1;
+}
+
+void copy_fields(Object* from, Object* to) {
+  size_t bytes = from->klass->instance_size - kHeaderSize;
+  move_bytes(&to->at<char>(kHeaderSize), &from->at<char>(kHeaderSize), bytes);
+  dirty_cards(&to->at<char>(kHeaderSize), bytes);
 }
 
 Type element_of(const IntrinsicCall& call, const Node& array) {
@@ -33,8 +80,10 @@ Type element_of(const IntrinsicCall& call, const Node& array) {
 }
 
 Node& copy(const IntrinsicCall& call, Type element, Arguments arguments) {
-  return call.builder.call_native(Op::kCallWriter, try_copy, Type::kInt, arguments,
-                                  element == Type::kVoid ? kAnyMemory : array_alias(element));
+  bool is_plain = element != Type::kVoid && element != Type::kRef &&
+                  element_of(call, *arguments[0]) == element_of(call, *arguments[2]);
+  return call.builder.call_native(Op::kCallWriter, is_plain ? kPrimitiveCopies[size_shift(element)] : try_copy,
+                                  Type::kInt, arguments, element == Type::kVoid ? kAnyMemory : array_alias(element));
 }
 
 Node* arraycopy(const IntrinsicCall& call) {
@@ -45,10 +94,34 @@ Node* arraycopy(const IntrinsicCall& call) {
   return call.done();
 }
 
+// The receiver is most often of just the class that calls super.clone().
+Node* clone_instance(const IntrinsicCall& call) {
+  static constinit KnownClass cloneable{"java/lang/Cloneable"};
+  Builder& b = call.builder;
+  Class* klass = b.stamp(call[0]).klass;
+  if (klass == nullptr || !klass->is_initialized() || klass->is_abstract() || klass->has_finalizer ||
+      !klass->is_subtype_of(cloneable.get())) {
+    return nullptr;
+  }
+  Block* other = b.branch({{Condition::kEqual}, &b.load_class(call[0]), &b.graph().constant(*klass)}, 0.9);
+  std::vector<Path> paths;
+  if (b.block != nullptr) {
+    Node& twin = call.parser.allocate(*klass);
+    b.call_native(Op::kCallWriter, copy_fields, Type::kVoid, std::array{&call[0], &twin});
+    paths.push_back(b.leave({&twin}));
+  }
+  if (other != nullptr) {
+    b.block = other;
+    Node* twin = call.parser.call_directly(call.callee, call.arguments);
+    paths.push_back(b.leave({twin}));
+  }
+  return b.merge(paths)[0];
+}
+
 Node* clone(const IntrinsicCall& call) {
   Builder& b = call.builder;
   Type element = element_of(call, call[0]);
-  if (element == Type::kVoid) return nullptr;
+  if (element == Type::kVoid) return clone_instance(call);
   Node& length = b.array_length(call[0]);
   Node& twin = call.parser.allocate_array(b.load_class(call[0]), element, length);
   twin.stamp = both(twin.stamp, b.stamp(call[0]));

@@ -75,11 +75,34 @@ public class LibraryKernels {
         add("modPow", y.modPow(number(20), x.setBit(0)).hashCode());
     }
 
+    static class Sheep implements Cloneable {
+        long wool;
+        String name;
+
+        Sheep twin() throws CloneNotSupportedException {
+            return (Sheep) super.clone();
+        }
+    }
+
+    static class Ram extends Sheep {
+        int horns = 2;
+    }
+
+    static void clones(int round) throws CloneNotSupportedException {
+        Sheep sheep = round > 3000 && round % 3 == 0 ? new Ram() : new Sheep();
+        sheep.wool = round;
+        sheep.name = text(3);
+        Sheep twin = sheep.twin();
+        sheep.wool++;
+        add("clone", twin.wool + twin.name.hashCode() + (twin instanceof Ram ram ? ram.horns : 0));
+    }
+
     public static void main(String[] args) throws Exception {
         digests.add(MessageDigest.getInstance("SHA-256"));
         for (int round = 0; round < 6000; round++) {
             strings(text(round % 70));
             arrays(round % 150);
+            clones(round);
             if (round % 2 == 0) numbers(1 + round % (round % 50 == 0 ? 6000 : 700));
         }
         sums.forEach((what, sum) -> System.out.println(what + " " + sum));
