@@ -237,11 +237,10 @@ void Emitter::note_position(const Node& node) {
   auto& positions = code_.positions;
   if (!positions.empty() && positions.back().offset == a_.position()) positions.pop_back();
   positions.push_back({a_.position(), node.method, node.bci});
-  for (const Node* input : node.inputs) {
-    if (input->is_constant() && input->type == Type::kInt && node.has(kTests) &&
-        (node.test.is_instance_test() || node.input(0).is(Op::kLoadClass))) {
-      class_immediate(input->as_class());
-    }
+  if (!node.has(kTests) || !(node.test.is_instance_test() || node.input(0).is(Op::kLoadClass))) return;
+  // Inputs after the two that are compared are a Select's values.
+  for (const Node* input : node.inputs.first(std::min<size_t>(2, node.inputs.size()))) {
+    if (input->is_constant() && input->type == Type::kInt) class_immediate(input->as_class());
   }
 }
 

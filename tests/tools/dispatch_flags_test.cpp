@@ -312,6 +312,19 @@ TEST(Report, CodeOfAMethodThatNeverRanIsAnError) {
   EXPECT_THAT(outcome.err, HasSubstr("Main.never never ran"));
 }
 
+TEST(Report, ListsAChoiceOfConstantsByClass) {
+  const std::string source = R"(
+public class Main {
+  static int pick(Object it) { return it instanceof String ? 3 : 5; }
+  public static void main(String[] args) {
+    for (int i = 0; i < 500; i++) pick(i % 2 == 0 ? "text" : args);
+  }
+})";
+  Observed observed = observe_main(source, kEager + Words{"--no-cache", "--report-code=Main.pick"});
+  EXPECT_THAT(observed.report.code.at(0).names,
+              testing::Contains(testing::Field(&report::CodeName::text, "java.lang.String")));
+}
+
 TEST(Report, AFileThatCannotBeWrittenIsNamed) {
   Outcome outcome = run_main(kSource, {"-Dphases=A", "--report=/no/such/folder/report.json"});
   EXPECT_EQ(outcome.status, 1);

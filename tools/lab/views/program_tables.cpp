@@ -128,7 +128,7 @@ Table history_of(const report::Site& site, const std::vector<Source>& sources) {
   for (const Words& row : decisions_at(site)) {
     if (table.rows.empty() || table.rows.back()[2] != row[2]) {
       table.rows.push_back(row);
-    } else {
+    } else if (table.rows.back()[1] != row[1]) {
       table.rows.back()[1] = table.rows.back()[1].substr(0, table.rows.back()[1].find('-')) + "-" + row[1];
     }
   }
