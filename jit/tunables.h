@@ -23,6 +23,11 @@ inline constexpr uint32_t kMaxFrameWords = 4000;
 // Fewer samples than this say nothing about a branch or a class.
 inline constexpr uint32_t kLeastSamples = 10;
 
+// How often an instruction that has thrown is taken to throw.
+inline constexpr double kExceptionProbability = 0.05;
+// The most rows of a new array of arrays that are allocated inline.
+inline constexpr int kInlineRows = 8;
+
 // Class tests: so many are always made; more only for a class with this share of the calls that are left, and this many
 // calls for each entry of the method.
 inline constexpr size_t kAlwaysTested = 2;

@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "jit/frontend/parser.h"
+#include "jit/tunables.h"
 #include "runtime/code/entry_points.h"
 #include "runtime/records/names.h"
 #include "vm/invoke/invoke.h"
@@ -10,8 +11,6 @@
 
 namespace demi::jit {
 namespace {
-
-constexpr double kExceptionProbability = 0.01;
 
 void count_compiled_call(SiteCounts& site, uint32_t klass, Outcome outcome, const InlineCache* cache) {
   const Class* receiver = at_address<Class>(klass);
@@ -250,7 +249,7 @@ Node* Parser::emit_call(CallInfo info, const Method& signature, Arguments argume
   if (info.intercepts_exceptions && (MethodProfile::of(method_).marks(instruction_.bci) & MethodProfile::kThrew) != 0) {
     b_.effect(Op::kMayThrow, {}, nullptr);
     Block& returned = b_.new_successor(1);
-    b_.block = &b_.new_successor(kExceptionProbability);
+    b_.block = &b_.new_successor(tunables::kExceptionProbability);
     Node& exception = b_.make(Op::kCaught, Type::kRef);
     exception.stamp.is_non_null = true;
     throw_exception(b_.add(exception));

@@ -4,6 +4,7 @@
 
 #include "jit/frontend/parser.h"
 #include "jit/tunables.h"
+#include "vm/bytecode/frame_analysis.h"
 #include "vm/linker/resolution.h"
 
 namespace demi::jit {
@@ -151,6 +152,33 @@ bool Parser::intercepts_exceptions() const {
     if (covers(method_.handler(index), instruction_.bci)) return true;
   }
   return locked_ != nullptr || (caller_ != nullptr && caller_->intercepts_exceptions());
+}
+
+// Whether a compiled handler would catch the exception and at once drop it.
+bool Parser::ignores(const Class& exception) const {
+  for (int index = 0, count = method_.handler_count(); index < count; ++index) {
+    ExceptionHandler handler = method_.handler(index);
+    if (!covers(handler, instruction_.bci)) continue;
+    const Class* caught = handler.catch_type == 0 ? nullptr : resolved_class(*method_.holder, handler.catch_type);
+    if (caught == nullptr || !flow_.blocks()[block_index_].reaches_handlers) return false;
+    if (!exception.is_subtype_of(*caught)) continue;
+    Instruction first = decode(method_.bytecode, handler.target);
+    if (flow_.loop_headed_by(flow_.successor_at(block_index_, handler.target)) != nullptr) return false;
+    return first.opcode == Opcode::kPop ||
+           (first.opcode == Opcode::kAstore &&
+            FrameAnalysis::of(method_).slots_at(first.next())[first.operand] == Type::kVoid);
+  }
+  return locked_ == nullptr && caller_ != nullptr && caller_->ignores(exception);
+}
+
+// An exception that nobody will look at needs no message and no trace, and so is not even made.
+void Parser::check(Comparison comparison, Reason reason, KnownClass& exception) {
+  bool has_thrown = (MethodProfile::of(method_).marks(instruction_.bci) & MethodProfile::kThrew) != 0;
+  if (!has_thrown || b_.decide(comparison) || !ignores(exception.get())) return guard(comparison, reason);
+  Block* failed = b_.branch(comparison, 1 - tunables::kExceptionProbability);
+  Block* passed = std::exchange(b_.block, failed);
+  throw_exception(allocate(exception.get()));
+  b_.block = passed;
 }
 
 // Ends the path. It may be called while a callee is being inlined, and leaves the frame as it found it.

@@ -10,6 +10,9 @@
 namespace demi::jit {
 namespace {
 
+constinit KnownClass null_exception{"java/lang/NullPointerException"};
+constinit KnownClass index_exception{"java/lang/ArrayIndexOutOfBoundsException"};
+constinit KnownClass cast_exception{"java/lang/ClassCastException"};
 constinit KnownClass finalizer_class{"java/lang/ref/Finalizer"};
 constinit KnownMethod finalizer_register{finalizer_class, "register", "(Ljava/lang/Object;)V"};
 constinit KnownClass reflect_array_class{"java/lang/reflect/Array"};
@@ -49,11 +52,12 @@ Access element_access(Type type) { return {type, kArrayDataOffset, array_alias(t
 }  // namespace
 
 void Parser::check_not_null(Node& object) {
-  guard({{Condition::kNotEqual}, &object, &b_.graph().null()}, Reason::kNull);
+  check({{Condition::kNotEqual}, &object, &b_.graph().null()}, Reason::kNull, null_exception);
 }
 
-void Parser::check_index(Node& index, Node& length, Reason reason) {
-  guard({{Condition::kBelow}, &index, &length}, reason);
+void Parser::check_element(Node& array, Node& index) {
+  check_not_null(array);
+  check({{Condition::kBelow}, &index, &b_.array_length(array)}, Reason::kBounds, index_exception);
 }
 
 // Hot code in a class's own initializer goes on, and so does this code once the class is ready.
@@ -116,8 +120,7 @@ void Parser::parse_array_load() {
   Type type = element_type(instruction_.opcode);
   Node& index = pop(Type::kInt);
   Node& array = pop(Type::kRef);
-  check_not_null(array);
-  check_index(index, b_.array_length(array));
+  check_element(array, index);
   auto stable = b_.stable_arrays.find(&array);
   if (stable != b_.stable_arrays.end() && index.is_constant()) {
     Array* known = as_array(Builder::object_of(array));
@@ -144,8 +147,7 @@ void Parser::parse_array_store() {
   Node* value = &pop(stack_type(type));
   Node& index = pop(Type::kInt);
   Node& array = pop(Type::kRef);
-  check_not_null(array);
-  check_index(index, b_.array_length(array));
+  check_element(array, index);
   if (type == Type::kRef) check_store(array, *value);
   if (type == Type::kByte) {
     Comparison holds_booleans{
@@ -208,17 +210,31 @@ void Parser::parse_new_array() {
     if (dimensions_of(*klass) == kMaxDimensions) return deoptimize(Reason::kLinkage, state_before());
     return push(allocate_array(b_.graph().constant(array_class_of(*klass)), klass->type, pop(Type::kInt)));
   }
-  Node& lengths = allocate_array(b_.graph().constant(primitive_array_class(Type::kInt)), Type::kInt,
-                                 b_.constant(instruction_.count));
-  Class* element = klass;
-  for (int dimension = instruction_.count; dimension-- > 0; element = element->component) {
-    Node& length = pop(Type::kInt);
-    guard({{Condition::kGreaterOrEqual}, &length, &b_.constant(0)}, Reason::kAllocation);
-    b_.store(lengths, element_access(Type::kInt), length, &b_.constant(dimension));
+  top_ -= instruction_.count;
+  Arguments lengths(&slots_[top_], instruction_.count);
+  for (Node* length : lengths) guard({{Condition::kGreaterOrEqual}, length, &b_.constant(0)}, Reason::kAllocation);
+  push(allocate_arrays(*klass, lengths));
+}
+
+Node& Parser::allocate_arrays(Class& klass, Arguments lengths) {
+  auto allocate_one = [&](Class& type, Node& length) -> Node& {
+    return allocate_array(b_.graph().constant(type), type.element_type, length);
+  };
+  if (lengths.size() == 2 && lengths[0]->is_constant() && lengths[0]->number <= tunables::kInlineRows) {
+    Node& rows = allocate_one(klass, *lengths[0]);
+    for (int row = 0; row < lengths[0]->number; ++row) {
+      b_.store(rows, element_access(Type::kRef), allocate_one(*klass.component, *lengths[1]), &b_.constant(row));
+    }
+    return rows;
   }
-  Node* array = call_directly(multi_new_array.get(), std::array{&b_.constant(element->mirror.get()), &lengths});
-  array->stamp = Stamp::exactly(*klass);
-  push(*array);
+  Node& list = allocate_one(primitive_array_class(Type::kInt), b_.constant(static_cast<int32_t>(lengths.size())));
+  Class* element = &klass;
+  for (int dimension = 0; dimension < std::ssize(lengths); ++dimension, element = element->component) {
+    b_.store(list, element_access(Type::kInt), *lengths[dimension], &b_.constant(dimension));
+  }
+  Node& array = *call_directly(multi_new_array.get(), std::array{&b_.constant(element->mirror.get()), &list});
+  array.stamp = Stamp::exactly(klass);
+  return array;
 }
 
 void Parser::record_type(Node& object) {
@@ -257,13 +273,13 @@ void Parser::parse_type_test() {
     if (b_.compilation.is_full() && seen.rows[0].count >= tunables::kLeastSamples && seen.nulls == 0 &&
         !has_failed(Reason::kNull) &&
         strategy_at(method_, instruction_.bci, b_.compilation.options).follows_profile()) {
-      check_not_null(object);
+      guard({{Condition::kNotEqual}, &object, &b_.graph().null()}, Reason::kNull);
       if (seen.rows[1].klass == nullptr && only->is_subtype_of(*wanted) && !has_failed(Reason::kClass)) {
         guard({{Condition::kEqual}, &b_.load_class(object), &b_.graph().constant(*only)}, Reason::kClass);
       }
     }
   }
-  if (is_cast) guard(passes, Reason::kCast);
+  if (is_cast) check(passes, Reason::kCast, cast_exception);
   push(is_cast ? object : b_.truth(passes));
 }
 

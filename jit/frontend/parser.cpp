@@ -12,6 +12,8 @@
 namespace demi::jit {
 namespace {
 
+constinit KnownClass arithmetic_exception{"java/lang/ArithmeticException"};
+
 // The operations come in the order of their opcodes, each for several types.
 Op arithmetic_op(Opcode opcode) {
   constexpr std::array kNumeric{Op::kAdd, Op::kSub, Op::kMul, Op::kDiv, Op::kRem, Op::kNeg};
@@ -271,7 +273,7 @@ void Parser::parse_arithmetic() {
                                       : b_.call_native(Op::kCallPure, float_remainder, type, both));
   }
   if ((op == Op::kDiv || op == Op::kRem) && !left->is_floating()) {
-    guard({{Condition::kNotEqual}, right, &b_.graph().constant(type, 0)}, Reason::kZeroDivisor);
+    check({{Condition::kNotEqual}, right, &b_.graph().constant(type, 0)}, Reason::kZeroDivisor, arithmetic_exception);
   }
   Node& node = b_.make(op, type, {left, right});
   if (op == Op::kCompare) node.number = opcode == Opcode::kFcmpg || opcode == Opcode::kDcmpg ? 1 : -1;

@@ -11,6 +11,7 @@
 #include "jit/frontend/flow_map.h"
 #include "jit/ir/call_info.h"
 #include "vm/bytecode/instruction.h"
+#include "vm/jdk/known.h"
 #include "vm/profile/profile.h"
 #include "vm/profile/site_counts.h"
 
@@ -34,8 +35,11 @@ class Parser {
   void guard(Comparison comparison, Reason reason);
   // Like a guard, but it stays a branch: it is never moved, and never taken unless the comparison really fails.
   void exit_unless(const Comparison& comparison, Reason reason);
+  // The guard of a Java check, whose failure is an exception of that class.
+  void check(Comparison comparison, Reason reason, KnownClass& exception);
   void check_not_null(Node& object);
-  void check_index(Node& index, Node& length, Reason reason = Reason::kBounds);
+  // Null unless this activation is inlined.
+  const Method* calling_method() const { return caller_ == nullptr ? nullptr : &caller_->method_; }
   bool has_failed(Reason guess) const { return (profile_.marks(instruction_.bci) & mark_of(guess)) != 0; }
   Node& allocate(Class& klass);
   Node& allocate_array(Node& array_class, Type element, Node& length);
@@ -77,17 +81,20 @@ class Parser {
   BranchProfile branch_counts(int bci) const;
   void parse_return();
   bool intercepts_exceptions() const;
+  bool ignores(const Class& exception) const;
   void throw_exception(Node& exception);
 
   // parse_objects.cpp
   void ensure_initialized(Class& klass);
   void parse_field();
   Node& load_field(Node& base, const Field& field);
+  void check_element(Node& array, Node& index);
   void parse_array_load();
   void parse_array_store();
   void check_store(Node& array, Node& value);
   void parse_new();
   void parse_new_array();
+  Node& allocate_arrays(Class& klass, Arguments lengths);
   void parse_type_test();
   void parse_monitor();
   void record_type(Node& object);

@@ -1,5 +1,6 @@
 // Objects, classes and threads.
 #include "jit/frontend/intrinsics.h"
+#include "runtime/heap/references.h"
 #include "runtime/threads/monitors.h"
 #include "vm/jdk/known.h"
 
@@ -62,6 +63,24 @@ Node* is_assignable_from(const IntrinsicCall& call) {
              : nullptr;
 }
 
+Node* access_flags(const IntrinsicCall& call) {
+  call.parser.guard({{Condition::kNotEqual}, &call[0], &call.builder.graph().null()}, Reason::kIntrinsic);
+  return &call.builder.load_from_class(class_of(call.builder, call[0]), Type::kChar, offsetof(Class, access));
+}
+
+// Only frames of the JDK are ever passed over in looking for a caller.
+Node* caller_class(const IntrinsicCall& call) {
+  const Method* caller = call.parser.calling_method();
+  return caller == nullptr || caller->holder->is_trusted ? nullptr
+                                                         : &call.builder.constant(caller->holder->mirror.get());
+}
+
+// The collector may clear the referent at any safepoint, so it is read as memory that nothing is known of.
+Node* refers_to(const IntrinsicCall& call) {
+  Node& referent = call.builder.load(call[0], {Type::kRef, static_cast<int32_t>(reference_layout.referent)});
+  return &call.builder.truth({{Condition::kEqual}, &referent, &call[1]});
+}
+
 Node* allocate_instance(const IntrinsicCall& call) {
   Object* mirror = Builder::object_of(call[1]);
   if (mirror == nullptr || mirror->klass != &class_class.get()) return nullptr;
@@ -96,7 +115,7 @@ Node* new_array(const IntrinsicCall& call) {
 
 Node* check_index(const IntrinsicCall& call) {
   call.parser.guard({{Condition::kGreaterOrEqual}, &call[1], &call.builder.constant(0)}, Reason::kIntrinsic);
-  call.parser.check_index(call[0], call[1], Reason::kIntrinsic);
+  call.parser.guard({{Condition::kBelow}, &call[0], &call[1]}, Reason::kIntrinsic);
   return &call[0];
 }
 
@@ -116,6 +135,9 @@ constexpr Intrinsic kIntrinsics[] = {
     {kClass, "isAssignableFrom", "", is_assignable_from},
     {kClass, "isArray", "", has_type_other_than<offsetof(Class, element_type), Type::kVoid>},
     {kClass, "isPrimitive", "", has_type_other_than<offsetof(Class, type), Type::kRef>},
+    {"jdk/internal/reflect/Reflection", "getClassAccessFlags", "", access_flags},
+    {"jdk/internal/reflect/Reflection", "getCallerClass", "", caller_class},
+    {"java/lang/ref/Reference", "refersTo0", "", refers_to},
     {"jdk/internal/misc/Unsafe", "allocateInstance", "", allocate_instance},
     {"java/lang/reflect/Array", "newArray", "", new_array},
     {"jdk/internal/util/Preconditions", "checkIndex", "(II", check_index},
