@@ -78,6 +78,7 @@ constexpr Intrinsic kIntrinsics[] = {
     {kUnsafe, "getAndAdd*", kBaseAndOffset, atomic<Op::kAtomicAdd>},
     {kUnsafe, "getAndSet*", kBaseAndOffset, atomic<Op::kAtomicSwap>},
     {kUnsafe, "loadFence", "", fence<0>},
+    {"java/lang/Thread", "onSpinWait", "", fence<0>},
     {kUnsafe, "storeFence", "", fence<0>},
     {kUnsafe, "fullFence", "", fence<1>},
 };
