@@ -10,6 +10,7 @@
 #include "runtime/records/unicode.h"
 #include "tools/launcher/source_file.h"
 #include "vm/exceptions/exceptions.h"
+#include "vm/exceptions/throwable.h"
 #include "vm/interpreter/interpreter.h"
 #include "vm/jdk/arrays.h"
 #include "vm/jdk/known.h"
@@ -23,7 +24,6 @@ namespace {
 
 constinit KnownClass helper_class{"sun/launcher/LauncherHelper"};
 constinit KnownMethod check_and_load_main{helper_class, "checkAndLoadMain", "(ZILjava/lang/String;)Ljava/lang/Class;"};
-constinit KnownField<Object*> throwable_message{throwable_class, "detailMessage"};
 
 void complain(const std::string& what, const std::string& cure) {
   std::fprintf(stderr, "Error: %s\n%s\n", what.c_str(), cure.c_str());

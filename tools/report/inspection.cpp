@@ -9,23 +9,23 @@
 #include "tools/report/records.h"
 #include "vm/bytecode/instruction.h"
 #include "vm/exceptions/exceptions.h"
+#include "vm/exceptions/throwable.h"
 #include "vm/interpreter/interpreter.h"
 #include "vm/jdk/known.h"
 #include "vm/jdk/strings.h"
 #include "vm/linker/call_target.h"
 #include "vm/linker/linker.h"
 #include "vm/loader/loader.h"
+#include "vm/loader/module.h"
 
 namespace demi::report {
 namespace {
 
-constinit KnownClass loader_class{"java/lang/ClassLoader"};
-constinit KnownMethod system_loader{loader_class, "getSystemClassLoader", "()Ljava/lang/ClassLoader;"};
-constinit KnownField<Object*> detail_message{throwable_class, "detailMessage"};
+constinit KnownMethod system_loader{class_loader_class, "getSystemClassLoader", "()Ljava/lang/ClassLoader;"};
 
 std::string take_error(Thread& thread) {
   Object* error = take_exception(thread);
-  Object* message = detail_message.get(error);
+  Object* message = throwable_message.get(error);
   return error->klass->java_name() + (message != nullptr ? ": " + to_utf8(message) : "");
 }
 

@@ -75,7 +75,6 @@ class SwitchTable {
   int32_t key(int index) const;
   // The index size() is the default.
   int target(int index) const;
-  int default_target() const { return target(size_); }
   // The case that a value takes, or size().
   int find(int32_t value) const;
 

@@ -8,6 +8,7 @@
 #include "runtime/threads/safepoint.h"
 #include "vm/exceptions/allocation.h"
 #include "vm/exceptions/exceptions.h"
+#include "vm/jdk/arrays.h"
 #include "vm/jdk/builtins.h"
 #include "vm/jdk/known.h"
 #include "vm/jdk/strings.h"
@@ -34,8 +35,7 @@ constinit KnownField<Object*> element_method{element_class, "methodName"};
 constinit KnownField<Object*> element_file{element_class, "fileName"};
 constinit KnownField<int32_t> element_line{element_class, "lineNumber"};
 
-constinit KnownClass loader_class{"java/lang/ClassLoader"};
-constinit KnownField<Object*> loader_name{loader_class, "name"};
+constinit KnownField<Object*> loader_name{class_loader_class, "name"};
 
 Location* locations_in(Object* backtrace) {
   return reinterpret_cast<Location*>(as_array(backtrace)->data<int32_t>() + 1);
@@ -91,9 +91,7 @@ Array* class_context(Thread& thread) {
     const Method& method = frame.method();
     if (!method.is_native() && !is_transparent_to_callers(method)) classes.push_back(method.holder);
   }
-  Array* array = new_array(thread, array_class_of(class_class.get()), static_cast<int32_t>(classes.size()));
-  for (int32_t index = 0; array != nullptr && index < array->length; ++index) array->set(index, classes[index]->mirror);
-  return array;
+  return new_class_array(thread, classes);
 }
 
 // Deserialization looks for classes there.
@@ -188,14 +186,12 @@ Array* stack_trace_of(Thread& thread, Handle java_thread) {
   }
   if (element_class.initialized(thread) == nullptr) return nullptr;
   HandleScope scope(thread);
-  Handle elements = scope.keep(new_array(thread, array_class_of(element_class.get()), count));
   Handle element = scope.keep(nullptr);
-  for (int32_t index = 0; elements && index < count; ++index) {
+  return new_filled_array(thread, element_class.get(), count, [&](int index) {
     element.set(new_instance(thread, element_class.get()));
-    if (!element || !fill_in_element(thread, element, locations[index])) return nullptr;
-    elements.array()->set(index, element.get());
-  }
-  return elements.array();
+    if (element) fill_in_element(thread, element, locations[index]);
+    return element.get();
+  });
 }
 
 std::string describe_frame(const Method& method, int bci) {

@@ -8,6 +8,7 @@
 #include "runtime/heap/roots.h"
 #include "vm/exceptions/allocation.h"
 #include "vm/exceptions/backtrace.h"
+#include "vm/exceptions/throwable.h"
 #include "vm/interpreter/interpreter.h"
 #include "vm/jdk/known.h"
 #include "vm/jdk/strings.h"
@@ -20,8 +21,6 @@ namespace {
 
 constinit KnownClass out_of_memory_class{"java/lang/OutOfMemoryError"};
 constinit KnownClass stack_overflow_class{"java/lang/StackOverflowError"};
-constinit KnownField<Object*> detail_message{throwable_class, "detailMessage"};
-constinit KnownField<Object*> cause_field{throwable_class, "cause"};
 
 // Thrown, with no stack trace, when not even an error fits in the heap.
 Ref* spare_out_of_memory = nullptr;
@@ -59,7 +58,7 @@ Object* make_error(Thread& thread, Class& klass, std::string_view message) {
   Handle error = scope.keep(try_allocate_instance(thread, klass));
   if (error && !message.empty()) {
     Object* text = new_string(thread, message);
-    detail_message.set(error.get(), text);
+    throwable_message.set(error.get(), text);
     if (text == nullptr) error.set(nullptr);
   }
   if (error) fill_in_backtrace(thread, error);
@@ -95,7 +94,7 @@ std::nullptr_t throw_caused(Thread& thread, std::string_view class_name, std::st
   Handle cause = scope.keep(take_exception(thread));
   Class& klass = boot_class(class_name);
   construct_and_throw(thread, klass, message.empty() ? std::nullopt : std::optional(message));
-  if (thread.pending_exception->klass == &klass) cause_field.set(thread.pending_exception, cause.get());
+  if (thread.pending_exception->klass == &klass) throwable_cause.set(thread.pending_exception, cause.get());
   return nullptr;
 }
 

@@ -97,8 +97,9 @@ const Step* begin_bytecode(Thread& thread, Method& method) {
   return first;
 }
 
-Value run_native(Thread& thread, InterpretedFrame& frame) {
-  Value result = call_native(thread, frame);
+Value run_native(Thread& thread, InterpretedFrame& frame, Builtin builtin) {
+  HandleScope scope(thread);
+  Value result = builtin != nullptr ? builtin(thread, frame.slots) : call_native(thread, frame);
   unlock_frame(thread, frame);
   pop_frame(thread);
   return result;
@@ -191,7 +192,7 @@ Progress start_call(Thread& thread, Method& method, Value* arguments) {
   thread.top_frame = frame;
   if (translation.has_subroutines) separate_references(*frame);
   if (method.is_synchronized()) lock_frame(thread, *frame);
-  if (translation.entries == nullptr) return {nullptr, run_native(thread, *frame)};
+  if (translation.entries == nullptr) return {nullptr, run_native(thread, *frame, translation.builtin)};
   return {begin_bytecode(thread, method), 0};
 }
 

@@ -47,7 +47,8 @@ Translation& Translation::prepare(Method& method) {
   if (builtin == nullptr && !method.bytecode.empty()) return publish(method, nullptr, new_translation(method));
   auto& made = *new_record<Translation>();
   made.frame_slots = method.argument_slots;
-  if (builtin != nullptr && builtin->is_leaf && !method.is_synchronized()) made.leaf = builtin->function;
+  if (builtin != nullptr)
+    (builtin->is_leaf && !method.is_synchronized() ? made.leaf : made.builtin) = builtin->function;
   return publish(method, nullptr, made);
 }
 

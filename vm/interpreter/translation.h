@@ -39,7 +39,8 @@ struct Translation {
   std::atomic<const Step*> plain_entry = nullptr;
   // Null unless the steps fill it.
   MethodProfile* profile = nullptr;
-  // A builtin that needs no frame.
+  // At most one is set: a leaf is a builtin that needs no frame.
+  Builtin builtin = nullptr;
   Builtin leaf = nullptr;
   // By offset. Null for a native method or a builtin.
   std::atomic<uint32_t>* entries = nullptr;

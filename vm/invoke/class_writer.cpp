@@ -9,6 +9,7 @@
 #include "vm/linker/access.h"
 #include "vm/linker/linker.h"
 #include "vm/loader/loader.h"
+#include "vm/loader/mirror.h"
 
 namespace demi {
 namespace {
@@ -16,8 +17,6 @@ namespace {
 constexpr uint32_t kMagic = 0xCAFEBABE;
 // The last in which a final field may be stored outside a constructor.
 constexpr int kVersion = 52;
-
-constinit KnownField<Object*> protection_domain{class_class, "protection_domain"};
 
 }  // namespace
 
@@ -121,7 +120,7 @@ Class* ClassWriter::define(Thread& thread, Class& host) {
                               {.bytes = {reinterpret_cast<const uint8_t*>(file.data()), file.size()},
                                .name = name_,
                                .source = host.name,
-                               .protection_domain = scope.keep(protection_domain.get(host.mirror)).slot(),
+                               .protection_domain = scope.keep(mirror_protection_domain.get(host.mirror)).slot(),
                                .is_hidden = true,
                                .nest_host = nest,
                                .is_trusted = true});

@@ -97,6 +97,7 @@ class LambdaWriter {
 
   bool add_interface(Class* interface) {
     if (interface == nullptr || !interface->is_interface()) return false;
+    if (find_attribute(*interface, "PermittedSubclasses").data() != nullptr) return false;
     if (std::ranges::find(interfaces_, interface) != interfaces_.end()) return true;
     interfaces_.push_back(interface);
     out_.add_interface(*interface);

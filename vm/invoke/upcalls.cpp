@@ -5,9 +5,9 @@
 #include "runtime/records/attributes.h"
 #include "runtime/records/names.h"
 #include "vm/bytecode/stack_effect.h"
-#include "vm/exceptions/allocation.h"
 #include "vm/interpreter/interpreter.h"
 #include "vm/invoke/invoke.h"
+#include "vm/jdk/arrays.h"
 #include "vm/jdk/boxing.h"
 #include "vm/jdk/strings.h"
 #include "vm/linker/access.h"
@@ -84,13 +84,8 @@ Object* boxed_constant(Thread& thread, Class& holder, int index) {
 // An Object[], or null if there are none.
 Object* static_arguments(Thread& thread, Class& holder, IndexList indexes) {
   if (indexes.size() == 0) return nullptr;
-  HandleScope scope(thread);
-  Handle arguments = scope.keep(new_array(thread, array_class_of(object_class.get()), indexes.size()));
-  for (int position = 0; position < indexes.size() && !thread.has_exception(); ++position) {
-    Object* argument = boxed_constant(thread, holder, indexes[position]);
-    arguments.array()->set(position, argument);
-  }
-  return arguments.get();
+  return new_filled_array(thread, object_class.get(), indexes.size(),
+                          [&](int position) { return boxed_constant(thread, holder, indexes[position]); });
 }
 
 template <typename... Box>
@@ -120,11 +115,7 @@ Object* method_type(Thread& thread, Class& context, std::string_view descriptor)
   Signature signature = load_signature(thread, context, descriptor);
   if (signature.result == nullptr) return nullptr;
   Upcall upcall(thread);
-  auto count = static_cast<int32_t>(signature.parameters.size());
-  Handle parameters = upcall.keep([&] { return new_array(thread, array_class_of(class_class.get()), count); });
-  for (int32_t index = 0; parameters && index < count; ++index) {
-    parameters.array()->set(index, signature.parameters[index]->mirror);
-  }
+  Handle parameters = upcall.keep([&] { return new_class_array(thread, signature.parameters); });
   return upcall.call(find_method_type, signature.result->mirror.get(), parameters);
 }
 

@@ -8,6 +8,7 @@
 #include "vm/jdk/builtins.h"
 #include "vm/jdk/known.h"
 #include "vm/jdk/thread_fields.h"
+#include "vm/loader/mirror.h"
 #include "vm/reflection/members.h"
 
 namespace demi {
@@ -16,7 +17,6 @@ namespace {
 constexpr std::string_view kControllerName = "java/security/AccessController";
 constexpr std::string_view kExecutePrivileged = "executePrivileged";
 
-constinit KnownField<Object*> class_domain{class_class, "protection_domain"};
 constinit KnownClass controller_class{kControllerName};
 constinit KnownClass domain_class{"java/security/ProtectionDomain"};
 constinit KnownClass context_class{"java/security/AccessControlContext"};
@@ -37,7 +37,7 @@ Value execute_privileged(Thread& thread, Handle action) {
   return method != nullptr ? call_java(thread, *method, action) : 0;
 }
 
-Object* domain_of(Object* mirror) { return class_domain.get(mirror); }
+Object* domain_of(Object* mirror) { return mirror_protection_domain.get(mirror); }
 
 // Null if only the JDK's own code is on the stack, under no context.
 Object* stack_context(Thread& thread) {

@@ -5,6 +5,7 @@
 
 #include "runtime/threads/handles.h"
 #include "vm/exceptions/allocation.h"
+#include "vm/jdk/known.h"
 #include "vm/loader/loader.h"
 
 namespace demi {
@@ -20,6 +21,10 @@ Array* new_filled_array(Thread& thread, Class& component, size_t length, Make ma
     array.array()->set(index, element);
   }
   return array.array();
+}
+
+inline Array* new_class_array(Thread& thread, std::span<Class* const> classes) {
+  return new_filled_array(thread, class_class.get(), classes.size(), [&](int i) { return classes[i]->mirror.get(); });
 }
 
 // A byte[]; null, with no exception, if bytes.data() is null.

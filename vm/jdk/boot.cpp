@@ -9,6 +9,7 @@
 #include "runtime/threads/lifecycle.h"
 #include "vm/compiler.h"
 #include "vm/exceptions/exceptions.h"
+#include "vm/exceptions/throwable.h"
 #include "vm/interpreter/interpreter.h"
 #include "vm/jdk/known.h"
 #include "vm/jdk/libraries.h"
@@ -26,8 +27,6 @@ constinit KnownMethod init_phase3{system_class, "initPhase3", "()V"};
 constinit KnownField<Object*> system_loader{class_loader_class, "scl"};
 constinit KnownClass shutdown_class{"java/lang/Shutdown"};
 constinit KnownMethod run_shutdown{shutdown_class, "shutdown", "()V"};
-constinit KnownField<Object*> throwable_message{throwable_class, "detailMessage"};
-constinit KnownField<Object*> throwable_cause{throwable_class, "cause"};
 
 [[noreturn]] void end_process(int status) {
   std::fflush(nullptr);

@@ -5,16 +5,20 @@
 namespace demi {
 namespace {
 
-constinit const BuiltinTable* first_table = nullptr;
+// Every method that runs is looked for, and most classes come to an empty list.
+const BuiltinTable*& first_table(std::string_view class_name) {
+  static constinit std::array<const BuiltinTable*, 256> lists{};
+  return lists[(7 * class_name.size() + class_name.back()) % lists.size()];
+}
 
 }  // namespace
 
 BuiltinTable::BuiltinTable(std::string_view class_name, std::span<const BuiltinMethod> methods) noexcept
-    : class_name_(class_name), methods_(methods), next_(std::exchange(first_table, this)) {}
+    : class_name_(class_name), methods_(methods), next_(std::exchange(first_table(class_name), this)) {}
 
 const BuiltinMethod* find_builtin(const Method& method) {
   if (!method.holder->loader->is_boot()) return nullptr;
-  for (const BuiltinTable* table = first_table; table != nullptr; table = table->next_) {
+  for (const BuiltinTable* table = first_table(method.holder->name); table != nullptr; table = table->next_) {
     if (table->class_name_ != method.holder->name) continue;
     for (const BuiltinMethod& entry : table->methods_) {
       if (entry.name == method.name && (entry.descriptor.empty() || entry.descriptor == method.descriptor))

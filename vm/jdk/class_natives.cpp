@@ -5,8 +5,8 @@
 #include "runtime/records/names.h"
 #include "vm/classfile/descriptors.h"
 #include "vm/exceptions/allocation.h"
+#include "vm/jdk/arrays.h"
 #include "vm/jdk/builtins.h"
-#include "vm/jdk/class_arrays.h"
 #include "vm/jdk/strings.h"
 #include "vm/linker/access.h"
 #include "vm/linker/errors.h"
@@ -54,11 +54,9 @@ Object* initialize_name(Thread& thread, Class& klass) {
 
 Object* signers(Thread& thread, Class& klass) {
   if (signers_field.get(klass.mirror) == nullptr) return nullptr;
-  HandleScope scope(thread);
-  Handle kept = scope.keep(signers_field.get(klass.mirror));
-  Array* copy = new_array(thread, *kept->klass, kept.array()->length);
-  for (int i = 0; copy != nullptr && i < copy->length; ++i) copy->set(i, kept.array()->get(i));
-  return copy;
+  Handle kept = new_handle(thread, signers_field.get(klass.mirror));
+  return new_filled_array(thread, *kept->klass->component, kept.array()->length,
+                          [&](int i) { return kept.array()->get(i); });
 }
 
 void set_signers(Class& klass, Object* array) {
@@ -82,16 +80,11 @@ Object* generic_signature(Thread& thread, Class& klass) {
   return signature.empty() ? nullptr : new_string(thread, klass.pool->utf8(read_u2(signature.data())));
 }
 
-Array* attribute_bytes(Thread& thread, const Class& klass, std::string_view name) {
-  Bytes bytes = find_attribute(klass, name);
-  if (bytes.data() == nullptr) return nullptr;
-  Array* array = new_array(thread, primitive_array_class(Type::kByte), static_cast<int32_t>(bytes.size()));
-  if (array != nullptr) std::ranges::copy(bytes, array->data<uint8_t>());
-  return array;
+Array* annotations(Thread& thread, Class& klass) {
+  return new_byte_array(thread, find_attribute(klass, "RuntimeVisibleAnnotations"));
 }
-Array* annotations(Thread& thread, Class& klass) { return attribute_bytes(thread, klass, "RuntimeVisibleAnnotations"); }
 Array* type_annotations(Thread& thread, Class& klass) {
-  return attribute_bytes(thread, klass, "RuntimeVisibleTypeAnnotations");
+  return new_byte_array(thread, find_attribute(klass, "RuntimeVisibleTypeAnnotations"));
 }
 
 // It passes over those that cannot be loaded, and fails only if the VM does.

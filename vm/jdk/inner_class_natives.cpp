@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "runtime/records/attributes.h"
+#include "vm/jdk/arrays.h"
 #include "vm/jdk/builtins.h"
-#include "vm/jdk/class_arrays.h"
 #include "vm/jdk/strings.h"
 #include "vm/linker/errors.h"
 #include "vm/linker/resolution.h"

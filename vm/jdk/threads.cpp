@@ -19,6 +19,7 @@
 #include "vm/exceptions/backtrace.h"
 #include "vm/exceptions/exceptions.h"
 #include "vm/interpreter/interpreter.h"
+#include "vm/jdk/arrays.h"
 #include "vm/jdk/builtins.h"
 #include "vm/jdk/strings.h"
 #include "vm/jdk/thread_fields.h"
@@ -163,15 +164,10 @@ void suspend(Thread& thread) {
 }
 
 Array* dump_threads(Thread& thread, Handle java_threads) {
-  Class& traces_class = array_class_of(array_class_of(trace_element_class.get()));
-  Handle traces = new_handle(thread, new_array(thread, traces_class, java_threads.array()->length));
-  for (int32_t i = 0; traces && i < traces.array()->length; ++i) {
-    HandleScope scope(thread);
-    Array* trace = stack_trace_of(thread, scope.keep(java_threads.array()->get(i)));
-    if (thread.has_exception()) return nullptr;
-    traces.array()->set(i, trace);
-  }
-  return traces.array();
+  Class& trace_class = array_class_of(trace_element_class.get());
+  return new_filled_array(thread, trace_class, java_threads.array()->length, [&](int i) {
+    return stack_trace_of(thread, new_handle(thread, java_threads.array()->get(i)));
+  });
 }
 
 // As on HotSpot under Linux, priorities are not passed on to the system. No thread is ever suspended.

@@ -13,12 +13,12 @@
 #include "vm/linker/linker.h"
 #include "vm/linker/lookup.h"
 #include "vm/loader/loader.h"
+#include "vm/loader/mirror.h"
 #include "vm/reflection/members.h"
 
 namespace demi {
 namespace {
 
-constinit KnownField<Object*> class_module{class_class, "module"};
 constexpr std::string_view kNativeLibraries = "jdk/internal/loader/NativeLibraries";
 constinit KnownClass native_libraries_class{kNativeLibraries};
 constinit KnownMethod get_from_class{native_libraries_class, "getFromClass", "()Ljava/lang/Class;"};
@@ -51,7 +51,7 @@ Class* define(Thread& thread, const char* name, Object* loader, const jbyte* byt
 Class* superclass(Thread& /*thread*/, Class& klass) { return klass.is_interface() ? nullptr : klass.super; }
 Class* class_of_object(Thread& /*thread*/, Object* object) { return object->klass; }
 Object* module_of(Thread& thread, Object* mirror) {
-  return mirror != nullptr ? class_module.get(mirror) : throw_null_pointer(thread);
+  return mirror != nullptr ? mirror_module.get(mirror) : throw_null_pointer(thread);
 }
 bool is_assignable(Thread& /*thread*/, Class& from, Class& to) { return from.is_subtype_of(to); }
 bool is_instance(Thread& /*thread*/, Object* object, Class& klass) {

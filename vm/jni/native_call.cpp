@@ -10,7 +10,6 @@
 #include "vm/exceptions/exceptions.h"
 #include "vm/interpreter/interpreter.h"
 #include "vm/jdk/boxing.h"
-#include "vm/jdk/builtins.h"
 #include "vm/jdk/known.h"
 #include "vm/jdk/libraries.h"
 #include "vm/jdk/strings.h"
@@ -23,7 +22,6 @@ namespace {
 constinit KnownMethod find_native{class_loader_class, "findNative", "(Ljava/lang/ClassLoader;Ljava/lang/String;)J"};
 
 struct NativeBinding {
-  Builtin builtin = nullptr;
   std::atomic<void*> function = nullptr;
   // Of a JNI function, without the receiver.
   std::span<Type> parameters;
@@ -31,14 +29,10 @@ struct NativeBinding {
 
 NativeBinding& make_binding(Method& method) {
   auto* binding = new_record<NativeBinding>();
-  if (const BuiltinMethod* found = find_builtin(method)) {
-    binding->builtin = found->function;
-  } else {
-    size_t count = 0;
-    binding->parameters = new_records<Type>(method.argument_slots);
-    for_each_parameter(method.descriptor, [&](Type type, std::string_view) { binding->parameters[count++] = type; });
-    binding->parameters = binding->parameters.first(count);
-  }
+  size_t count = 0;
+  binding->parameters = new_records<Type>(method.argument_slots);
+  for_each_parameter(method.descriptor, [&](Type type, std::string_view) { binding->parameters[count++] = type; });
+  binding->parameters = binding->parameters.first(count);
   void* first = nullptr;
   return method.prepared.compare_exchange_strong(first, binding) ? *binding : *static_cast<NativeBinding*>(first);
 }
@@ -139,8 +133,11 @@ class CArguments {
   size_t stack_count_ = 0;
 };
 
-[[gnu::noinline]] Value call_function(Thread& thread, InterpretedFrame& frame, NativeBinding& binding) {
+}  // namespace
+
+Value call_native(Thread& thread, InterpretedFrame& frame) {
   Method& method = *frame.method;
+  NativeBinding& binding = binding_of(method);
   void* function = binding.function;
   if (function == nullptr) binding.function = function = find_function(thread, method);
   if (function == nullptr) return 0;
@@ -166,15 +163,6 @@ class CArguments {
   Type type = method.result_type;
   if (type == Type::kRef) return object_of(at_address<_jobject>(result.integer));
   return type == Type::kFloat || type == Type::kDouble ? result.vector : narrow(type, result.integer);
-}
-
-}  // namespace
-
-Value call_native(Thread& thread, InterpretedFrame& frame) {
-  NativeBinding& binding = binding_of(*frame.method);
-  if (binding.builtin == nullptr) return call_function(thread, frame, binding);
-  HandleScope scope(thread);
-  return binding.builtin(thread, frame.slots);
 }
 
 void bind_native(Method& method, void* function) { binding_of(method).function = function; }

@@ -1,4 +1,4 @@
-// Running a method that is declared native.
+// Running a method that is declared native, and is no builtin.
 #pragma once
 
 #include "runtime/frames/interpreted_frame.h"
@@ -7,10 +7,10 @@
 namespace demi {
 
 // `frame` is on top, its slots hold the arguments, and a synchronized method has taken its lock. The first call binds
-// the method, in Method::prepared, to a builtin or to a library's function, or throws UnsatisfiedLinkError.
+// the method, in Method::prepared, to a library's function, or throws UnsatisfiedLinkError.
 Value call_native(Thread& thread, InterpretedFrame& frame);
 
-// For RegisterNatives. Null unbinds. A builtin stays bound.
+// For RegisterNatives. Null unbinds. A builtin is run in spite of it.
 void bind_native(Method& method, void* function);
 
 }  // namespace demi

@@ -5,15 +5,13 @@
 #include <unordered_map>
 
 #include "runtime/heap/roots.h"
+#include "vm/exceptions/throwable.h"
 #include "vm/jdk/known.h"
 #include "vm/jdk/strings.h"
 #include "vm/linker/resolution.h"
 
 namespace demi {
 namespace {
-
-constinit KnownField<Object*> detail_message{throwable_class, "detailMessage"};
-constinit KnownField<Object*> cause_field{throwable_class, "cause"};
 
 std::mutex failures_lock;
 std::unordered_map<const void*, Ref*> failures;
@@ -43,10 +41,11 @@ bool repeat_failure(Thread& thread, const void* what) {
   Ref* first = find_failure(what);
   if (first == nullptr) return false;
   Class& error = *(*first)->klass;
-  Object* message = detail_message.get(*first);
+  Object* message = throwable_message.get(*first);
   throw_new(thread, error, message == nullptr ? nullptr : to_modified_utf8(message).c_str());
-  Object* cause = cause_field.get(*first);
-  if (thread.pending_exception->klass == &error && cause != *first) cause_field.set(thread.pending_exception, cause);
+  Object* cause = throwable_cause.get(*first);
+  if (thread.pending_exception->klass == &error && cause != *first)
+    throwable_cause.set(thread.pending_exception, cause);
   return true;
 }
 

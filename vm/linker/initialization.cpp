@@ -8,9 +8,11 @@
 #include "runtime/records/attributes.h"
 #include "runtime/threads/lifecycle.h"
 #include "runtime/threads/safepoint.h"
+#include "vm/exceptions/throwable.h"
 #include "vm/interpreter/interpreter.h"
 #include "vm/jdk/known.h"
 #include "vm/jdk/strings.h"
+#include "vm/jdk/thread_fields.h"
 #include "vm/linker/errors.h"
 #include "vm/linker/linker.h"
 #include "vm/linker/resolution.h"
@@ -20,10 +22,6 @@ namespace demi {
 namespace {
 
 constexpr std::string_view kInitializerError = "java/lang/ExceptionInInitializerError";
-
-constinit KnownClass java_thread_class{"java/lang/Thread"};
-constinit KnownField<Object*> thread_name{java_thread_class, "name"};
-constinit KnownField<Object*> detail_message{throwable_class, "detailMessage"};
 
 std::mutex states_lock;
 std::condition_variable state_changed;
@@ -49,8 +47,8 @@ ClassState claim(Thread& thread, Class& klass) {
 }
 
 std::string describe_failure(Thread& thread) {
-  Object* message = detail_message.get(thread.pending_exception);
-  Object* name = thread.java_thread == nullptr ? nullptr : thread_name.get(thread.java_thread);
+  Object* message = throwable_message.get(thread.pending_exception);
+  Object* name = thread.java_thread == nullptr ? nullptr : thread_field::name.get(thread.java_thread);
   return concat({"Exception ", thread.pending_exception->klass->java_name(),
                  message == nullptr ? "" : ": " + to_utf8(message), " [in thread \"",
                  name == nullptr ? "" : to_utf8(name), "\"]"});
