@@ -89,6 +89,11 @@ TEST_F(Launcher, PrintsHelpAndVersion) {
   expect_refusal({}, "Usage:", "-jar");
 }
 
+TEST_F(Launcher, ListsLoadedClasses) {
+  EXPECT_THAT(echo({"-verbose:class"}, {}).out,
+              HasSubstr("[info][class,load] java.lang.Object source: jrt:/java.base\n"));
+}
+
 TEST_F(Launcher, RefusesBadFlagsByName) {
   expect_refusal({"--dispach=mono", "Main"}, "--dispach=mono", "--help");
   expect_refusal({"--dispatch=fast", "Main"}, "--dispatch=fast", "vtable");

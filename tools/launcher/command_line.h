@@ -34,6 +34,7 @@ struct CommandLine {
   bool is_source_forced = false;
   bool enable_preview = false;
   bool interpret_only = false;
+  bool list_classes = false;
   bool count_sites = false;
   bool use_cache = true;
   bool show_version = false;

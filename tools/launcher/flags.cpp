@@ -184,8 +184,9 @@ constexpr Flag kFlags[] = {
     {"--log", kValue, "TOPICS", "tell what was done and why: jit, dispatch, deopt, gc, class",
      DEMI_APPLY(for (Text topic
                      : split(value, ',')) line.report.topics.push_back(one_of(topic, report::log_topics())))},
-    {"-verbose -verbose:class -verbose:gc", kPlain, "", "--log=class, or --log=gc",
-     DEMI_APPLY(line.report.topics.emplace_back(name.ends_with("gc") ? "gc" : "class"))},
+    {"-verbose -verbose:class", kPlain, "", "name each class on standard output as it is loaded",
+     DEMI_APPLY(line.list_classes = true)},
+    {"-verbose:gc", kPlain, "", "--log=gc", DEMI_APPLY(line.report.topics.emplace_back("gc"))},
     {"--report", kValue, "FILE", "write sites, events and code as JSON at exit", DEMI_APPLY(line.report.file = value)},
     {"--report-code", kValue, "WHERE", "put the code at FILE:LINE or CLASS.METHOD in the report",
      DEMI_APPLY(line.report.code.push_back(value))},

@@ -4,6 +4,8 @@
 #include <cstdio>
 
 #include "jit/jit.h"
+#include "runtime/base/clock.h"
+#include "runtime/base/events.h"
 #include "runtime/threads/lifecycle.h"
 #include "tools/launcher/command_line.h"
 #include "tools/launcher/fault_report.h"
@@ -23,6 +25,13 @@ void print_version(FILE* stream, const Jdk& jdk) {
   std::fflush(stream);
 }
 
+// In the form that java has, which tools read.
+void print_loaded_class(const Event& event) {
+  std::printf("[%.3fs][info][class,load] %s source: %s\n", static_cast<double>(event.time_ns) / kNanosPerSecond,
+              event.classes.front()->java_name().c_str(), event.reason.c_str());
+  std::fflush(stdout);
+}
+
 // On a thread of the VM's own, so that -Xss applies to it.
 [[noreturn]] void run_main_thread(const CommandLine& line) {
   Thread& thread = boot_vm();
@@ -33,6 +42,7 @@ void print_version(FILE* stream, const Jdk& jdk) {
 [[noreturn]] void start_vm(CommandLine& line) {
   std::string problem = report::start(line.report, line.jit);
   if (!problem.empty()) throw UsageError(problem);
+  if (line.list_classes) subscribe(EventKind::kClassLoaded, print_loaded_class);
   vm_options = line.vm;
   counting_sites = line.count_sites;
   accepts_preview_classes = line.enable_preview;

@@ -69,10 +69,11 @@ Class* define_for_lookup(Thread& thread, Handle loader, Class& lookup, Handle na
 Class* find_boot_class(Thread& /*thread*/, Object* name) { return load_boot_class(name_of(name)); }
 Class* find_loaded_class(Object* loader, Object* name) { return Loader::of(loader).find_loaded(name_of(name)); }
 
+// Those of proxies have no location, and the library could not describe them.
 std::set<std::string_view> boot_packages() {
   std::set<std::string_view> names;
   for (const Class* klass : loaded_classes()) {
-    if (klass->loader->is_boot()) names.insert(klass->package->name);
+    if (klass->loader->is_boot() && klass->module->is_in_image) names.insert(klass->package->name);
   }
   return names;
 }

@@ -291,7 +291,7 @@ Array* flag_names(Thread& thread) { return array_of(thread, string_class, {}); }
 
 constexpr BuiltinMethod kFlagMethods[] = {
     builtin<flag_names>("getAllFlagNames"),
-    builtin<constant<0>>("getFlags"),
+    builtin<constant<0>>("getFlags", "([Ljava/lang/String;[Lcom/sun/management/internal/Flag;I)I"),
     builtin<constant<0>>("getInternalFlagCount"),
 };
 const BuiltinTable kFlagTable("com/sun/management/internal/Flag", kFlagMethods);
