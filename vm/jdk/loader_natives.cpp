@@ -60,7 +60,7 @@ Class* define_for_lookup(Thread& thread, Handle loader, Class& lookup, Handle na
                         .class_data = class_data.slot(),
                         .is_hidden = (flags & kHidden) != 0,
                         .nest_host = (flags & kNestmate) != 0 ? nest_host(thread, lookup) : nullptr,
-                        .is_trusted = lookup.is_trusted};
+                        .is_trusted = lookup.is_trusted && !lookup.is_hidden};
   if (thread.has_exception() || !take_bytes(thread, bytes.array(), offset, length, definition)) return nullptr;
   Class* klass = define(thread, loader.get(), name.get(), nullptr, definition);
   return klass != nullptr && (initialize ? initialize_class : link_class)(thread, *klass) ? klass : nullptr;
