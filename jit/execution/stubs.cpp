@@ -218,7 +218,7 @@ void generate_stubs() {
   Label select = a.newLabel();
   auto start = [&](Stub stub) { addresses[static_cast<size_t>(stub)] = kInterpreterBridge + a.position(); };
   static_assert(static_cast<int>(Stub::kInterpret) == 0);
-  for (int number = 0; number < static_cast<int>(Stub::kEnter); ++number) {
+  for (int number = 0; number < static_cast<int>(Stub::kExit); ++number) {
     auto stub = static_cast<Stub>(number);
     start(stub);
     if (stub == Stub::kSelect) a.bind(select);
@@ -226,6 +226,7 @@ void generate_stubs() {
     a.push(number);
     a.jmp(body);
   }
+  start(Stub::kExit);
   a.bind(body);
   emit_exit_body(a);
   start(Stub::kEnter);
@@ -245,8 +246,9 @@ CodeAddress address_of(Stub stub) { return addresses[static_cast<size_t>(stub)];
 
 std::string_view name_of(Stub stub) {
 #define DEMI_EXIT_NAME(stub, function) #function " stub",
-  constexpr std::array<std::string_view, kStubCount> kNames{
-      DEMI_EXITS(DEMI_EXIT_NAME) "entry stub", "interface search stub", "supertype search stub", "type profile stub"};
+  constexpr std::array<std::string_view, kStubCount> kNames{DEMI_EXITS(DEMI_EXIT_NAME) "exit stub", "entry stub",
+                                                            "interface search stub", "supertype search stub",
+                                                            "type profile stub"};
 #undef DEMI_EXIT_NAME
   return kNames[static_cast<size_t>(stub)];
 }

@@ -34,6 +34,8 @@ namespace demi::jit {
 #define DEMI_EXIT_ENUM(stub, function) k##stub,
 enum class Stub : uint8_t {
   DEMI_EXITS(DEMI_EXIT_ENUM)
+  // What all the exits share.
+  kExit,
   // From C++ into compiled code.
   kEnter,
   // Searches the interface table of the class in kExtra for the selector in kScratch, and jumps to its code.

@@ -21,6 +21,16 @@ Class* loaded_class(const Class& context, std::string_view descriptor) {
   return loader.find_loaded(class_name_of(descriptor));
 }
 
+Value read(Object* object, uint32_t offset, Type type) {
+  switch (type) {
+    case Type::kBoolean: return int32_t{object->at<uint8_t>(offset)};
+    case Type::kByte: return int32_t{object->at<int8_t>(offset)};
+    case Type::kChar: return int32_t{object->at<uint16_t>(offset)};
+    case Type::kShort: return int32_t{object->at<int16_t>(offset)};
+    default: return slot_count(type) == 2 ? Value(object->at<int64_t>(offset)) : Value(object->at<int32_t>(offset));
+  }
+}
+
 }  // namespace
 
 Stamp stamp_of_descriptor(const Class& context, std::string_view descriptor) {
@@ -44,6 +54,10 @@ Node& Builder::constant(Object* object) {
   node.object = new_handle(compilation.thread, object).slot();
   node.stamp = Stamp::exactly(*object->klass);
   return *objects_.emplace_back(&node);
+}
+
+Node& Builder::constant_in(Object* object, uint32_t offset, Type type) {
+  return constant(stack_type(type), read(object, offset, type));
 }
 
 Object* Builder::object_of(const Node& node) {

@@ -26,6 +26,8 @@ class Builder : public Simplifier {
   Node& constant(int32_t value) { return graph().constant(value); }
   Node& constant(Type type, Value value);
   Node& constant(Object* object);
+  // What a field or an element holds now.
+  Node& constant_in(Object* object, uint32_t offset, Type type);
   // Valid until the next poll. Null unless the node is a constant object.
   static Object* object_of(const Node& node);
   Node& address(const void* pointer) { return graph().constant(Type::kLong, reinterpret_cast<int64_t>(pointer)); }

@@ -1,11 +1,11 @@
 #include "jit/frontend/parser.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "jit/tunables.h"
 #include "runtime/base/fatal.h"
 #include "runtime/threads/safepoint.h"
+#include "vm/bytecode/arithmetic.h"
 #include "vm/bytecode/frame_analysis.h"
 #include "vm/invoke/invoke.h"
 
@@ -22,9 +22,6 @@ Op arithmetic_op(Opcode opcode) {
   if (opcode < Opcode::kIinc) return kBitwise[distance(Opcode::kIshl, opcode) / 2];
   return opcode < Opcode::kLcmp ? Op::kConvert : Op::kCompare;
 }
-
-double double_remainder(double left, double right) { return std::fmod(left, right); }
-float float_remainder(float left, float right) { return std::fmod(left, right); }
 
 }  // namespace
 
@@ -269,8 +266,8 @@ void Parser::parse_arithmetic() {
   Node* left = &pop(static_cast<Type>(operands[0]));
   if (op == Op::kRem && left->is_floating()) {
     std::array both{left, right};
-    return push(type == Type::kDouble ? b_.call_native(Op::kCallPure, double_remainder, type, both)
-                                      : b_.call_native(Op::kCallPure, float_remainder, type, both));
+    return push(type == Type::kDouble ? b_.call_native(Op::kCallPure, java_remainder<double>, type, both)
+                                      : b_.call_native(Op::kCallPure, java_remainder<float>, type, both));
   }
   if ((op == Op::kDiv || op == Op::kRem) && !left->is_floating()) {
     check({{Condition::kNotEqual}, right, &b_.graph().constant(type, 0)}, Reason::kZeroDivisor, arithmetic_exception);

@@ -84,17 +84,21 @@ class Parser {
   bool ignores(const Class& exception) const;
   void throw_exception(Node& exception);
 
-  // parse_objects.cpp
-  void ensure_initialized(Class& klass);
+  // parse_fields.cpp
   void parse_field();
   Node& load_field(Node& base, const Field& field);
+
+  // parse_arrays.cpp
   void check_element(Node& array, Node& index);
   void parse_array_load();
   void parse_array_store();
   void check_store(Node& array, Node& value);
-  void parse_new();
   void parse_new_array();
   Node& allocate_arrays(Class& klass, Arguments lengths);
+
+  // parse_objects.cpp
+  void ensure_initialized(Class& klass);
+  void parse_new();
   void parse_type_test();
   void parse_monitor();
   void record_type(Node& object);

@@ -16,7 +16,18 @@ T java_divide(T dividend, T divisor) {
 
 template <typename T>
 T java_remainder(T dividend, T divisor) {
-  return divisor == -1 ? 0 : dividend % divisor;
+  if constexpr (std::is_floating_point_v<T>) {
+    // Whole numbers are common, above all in scripting languages, and fmod is slow.
+    bool is_small = dividend >= 1 && dividend < INT32_MAX && divisor >= 1 && divisor < INT32_MAX;
+    auto whole = [](T value) { return static_cast<int32_t>(value); };
+    if (is_small && whole(dividend) == static_cast<double>(dividend) &&
+        whole(divisor) == static_cast<double>(divisor)) {
+      return static_cast<T>(whole(dividend) % whole(divisor));
+    }
+    return std::fmod(dividend, divisor);
+  } else {
+    return divisor == -1 ? 0 : dividend % divisor;
+  }
 }
 
 template <typename Integer, typename Floating>

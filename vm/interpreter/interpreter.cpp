@@ -71,13 +71,13 @@ class Interpreter {
         case kFsub: apply<float>(std::minus()); continue;
         case kFmul: apply<float>(std::multiplies()); continue;
         case kFdiv: apply<float>(std::divides()); continue;
-        case kFrem: give(std::fmod(left<float>(), right<float>())); continue;
+        case kFrem: give(java_remainder(left<float>(), right<float>())); continue;
         case kFneg: give(-right<float>()); continue;
         case kDadd: apply<double>(std::plus()); continue;
         case kDsub: apply<double>(std::minus()); continue;
         case kDmul: apply<double>(std::multiplies()); continue;
         case kDdiv: apply<double>(std::divides()); continue;
-        case kDrem: give(std::fmod(left<double>(), right<double>())); continue;
+        case kDrem: give(java_remainder(left<double>(), right<double>())); continue;
         case kDneg: give(-right<double>()); continue;
 
         case kI2b: give(right<int8_t>()); continue;

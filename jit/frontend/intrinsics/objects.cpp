@@ -54,13 +54,15 @@ Node* has_type_other_than(const IntrinsicCall& call) {
   return &call.builder.truth({{Condition::kNotEqual}, &type, &call.builder.constant(static_cast<int32_t>(unless))});
 }
 
+int32_t is_subtype(const Class& sub, const Class& super) { return sub.is_subtype_of(super) ? 1 : 0; }
+
 Node* is_assignable_from(const IntrinsicCall& call) {
-  if (!call[0].is_constant() || Builder::object_of(call[1]) == nullptr) return nullptr;
-  Node& super = class_of(call.builder, call[0]);
-  Node& sub = class_of(call.builder, call[1]);
-  return super.is_constant() && sub.is_constant()
-             ? &call.builder.constant(sub.as_class().is_subtype_of(super.as_class()) ? 1 : 0)
-             : nullptr;
+  Builder& b = call.builder;
+  call.parser.guard({{Condition::kNotEqual}, &call[1], &b.graph().null()}, Reason::kIntrinsic);
+  Node& super = class_of(b, call[0]);
+  Node& sub = class_of(b, call[1]);
+  if (super.is_constant() && sub.is_constant()) return &b.constant(is_subtype(sub.as_class(), super.as_class()));
+  return &b.call_native(Op::kCallPure, is_subtype, Type::kInt, std::array{&sub, &super});
 }
 
 Node* access_flags(const IntrinsicCall& call) {
