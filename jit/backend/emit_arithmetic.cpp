@@ -148,6 +148,20 @@ void Emitter::emit_floating(const Step& step) {
     case Op::kSub: return binary({Inst::kIdSubss, Inst::kIdSubsd, Inst::kIdVsubss, Inst::kIdVsubsd});
     case Op::kMul: return binary({Inst::kIdMulss, Inst::kIdMulsd, Inst::kIdVmulss, Inst::kIdVmulsd});
     case Op::kDiv: return binary({Inst::kIdDivss, Inst::kIdDivsd, Inst::kIdVdivss, Inst::kIdVdivsd});
+    case Op::kFloatMin: {
+      // The instruction gives its second operand for two zeros or a NaN, so both orders are merged.
+      Instruction least = is_double ? Inst::kIdVminsd : Inst::kIdVminss;
+      a_.emit(least, xmm(kFloatScratch), source(step.inputs[0]), source(step.inputs[1]));
+      a_.emit(least, result, source(step.inputs[1]), source(step.inputs[0]));
+      a_.vorps(result, result, xmm(kFloatScratch));
+      return;
+    }
+    case Op::kMulAdd:
+      a_.vmovaps(xmm(kFloatScratch), xmm(step.inputs[2].reg));
+      a_.emit(is_double ? Inst::kIdVfmadd231sd : Inst::kIdVfmadd231ss, xmm(kFloatScratch), source(step.inputs[0]),
+              source(step.inputs[1]));
+      a_.vmovaps(result, xmm(kFloatScratch));
+      return;
     default: break;
   }
   // In place, so that the instruction does not wait for whatever last wrote the result's register.

@@ -22,7 +22,8 @@ const Processor& processor() {
       std::getenv("DEMI_BASELINE_CPU") != nullptr
           ? Processor{}
           : Processor{__builtin_cpu_supports("sse4.1") != 0,
-                      __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"), has_sha()};
+                      __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("fma"),
+                      has_sha()};
   return found;
 }
 

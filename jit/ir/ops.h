@@ -70,6 +70,9 @@ inline constexpr int kAny = -1;
   X(Abs,            1,    kPure) \
   X(Sqrt,           1,    kPure) \
   X(Round,          1,    kPure) \
+  /* Math.min and Math.fma of floats or doubles. They need AVX2. */ \
+  X(FloatMin,       2,    kPure) \
+  X(MulAdd,         3,    kPure) \
   /* Convert is Java's cast between the four numeric types. Narrow casts an int to `access.type` and back. */ \
   X(Convert,        1,    kPure) \
   X(Narrow,         1,    kPure) \

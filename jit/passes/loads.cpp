@@ -3,6 +3,7 @@
 // object. Where paths bring different values, round a loop too, it gets a phi.
 // After: blocks and edges are unchanged.
 #include <algorithm>
+#include <optional>
 
 #include "jit/passes/alias_set.h"
 #include "jit/passes/editing.h"

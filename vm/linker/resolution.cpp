@@ -41,7 +41,7 @@ struct CallSite {
 
   // Returns the target of the thread that was first.
   const CallTarget* publish(const CallTarget& target) const {
-    auto* call = new_record<ResolvedCall>(target, key(), nullptr);
+    auto* call = new_record<ResolvedCall>(ResolvedCall{target, key(), nullptr});
     for (uint32_t list = entry;;) {
       if (const CallTarget* first = find_in(list)) return first;
       call->next = at_address<ResolvedCall>(list);

@@ -83,7 +83,8 @@ Selector& intern_selector(Class& named, Method& method) {
   std::lock_guard guard(selectors_lock);
   Selector*& selector = selectors[{&named, &method}];
   if (selector == nullptr) {
-    selector = new_record<Selector>(&named, &method, static_cast<uint32_t>(selectors.size() % kInterfaceTableSize));
+    auto home_slot = static_cast<uint32_t>(selectors.size() % kInterfaceTableSize);
+    selector = new_record<Selector>(Selector{&named, &method, home_slot});
   }
   return *selector;
 }

@@ -101,7 +101,7 @@ std::string initialize_loading(const std::string& java_home) {
   std::string problem = jdk_image.open(java_home + "/lib/modules");
   if (!problem.empty()) return problem;
   Loader& boot = Loader::boot();
-  boot.add_module(*new_record<Module>(&boot, "java.base", true, new_global(nullptr)), {});
+  boot.add_module(*new_record<Module>(Module{&boot, "java.base", true, new_global(nullptr)}), {});
   Class& mirror_class = class_class.get();
   for (Class* klass : loaded_classes()) make_mirror(*klass);
   can_make_mirrors = true;

@@ -38,6 +38,10 @@ T& add_to(Table<T>& table, T& entry) {
   return *table.emplace(entry.name, &entry).first->second;
 }
 
+Package& new_package(std::string_view name, Module& module) {
+  return *new (allocate_record(sizeof(Package))) Package{std::string(name), &module};
+}
+
 bool is_built_in_loader(const Class& klass) {
   return klass.loader->is_boot() && (klass.name == "jdk/internal/loader/ClassLoaders$AppClassLoader" ||
                                      klass.name == "jdk/internal/loader/ClassLoaders$PlatformClassLoader");
@@ -54,7 +58,7 @@ struct Loader::Tables {
 
 Loader::Loader(Object* java_loader)
     : global_(java_loader == nullptr ? nullptr : new_global(java_loader)),
-      tables_(new_record<Tables>(Module{this})),
+      tables_(new_record<Tables>(Tables{Module{this}})),
       is_built_in_(java_loader == nullptr || is_built_in_loader(*java_loader->klass)) {
   tables_->unnamed_module.object = new_global(is_boot() ? nullptr : unnamed_module_field.get(java_loader));
 }
@@ -93,7 +97,7 @@ Module* Loader::find_module(std::string_view name) const { return find_in(tables
 
 void Loader::add_module(Module& module, std::span<const std::string> packages) {
   add_to(tables_->modules, module);
-  for (const std::string& name : packages) add_to(tables_->packages, *new_record<Package>(name, &module));
+  for (const std::string& name : packages) add_to(tables_->packages, new_package(name, module));
 }
 
 Module* Loader::module_of_package(std::string_view name) const {
@@ -105,8 +109,7 @@ Module* Loader::module_of_package(std::string_view name) const {
 Package& Loader::package(std::string_view name) {
   if (Package* known = find_in(tables_->packages, name)) return *known;
   Module* module = module_of_package(name);
-  return add_to(tables_->packages,
-                *new_record<Package>(std::string(name), module != nullptr ? module : &unnamed_module()));
+  return add_to(tables_->packages, new_package(name, module != nullptr ? *module : unnamed_module()));
 }
 
 }  // namespace demi

@@ -20,7 +20,7 @@ Module& define_module(Object* java_module, bool is_in_image, std::span<const std
   std::string name = to_modified_utf8(module_name_field.get(java_module));
   Module* module = loader.find_module(name);
   if (module == nullptr) {
-    module = new_record<Module>(&loader, std::move(name), is_in_image, new_global(java_module));
+    module = new_record<Module>(Module{&loader, std::move(name), is_in_image, new_global(java_module)});
   } else {
     *module->object = java_module;
     for (Class* klass : loaded_classes()) mirror_module.set(klass->mirror, *klass->module->object);

@@ -13,7 +13,7 @@ Node* operation(const IntrinsicCall& call) {
 }
 
 template <Op op>
-Node* bit_count(const IntrinsicCall& call) {
+Node* with_avx2(const IntrinsicCall& call) {
   return processor().has_avx2 ? operation<op>(call) : nullptr;
 }
 
@@ -30,6 +30,26 @@ Node* absolute(const IntrinsicCall& call) {
   return &call.builder.add(Op::kMax, call[0].type, {&call[0], &call.builder.add(Op::kNeg, call[0].type, {&call[0]})});
 }
 
+Node* floating_max(const IntrinsicCall& call) {
+  if (!processor().has_avx2) return nullptr;
+  auto negated = [&](Node& value) { return &call.builder.add(Op::kNeg, value.type, {&value}); };
+  return negated(call.builder.add(Op::kFloatMin, call[0].type, {negated(call[0]), negated(call[1])}));
+}
+
+// The floor, plus one if the rest is a half or more. Adding the half first could round up what is just under it.
+Node* round_half_up(const IntrinsicCall& call) {
+  if (!processor().has_sse41) return nullptr;
+  Builder& b = call.builder;
+  Node& value = call[0].type == Type::kDouble ? call[0] : b.add(Op::kConvert, Type::kDouble, {&call[0]});
+  Node* floor = round<1>({call.parser, b, call.callee, std::array{&value}});
+  Node& rest = b.add(Op::kSub, Type::kDouble, {&value, floor});
+  // The rest is 1 for a tiny negative value, and NaN for an infinite one, which converts to zero.
+  Node& doubled = b.add(Op::kConvert, Type::kInt, {&b.add(Op::kAdd, Type::kDouble, {&rest, &rest})});
+  Node* carry = &b.add(Op::kMin, Type::kInt, {&doubled, &b.constant(1)});
+  if (call.result_type() == Type::kLong) carry = &b.add(Op::kConvert, Type::kLong, {carry});
+  return &b.add(Op::kAdd, call.result_type(), {&b.add(Op::kConvert, call.result_type(), {floor}), carry});
+}
+
 constexpr std::string_view kMath = "java/lang/Math";
 constexpr std::string_view kInteger = "java/lang/Integer";
 constexpr std::string_view kLong = "java/lang/Long";
@@ -39,6 +59,12 @@ constexpr Intrinsic kIntrinsics[] = {
     {kMath, "min", "(J", operation<Op::kMin>},
     {kMath, "max", "(I", operation<Op::kMax>},
     {kMath, "max", "(J", operation<Op::kMax>},
+    {kMath, "min", "(F", with_avx2<Op::kFloatMin>},
+    {kMath, "min", "(D", with_avx2<Op::kFloatMin>},
+    {kMath, "max", "(F", floating_max},
+    {kMath, "max", "(D", floating_max},
+    {kMath, "fma", "", with_avx2<Op::kMulAdd>},
+    {kMath, "round", "", round_half_up},
     {kMath, "abs", "", absolute},
     {kMath, "multiplyHigh", "", operation<Op::kMulHigh>},
     {kMath, "sqrt", "", operation<Op::kSqrt>},
@@ -46,13 +72,13 @@ constexpr Intrinsic kIntrinsics[] = {
     {kMath, "rint", "", round<0>},
     {kMath, "floor", "", round<1>},
     {kMath, "ceil", "", round<2>},
-    {kInteger, "bitCount", "", bit_count<Op::kBitCount>},
-    {kInteger, "numberOfLeadingZeros", "", bit_count<Op::kLeadingZeros>},
-    {kInteger, "numberOfTrailingZeros", "", bit_count<Op::kTrailingZeros>},
+    {kInteger, "bitCount", "", with_avx2<Op::kBitCount>},
+    {kInteger, "numberOfLeadingZeros", "", with_avx2<Op::kLeadingZeros>},
+    {kInteger, "numberOfTrailingZeros", "", with_avx2<Op::kTrailingZeros>},
     {kInteger, "reverseBytes", "", operation<Op::kReverseBytes>},
-    {kLong, "bitCount", "", bit_count<Op::kBitCount>},
-    {kLong, "numberOfLeadingZeros", "", bit_count<Op::kLeadingZeros>},
-    {kLong, "numberOfTrailingZeros", "", bit_count<Op::kTrailingZeros>},
+    {kLong, "bitCount", "", with_avx2<Op::kBitCount>},
+    {kLong, "numberOfLeadingZeros", "", with_avx2<Op::kLeadingZeros>},
+    {kLong, "numberOfTrailingZeros", "", with_avx2<Op::kTrailingZeros>},
     {kLong, "reverseBytes", "", operation<Op::kReverseBytes>},
     {"java/lang/Float", "floatToRawIntBits", "", operation<Op::kBitcast>},
     {"java/lang/Float", "intBitsToFloat", "", operation<Op::kBitcast>},

@@ -75,6 +75,17 @@ public class LibraryKernels {
         add("modPow", y.modPow(number(20), x.setBit(0)).hashCode());
     }
 
+    static final double[] REALS = {0, -0.0, 0.5, -0.5, 0.49999999999999994, 0.49999997f, -0.5000000000000001, -1e-30, 2.5, -2.5, 0.1,
+        8388609, 4503599627370497.0, 2147483647.5, -3e9, 1e19, Double.MIN_VALUE, Double.NaN, Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY};
+
+    static void reals(double x, double y, double z) {
+        float a = (float) x, b = (float) y, c = (float) z;
+        add("min", Double.hashCode(Math.min(x, y)) * 31L + Float.hashCode(Math.min(a, b)));
+        add("max", Double.hashCode(Math.max(x, y)) * 31L + Float.hashCode(Math.max(a, b)));
+        add("fma", Double.hashCode(Math.fma(x, y, z)) * 31L + Float.hashCode(Math.fma(a, b, c)));
+        add("round", Math.round(x) * 31 + Math.round(a));
+    }
+
     static class Sheep implements Cloneable {
         long wool;
         String name;
@@ -105,6 +116,7 @@ public class LibraryKernels {
             clones(round);
             if (round % 2 == 0) numbers(1 + round % (round % 50 == 0 ? 6000 : 700));
         }
+        for (double x : REALS) for (double y : REALS) for (double z : REALS) reals(x, y, z);
         sums.forEach((what, sum) -> System.out.println(what + " " + sum));
         double[] edges = {0, -0.0, 1, -1, 2, 0.5, -3, Double.NaN, Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY};
         for (double x : edges) {

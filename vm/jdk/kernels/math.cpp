@@ -22,10 +22,20 @@ int64_t power(int64_t base_bits, int64_t exponent_bits) {
   return std::bit_cast<int64_t>(is_undefined ? std::nan("") : std::pow(base, exponent));
 }
 
+template <typename Real, typename Bits>
+Bits multiply_add(Bits a, Bits b, Bits c) {
+  return std::bit_cast<Bits>(std::fma(std::bit_cast<Real>(a), std::bit_cast<Real>(b), std::bit_cast<Real>(c)));
+}
+
 constexpr BuiltinMethod kMethods[] = {
-    kernel<unary<std::sin>, Touch::kNothing>("sin"), kernel<unary<std::cos>, Touch::kNothing>("cos"),
-    kernel<unary<std::tan>, Touch::kNothing>("tan"), kernel<unary<std::exp>, Touch::kNothing>("exp"),
-    kernel<unary<std::log>, Touch::kNothing>("log"), kernel<power, Touch::kNothing>("pow"),
+    kernel<unary<std::sin>, Touch::kNothing>("sin"),
+    kernel<unary<std::cos>, Touch::kNothing>("cos"),
+    kernel<unary<std::tan>, Touch::kNothing>("tan"),
+    kernel<unary<std::exp>, Touch::kNothing>("exp"),
+    kernel<unary<std::log>, Touch::kNothing>("log"),
+    kernel<power, Touch::kNothing>("pow"),
+    kernel<multiply_add<float, int32_t>, Touch::kNothing>("fma", "(FFF)F"),
+    kernel<multiply_add<double, int64_t>, Touch::kNothing>("fma", "(DDD)D"),
 };
 const BuiltinTable kTable("java/lang/Math", kMethods);
 
