@@ -33,5 +33,7 @@ class Compiler {
 
 // Null under -Xint. Set before boot.
 inline Compiler* the_compiler = nullptr;
+// Profile every method from its first call, not from when it is warm, so that any that has run can be compiled.
+inline bool profiles_cold_code = false;
 
 }  // namespace demi

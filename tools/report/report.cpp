@@ -9,6 +9,7 @@
 
 #include "tools/host/files.h"
 #include "tools/report/records.h"
+#include "vm/compiler.h"
 #include "vm/jdk/boot.h"
 
 namespace demi::report {
@@ -76,7 +77,7 @@ std::string start(const Options& options, jit::Options& jit_options) {
     if (std::ranges::count(options.topics, event_topic(kind)) > 0) log_events(kind);
     if (has_file) subscribe(kind, record);
   }
-  jit_options.keep_listings = !options.code.empty();
+  jit_options.keep_listings = profiles_cold_code = !options.code.empty();
   if (has_file || !jit_options.dispatch_at.empty()) {
     recording = new Recording{options, jit_options.dispatch_at};
     before_halt = finish;

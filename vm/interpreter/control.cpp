@@ -38,8 +38,8 @@ Translation& add_heat(Method& method, uint32_t heat) {
   Translation& translation = Translation::of(method);
   if (translation.is_warm) return translation;
   translation.heat += heat;
-  return translation.heat > std::min(kWarmHeat, MethodProfile::first_limit / 4) ? Translation::warm(method)
-                                                                                : translation;
+  bool is_warm = profiles_cold_code || translation.heat > std::min(kWarmHeat, MethodProfile::first_limit / 4);
+  return is_warm ? Translation::warm(method) : translation;
 }
 
 // A type test of null must not fail for want of the class, and leaves the same bits on the stack. Warm code resolves
