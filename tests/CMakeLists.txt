@@ -39,7 +39,7 @@ target_link_libraries(demi_fuzz_targets PUBLIC demi_test_support demi_launcher d
 target_link_libraries(fuzz_replay_test PRIVATE demi_fuzz_targets)
 # It needs the fuzz preset.
 add_executable(fuzzer fuzz/fuzzer.cpp)
-demi_link_vm(fuzzer)
+demi_link_vm(fuzzer ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/exports.map)
 target_link_libraries(fuzzer PRIVATE demi_fuzz_targets -fsanitize=fuzzer)
 
 add_library(natives MODULE jni/natives.cpp)
