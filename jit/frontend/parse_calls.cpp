@@ -175,6 +175,7 @@ Node* Parser::call_by_plan(const DispatchPlan& plan, const CallTarget& target, A
     Block* rest = b_.block;
     b_.merge(passed);
     if (b_.block != nullptr) {
+      if (wants_checkpoint()) b_.effect(Op::kCheckpoint, {}, state_before());
       is_counted_ = was_counted;
       count_site(arguments[0], Outcome::kHit);
       Node* result = call_known(selected, arguments);
@@ -185,6 +186,7 @@ Node* Parser::call_by_plan(const DispatchPlan& plan, const CallTarget& target, A
     b_.bci = instruction_.bci;
   }
   if (b_.block != nullptr) {
+    if (!plan.tests.empty() && wants_checkpoint()) b_.effect(Op::kCheckpoint, {}, state_before());
     is_counted_ = was_counted;
     Node* result = call_fallback(plan, target, arguments, strategy);
     results.push_back(b_.leave({result}));

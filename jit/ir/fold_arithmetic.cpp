@@ -119,6 +119,9 @@ Node* fold_binary(Simplifier& simplifier, Node& node) {
     if (Node* simpler = fold_with_constant(simplifier, node, left, right)) return simpler;
   }
   switch (node.op) {
+    case Op::kAdd:
+      if (right.is(Op::kSub) && right.inputs[1] == &left) return right.inputs[0];
+      return left.is(Op::kSub) && left.inputs[1] == &right ? left.inputs[0] : nullptr;
     case Op::kSub:
       if (left.is(Op::kAdd) && left.inputs[0] == &right) return left.inputs[1];
       if (left.is(Op::kAdd) && left.inputs[1] == &right) return left.inputs[0];

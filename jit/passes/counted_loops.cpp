@@ -82,8 +82,7 @@ class RangeAnalysis {
 
   bool require(Comparison comparison) {
     if (std::optional<bool> answer = simplifier_.decide(comparison)) return *answer;
-    return loop_.latch().frequency >= tunables::kPredicatedRuns * loop_.preheader().frequency &&
-           preheader_.require(comparison, Reason::kRange);
+    return trip_count(loop_) >= tunables::kPredicatedRuns && preheader_.require(comparison, Reason::kRange);
   }
 
   // Finds the counter's values below the test, and makes sure that neither it nor the tested sum ever wraps round.

@@ -53,15 +53,17 @@ class Hoisting {
     return moved != 0;
   }
 
+  // A test of anything in an object's class record is a test of the object.
   void note_test_of(const Node& value) {
-    const Node& subject = value.is(Op::kLoadClass) ? value.input(0) : value;
-    if (subject.type == Type::kRef && !loop_.defines(subject)) tested_.insert(&subject);
+    if (value.type == Type::kRef && !loop_.defines(value)) tested_.insert(&value);
+    if (value.is(Op::kLoadClass) || (value.is(Op::kLoad) && value.input(0).type != Type::kRef))
+      note_test_of(value.input(0));
   }
 
   bool hoist(Node& node) {
     if (node.has(kUnique | kWrites | kBarrier) || (node.has(kStays) && !node.is(Op::kGuard))) return false;
     if (std::ranges::any_of(node.inputs, [&](const Node* input) { return loop_.defines(*input); })) return false;
-    if (node.block->frequency < tunables::kHoistedValueShare * loop_.latch().frequency) return false;
+    if (node.block->frequency < tunables::kHoistedShare * loop_.latch().frequency) return false;
     bool is_overwritten = node.has(kReads) && (node.access.alias == kAnyMemory || writes_.may_hold(node.access.alias));
     if (is_overwritten && !may_be_apart(node)) return false;
     if (node.is(Op::kGuard)) return require(node, Comparison::of(node));
@@ -93,10 +95,10 @@ class Hoisting {
 
   bool require(const Node& node, Comparison comparison, Reason reason = Reason::kHoisted) {
     if (std::optional<bool> answer = simplifier_.decide(comparison)) return *answer;
-    double frequency = node.block->frequency;
-    return frequency >= tunables::kHoistedGuardShare * loop_.latch().frequency &&
-           frequency >= tunables::kHoistedGuardRuns * loop_.preheader().frequency &&
-           preheader_.require(comparison, reason);
+    // A check that an iteration can skip is a bolder guess, whose failure must not keep the others in.
+    bool is_skipped = !node.block->dominates(loop_.latch());
+    return node.block->frequency >= tunables::kHoistedGuardRuns * loop_.preheader().frequency &&
+           preheader_.require(comparison, is_skipped && reason == Reason::kHoisted ? Reason::kHoistedBranch : reason);
   }
 
   // Says whether the node is safe in front of the loop, and adds the guard that this takes.

@@ -1,5 +1,7 @@
 #include "jit/passes/loops.h"
 
+#include <algorithm>
+
 #include "vm/profile/profile.h"
 
 namespace demi::jit {
@@ -58,6 +60,42 @@ bool Preheader::require(Comparison comparison, Reason reason) {
   return true;
 }
 
+size_t size_of(const Loop& loop) {
+  size_t size = 0;
+  for (const Block* block : loop.blocks) size += block->nodes.size();
+  return size;
+}
+
+bool can_peel(const Loop& loop) {
+  return loop.is_innermost &&
+         std::ranges::none_of(loop.blocks, [](const Block* block) { return block->last().is(Op::kMayThrow); });
+}
+
+Block& peel_iteration(Duplicator& duplicator, const Loop& loop, double frequency) {
+  Block& header = *loop.header;
+  Block& preheader = loop.preheader();
+  std::vector<Block*> copies;
+  for (const Block* block : loop.blocks) {
+    copies.push_back(&duplicator.copy(*block, frequency * std::min(block->frequency / loop.latch().frequency, 1.0)));
+  }
+  auto copy_of = [&](const Block& block) -> Block& { return *copies[block.order - header.order]; };
+  duplicator.add_edge_like(preheader, copy_of(header), header, 0);
+  for (const Block* block : loop.blocks) {
+    for (Block* next : block->successors) {
+      Block& target = loop.contains(*next) && next != &header ? copy_of(*next) : *next;
+      duplicator.add_edge_like(copy_of(*block), target, *next, next->predecessor_index(*block));
+    }
+  }
+  remove_edge(preheader, header);
+  swap_entries(header);
+  return copy_of(header);
+}
+
+void swap_entries(Block& header) {
+  std::swap(header.predecessors[0], header.predecessors[1]);
+  for (Node* phi : header.phis) std::swap(phi->inputs[0], phi->inputs[1]);
+}
+
 std::optional<Induction> as_induction(const Loop& loop, Node& node) {
   if (!node.is(Op::kPhi) || node.block != loop.header || node.type != Type::kInt) return std::nullopt;
   const Node& next = node.input(1);
@@ -75,6 +113,33 @@ std::optional<CountedLoop> as_counted(const Loop& loop) {
     if (std::optional<CountedLoop> counted = count_by(loop, last, stays)) return counted;
   }
   return std::nullopt;
+}
+
+std::optional<CountedLoop> as_divisible(const Loop& loop) {
+  constexpr int kLargestStep = 1 << 16;
+  auto has_effect = [](const Node* node) { return node->has(kWrites | kBarrier | kUnique); };
+  if (!can_peel(loop) || std::ranges::any_of(loop.header->nodes, has_effect)) return std::nullopt;
+  std::optional<CountedLoop> counted = as_counted(loop);
+  if (!counted || counted->test != &loop.header->last()) return std::nullopt;
+  const Node& step = *counted->counter.step;
+  return step.is_constant() && std::abs(step.number) <= kLargestStep ? counted : std::nullopt;
+}
+
+// It stops at the end of the ints instead of wrapping round.
+Node& limit_for_several(Simplifier& preheader, const CountedLoop& counted, int iterations) {
+  Graph& graph = preheader.graph();
+  bool is_up = counted.counts_up();
+  int64_t reach = (iterations - 1) * counted.counter.step->number;
+  if (counted.is_inclusive()) reach += is_up ? -1 : 1;
+  Node& furthest = graph.constant(Type::kInt, (is_up ? INT32_MIN : INT32_MAX) + reach);
+  Node& clamped = preheader.add(is_up ? Op::kMax : Op::kMin, Type::kInt, {counted.limit, &furthest});
+  return preheader.add(Op::kSub, Type::kInt, {&clamped, &graph.constant(Type::kInt, reach)});
+}
+
+void leave_remainder(const Loop& loop, double entries, int iterations) {
+  double scale = entries * (iterations - 1) / 2 / loop.latch().frequency;
+  for (Block* block : loop.blocks) block->frequency *= scale;
+  loop.header->frequency += entries;
 }
 
 }  // namespace demi::jit

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "jit/ir/simplifier.h"
+#include "jit/passes/editing.h"
 
 namespace demi::jit {
 
@@ -26,6 +27,18 @@ class Preheader {
   Node* jump_;
   Node* checkpoint_ = nullptr;
 };
+
+// In nodes.
+size_t size_of(const Loop& loop);
+// How many times the loop goes round for each entry, by the profile.
+inline double trip_count(const Loop& loop) { return loop.latch().frequency / loop.preheader().frequency; }
+
+// Whether it is innermost, and none of its calls has a handler, which could not serve two.
+bool can_peel(const Loop& loop);
+// Puts a copy of the loop's blocks in front of it, to run so often, and returns the copy of the header.
+Block& peel_iteration(Duplicator& duplicator, const Loop& loop, double frequency);
+// For a header that has just been given its preheader as its second predecessor.
+void swap_entries(Block& header);
 
 // A phi of a loop's header to which each iteration adds the same int.
 struct Induction {
@@ -52,5 +65,11 @@ struct CountedLoop {
   bool is_inclusive() const { return condition == Condition::kLessOrEqual || condition == Condition::kGreaterOrEqual; }
 };
 std::optional<CountedLoop> as_counted(const Loop& loop);
+// An innermost one with a small constant step, whose header ends in the test and may safely run twice.
+std::optional<CountedLoop> as_divisible(const Loop& loop);
+// Adds the limit that the tested value must not have reached if the next `iterations` are all to run.
+Node& limit_for_several(Simplifier& preheader, const CountedLoop& counted, int iterations);
+// Scales the frequencies of a loop that is left fewer than `iterations` by one in front of it.
+void leave_remainder(const Loop& loop, double entries, int iterations);
 
 }  // namespace demi::jit

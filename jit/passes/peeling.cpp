@@ -37,9 +37,8 @@ size_t count_tests(const Loop& loop, size_t most) {
 }
 
 size_t iterations_to_peel(const Loop& loop) {
-  size_t size = 0;
-  for (const Block* block : loop.blocks) size += block->nodes.size();
-  if (!loop.is_innermost || size > tunables::kPeeledNodes) return 0;
+  size_t size = size_of(loop);
+  if (!can_peel(loop) || size > tunables::kPeeledNodes) return 0;
   if (size_t tests = count_tests(loop, std::min(tunables::kPeeledNodes / size, tunables::kPeeledIterations) + 1))
     return tests;
   auto accumulates = [&](const Node* phi) {
@@ -49,30 +48,6 @@ size_t iterations_to_peel(const Loop& loop) {
   return std::ranges::any_of(loop.header->phis, accumulates) ? 1 : 0;
 }
 
-void peel(Duplicator& duplicator, const Loop& loop, double entries) {
-  Block& header = *loop.header;
-  Block& preheader = loop.preheader();
-  std::vector<Block*> copies;
-  for (const Block* block : loop.blocks) {
-    copies.push_back(&duplicator.copy(*block, entries * std::min(block->frequency / loop.latch().frequency, 1.0)));
-  }
-  auto copy_of = [&](const Block& block) -> Block& { return *copies[block.order - header.order]; };
-  duplicator.add_edge_like(preheader, copy_of(header), header, 0);
-  for (const Block* block : loop.blocks) {
-    for (Block* next : block->successors) {
-      Block& target = loop.contains(*next) && next != &header ? copy_of(*next) : *next;
-      duplicator.add_edge_like(copy_of(*block), target, *next, next->predecessor_index(*block));
-    }
-  }
-  // The latch's copy becomes the preheader, and its poll has the state that starts the loop.
-  remove_edge(preheader, header);
-  std::swap(header.predecessors[0], header.predecessors[1]);
-  for (Node* phi : header.phis) std::swap(phi->inputs[0], phi->inputs[1]);
-  for (Node* node : loop.preheader().nodes) {
-    if (node->is(Op::kPoll)) node->op = Op::kCheckpoint;
-  }
-}
-
 }  // namespace
 
 bool peel_loops(Graph& graph) {
@@ -80,7 +55,13 @@ bool peel_loops(Graph& graph) {
     Duplicator duplicator(graph);
     for (const Loop& loop : graph.loops) {
       double entries = loop.preheader().frequency;
-      for (size_t count = iterations_to_peel(loop); count > 0; --count) peel(duplicator, loop, entries);
+      for (size_t count = iterations_to_peel(loop); count > 0; --count) {
+        peel_iteration(duplicator, loop, entries);
+        // The latch's copy is now the preheader, and its poll has the state that starts the loop.
+        for (Node* node : loop.preheader().nodes) {
+          if (node->is(Op::kPoll)) node->op = Op::kCheckpoint;
+        }
+      }
     }
     if (!duplicator.finish()) return round > 0;
     simplify(graph);

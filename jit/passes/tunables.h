@@ -23,13 +23,12 @@ inline constexpr int kVirtualArrayLength = 16;
 // An allocation moves to where its object escapes if it then runs at most this often, as a share of before.
 inline constexpr double kEscapeShare = 0.9;
 
-// A check moves out of a loop only if it runs on this share of the iterations, and this often for each entry.
-inline constexpr double kHoistedGuardShare = 0.9;
+// A value that leaves a loop holds a register all through it, so it must be needed on this share of the iterations; and
+// a check must also run this often for each entry.
+inline constexpr double kHoistedShare = 0.2;
 inline constexpr double kHoistedGuardRuns = 1.5;
-// A value that moves out holds a register all through the loop, so it must be needed on this share of the iterations.
-inline constexpr double kHoistedValueShare = 0.25;
 // The same for a range check, whose predicate costs more than the check.
-inline constexpr double kPredicatedShare = 0.25;
+inline constexpr double kPredicatedShare = 0.2;
 inline constexpr double kPredicatedRuns = 3;
 // A counted loop that cannot run longer than this needs no poll.
 inline constexpr int kUnpolledIterations = 1 << 16;
@@ -41,7 +40,7 @@ inline constexpr size_t kSelectsPerBranch = 3;
 
 // A loop is unrolled at most this many times, to at most this size, and only if it then still goes round this often.
 inline constexpr int kUnrollFactor = 4;
-inline constexpr size_t kUnrolledNodes = 48;
+inline constexpr size_t kUnrolledNodes = 80;
 inline constexpr double kUnrolledRounds = 6;
 // How many whole vectors a loop must usually fill.
 inline constexpr double kVectorRounds = 2;

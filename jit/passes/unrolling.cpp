@@ -1,10 +1,9 @@
-// Puts a loop that does several iterations for each test in front of a small, hot, straight one.
+// Puts a loop that does several iterations for each test in front of a small, hot, counted one, which does the rest.
 // After: the copies are left for the simplify pass to fold.
 #include <algorithm>
 #include <bit>
 
-#include "jit/passes/editing.h"
-#include "jit/passes/front_loop.h"
+#include "jit/passes/loops.h"
 #include "jit/passes/passes.h"
 #include "jit/passes/tunables.h"
 
@@ -12,55 +11,58 @@ namespace demi::jit {
 namespace {
 
 int factor_for(const Loop& loop) {
-  const std::vector<Node*>& nodes = loop.latch().nodes;
   auto is_slow = [](const Node* node) { return node->has(kBarrier | kUnique) || node->lanes > 1; };
-  if (std::ranges::any_of(nodes, is_slow)) return 1;
-  auto by_size = static_cast<double>(tunables::kUnrolledNodes / nodes.size());
-  double most = std::min({by_size, trip_count(loop) / tunables::kUnrolledRounds, double{tunables::kUnrollFactor}});
-  return static_cast<int>(std::bit_floor(static_cast<unsigned>(most)));
+  for (const Block* block : loop.blocks) {
+    bool is_usual = block->frequency >= tunables::kHoistedShare * loop.latch().frequency;
+    if (is_usual && std::ranges::any_of(block->nodes, is_slow)) return 1;
+  }
+  auto by_trips =
+      static_cast<size_t>(std::min(trip_count(loop) / tunables::kUnrolledRounds, double{tunables::kUnrollFactor}));
+  return static_cast<int>(std::bit_floor(std::min(by_trips, tunables::kUnrolledNodes / size_of(loop))));
 }
 
-void unroll(Graph& graph, const Loop& loop, const CountedLoop& counted, int factor) {
-  FrontLoop front(graph, loop, counted, factor);
+// Peels so many iterations, and bends them into a loop whose one way out by the counter leads to the old one.
+void unroll(Graph& graph, Duplicator& duplicator, const Loop& loop, const CountedLoop& counted, int factor) {
+  Block& header = *loop.header;
+  size_t stay = loop.contains(*header.successors[0]) ? 0 : 1;
+  double entries = loop.preheader().frequency;
+  double rounds = loop.latch().frequency / factor;
   Simplifier simplifier(graph);
-  front.open([&]() -> Node& {
+  Node& limit = [&]() -> Node& {
     Preheader preheader(simplifier, loop);
-    return front.limit(simplifier);
-  }());
-  std::unordered_map<const Node*, Node*> copies;
-  auto copy_of = [&](Node* node) { return loop.defines(*node) ? copies.at(node) : node; };
-  const std::vector<Node*>& phis = loop.header->phis;
-  for (Node* phi : phis) {
-    if (phi != counted.counter.phi) phi->inputs[0] = &front.add_phi(phi->input(0), phi);
+    return limit_for_several(simplifier, counted, factor);
+  }();
+  Block& first = peel_iteration(duplicator, loop, rounds);
+  for (int copies = 1; copies < factor; ++copies) {
+    std::erase_if(loop.preheader().nodes, [](const Node* node) { return node->is(Op::kPoll); });
+    Block& next = peel_iteration(duplicator, loop, rounds);
+    keep_only_successor(graph, next, *next.successors[stay]);
   }
-  std::vector<Node*> carried(phis.size());
-  std::ranges::transform(phis, carried.begin(), [](const Node* phi) { return phi->inputs[0]; });
-  for (int round = 1; round <= factor; ++round) {
-    for (size_t i = 0; i < phis.size(); ++i) copies[phis[i]] = carried[i];
-    for (const Node* node : loop.latch().nodes) {
-      if (node->has(kEndsBlock) || (node->is(Op::kPoll) && round < factor)) continue;
-      Node& copy = *(copies[node] = &graph.copy(*node));
-      map_uses(graph, copy, copy_of);
-      insert_at_end(*front.body, copy);
-    }
-    std::ranges::transform(phis, carried.begin(), [&](const Node* phi) { return copy_of(phi->inputs[1]); });
-  }
-  for (size_t i = 0; i < phis.size(); ++i) phis[i]->input(0).inputs[1] = carried[i];
+  duplicator.add_edge_like(loop.preheader(), first, header, 0);
+  remove_edge(loop.preheader(), header);
+
+  remove_edge(first, *header.successors[1 - stay]);
+  add_edge(first, header);
+  for (Node* phi : header.phis) add_phi_input(graph, *phi, *phi);
+  swap_entries(header);
+  Node& test = first.last();
+  test.inputs[0] = test.inputs[test.inputs[0] == counted.limit ? 1 : 0];
+  test.inputs[1] = &limit;
+  test.test = {counted.counts_up() ? Condition::kLess : Condition::kGreater};
+  first.frequency = rounds + entries;
+  test.probability = static_cast<float>(rounds / first.frequency);
+  leave_remainder(loop, entries, factor);
 }
 
 }  // namespace
 
 bool unroll_loops(Graph& graph) {
-  bool changed = false;
+  Duplicator duplicator(graph);
   for (const Loop& loop : graph.loops) {
-    std::optional<CountedLoop> counted = as_straight(loop);
-    int factor = counted ? factor_for(loop) : 1;
-    if (factor < 2) continue;
-    unroll(graph, loop, *counted, factor);
-    changed = true;
+    std::optional<CountedLoop> counted = as_divisible(loop);
+    if (int factor = counted ? factor_for(loop) : 1; factor > 1) unroll(graph, duplicator, loop, *counted, factor);
   }
-  if (changed) graph.analyze();
-  return changed;
+  return duplicator.finish();
 }
 
 }  // namespace demi::jit

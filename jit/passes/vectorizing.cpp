@@ -5,8 +5,7 @@
 #include <algorithm>
 
 #include "jit/backend/vector_forms.h"
-#include "jit/passes/editing.h"
-#include "jit/passes/front_loop.h"
+#include "jit/passes/loops.h"
 #include "jit/passes/passes.h"
 #include "jit/passes/tunables.h"
 #include "runtime/heap/object.h"
@@ -33,12 +32,9 @@ class Vectorizer {
         })) {
       return false;
     }
-    FrontLoop front(graph_, loop_, counted_, lanes_);
-    Node* limit = safe_limit(front);
+    Node* limit = safe_limit();
     if (limit == nullptr) return false;
-    Block& preheader = loop_.preheader();
-    front.open(*limit);
-    build(front, preheader);
+    build(open_loop(*limit));
     return true;
   }
 
@@ -49,6 +45,14 @@ class Vectorizer {
     // For a partial result, the phi that it is on its way to.
     const Node* phi = nullptr;
     Node* copy = nullptr;
+  };
+
+  struct Front {
+    Block* preheader;
+    Block* header;
+    Block* body;
+    Block* exit;
+    Node* counter;
   };
 
   Role role(const Node& node) const { return loop_.defines(node) ? roles_.at(&node) : Role{}; }
@@ -153,9 +157,9 @@ class Vectorizer {
   }
 
   // Null if two accesses are sure to meet.
-  Node* safe_limit(const FrontLoop& front) {
+  Node* safe_limit() {
     Preheader preheader(simplifier_, loop_);
-    Node* limit = &front.limit(simplifier_);
+    Node* limit = &limit_for_several(simplifier_, counted_, lanes_);
     for (size_t later = 0; later < accesses_.size(); ++later) {
       for (size_t earlier = 0; earlier < later && limit != nullptr; ++earlier) {
         limit = unless_meeting(*accesses_[earlier], *accesses_[later], *limit);
@@ -193,14 +197,46 @@ class Vectorizer {
     return node;
   }
 
-  void build(FrontLoop& front, Block& preheader) {
+  // An empty loop with a counter, between the old one and its preheader. Its exit is the old one's new preheader.
+  Front open_loop(Node& limit) {
+    Block& preheader = loop_.preheader();
+    double rounds = loop_.latch().frequency / lanes_;
+    Block& exit = split_edge(graph_, preheader, *loop_.header);
+    Block& header = split_edge(graph_, preheader, exit);
+    Block& body = graph_.new_block(rounds);
+    append(body, graph_.new_node(Op::kGoto, Type::kVoid));
+    add_edge(header, body);
+    add_edge(body, header);
+    header.frequency += rounds;
+    leave_remainder(loop_, preheader.frequency, lanes_);
+
+    Node& counter = new_phi(graph_, header, Type::kInt);
+    counter.stamp = counted_.counter.phi->stamp;
+    counter.inputs[0] = std::exchange(counted_.counter.phi->inputs[0], &counter);
+    Node& test = graph_.new_node(Op::kIf, Type::kVoid, {&counter, &limit});
+    test.test = {Condition::kGreaterOrEqual};
+    test.probability = static_cast<float>(preheader.frequency / header.frequency);
+    header.nodes.clear();
+    append(header, test);
+    return {&preheader, &header, &body, &exit, &counter};
+  }
+
+  Node& vector_phi(Block& header, Node& start) {
+    Node& phi = new_phi(graph_, header, start.type);
+    phi.inputs[0] = &start;
+    phi.lanes = start.lanes;
+    phi.lane_type = start.lane_type;
+    return phi;
+  }
+
+  void build(const Front& front) {
     auto broadcast = [&](Node& value) {
-      return &add_vector(preheader, Op::kBroadcast, lane_type(value.type), {&value});
+      return &add_vector(*front.preheader, Op::kBroadcast, lane_type(value.type), {&value});
     };
     for (Node* phi : loop_.header->phis) {
       Op op = reduction_of(*phi);
       Node& start = op == Op::kAdd || op == Op::kXor ? graph_.constant(phi->type, 0) : phi->input(0);
-      roles_[phi].copy = phi == counted_.counter.phi ? front.counter : &front.add_phi(*broadcast(start));
+      roles_[phi].copy = phi == counted_.counter.phi ? front.counter : &vector_phi(*front.header, *broadcast(start));
     }
     for (Node* node : loop_.latch().nodes) {
       if (!roles_.contains(node)) continue;
@@ -263,7 +299,8 @@ class Vectorizer {
 bool vectorize_loops(Graph& graph) {
   bool changed = false;
   for (const Loop& loop : graph.loops) {
-    if (std::optional<CountedLoop> counted = as_straight(loop)) changed |= Vectorizer(graph, loop, *counted).run();
+    if (loop.blocks.size() != 2 || loop.header->nodes.size() != 1) continue;
+    if (std::optional<CountedLoop> counted = as_divisible(loop)) changed |= Vectorizer(graph, loop, *counted).run();
   }
   if (changed) graph.analyze();
   return changed;

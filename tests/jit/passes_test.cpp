@@ -318,6 +318,52 @@ TEST(Hoisting, ALoadStaysBelowATestOfItsBaseThatStays) {
   )"));
 }
 
+TEST(Peeling, ALoopWhoseCallHasAHandlerIsLeftAlone) {
+  expect_after({peel_loops}, R"(
+    entry:
+      Goto head
+    head x3:
+      i = Phi.I 0 next           ; CHECK: i = Phi.I 0 next
+      If i < 2 body out
+    body x2:
+      Call
+      MayThrow latch handler
+    latch x2:
+      next = Add.I i 1
+      Goto head
+    handler:
+      exception = Caught.L
+      Unwind exception
+    out:
+      Return
+  )");
+}
+
+TEST(Peeling, ALoopOfThreeIterationsVanishes) {
+  expect_after({peel_loops}, R"(
+    entry:
+      a = Parameter.L
+      Goto head
+    head x4:                     ; CHECK-NOT: Phi
+      i = Phi.I 5 next           ; CHECK:     Store a[5]
+      If i >= 1 body out         ; CHECK:     Store a[3]
+    body x3:                     ; CHECK:     Store a[1]
+      Store a[i] 0 I[]           ; CHECK-NOT: Store
+      next = Add.I i -2
+      Goto head
+    out:
+      Return
+  )");
+}
+
+TEST(Hoisting, AnElementOfAnotherArrayIsGuessedNotToBeStoredInto) {
+  expect_after({hoist_invariants}, loop("", R"(
+      factor = Load.I a[k] I[]     ; CHECK: Guard a != b aliased
+      Store b[i] factor I[]        ; CHECK: factor = Load
+                                   ; CHECK: head <-
+  )"));
+}
+
 TEST(Hoisting, AnElementTakesABoundsCheckWithIt) {
   expect_after({hoist_invariants}, loop("", R"(
       first = Load.L a[0] L[]      ; CHECK: Guard * hoisted
