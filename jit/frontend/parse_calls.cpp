@@ -1,7 +1,8 @@
-// Calls: binding them early, or carrying out the plan of a dispatch strategy.
+// The invoke instructions, the linkers of method handles, and the Call node that they may end in.
 #include <algorithm>
 #include <mutex>
 
+#include "jit/backend/registers.h"
 #include "jit/frontend/parser.h"
 #include "jit/tunables.h"
 #include "runtime/code/entry_points.h"
@@ -18,11 +19,16 @@ void count_compiled_call(SiteCounts& site, uint32_t klass, Outcome outcome, cons
   count_call(site, receiver, outcome);
 }
 
-std::string_view form_of(const DispatchPlan& plan, const CallTarget& target, const Strategy& strategy) {
-  if (!plan.tests.empty()) return "guarded";
-  if (plan.fallback == DispatchPlan::kCache) return strategy.name();
-  if (plan.fallback == DispatchPlan::kLookup) return "lookup";
-  return target.binding == Binding::kVtable ? "vtable" : "interface";
+// The library picks a linker by tests that need not all have folded, so a path that cannot run may pair it with a
+// target of another shape.
+bool fits(const Method& target, const Method& linker, Arguments arguments) {
+  size_t count = 0;
+  bool agrees = linker.result_type == Type::kVoid || stack_type(linker.result_type) == stack_type(target.result_type);
+  for_each_argument(target, [&](Type type, int /*slot*/, Location /*place*/) {
+    agrees &= count < arguments.size() && arguments[count]->type == stack_type(type);
+    ++count;
+  });
+  return agrees && count == arguments.size();
 }
 
 }  // namespace
@@ -62,151 +68,6 @@ void Parser::parse_invoke() {
   if (b_.block != nullptr && callee.result_type != Type::kVoid) push(*result);
 }
 
-Node* Parser::call_virtual(const CallTarget& target, Arguments arguments, bool has_profile) {
-  const Strategy& strategy = strategy_at(method_, instruction_.bci, b_.compilation.options);
-  std::string reason;
-  if (Method* bound = bind_early(target, *arguments[0], strategy, reason)) {
-    report(EventKind::kDispatched, "direct", reason);
-    count_site(arguments[0], Outcome::kUntested);
-    return call_known(*bound, arguments);
-  }
-  CallSite site = describe_site(target, *arguments[0], has_profile);
-  DispatchPlan plan = strategy.plan(site, b_.compilation.options);
-  std::vector<const Class*> tested;
-  for (const CallSite::Receiver& test : plan.tests) tested.push_back(test.klass);
-  bool is_proved = tested.size() == 1 && tested[0] == site.exact_class;
-  report(EventKind::kDispatched, is_proved ? "direct" : form_of(plan, target, strategy), plan.reason,
-         std::move(tested));
-  if (is_proved) count_site(arguments[0], Outcome::kUntested);
-  return call_by_plan(plan, target, arguments, strategy);
-}
-
-Method* Parser::bind_early(const CallTarget& target, Node& receiver, const Strategy& strategy, std::string& reason) {
-  Devirtualize mode = b_.compilation.options.devirtualize;
-  if (mode == Devirtualize::kNone) return nullptr;
-  Class* known = b_.stamp(receiver).klass;
-  if (known == nullptr || !known->is_subtype_of(*target.named)) known = target.named;
-  // An interface has no vtable, though Object's methods may be called on it.
-  Class& receivers = target.binding == Binding::kVtable && known->is_interface() ? *target.method->holder : *known;
-  if (target.binding == Binding::kVtable) {
-    Method& inherited = *receivers.vtable_methods[target.method->vtable_index];
-    reason = "the method is final";
-    if (inherited.is_final()) return &inherited;
-  }
-  if (receivers.is_final() && !receivers.is_array() && receivers.state >= ClassState::kLinked) {
-    reason = "the class is final";
-    return search_method(target, receivers);
-  }
-  // An interface would need a test all the same, and the profile can do better with one.
-  if (mode != Devirtualize::kHierarchy ||
-      (strategy.follows_profile() && (receivers.is_interface() || b_.stamp(receiver).is_exact)))
-    return nullptr;
-  std::unique_lock lock(hierarchy_lock());
-  Method* only = only_implementation(target, receivers);
-  lock.unlock();
-  if (only == nullptr) return nullptr;
-  if (receivers.is_interface())
-    guard({{Condition::kInstance}, &receiver, &b_.graph().constant(receivers)}, Reason::kLinkage);
-  b_.compilation.assumptions.push_back({&target, &receivers, only});
-  reason = only->java_name() + " is the only implementation that is loaded";
-  return only;
-}
-
-CallSite Parser::describe_site(const CallTarget& target, Node& receiver, bool has_profile) {
-  Stamp known = b_.stamp(receiver);
-  auto selected_by = [&](Class& klass) -> Method* {
-    bool can_come = klass.is_subtype_of(*target.named) && (known.klass == nullptr || klass.is_subtype_of(*known.klass));
-    return can_come && klass.state >= ClassState::kLinked ? search_method(target, klass) : nullptr;
-  };
-  Class* exact = known.is_exact && selected_by(*known.klass) != nullptr ? known.klass.get() : nullptr;
-  CallSite site{target, b_.compilation.request.tier, exact, {}, b_.block->frequency, class_guess().has_value()};
-  if (Class* probable = b_.probable_class(receiver); probable != nullptr && selected_by(*probable) != nullptr) {
-    site.receivers.push_back({probable, selected_by(*probable), 1});
-    site.may_speculate = !has_failed(Reason::kClass);
-    return site;
-  }
-  TypeProfile seen = has_profile ? type_counts() : TypeProfile{};
-  double total = seen.others;
-  for (const TypeProfile::Row& row : seen.rows) {
-    Method* selected = row.klass == nullptr ? nullptr : selected_by(*row.klass);
-    if (selected == nullptr) continue;
-    total += site.receivers.emplace_back(CallSite::Receiver{row.klass, selected, row.count + 1.0}).share;
-  }
-  for (CallSite::Receiver& each : site.receivers) each.share /= total;
-  std::ranges::stable_sort(site.receivers, std::greater<>(), &CallSite::Receiver::share);
-  return site;
-}
-
-// Classes that select one method share one copy of it and, where it has a vtable slot, one test.
-Node* Parser::call_by_plan(const DispatchPlan& plan, const CallTarget& target, Arguments arguments,
-                           const Strategy& strategy) {
-  bool was_counted = is_counted_;
-  std::vector<CallSite::Receiver> untested = plan.tests;
-  std::vector<Path> results;
-  double remaining = 1;
-  while (!untested.empty() && b_.block != nullptr) {
-    Method& selected = *untested[0].selected;
-    auto others = std::stable_partition(untested.begin(), untested.end(),
-                                        [&](const auto& each) { return each.selected == &selected; });
-    Node& klass = b_.load_class(*arguments[0]);
-    std::vector<std::pair<Comparison, double>> tests;
-    for (auto each = untested.begin(); each != others; ++each) {
-      tests.push_back({{{Condition::kEqual}, &klass, &b_.graph().constant(*each->klass)}, each->share});
-    }
-    if (tests.size() > 1 && target.binding == Binding::kVtable) {
-      Node& methods = b_.load_from_class(klass, Type::kLong, offsetof(Class, vtable_methods));
-      Node& found = b_.load(
-          methods, {Type::kInt, static_cast<int32_t>(target.method->vtable_index * sizeof(Low<Method>)), kImmutable});
-      tests[0].first = {{Condition::kEqual}, &found, &b_.graph().constant(Type::kInt, low_address(&selected))};
-      for (; tests.size() > 1; tests.pop_back()) tests[0].second += tests.back().second;
-    }
-    untested.erase(untested.begin(), others);
-
-    std::vector<Path> passed;
-    for (size_t i = 0; i < tests.size() && b_.block != nullptr; ++i) {
-      auto [test, share] = tests[i];
-      bool is_last = untested.empty() && i + 1 == tests.size() && plan.fallback == DispatchPlan::kDeoptimize;
-      if (is_last) guard(test, class_guess().value_or(Reason::kClassAgain));
-      Block* failed = is_last ? nullptr : b_.branch(test, std::min(share / remaining, 0.999));
-      passed.push_back(b_.leave({}));
-      b_.block = failed;
-      remaining = std::max(remaining - share, 1e-9);
-    }
-    Block* rest = b_.block;
-    b_.merge(passed);
-    if (b_.block != nullptr) {
-      if (wants_checkpoint()) b_.effect(Op::kCheckpoint, {}, state_before());
-      is_counted_ = was_counted;
-      count_site(arguments[0], Outcome::kHit);
-      Node* result = call_known(selected, arguments);
-      results.push_back(b_.leave({result}));
-    }
-    b_.block = rest;
-    b_.method = &method_;
-    b_.bci = instruction_.bci;
-  }
-  if (b_.block != nullptr) {
-    if (!plan.tests.empty() && wants_checkpoint()) b_.effect(Op::kCheckpoint, {}, state_before());
-    is_counted_ = was_counted;
-    Node* result = call_fallback(plan, target, arguments, strategy);
-    results.push_back(b_.leave({result}));
-  }
-  std::vector<Node*> merged = b_.merge(results);
-  return merged.empty() ? nullptr : merged[0];
-}
-
-Node* Parser::call_fallback(const DispatchPlan& plan, const CallTarget& target, Arguments arguments,
-                            const Strategy& strategy) {
-  CallInfo info{plan.fallback == DispatchPlan::kLookup ? CallForm::kLookup : CallForm::kTable, nullptr, &target};
-  if (plan.fallback == DispatchPlan::kCache) {
-    info.form = CallForm::kCache;
-    info.cache = new_record<InlineCache>(strategy, target, method_, instruction_.bci, b_.compilation.id);
-  }
-  count_site(arguments[0], plan.tests.empty() ? Outcome::kUntested : Outcome::kMiss, info.cache);
-  return emit_call(info, *target.method, arguments,
-                   info.form == CallForm::kTable ? &b_.load_class(*arguments[0]) : nullptr);
-}
-
 // With a constant method handle or MemberName, the call goes straight to its target.
 Node* Parser::call_linker(Method& linker, Arguments arguments) {
   bool is_basic = linker.linker == Linker::kInvokeBasic;
@@ -214,8 +75,10 @@ Node* Parser::call_linker(Method& linker, Arguments arguments) {
   Arguments passed = is_basic ? arguments : arguments.first(arguments.size() - 1);
   bool is_dispatched = linker.linker == Linker::kToVirtual || linker.linker == Linker::kToInterface;
   if (linker.linker != Linker::kToStatic) check_not_null(*arguments[0]);
-  if (Object* known = Builder::object_of(operand)) {
-    if (!is_dispatched) return call_known(is_basic ? basic_target(known) : member_target(known), passed);
+  Object* known = Builder::object_of(operand);
+  Method* method = known == nullptr ? nullptr : is_basic ? &basic_target(known) : &member_target(known);
+  if (method != nullptr && fits(*method, linker, passed)) {
+    if (!is_dispatched) return call_known(*method, passed);
     const auto& target = *new_record<CallTarget>(member_dispatch(known));
     if (target.binding != Binding::kDirect) return call_virtual(target, passed, false);
   }

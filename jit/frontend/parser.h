@@ -108,17 +108,19 @@ class Parser {
 
   // parse_calls.cpp
   void parse_invoke();
+  Node* call_linker(Method& linker, Arguments arguments);
+  Node* emit_call(CallInfo info, const Method& signature, Arguments arguments, Node* extra = nullptr);
+  void count_site(Node* receiver, Outcome outcome, const InlineCache* cache = nullptr);
+  void report(EventKind kind, std::string_view choice, std::string reason,
+              std::vector<const Class*> classes = {}) const;
+
+  // parse_dispatch.cpp
   Node* call_virtual(const CallTarget& target, Arguments arguments, bool has_profile);
   Method* bind_early(const CallTarget& target, Node& receiver, const Strategy& strategy, std::string& reason);
   CallSite describe_site(const CallTarget& target, Node& receiver, bool has_profile);
   Node* call_by_plan(const DispatchPlan& plan, const CallTarget& target, Arguments arguments, const Strategy& strategy);
   Node* call_fallback(const DispatchPlan& plan, const CallTarget& target, Arguments arguments,
                       const Strategy& strategy);
-  Node* call_linker(Method& linker, Arguments arguments);
-  Node* emit_call(CallInfo info, const Method& signature, Arguments arguments, Node* extra = nullptr);
-  void count_site(Node* receiver, Outcome outcome, const InlineCache* cache = nullptr);
-  void report(EventKind kind, std::string_view choice, std::string reason,
-              std::vector<const Class*> classes = {}) const;
 
   // parse_inlining.cpp
   Node* call_known(Method& callee, Arguments arguments);

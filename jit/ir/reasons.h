@@ -53,5 +53,6 @@ constexpr const ReasonInfo& info(Reason reason) { return kReasons[static_cast<si
 
 // A guess's bit among a profile's marks. The guesses come first, and bit zero is MethodProfile::kThrew.
 constexpr uint16_t mark_of(Reason reason) { return 2 << static_cast<int>(reason); }
+static_assert(!kReasons[15].is_guess, "the marks have 16 bits");
 
 }  // namespace demi::jit
