@@ -15,12 +15,15 @@ namespace demi {
 namespace {
 
 uint8_t* map_both_views() {
+  // The two views replace ordinary reservations, which say what to do if there is no room.
+  reserve(kCodeRegion, "machine code");
+  void* room = reserve_anywhere(kCodeRegion.size(), "machine code");
   void* code = mmap(at_address<void>(kCodeRegion.begin), kCodeRegion.size(), PROT_READ | PROT_EXEC,
-                    MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1, 0);
+                    MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
   // An old size of zero asks for a second mapping of the same pages.
-  void* view = code == MAP_FAILED ? code : mremap(code, 0, kCodeRegion.size(), MREMAP_MAYMOVE);
+  void* view = code == MAP_FAILED ? code : mremap(code, 0, kCodeRegion.size(), MREMAP_MAYMOVE | MREMAP_FIXED, room);
   if (view == MAP_FAILED || mprotect(view, kCodeRegion.size(), PROT_READ | PROT_WRITE) != 0) {
-    fatal(std::string("cannot reserve address space for machine code: ") + std::strerror(errno));
+    fatal(std::string("cannot map memory for machine code: ") + std::strerror(errno));
   }
   return static_cast<uint8_t*>(view);
 }

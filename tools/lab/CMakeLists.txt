@@ -3,6 +3,8 @@ find_package(fmt REQUIRED)
 find_library(DEMI_ZYDIS Zydis REQUIRED)
 # The lab spends its time waiting for other processes, and its libraries are slow to optimize.
 add_compile_options(-O0 -g0)
+# Its copy of the JSON parser may be the one that is linked, and that reads a report for every process.
+set_source_files_properties(results.cpp PROPERTIES COMPILE_OPTIONS -O1)
 
 # The experiment's Java source becomes a string in the program, which then needs no other file.
 file(READ DispatchLoop.java loop_source)

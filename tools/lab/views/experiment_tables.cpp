@@ -18,6 +18,7 @@ std::string number(std::optional<double> value, int decimals) {
 // The median, and the distance to the farther end of the interval.
 std::string estimate(const Measurement& cell) {
   if (!cell.median || !cell.low || !cell.high) return cell.status;
+  if (cell.samples.size() == 1) return number(cell.median, 2);
   return fmt::format("{:.2f} ±{:.2f}", *cell.median, std::max(*cell.median - *cell.low, *cell.high - *cell.median));
 }
 
