@@ -27,7 +27,8 @@ TEST(Verifier, AcceptsEveryClassOfTheJdk) {
   Thread& thread = vm_with_all_modules();
   Loader& loader = folder_loader(compile_java("class Main {}"));
   int verified = 0;
-  for (std::string line : host::split(run({{jdk_tool("jimage"), "list", jdk_tool("../lib/modules")}}).out, '\n')) {
+  for (const std::string& line :
+       host::split(run({{jdk_tool("jimage"), "list", jdk_tool("../lib/modules")}}).out, '\n')) {
     if (!line.ends_with(".class") || line.ends_with("module-info.class")) continue;
     std::string name = line.substr(line.find_first_not_of(' '));
     name.resize(name.rfind('.'));

@@ -85,6 +85,8 @@ class LambdaWriter {
     if (named_ == nullptr || named_->is_array() || !load(descriptor, target_)) return false;
     method_ = link_method(thread_, {&site_.host, *named_, name, descriptor}, invoke_kind(kind_));
     if (method_ == nullptr || method_->has(kCallerSensitive) || is_signature_polymorphic(*method_)) return false;
+    bool ends_in_array = !target_.parameters.empty() && target_.parameters.back()->is_array();
+    if ((method_->access & kAccVarargs) != 0 && !ends_in_array) return false;
     if (method_->is_protected() && method_->holder->package != site_.host.package) return false;
     if (kind_ == HandleKind::kInvokeSpecial && (!method_->is_private() || named_ != &site_.host)) return false;
     if (method_->is_constructor()) {
