@@ -16,35 +16,26 @@
   X(ConstantPoolGetSize) X(ConstantPoolGetStringAt) X(ConstantPoolGetTagAt) X(ConstantPoolGetUTF8At) X(CurrentThread) \
   X(CurrentTimeMillis) X(DefineArchivedModules) X(DefineClassWithSource) X(DefineModule) X(DesiredAssertionStatus) \
   X(DumpClassListToFile) X(DumpDynamicArchive) X(DumpThreads) X(FillInStackTrace) X(FindClassFromBootLoader) \
-  X(FindClassFromCaller) X(FindClassFromClass) X(FindLibraryEntry) X(FindLoadedClass) X(FindPrimitiveClass) \
-  X(FindSignal) X(FreeMemory) X(GC) X(GetAllThreads) X(GetAndClearReferencePendingList) X(GetArrayElement) \
-  X(GetArrayLength) X(GetCPClassNameUTF) X(GetCPFieldClassNameUTF) X(GetCPFieldModifiers) X(GetCPFieldSignatureUTF) \
-  X(GetCPMethodClassNameUTF) X(GetCPMethodModifiers) X(GetCPMethodNameUTF) X(GetCPMethodSignatureUTF) \
-  X(GetCallerClass) X(GetClassAccessFlags) X(GetClassAnnotations) X(GetClassCPEntriesCount) X(GetClassCPTypes) \
-  X(GetClassConstantPool) X(GetClassContext) X(GetClassDeclaredConstructors) X(GetClassDeclaredFields) \
-  X(GetClassDeclaredMethods) X(GetClassFieldsCount) X(GetClassInterfaces) X(GetClassMethodsCount) \
-  X(GetClassModifiers) X(GetClassNameUTF) X(GetClassSignature) X(GetClassSigners) X(GetClassTypeAnnotations) \
-  X(GetDeclaredClasses) X(GetDeclaringClass) X(GetEnclosingMethodInfo) X(GetExtendedNPEMessage) \
-  X(GetFieldIxModifiers) X(GetFieldTypeAnnotations) X(GetInheritedAccessControlContext) X(GetManagement) \
-  X(GetMethodIxArgsSize) X(GetMethodIxByteCode) X(GetMethodIxByteCodeLength) X(GetMethodIxExceptionIndexes) \
-  X(GetMethodIxExceptionTableEntry) X(GetMethodIxExceptionTableLength) X(GetMethodIxExceptionsCount) \
-  X(GetMethodIxLocalsCount) X(GetMethodIxMaxStack) X(GetMethodIxModifiers) X(GetMethodIxNameUTF) \
-  X(GetMethodIxSignatureUTF) X(GetMethodParameters) X(GetMethodTypeAnnotations) X(GetNanoTimeAdjustment) \
-  X(GetNestHost) X(GetNestMembers) X(GetPermittedSubclasses) X(GetPrimitiveArrayElement) X(GetProperties) \
-  X(GetProtectionDomain) X(GetRandomSeedForDumping) X(GetRecordComponents) X(GetSimpleBinaryName) \
-  X(GetStackAccessControlContext) X(GetSystemPackage) X(GetSystemPackages) X(GetTemporaryDirectory) X(GetVmArguments) \
-  X(Halt) X(HasReferencePendingList) X(HoldsLock) X(IHashCode) X(InitAgentProperties) X(InitClassName) \
+  X(FindClassFromCaller) X(FindLoadedClass) X(FindPrimitiveClass) X(FindSignal) X(FreeMemory) X(GC) X(GetAllThreads) \
+  X(GetAndClearReferencePendingList) X(GetArrayElement) X(GetArrayLength) X(GetCallerClass) X(GetClassAccessFlags) \
+  X(GetClassAnnotations) X(GetClassConstantPool) X(GetClassContext) X(GetClassDeclaredConstructors) \
+  X(GetClassDeclaredFields) X(GetClassDeclaredMethods) X(GetClassInterfaces) X(GetClassModifiers) \
+  X(GetClassSignature) X(GetClassSigners) X(GetClassTypeAnnotations) X(GetDeclaredClasses) X(GetDeclaringClass) \
+  X(GetEnclosingMethodInfo) X(GetExtendedNPEMessage) X(GetFieldTypeAnnotations) X(GetInheritedAccessControlContext) \
+  X(GetMethodParameters) X(GetMethodTypeAnnotations) X(GetNanoTimeAdjustment) X(GetNestHost) X(GetNestMembers) \
+  X(GetPermittedSubclasses) X(GetPrimitiveArrayElement) X(GetProperties) X(GetProtectionDomain) \
+  X(GetRandomSeedForDumping) X(GetRecordComponents) X(GetSimpleBinaryName) X(GetStackAccessControlContext) \
+  X(GetSystemPackage) X(GetSystemPackages) X(GetTemporaryDirectory) X(GetVmArguments) X(Halt) \
+  X(HasReferencePendingList) X(HoldsLock) X(IHashCode) X(InitAgentProperties) X(InitClassName) \
   X(InitStackTraceElement) X(InitStackTraceElementArray) X(InitializeFromArchive) X(InternString) X(Interrupt) \
-  X(InvokeMethod) X(IsArrayClass) X(IsCDSDumpingEnabled) X(IsConstructorIx) X(IsDumpingClassList) X(IsHiddenClass) \
-  X(IsInterface) X(IsPrimitiveClass) X(IsRecord) X(IsSameClassPackage) X(IsSharingEnabled) X(IsSupportedJNIVersion) \
-  X(IsUseContainerSupport) X(IsVMGeneratedMethodIx) X(LatestUserDefinedLoader) X(LoadLibrary) X(LogLambdaFormInvoker) \
-  X(LookupDefineClass) X(LookupLambdaProxyClassFromArchive) X(MaxMemory) X(MaxObjectInspectionAge) X(MoreStackWalk) \
-  X(NanoTime) X(NativePath) X(NewArray) X(NewInstanceFromConstructor) X(NewMultiArray) X(PhantomReferenceRefersTo) \
-  X(RaiseSignal) X(RawMonitorCreate) X(RawMonitorDestroy) X(RawMonitorEnter) X(RawMonitorExit) X(ReferenceClear) \
-  X(ReferenceRefersTo) X(RegisterLambdaProxyClassForArchiving) X(RegisterSignal) X(ReleaseUTF) X(ResumeThread) \
-  X(SetArrayElement) X(SetBootLoaderUnnamedModule) X(SetClassSigners) X(SetNativeThreadName) \
-  X(SetPrimitiveArrayElement) X(SetThreadPriority) X(Sleep) X(StartThread) X(StopThread) X(SupportsCX8) \
-  X(SuspendThread) X(TotalMemory) X(UnloadLibrary) X(WaitForReferencePendingList) X(Yield)
+  X(InvokeMethod) X(IsArrayClass) X(IsCDSDumpingEnabled) X(IsDumpingClassList) X(IsHiddenClass) X(IsPrimitiveClass) \
+  X(IsRecord) X(IsSharingEnabled) X(IsUseContainerSupport) X(LatestUserDefinedLoader) X(LogLambdaFormInvoker) \
+  X(LookupDefineClass) X(LookupLambdaProxyClassFromArchive) X(MaxMemory) X(MoreStackWalk) X(NewArray) \
+  X(NewInstanceFromConstructor) X(NewMultiArray) X(PhantomReferenceRefersTo) X(RaiseSignal) X(ReferenceClear) \
+  X(ReferenceRefersTo) X(RegisterLambdaProxyClassForArchiving) X(RegisterSignal) X(ResumeThread) X(SetArrayElement) \
+  X(SetBootLoaderUnnamedModule) X(SetClassSigners) X(SetNativeThreadName) X(SetPrimitiveArrayElement) \
+  X(SetThreadPriority) X(Sleep) X(StartThread) X(StopThread) X(SupportsCX8) X(SuspendThread) X(TotalMemory) \
+  X(WaitForReferencePendingList) X(Yield)
 // clang-format on
 
 namespace demi {
@@ -59,7 +50,7 @@ void* unsupported(const char* name) {
 }  // namespace
 
 #define DEMI_FAIL_BY_NAME(name) \
-  DEMI_EXPORT __attribute__((weak, cold)) void* JVM_##name() { return unsupported(#name); }
+  DEMI_EXPORT __attribute__((cold)) void* JVM_##name() { return unsupported(#name); }
 DEMI_UNUSED_IMPORTS(DEMI_FAIL_BY_NAME)
 
 }  // namespace demi
