@@ -208,7 +208,9 @@ const Step* link_jump(Thread& thread, const Step& jump) {
   const Method& method = *thread.top_frame->method;
   const Step* next = go_to(thread, jump.target_bci, static_cast<int>(jump.result));
   const Step* target = method.translation.load(std::memory_order_acquire)->entry(jump.target_bci);
-  std::atomic_ref(const_cast<Step&>(jump).operand).store(low_address(target), std::memory_order_release);
+  // Another thread may have filled it in, and be about to use it.
+  if (target != nullptr)
+    std::atomic_ref(const_cast<Step&>(jump).operand).store(low_address(target), std::memory_order_release);
   return next;
 }
 
