@@ -1,5 +1,3 @@
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
@@ -9,7 +7,7 @@ import jdk.internal.org.objectweb.asm.Label;
 import jdk.internal.org.objectweb.asm.MethodVisitor;
 import jdk.internal.org.objectweb.asm.Opcodes;
 
-/** How time and memory grow with a job: {@code Growth classes|methods|size|heap|threads|dropped N}. See docs/limits.md. */
+/** A job of a given size, to time from outside: {@code Growth classes|methods|size|heap|threads|dropped N}. See docs/limits.md. */
 public class Growth implements Opcodes {
     static class Loader extends ClassLoader {
         IntUnaryOperator instantiate(byte[] bytes) throws Exception {
@@ -99,7 +97,6 @@ public class Growth implements Opcodes {
     public static void main(String[] args) throws Exception {
         int size = Integer.parseInt(args[1]);
         Loader loader = new Loader();
-        long start = System.nanoTime();
         switch (args[0]) {
             case "classes" -> { for (int i = 0; i < size; i++) call(loader, generate("Generated" + i, 4, 4), 1); }
             case "methods" -> call(loader, generate("Generated", size, 1), 10);
@@ -109,9 +106,5 @@ public class Growth implements Opcodes {
             case "dropped" -> defineAndDrop(size);
             default -> throw new IllegalArgumentException(args[0]);
         }
-        long millis = (System.nanoTime() - start) / 1_000_000;
-        String peak = Files.readAllLines(Path.of("/proc/self/status")).stream()
-                .filter(line -> line.startsWith("VmHWM")).findFirst().orElseThrow();
-        System.out.println(millis + " ms, " + Long.parseLong(peak.replaceAll("\\D", "")) / 1024 + " MiB");
     }
 }
