@@ -33,11 +33,18 @@ class Layout {
     }
   }
 
+  // Falling into it would save no jump.
+  bool only_leads_back(const Block& block) const {
+    return block.nodes.size() == 1 && block.last().is(Op::kGoto) && is_placed_[block.successors[0]->id] &&
+           !block.successors[0]->is_loop_header();
+  }
+
   Block* likeliest(const std::vector<Block*>& candidates, const Loop* loop, bool takes_cold) const {
     Block* best = nullptr;
     for (Block* next : candidates) {
       if (is_placed_[next->id] || (liveness_.is_cold(*next) && !takes_cold)) continue;
       if (loop != nullptr && !loop->contains(*next)) continue;
+      if (candidates.size() > 1 && only_leads_back(*next)) continue;
       if (best == nullptr || next->frequency > best->frequency) best = next;
     }
     return best;

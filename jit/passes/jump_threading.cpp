@@ -1,10 +1,11 @@
 // Gives a predecessor its own copy of a small block whose test it decides or simplifies: the test of an inlined
 // method's boolean, comparison or null-or-new result.
 // After: such paths go straight to their successor, and the graph is simplified.
+// In a hot loop, split_merges() copies such a block even if nothing is decided, so that neither of two frequent paths
+// must jump back to the other.
 #include <algorithm>
 
-#include "jit/ir/simplifier.h"
-#include "jit/passes/editing.h"
+#include "jit/passes/loops.h"
 #include "jit/passes/passes.h"
 #include "jit/passes/tunables.h"
 
@@ -33,18 +34,27 @@ class JumpThreading {
  public:
   explicit JumpThreading(Graph& graph) : graph_(graph), simplifier_(graph), duplicator_(graph) {}
 
-  bool run() {
+  bool thread_all() {
+    return sweep([&](Block& block) { return thread(block) || dissolve(block); });
+  }
+  bool split_all() {
+    return sweep([&](Block& block) { return split(block); });
+  }
+
+ private:
+  // The successors of a copied block are merges with critical edges until the end, and are left alone.
+  template <typename Change>
+  bool sweep(Change change) {
     std::vector<bool> is_touched(graph_.block_count());
     for (Block* block : std::vector(graph_.blocks)) {
       if (is_touched[block->id]) continue;
       std::vector<Block*> successors = block->successors;
-      if (!thread(*block) && !dissolve(*block)) continue;
+      if (!change(*block)) continue;
       for (const Block* successor : successors) is_touched[successor->id] = true;
     }
     return duplicator_.finish();
   }
 
- private:
   Outcome outcome_for(Block& block, Node& value) {
     Comparison comparison = Comparison::of(block.last());
     if (comparison.left->is(Op::kLoadClass)) {
@@ -102,6 +112,17 @@ class JumpThreading {
     return true;
   }
 
+  bool split(Block& block) {
+    if (!is_small_merge(block) || block.predecessors.size() != 2 || !block.last().is(Op::kIf) ||
+        block.loop == nullptr || !block.loop->is_innermost || trip_count(*block.loop) < tunables::kUnrolledRounds) {
+      return false;
+    }
+    size_t rarer = block.predecessors[0]->frequency < block.predecessors[1]->frequency ? 0 : 1;
+    if (block.predecessors[rarer]->frequency < tunables::kSplitShare * block.loop->latch().frequency) return false;
+    redirect(block, rarer, copy_with_exits(block));
+    return true;
+  }
+
   Block& copy_with_exits(const Block& block) {
     Block& copy = duplicator_.copy(block, 0);
     for (Block* successor : block.successors) {
@@ -128,8 +149,10 @@ class JumpThreading {
 
 bool thread_jumps(Graph& graph) {
   int rounds = 0;
-  for (; rounds < tunables::kThreadingRounds && JumpThreading(graph).run(); ++rounds) simplify(graph);
+  for (; rounds < tunables::kThreadingRounds && JumpThreading(graph).thread_all(); ++rounds) simplify(graph);
   return rounds > 0;
 }
+
+bool split_merges(Graph& graph) { return JumpThreading(graph).split_all(); }
 
 }  // namespace demi::jit

@@ -29,6 +29,8 @@ std::span<const Pass> pipeline() {
       Pass{"unrolling", unroll_loops, Pass::kOptional},
       kSimplify,
       kLoads,
+      Pass{"splitting", split_merges, Pass::kOptional},
+      kSimplify,
       Pass{"lower", lower, Pass::kRequired},
   };
   return kPasses;

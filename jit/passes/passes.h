@@ -20,6 +20,7 @@ bool eliminate_range_checks(Graph& graph);
 bool make_selects(Graph& graph);
 bool vectorize_loops(Graph& graph);
 bool unroll_loops(Graph& graph);
+bool split_merges(Graph& graph);
 bool lower(Graph& graph);
 
 struct Pass {

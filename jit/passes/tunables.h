@@ -11,6 +11,8 @@ inline constexpr int kLoadSearchSteps = 160;
 // The largest block that is copied to decide its test early, and how many tests in a row may be decided so.
 inline constexpr size_t kThreadedBlockNodes = 8;
 inline constexpr int kThreadingRounds = 4;
+// In a hot loop, it is also copied for a second way in that has this share of the iterations.
+inline constexpr double kSplitShare = 0.25;
 
 // The most that is copied in front of one loop, and how deep a nest of loops may vanish so.
 inline constexpr size_t kPeeledNodes = 200;

@@ -443,6 +443,22 @@ TEST(Unrolling, TheNewLoopPollsOnceAndHandsItsCounterOn) {
   )"));
 }
 
+TEST(Splitting, EachFrequentPathGetsItsOwnCopyOfTheNextTest) {
+  expect_after({split_merges}, loop("", R"(
+      If i < k p0.5 small large
+    small x500:
+      Goto join
+    large x500:
+      Goto join
+    join x1000:
+      value = Phi.I n k
+      If value == i p0.001 found latch  ; CHECK: If * == i
+    found:                              ; CHECK: If * == i
+      Return value
+    latch x1000:
+  )"));
+}
+
 TEST(Vectorizing, ElementsAtTheCounterNeedNoTestOfTheArrays) {
   expect_after({vectorize_loops}, loop("", R"(
       element = Load.I a[i] I[]    ; CHECK-NOT: Select
