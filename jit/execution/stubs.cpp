@@ -6,6 +6,7 @@
 #include "jit/backend/assembler.h"
 #include "runtime/base/fatal.h"
 #include "runtime/code/code_memory.h"
+#include "runtime/code/entry_points.h"
 #include "runtime/threads/monitor_table.h"
 #include "vm/profile/profile.h"
 
@@ -104,7 +105,7 @@ void emit_interface_search(Assembler& a, const Label& select) {
   static_assert(sizeof(InterfaceSlot) == 8 && std::has_single_bit<unsigned>(kInterfaceTableSize));
   x86::Mem slot = x86::dword_ptr(gp64(kExtra), rbx, 3, offsetof(Class, interface_table));
   a.mov(ebx, at(kScratch, offsetof(Selector, home_slot)));
-  a.mov(ebp, kInterfaceTableSize);
+  a.mov(ebp, kInterfaceProbes);
   a.bind(probe);
   a.and_(ebx, kInterfaceTableSize - 1);
   a.cmp(slot, gp32(kScratch));
@@ -115,7 +116,20 @@ void emit_interface_search(Assembler& a, const Label& select) {
   a.inc(ebx);
   a.dec(ebp);
   a.jnz(probe);
-  a.jmp(select);
+  a.mov(ebx, gp32(kExtra));
+  a.xor_(ebx, gp32(kScratch));
+  a.imul(ebx, ebx, kOverflowMixer);
+  a.shr(ebx, 32 - kOverflowBits);
+  a.mov(ebx, x86::ptr_abs(low_address(recent_overflows().data()), rbx, 2));
+  a.test(ebx, ebx);
+  a.jz(select);
+  a.cmp(at(kRbx, offsetof(Overflow, receiver)), gp32(kExtra));
+  a.jne(select);
+  a.cmp(at(kRbx, offsetof(Overflow, selector)), gp32(kScratch));
+  a.jne(select);
+  a.mov(eax, at(kRbx, offsetof(Overflow, method)));
+  a.mov(eax, at(kRax, offsetof(Method, entry)));
+  a.jmp(rax);
 }
 
 void emit_super_search(Assembler& a) {

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstring>
+#include <map>
 #include <unordered_set>
 #include <vector>
 
@@ -43,6 +44,11 @@ MethodLinks& links_of(Method& method) {
   // Until a method has links it has never been compiled, so its entry is the trampoline.
   if (method.links == nullptr) method.links = new MethodLinks{entry_of(method), {}, {}};
   return *method.links;
+}
+
+auto& overflows() {
+  static auto* map = new std::map<std::pair<const Class*, const Selector*>, const Overflow*>;
+  return *map;
 }
 
 void update_vtables(Method& method, size_t slot) {
@@ -106,21 +112,40 @@ void link_call(CodeAddress displacement, Method& callee) {
 
 void unlink_call(CodeAddress displacement, Method& callee) { links_of(callee).displacements.erase(displacement); }
 
-bool add_to_interface_table(Class& receiver, Selector& selector, Method& selected) {
+std::span<Low<const Overflow>> recent_overflows() {
+  static const auto table = new_records<Low<const Overflow>>(size_t{1} << kOverflowBits);
+  return table;
+}
+
+Method* find_in_overflow(const Class& receiver, const Selector& selector) {
+  uint32_t hash = (low_address(&receiver) ^ low_address(&selector)) * kOverflowMixer;
+  std::atomic_ref recent(recent_overflows()[hash >> (32 - kOverflowBits)]);
+  const Overflow* found = recent.load(std::memory_order_acquire);
+  if (found != nullptr && found->receiver == &receiver && found->selector == &selector) return found->method;
   std::lock_guard guard(hierarchy_lock());
-  for (uint32_t probe = 0; probe < kInterfaceTableSize; ++probe) {
+  auto known = overflows().find({&receiver, &selector});
+  if (known == overflows().end()) return nullptr;
+  recent.store(known->second, std::memory_order_release);
+  return known->second->method;
+}
+
+void add_to_interface_table(Class& receiver, Selector& selector, Method& selected) {
+  std::lock_guard guard(hierarchy_lock());
+  for (uint32_t probe = 0; probe < kInterfaceProbes; ++probe) {
     uint32_t index = (selector.home_slot + probe) % kInterfaceTableSize;
     InterfaceSlot& slot = receiver.interface_table[index];
-    if (slot.selector == &selector) return true;
+    if (slot.selector == &selector) return;
     if (slot.selector != nullptr) continue;
     links_of(selected).interface_slots.push_back(&slot);
     receiver.interface_methods[index] = &selected;
     slot.code = selected.entry;
     std::atomic_thread_fence(std::memory_order_release);
     slot.selector = &selector;
-    return true;
+    return;
   }
-  return false;
+  entry_of(selected);
+  const Overflow*& overflow = overflows()[{&receiver, &selector}];
+  if (overflow == nullptr) overflow = new_record<Overflow>(Overflow{&receiver, &selector, &selected});
 }
 
 }  // namespace demi

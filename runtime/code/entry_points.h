@@ -35,19 +35,33 @@ void unlink_call(CodeAddress displacement, Method& callee);
 // Under -Xint nothing reads a code address, so none is made. Set before boot.
 inline bool entries_are_used = false;
 
-// The method cached for a selector in the receiver's interface table, or null.
+// A selector that finds this many slots of a receiver's interface table taken goes to the overflow, which all classes
+// share: a list of selections, with the latest for each hash in a table that machine code can read.
+inline constexpr uint32_t kInterfaceProbes = 4;
+struct Overflow {
+  Low<Class> receiver;
+  Low<Selector> selector;
+  Low<Method> method;
+};
+// The index is the top bits of (receiver ^ selector) * kOverflowMixer.
+inline constexpr int kOverflowBits = 13;
+inline constexpr uint32_t kOverflowMixer = 0x61c88647;
+std::span<Low<const Overflow>> recent_overflows();
+Method* find_in_overflow(const Class& receiver, const Selector& selector);
+
+// The method cached for a selector and a receiver, or null. It may take hierarchy_lock().
 inline Method* find_in_interface_table(const Class& receiver, const Selector& selector) {
-  for (uint32_t probe = 0; probe < kInterfaceTableSize; ++probe) {
+  for (uint32_t probe = 0; probe < kInterfaceProbes; ++probe) {
     uint32_t slot = (selector.home_slot + probe) % kInterfaceTableSize;
     const Selector* found = receiver.interface_table[slot].selector;
     std::atomic_thread_fence(std::memory_order_acquire);
     if (found == &selector) return receiver.interface_methods[slot];
-    if (found == nullptr) break;
+    if (found == nullptr) return nullptr;
   }
-  return nullptr;
+  return find_in_overflow(receiver, selector);
 }
 
-// Caches a successful selection; false if the table is full. Takes hierarchy_lock().
-bool add_to_interface_table(Class& receiver, Selector& selector, Method& selected);
+// Caches a successful selection. Takes hierarchy_lock().
+void add_to_interface_table(Class& receiver, Selector& selector, Method& selected);
 
 }  // namespace demi
