@@ -63,6 +63,8 @@ void build_graph(Compilation& compilation) {
     compilation.refusal = "it has more than " + std::to_string(tunables::kMaxBytecodes) + " bytes of bytecode";
   } else if (FrameAnalysis::of(method).has_subroutines()) {
     compilation.refusal = "it has subroutines (jsr)";
+  } else if (FrameAnalysis::of(method).has_mixed_operands()) {
+    compilation.refusal = "an operand's type depends on the path";
   } else if (Parser parser(builder, method, MethodProfile::of(method), nullptr, std::max(loop_bci, 0));
              !parser.is_reducible()) {
     compilation.refusal = "a loop has two entries";

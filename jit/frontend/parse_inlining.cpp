@@ -43,7 +43,9 @@ std::string_view Parser::inlining_obstacle(Method& callee, Arguments arguments) 
   if (!b_.compilation.options.inlining) return "inlining is off";
   if (bytes == 0 || callee.has(kDontInline) || find_builtin(callee) != nullptr) return "it has no bytecode to inline";
   if (depth_ >= kMaxForcedDepth || nodes > 3 * kFullGraph) return "the graph is full";
-  if (bytes > kMaxBytecodes || FrameAnalysis::of(callee).has_subroutines()) return "it cannot be compiled";
+  if (bytes > kMaxBytecodes || FrameAnalysis::of(callee).has_subroutines() ||
+      FrameAnalysis::of(callee).has_mixed_operands())
+    return "it cannot be compiled";
   if (callee.has(kForceInline) || callee.has(kLambdaForm)) return {};
 
   int recursion = 0;
