@@ -8,7 +8,6 @@
 #include "jit/driver/tiers.h"
 #include "jit/execution/code_cache.h"
 #include "jit/tunables.h"
-#include "runtime/base/block_cache.h"
 #include "runtime/threads/lifecycle.h"
 #include "runtime/threads/safepoint.h"
 #include "vm/profile/profile.h"
@@ -59,7 +58,6 @@ class Queue {
 
   [[noreturn]] void serve(Thread& thread) {
     pthread_setname_np(pthread_self(), "demi compiler");
-    cache_small_blocks();
     for (;;) {
       wait_for_work(thread);
       std::unique_lock guard(lock_);
