@@ -1,11 +1,10 @@
 // Gives a predecessor its own copy of a small block whose test it decides or simplifies: the test of an inlined
 // method's boolean, comparison or null-or-new result.
 // After: such paths go straight to their successor, and the graph is simplified.
-// In a hot loop, split_merges() copies such a block even if nothing is decided, so that neither of two frequent paths
-// must jump back to the other.
 #include <algorithm>
 
-#include "jit/passes/loops.h"
+#include "jit/ir/simplifier.h"
+#include "jit/passes/merge_copier.h"
 #include "jit/passes/passes.h"
 #include "jit/passes/tunables.h"
 
@@ -17,11 +16,6 @@ enum class Outcome : uint8_t { kHolds, kFails, kSimpler, kUnchanged };
 
 bool is_phi_of(const Node& value, const Block& block) { return value.is(Op::kPhi) && value.block == &block; }
 
-bool is_small_merge(const Block& block) {
-  return block.predecessors.size() > 1 && !block.is_loop_header() && !block.phis.empty() &&
-         block.nodes.size() <= tunables::kThreadedBlockNodes;
-}
-
 // The input of the block's If that is one of its phis or the class of one, if the other input comes from elsewhere.
 const Node* tested_phi(const Block& block) {
   if (!is_small_merge(block) || !block.last().is(Op::kIf) || block.last().input(1).block == &block) return nullptr;
@@ -32,29 +26,13 @@ const Node* tested_phi(const Block& block) {
 
 class JumpThreading {
  public:
-  explicit JumpThreading(Graph& graph) : graph_(graph), simplifier_(graph), duplicator_(graph) {}
+  explicit JumpThreading(Graph& graph) : graph_(graph), simplifier_(graph), copier_(graph) {}
 
-  bool thread_all() {
-    return sweep([&](Block& block) { return thread(block) || dissolve(block); });
-  }
-  bool split_all() {
-    return sweep([&](Block& block) { return split(block); });
+  bool run() {
+    return copier_.sweep([&](Block& block) { return thread(block) || dissolve(block); });
   }
 
  private:
-  // The successors of a copied block are merges with critical edges until the end, and are left alone.
-  template <typename Change>
-  bool sweep(Change change) {
-    std::vector<bool> is_touched(graph_.block_count());
-    for (Block* block : std::vector(graph_.blocks)) {
-      if (is_touched[block->id]) continue;
-      std::vector<Block*> successors = block->successors;
-      if (!change(*block)) continue;
-      for (const Block* successor : successors) is_touched[successor->id] = true;
-    }
-    return duplicator_.finish();
-  }
-
   Outcome outcome_for(Block& block, Node& value) {
     Comparison comparison = Comparison::of(block.last());
     if (comparison.left->is(Op::kLoadClass)) {
@@ -78,8 +56,8 @@ class JumpThreading {
       if (outcome == Outcome::kUnchanged) continue;
       Block* simpler = nullptr;
       Block*& copy = outcome == Outcome::kSimpler ? simpler : decided.at(static_cast<size_t>(outcome));
-      if (copy == nullptr) copies.push_back(copy = &copy_with_exits(block));
-      redirect(block, i, *copy);
+      if (copy == nullptr) copies.push_back(copy = &copier_.copy_with_exits(block));
+      copier_.redirect(block, i, *copy);
     }
     if (copies.empty()) return false;
     double holds = block.successors[0]->frequency - (decided[0] == nullptr ? 0 : decided[0]->frequency);
@@ -108,51 +86,23 @@ class JumpThreading {
     const Node& inner = phi->input(next.predecessor_index(block));
     auto is_useful = [&](Node* value) { return outcome_for(next, *value) != Outcome::kUnchanged; };
     if (!is_phi_of(inner, block) || std::ranges::none_of(inner.inputs, is_useful)) return false;
-    while (block.predecessors.size() > 1) redirect(block, block.predecessors.size() - 1, copy_with_exits(block));
+    while (block.predecessors.size() > 1)
+      copier_.redirect(block, block.predecessors.size() - 1, copier_.copy_with_exits(block));
     return true;
-  }
-
-  bool split(Block& block) {
-    if (!is_small_merge(block) || block.predecessors.size() != 2 || !block.last().is(Op::kIf) ||
-        block.loop == nullptr || !block.loop->is_innermost || trip_count(*block.loop) < tunables::kUnrolledRounds) {
-      return false;
-    }
-    size_t rarer = block.predecessors[0]->frequency < block.predecessors[1]->frequency ? 0 : 1;
-    if (block.predecessors[rarer]->frequency < tunables::kSplitShare * block.loop->latch().frequency) return false;
-    redirect(block, rarer, copy_with_exits(block));
-    return true;
-  }
-
-  Block& copy_with_exits(const Block& block) {
-    Block& copy = duplicator_.copy(block, 0);
-    for (Block* successor : block.successors) {
-      duplicator_.add_edge_like(copy, *successor, *successor, successor->predecessor_index(block));
-    }
-    return copy;
-  }
-
-  void redirect(Block& block, size_t index, Block& copy) {
-    Block& predecessor = *block.predecessors[index];
-    duplicator_.add_edge_like(predecessor, copy, block, index);
-    remove_edge(predecessor, block);
-    copy.frequency += predecessor.frequency;
-    block.frequency = std::max(block.frequency - predecessor.frequency, 0.0);
   }
 
   Graph& graph_;
   // It only decides comparisons by the stamps of their inputs.
   Simplifier simplifier_;
-  Duplicator duplicator_;
+  MergeCopier copier_;
 };
 
 }  // namespace
 
 bool thread_jumps(Graph& graph) {
   int rounds = 0;
-  for (; rounds < tunables::kThreadingRounds && JumpThreading(graph).thread_all(); ++rounds) simplify(graph);
+  for (; rounds < tunables::kThreadingRounds && JumpThreading(graph).run(); ++rounds) simplify(graph);
   return rounds > 0;
 }
-
-bool split_merges(Graph& graph) { return JumpThreading(graph).split_all(); }
 
 }  // namespace demi::jit
