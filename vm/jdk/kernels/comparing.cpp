@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "vm/jdk/kernels/kernel.h"
+#include "vm/jdk/kernels/long_runs.h"
 
 namespace demi {
 namespace {
@@ -40,7 +41,7 @@ __m128i load_vector(const void* unaligned) { return _mm_loadu_si128(static_cast<
 
 // The first offset at which the bytes differ. It stops at the first that it cannot load a whole word from.
 size_t equal_words(const uint8_t* left, const uint8_t* right, size_t size) {
-  size_t at = 0;
+  size_t at = is_long_run(size) ? skip_equal(left, right, 0, size) : 0;
   for (; at + sizeof(__m128i) <= size; at += sizeof(__m128i)) {
     auto same =
         static_cast<uint16_t>(_mm_movemask_epi8(_mm_cmpeq_epi8(load_vector(left + at), load_vector(right + at))));
@@ -92,7 +93,13 @@ int32_t find_pattern(std::span<Char> text, std::span<PatternChar> pattern, size_
     while (same < pattern.size() && text[place + same] == pattern[same]) ++same;
     return same == pattern.size();
   };
-  for (size_t last = pattern.size() - 1; !pattern.empty() && at + last + kLanes <= text.size(); at += kLanes) {
+  size_t last = pattern.size() - 1;
+  if constexpr (sizeof(Char) == 1) {
+    if (!pattern.empty() && at + last < text.size() && is_long_run(text.size() - last - at)) {
+      at = skip_without_pair(text.data(), at, text.size() - last, pattern[0], pattern[last], last);
+    }
+  }
+  for (; !pattern.empty() && at + last + kLanes <= text.size(); at += kLanes) {
     unsigned hits = matches<Char>(&text[at], pattern[0]) & matches<Char>(&text[at + last], pattern[last]);
     for (; hits != 0; hits &= hits - 1) {
       size_t place = at + std::countr_zero(hits) / sizeof(Char);

@@ -2,6 +2,7 @@
 #include <emmintrin.h>
 
 #include "vm/jdk/kernels/kernel.h"
+#include "vm/jdk/kernels/long_runs.h"
 
 namespace demi {
 namespace {
@@ -40,7 +41,7 @@ int32_t compress(Array* source, int32_t from, Array* target, int32_t to, int32_t
 
 int32_t has_negatives(Array* array, int32_t from, int32_t count) {
   std::span<int8_t> bytes = within<int8_t>(array, from, count);
-  size_t at = 0;
+  size_t at = is_long_run(bytes.size()) ? skip_ascii(reinterpret_cast<uint8_t*>(bytes.data()), 0, bytes.size()) : 0;
   for (; at + sizeof(__m128i) <= bytes.size(); at += sizeof(__m128i)) {
     if (_mm_movemask_epi8(_mm_loadu_si128(reinterpret_cast<__m128i*>(&bytes[at]))) != 0) return 1;
   }
