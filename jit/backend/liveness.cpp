@@ -49,7 +49,7 @@ void Liveness::choose_order() {
         block->order != 0 && (is_rare_choice || std::ranges::none_of(block->predecessors, is_warm));
   }
   order_ = graph_.blocks;
-  std::ranges::stable_partition(order_, [&](const Block* block) { return !is_cold(*block); });
+  std::stable_partition(order_.begin(), order_.end(), [&](const Block* block) { return !is_cold(*block); });
   uint32_t position = 0;
   for (Block* block : order_) {
     blocks_[block->id].start = position;

@@ -1,4 +1,6 @@
 // The three ways into a graph: a call, a loop in an interpreted frame, and a call of a builtin.
+#include <algorithm>
+
 #include "jit/backend/registers.h"
 #include "jit/frontend/intrinsics.h"
 #include "jit/frontend/parser.h"
@@ -19,7 +21,7 @@ std::vector<Node*> receive_arguments(Builder& builder, Method& method) {
   for_each_argument(
       method, [&](Type type, int /*slot*/, Location place) { arguments.push_back(&parameter(builder, type, place)); });
   // Those in registers must have their registers before any other takes one.
-  std::ranges::stable_partition(builder.block->nodes, [](const Node* node) {
+  std::stable_partition(builder.block->nodes.begin(), builder.block->nodes.end(), [](const Node* node) {
     return std::bit_cast<Location>(node->as_int()).kind == Location::kRegister;
   });
   size_t index = 0;

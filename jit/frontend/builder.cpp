@@ -1,6 +1,7 @@
 #include "jit/frontend/builder.h"
 
 #include <algorithm>
+#include <cstring>
 
 #include "runtime/records/names.h"
 #include "runtime/threads/handles.h"
