@@ -56,12 +56,13 @@ class Snapshot {
     top.bci = decode(top.method->bytecode, top.bci).next();
   }
 
-  // If the heap is full, the frames get nulls and an OutOfMemoryError.
+  // If even the heap's reserve is full, the frames get nulls and an OutOfMemoryError.
   void allocate_objects() {
     for (const Recipe& recipe : objects_) {
       Class& klass = *recipe.klass;
-      Object* object = klass.is_array() ? try_allocate_array(thread_, klass, recipe.array_length)
-                                        : try_allocate_instance(thread_, klass);
+      size_t bytes = klass.is_array() ? array_size(klass.element_type, recipe.array_length) : klass.instance_size;
+      Object* object = try_allocate(thread_, klass, bytes, recipe.array_length);
+      if (object == nullptr) object = allocate_from_reserve(klass, bytes, recipe.array_length);
       if (object == nullptr) {
         throw_out_of_memory(thread_);
         continue;

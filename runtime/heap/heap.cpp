@@ -70,6 +70,7 @@ void open_eden(size_t old_bytes) {
   uintptr_t begin =
       stress_interval != 0 && eden_top - kEdenRegion.begin < kStressEdenDrift ? eden_top.load() : kEdenRegion.begin;
   size_t free_bytes = sizing.max_bytes() - old.used() - survivors.size() - old_bytes;
+  free_bytes -= std::min(free_bytes, sizing.reserve_bytes());
   eden = {begin, begin + std::min(sizing.eden_bytes(), free_bytes)};
   eden_top = begin;
 }
@@ -239,6 +240,16 @@ uintptr_t take_after_collection(Thread& thread, size_t bytes) {
   return start != 0 ? start : collect_and_take(thread, bytes);
 }
 
+Object* make_object(uintptr_t start, Class& klass, size_t bytes, int32_t array_length) {
+  if (start == 0) return nullptr;
+  auto* object = at_address<Object>(start);
+  object->klass = &klass;
+  if (klass.is_array()) as_array(object)->length = array_length;
+  // The stores that fill a new object may come without a barrier.
+  if (start >= kOldBegin && (klass.element_type == Type::kRef || !klass.is_array())) dirty_cards(object, bytes);
+  return object;
+}
+
 }  // namespace
 
 size_t largest_heap() {
@@ -270,13 +281,16 @@ Object* allocate_slowly(Thread& thread, Class& klass, size_t bytes, int32_t arra
   if (stress_interval != 0 && ++stress_allocations % stress_interval == 0) collect_under_stress(thread);
   uintptr_t start = take(thread, bytes);
   if (start == 0) start = take_after_collection(thread, bytes);
-  if (start == 0) return nullptr;
-  auto* object = at_address<Object>(start);
-  object->klass = &klass;
-  if (klass.is_array()) as_array(object)->length = array_length;
-  // The stores that fill a new object may come without a barrier.
-  if (start >= kOldBegin && (klass.element_type == Type::kRef || !klass.is_array())) dirty_cards(object, bytes);
-  return object;
+  return make_object(start, klass, bytes, array_length);
+}
+
+Object* allocate_from_reserve(Class& klass, size_t bytes, int32_t array_length) {
+  return make_object(take_old(bytes, sizing.max_bytes()), klass, bytes, array_length);
+}
+
+void spend_eden(Thread& thread) {
+  thread.allocation_top = thread.allocation_end;
+  eden_top = eden.end;
 }
 
 void dirty_cards(const void* first_slot, size_t bytes) {

@@ -41,6 +41,12 @@ inline Array* try_allocate_array(Thread& thread, Class& klass, int32_t length) {
   return as_array(try_allocate(thread, klass, array_size(klass.element_type, length), length));
 }
 
+// For an object that the program has already made, as far as it can tell, when the heap is full. It never collects.
+Object* allocate_from_reserve(Class& klass, size_t bytes, int32_t array_length);
+// After a failed allocation that will be tried again: makes the second try collect, instead of succeeding on the little
+// that was left for the handler of the error.
+void spend_eden(Thread& thread);
+
 // Sets mirrored.mirror to a zeroed object of `bytes` in kMirrorRegion, and returns it; null if the region is full. It
 // never collects. `class_class` is java.lang.Class, and mirrored.static_reference_offsets is already set.
 Object* allocate_mirror(Class& class_class, Class& mirrored, size_t bytes);
