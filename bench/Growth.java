@@ -1,5 +1,8 @@
+import java.io.IOException;
+import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.IntUnaryOperator;
 import jdk.internal.org.objectweb.asm.ClassWriter;
@@ -7,7 +10,7 @@ import jdk.internal.org.objectweb.asm.Label;
 import jdk.internal.org.objectweb.asm.MethodVisitor;
 import jdk.internal.org.objectweb.asm.Opcodes;
 
-/** A job of a given size, to time from outside: {@code Growth classes|methods|size|heap|threads|dropped N}. See docs/limits.md. */
+/** A job for docs/limits.md, to time from outside: {@code Growth classes|methods|size|heap|threads|dropped|invalidated N}. */
 public class Growth implements Opcodes {
     static class Loader extends ClassLoader {
         IntUnaryOperator instantiate(byte[] bytes) throws Exception {
@@ -19,6 +22,41 @@ public class Growth implements Opcodes {
         static final int BYTES = 16;
 
         static Node tree(long count) { return count == 0 ? null : new Node(tree(count / 2), tree((count - 1) / 2)); }
+    }
+
+    /** Gets hot while {@code step} has one implementation, and then loads a second. */
+    public static class Assumer implements IntUnaryOperator {
+        static class Breaker extends Assumer {
+            @Override int step(int value) { return value + 2; }
+        }
+
+        int step(int value) { return value + 1; }
+
+        static int repeat(Assumer stepper, int count) {
+            int value = 0;
+            for (int i = 0; i < count; i++) value = stepper.step(value) ^ i;
+            return value;
+        }
+
+        @Override public int applyAsInt(int calls) {
+            for (int i = 0; i < calls; i++) repeat(this, 10);
+            // As an Object, or the verifier would load the subclass first.
+            Object breaker = new Breaker();
+            return repeat((Assumer) breaker, 10);
+        }
+    }
+
+    /** Has its own copies of Assumer and its subclass. */
+    static class AssumerLoader extends ClassLoader {
+        @Override protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+            if (!name.startsWith(Assumer.class.getName())) return super.loadClass(name, resolve);
+            try (InputStream file = getResourceAsStream(name + ".class")) {
+                byte[] bytes = file.readAllBytes();
+                return defineClass(name, bytes, 0, bytes.length);
+            } catch (IOException e) {
+                throw new ClassNotFoundException(name, e);
+            }
+        }
     }
 
     static Object kept;
@@ -83,11 +121,15 @@ public class Growth implements Opcodes {
         for (Thread thread : threads) thread.join();
     }
 
-    static void defineAndDrop(int most) throws Exception {
-        byte[] bytes = generate("Dropped", 1, 1);
+    static Object invalidate() throws Exception {
+        Class<?> copy = new AssumerLoader().loadClass(Assumer.class.getName());
+        return ((IntUnaryOperator) copy.getConstructor().newInstance()).applyAsInt(100_000);
+    }
+
+    static void repeatWhileThereIsRoom(int most, Callable<Object> round) throws Exception {
         int count = 0;
         try {
-            for (; count < most; count++) call(new Loader(), bytes, 1);
+            for (; count < most; count++) kept = round.call();
         } catch (OutOfMemoryError e) {
             System.out.println(e);
             System.out.println(count);
@@ -103,7 +145,11 @@ public class Growth implements Opcodes {
             case "size" -> call(loader, generate("Generated", 1, size / 10), 20_000);
             case "heap" -> kept = Node.tree(((long) size << 20) / Node.BYTES);
             case "threads" -> holdThreads(size);
-            case "dropped" -> defineAndDrop(size);
+            case "dropped" -> {
+                byte[] bytes = generate("Dropped", 1, 1);
+                repeatWhileThereIsRoom(size, () -> new Loader().instantiate(bytes).applyAsInt(0));
+            }
+            case "invalidated" -> repeatWhileThereIsRoom(size, Growth::invalidate);
             default -> throw new IllegalArgumentException(args[0]);
         }
     }
