@@ -8,6 +8,7 @@
 #include "runtime/heap/heap.h"
 #include "runtime/threads/monitors.h"
 #include "runtime/threads/safepoint.h"
+#include "vm/exceptions/mapping_faults.h"
 #include "vm/interpreter/interpreter.h"
 #include "vm/linker/call_target.h"
 #include "vm/profile/profile.h"
@@ -96,7 +97,7 @@ Continuation prologue(Thread& thread, ExitFrame& frame) {
     const MethodProfile& profile = MethodProfile::of(method);
     if (profile.invocations >= profile.invocation_limit) after_calls(thread, method);
   });
-  return forward(thread, frame, &method);
+  return forward(thread, frame, throw_deferred_fault(thread) ? nullptr : &method);
 }
 
 Continuation look_up(Thread& thread, ExitFrame& frame) {
@@ -147,7 +148,7 @@ Continuation resume(Thread& thread, ExitFrame& frame) {
 
 Continuation stop(Thread& thread, ExitFrame& frame) {
   poll(thread);
-  return go_on(thread, frame);
+  return throw_deferred_fault(thread) ? deoptimize_frame(thread, frame, Reason::kFault) : go_on(thread, frame);
 }
 
 Continuation hot_loop(Thread& thread, ExitFrame& frame) {
@@ -160,7 +161,11 @@ Continuation allocate(Thread& thread, ExitFrame& frame) {
   auto& klass = argument<Class>(frame);
   Object* object = klass.is_array() ? try_allocate_array(thread, klass, frame.registers[kExtra].as_int)
                                     : try_allocate_instance(thread, klass);
-  if (object == nullptr) return deoptimize_frame(thread, frame, Reason::kAllocation);
+  if (object == nullptr) {
+    Continuation retry = deoptimize_frame(thread, frame, Reason::kAllocation);
+    spend_eden(thread);
+    return retry;
+  }
   frame.registers[kScratch] = object;
   return go_on(thread, frame);
 }

@@ -30,6 +30,7 @@ namespace demi::jit {
   X(Monitor,       "monitor",       false, "a monitor was not held") \
   X(Uninitialized, "uninitialized", false, "a class was not initialized") \
   X(Linkage,       "linkage",       false, "a call could not be linked for its receiver") \
+  X(Fault,         "fault",         false, "a mapped file had been truncated") \
   X(Invalidated,   "invalidated",   false, "the code was discarded while it ran") \
   X(HotLoop,       "hot-loop",      false, "a loop moved on to better code") \
   X(Stress,        "stress",        false, "--deopt-stress failed a guard")

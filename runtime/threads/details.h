@@ -17,6 +17,8 @@ struct ThreadDetails {
   Futex is_running = 0;
   int critical_depth = 0;
   int extra_stack_depth = 0;
+  // See request_attention().
+  std::atomic<bool> needs_attention = false;
 
   // See wait_for_wake().
   Futex alarm = 0;

@@ -13,8 +13,6 @@
 namespace demi {
 namespace {
 
-constexpr uintptr_t kStopRequest = UINTPTR_MAX;
-
 // Held for as long as the world is stopped.
 std::mutex stop_lock;
 // How many StoppedWorlds the current thread has.
@@ -31,12 +29,12 @@ Immortal<std::vector<Thread*>> stopped_threads;
 
 void become_blocked(Thread& thread) {
   thread.details->is_running = 0;
-  if (thread.stack_limit == kStopRequest) futex_wake(thread.details->is_running);
+  if (thread.stack_limit == Thread::kStopRequest) futex_wake(thread.details->is_running);
 }
 
 bool try_to_run(Thread& thread) {
   thread.details->is_running = 1;
-  return thread.stack_limit != kStopRequest;
+  return thread.stack_limit != Thread::kStopRequest;
 }
 
 [[gnu::noinline]] void wait_for_the_world(Thread& thread) {
@@ -52,7 +50,7 @@ void request_stop(Thread& requester) {
   std::lock_guard guard(list_lock);
   is_stopping = 1;
   for (Thread* thread : *threads) {
-    if (thread != &requester) thread->stack_limit = kStopRequest;
+    if (thread != &requester) thread->stack_limit = Thread::kStopRequest;
   }
   *stopped_threads = *threads;
 }
@@ -67,7 +65,7 @@ void wait_until_blocked(Thread& thread) {
 
 void add_thread(Thread& thread) {
   std::lock_guard guard(list_lock);
-  thread.stack_limit = is_stopping != 0 ? kStopRequest : thread.stack_floor;
+  thread.stack_limit = is_stopping != 0 ? Thread::kStopRequest : thread.stack_floor;
   threads->push_back(&thread);
 }
 
@@ -87,6 +85,25 @@ void end_blocking(Thread& thread) {
 
 void enter_critical(Thread& thread) { ++thread.details->critical_depth; }
 void leave_critical(Thread& thread) { --thread.details->critical_depth; }
+
+// A request to stop outranks it, and gives way to it when the world starts again.
+bool request_attention(Thread& thread) {
+  if (thread.details->is_running == 0) return false;
+  thread.details->needs_attention = true;
+  uintptr_t floor = thread.stack_floor;
+  thread.stack_limit.compare_exchange_strong(floor, Thread::kAttentionRequest);
+  return true;
+}
+
+bool take_attention(Thread& thread) {
+  if (!thread.details->needs_attention) return false;
+  // The world may be starting again, and about to renew the request.
+  std::lock_guard guard(list_lock);
+  thread.details->needs_attention = false;
+  uintptr_t request = Thread::kAttentionRequest;
+  thread.stack_limit.compare_exchange_strong(request, thread.stack_floor);
+  return true;
+}
 
 StoppedWorld::StoppedWorld(Thread& thread) {
   if (stop_depth++ > 0) return;
@@ -108,7 +125,9 @@ StoppedWorld::~StoppedWorld() {
   if (--stop_depth > 0) return;
   {
     std::lock_guard guard(list_lock);
-    for (Thread* thread : *threads) thread->stack_limit = thread->stack_floor;
+    for (Thread* thread : *threads) {
+      thread->stack_limit = thread->details->needs_attention ? Thread::kAttentionRequest : thread->stack_floor;
+    }
     is_stopping = 0;
   }
   if (held_up != 0) futex_wake(is_stopping);

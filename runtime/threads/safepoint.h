@@ -31,6 +31,11 @@ inline void poll(Thread& thread) {
   if (thread.should_stop()) Blocked wait(thread);
 }
 
+// For a signal handler: sends the current thread's polls down their slow paths until take_attention(), which says
+// whether there was a request. False if the thread is blocked.
+bool request_attention(Thread& thread);
+bool take_attention(Thread& thread);
+
 // Every other thread is blocked for as long as this lives. Making one may first wait out another thread's stop, and so
 // a collection. A plain mutex is safe in a running thread only if no holder of it polls, blocks or allocates.
 class StoppedWorld {

@@ -19,7 +19,9 @@ class Thread {
   // Null on a thread that is not attached.
   static Thread* current();
 
-  // Code polls by comparing the stack pointer with this. It is stack_floor, or all ones while the thread should stop.
+  // Code polls by comparing the stack pointer with this. It is stack_floor, or one of the two requests.
+  static constexpr uintptr_t kStopRequest = UINTPTR_MAX;
+  static constexpr uintptr_t kAttentionRequest = UINTPTR_MAX - 1;
   std::atomic<uintptr_t> stack_limit = 0;
   // The thread's allocation buffer, already zeroed.
   uintptr_t allocation_top = 0;
@@ -52,7 +54,7 @@ class Thread {
   ThreadDetails* details = nullptr;
 
   bool has_exception() const { return pending_exception != nullptr; }
-  bool should_stop() const { return stack_limit.load(std::memory_order_relaxed) == UINTPTR_MAX; }
+  bool should_stop() const { return stack_limit.load(std::memory_order_relaxed) >= kAttentionRequest; }
 };
 
 }  // namespace demi

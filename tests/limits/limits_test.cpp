@@ -75,6 +75,44 @@ TEST(Faults, TheReportNamesTheSignalTheJavaStackAndTheWayRoundTheCompiler) {
 
 #endif
 
+TEST(Faults, AnAccessToATruncatedMappedFileThrowsEachTime) {
+  constexpr const char* kSource = R"(
+    import static java.nio.file.StandardOpenOption.*;
+    import java.nio.*;
+    import java.nio.channels.FileChannel;
+    import java.nio.file.Files;
+    public class Main {
+      static final int SIZE = 1 << 20;
+      static ByteBuffer buffer;
+      static long sum(int step) {
+        long sum = 0;
+        for (int at = 0; at < SIZE; at += step) sum += buffer.get(at);
+        return sum;
+      }
+      static void attempt(java.util.concurrent.Callable<Object> access) throws Exception {
+        try { System.out.print(access.call() + " "); } catch (InternalError e) { System.out.print("error "); }
+      }
+      public static void main(String[] args) throws Exception {
+        FileChannel file = FileChannel.open(Files.createTempFile("mapped", null), READ, WRITE, DELETE_ON_CLOSE);
+        buffer = file.map(FileChannel.MapMode.READ_WRITE, 0, SIZE).put(0, (byte) 7);
+        file.truncate(1);
+        attempt(() -> buffer.get(0));
+        attempt(() -> buffer.get(SIZE / 2));
+        attempt(() -> buffer.get(SIZE / 2));
+        attempt(() -> buffer.putLong(SIZE / 2, -1));
+        attempt(() -> buffer.get(0, new byte[SIZE]));
+        file.write(ByteBuffer.wrap(new byte[] {35}), SIZE - 64);
+        for (int i = 0; i < 100; i++) sum(64);
+        attempt(() -> sum(64));
+        file.truncate(1);
+        attempt(() -> sum(4096));
+      }
+    })";
+  for (const char* mode : {"-Xint", "--jit-sync"}) {
+    EXPECT_EQ(run_main(kSource, {mode}).out, "7 error error error error 42 error ") << mode;
+  }
+}
+
 TEST(ThreadDump, SigquitShowsWhoWaitsForWhomAndTheProgramGoesOn) {
   Outcome outcome = run_main(main_of(R"(
     Thread blocked = new Thread(() -> { synchronized (args) { } }, "patient");

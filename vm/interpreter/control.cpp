@@ -11,6 +11,7 @@
 #include "vm/bytecode/frame_analysis.h"
 #include "vm/compiler.h"
 #include "vm/exceptions/exceptions.h"
+#include "vm/exceptions/mapping_faults.h"
 #include "vm/invoke/invoke.h"
 #include "vm/jni/native_call.h"
 #include "vm/profile/profile.h"
@@ -89,7 +90,7 @@ void lock_frame(Thread& thread, InterpretedFrame& frame) {
 const Step* begin_bytecode(Thread& thread, Method& method) {
   Translation& translation = add_heat(method, kHeatOfCall);
   if (translation.profile != nullptr) ++translation.profile->invocations;
-  attend_call(thread, method);
+  if (!attend_call(thread, method)) return &kUnwindStep;
   const Step* first = go_to(thread, 0, 0);
   if (translation.is_warm && !method.is_synchronized() && !translation.has_subroutines) {
     translation.plain_entry.store(translation.entry(0), std::memory_order_release);
@@ -196,12 +197,14 @@ Progress start_call(Thread& thread, Method& method, Value* arguments) {
   return {begin_bytecode(thread, method), 0};
 }
 
-void attend_call(Thread& thread, Method& method) {
+bool attend_call(Thread& thread, Method& method) {
   poll(thread);
+  if (throw_deferred_fault(thread)) return false;
   MethodProfile* profile = Translation::of(method).profile;
   if (profile != nullptr && profile->invocations >= profile->invocation_limit) {
     the_compiler->method_is_hot(thread, method);
   }
+  return true;
 }
 
 const Step* link_jump(Thread& thread, const Step& jump) {
@@ -218,6 +221,7 @@ Progress attend_loop(Thread& thread, const Step& jump) {
   InterpretedFrame& frame = *thread.top_frame;
   frame.bci = jump.target_bci;
   poll(thread);
+  if (throw_deferred_fault(thread)) return {&kUnwindStep, 0};
   MethodProfile* profile = add_heat(*frame.method, 1).profile;
   if (profile != nullptr && profile->back_edges >= profile->back_edge_limit) {
     if (CompiledCode* code = the_compiler->loop_is_hot(thread, frame)) return enter_compiled_loop(thread, *code);

@@ -19,8 +19,8 @@ struct Progress {
 
 // Calls any method. The arguments lie at the top of the thread's slots, where they become the callee's variables.
 Progress start_call(Thread& thread, Method& method, Value* arguments);
-// Polls, and tells the compiler if the new frame's method is hot. The call has been counted.
-void attend_call(Thread& thread, Method& method);
+// Polls, and tells the compiler if the new frame's method is hot. The call has been counted. False if it throws.
+bool attend_call(Thread& thread, Method& method);
 
 // For a jump whose target is not filled in.
 const Step* link_jump(Thread& thread, const Step& jump);

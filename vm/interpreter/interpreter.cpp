@@ -458,7 +458,7 @@ class Interpreter {
     step_ = entry;
     bool is_hot = profile != nullptr && ++profile->invocations >= profile->invocation_limit;
     if (is_hot || thread_.should_stop()) [[unlikely]] {
-      attend_call(thread_, method);
+      if (!attend_call(thread_, method)) step_ = &kUnwindStep;
     }
   }
 
