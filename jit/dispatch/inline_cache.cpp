@@ -25,6 +25,9 @@ namespace {
 // What the stub does: its classes and their targets, then the vtable index or the selector of its table, if it has one.
 using StubKey = std::pair<std::vector<std::pair<Class*, Method*>>, std::pair<int, const Selector*>>;
 
+// It carries no argument, and has the shortest compare with a constant, so more tests fit in a fetch.
+constexpr Register kClassRegister = kRax;
+
 std::mutex lock;
 
 auto& stubs() {
@@ -40,8 +43,9 @@ std::string title_of(const CacheContents& contents) {
 
 void emit_table_jump(Assembler& a, const CallTarget& target) {
   if (target.binding == Binding::kVtable) {
-    a.jmp(at(kExtra, kVtableOffset + target.method->vtable_index * sizeof(uint64_t), 8));
+    a.jmp(at(kClassRegister, kVtableOffset + target.method->vtable_index * sizeof(uint64_t), 8));
   } else {
+    a.mov(gp32(kExtra), gp32(kClassRegister));
     a.mov(gp32(kScratch), low_address(target.selector));
     a.jump_to(address_of(Stub::kInterfaceSearch));
   }
@@ -56,9 +60,9 @@ const CacheStub* stub_for(const CacheContents& contents, const CallTarget& targe
 
   Assembler a;
   std::vector<uint32_t> jumps;
-  a.mov(gp32(kExtra), at(kReceiverRegister, 0));
+  a.mov(gp32(kClassRegister), at(kReceiverRegister, 0));
   for (const Class* klass : contents.classes) {
-    a.cmp(gp32(kExtra), low_address(klass));
+    a.cmp(gp32(kClassRegister), low_address(klass));
     jumps.push_back(a.jump_if_equal_to(0));
   }
   if (contents.ends_in_table) {
