@@ -18,7 +18,8 @@ template <typename T>
 T java_remainder(T dividend, T divisor) {
   if constexpr (std::is_floating_point_v<T>) {
     // Whole numbers are common, above all in scripting languages, and fmod is slow.
-    bool is_small = dividend >= 1 && dividend < INT32_MAX && divisor >= 1 && divisor < INT32_MAX;
+    constexpr T kPastInt = 0x1p31;
+    bool is_small = dividend >= 1 && dividend < kPastInt && divisor >= 1 && divisor < kPastInt;
     auto whole = [](T value) { return static_cast<int32_t>(value); };
     if (is_small && whole(dividend) == static_cast<double>(dividend) &&
         whole(divisor) == static_cast<double>(divisor)) {

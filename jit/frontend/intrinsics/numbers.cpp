@@ -22,7 +22,9 @@ Node* multiply(const IntrinsicCall& call) {
 
 // FIPS 180-4, 6.2.2, four rounds at a time. The instructions keep the state as the words ABEF and CDGH.
 [[gnu::target("sha,sse4.1")]] void compress_sha256(Array* state, Array* constants, Array* bytes, int32_t offset) {
-  auto* words = state->data<__m128i_u>();
+  // As a template argument, __m128i_u would lose its attribute, and demand alignment.
+  auto* words = reinterpret_cast<__m128i_u*>(state->data<char>());
+  const auto* addends = reinterpret_cast<__m128i_u*>(constants->data<char>());
   const auto* block = reinterpret_cast<__m128i_u*>(bytes->data<char>() + offset);
   __m128i cdab = _mm_shuffle_epi32(_mm_loadu_si128(words), 0xb1);
   __m128i efgh = _mm_shuffle_epi32(_mm_loadu_si128(words + 1), 0x1b);
@@ -42,7 +44,7 @@ Node* multiply(const IntrinsicCall& call) {
       next = _mm_sha256msg1_epu32(next, schedule[(step + 1) % 4]);
       next = _mm_sha256msg2_epu32(_mm_add_epi32(next, _mm_alignr_epi8(last, schedule[(step + 2) % 4], 4)), last);
     }
-    __m128i input = _mm_add_epi32(next, _mm_loadu_si128(constants->data<__m128i_u>() + step));
+    __m128i input = _mm_add_epi32(next, _mm_loadu_si128(addends + step));
     cdgh = _mm_sha256rnds2_epu32(cdgh, abef, input);
     abef = _mm_sha256rnds2_epu32(abef, cdgh, _mm_shuffle_epi32(input, 0x0e));
   }
