@@ -119,6 +119,15 @@ TEST(LabSites, CountsExactlyAndSaysWhyAGuessFailed) {
   EXPECT_THAT(result.sites, testing::Each(Field(&report::Site::library, false)));
 }
 
+TEST(LabSites, NamesAnInlinedMethodOnce) {
+  report::Decision inlined;
+  inlined.kind = "inlined";
+  inlined.reason = "Main.step";
+  Sites sites;
+  sites.sites.emplace_back().history = {inlined, inlined};
+  EXPECT_THAT(to_text(view_of(sites).tables, false), HasSubstr("inlined: Main.step\n"));
+}
+
 TEST(LabSites, ShowsTheLibraryOnRequest) {
   auto result = result_of<Sites>(Words{"sites", "--library"} + seed("Overriding") + Words{"--", "Overriding"});
   EXPECT_THAT(result.sites, Contains(Field(&report::Site::file, "PrintStream.java")));

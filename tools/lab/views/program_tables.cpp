@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "tools/lab/views/tables.h"
@@ -104,11 +105,13 @@ std::string calls_to(const report::Site& site) {
   return dot == std::string::npos ? site.callee : short_class(site.callee.substr(0, dot)) + site.callee.substr(dot);
 }
 
-// A row for each event, except that what a compilation inlined joins its choice of dispatch.
+// A row for each event, except that what a compilation inlined joins its choice of dispatch, each method once.
 std::vector<Words> decisions_at(const report::Site& site) {
   std::vector<Words> rows;
   const report::Decision* last = nullptr;
+  std::set<std::pair<uint32_t, std::string>> inlined;
   for (const report::Decision& event : site.history) {
+    if (event.kind == "inlined" && !inlined.emplace(event.compilation, event.reason).second) continue;
     bool continues = last != nullptr && last->compilation == event.compilation && event.kind == "inlined";
     if (continues) {
       rows.back()[2] += (last->kind == "inlined" ? ", " : "; inlined ") + event.reason;
