@@ -64,7 +64,7 @@ void build_graph(Compilation& compilation) {
   } else if (method.bytecode.size() > tunables::kMaxBytecodes) {
     compilation.refusal = "it has more than " + std::to_string(tunables::kMaxBytecodes) + " bytes of bytecode";
   } else if (FrameAnalysis::of(method).has_subroutines()) {
-    compilation.refusal = "it has subroutines (jsr)";
+    compilation.refusal = "its subroutines (jsr) could not be inlined";
   } else if (FrameAnalysis::of(method).has_mixed_operands()) {
     compilation.refusal = "an operand's type depends on the path";
   } else if (Parser parser(builder, method, MethodProfile::of(method), nullptr, std::max(loop_bci, 0));

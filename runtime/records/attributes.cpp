@@ -20,6 +20,9 @@ Bytes find_defined(const Class& klass, const uint8_t* table, std::string_view na
 }
 
 const uint8_t* handler_table(const Method& method) { return method.bytecode.data() + method.bytecode.size(); }
+const uint8_t* after_handlers(const Method& method) {
+  return handler_table(method) + 2 + kHandlerBytes * method.handler_count();
+}
 
 // The entries vary in length, so finding one by its number takes an index.
 const uint8_t** index_bootstrap_methods(const Class& klass) {
@@ -56,9 +59,16 @@ Bytes find_attribute(const Member& member, std::string_view name) {
   return find_defined(*member.holder, member.attributes, name);
 }
 
-const uint8_t* code_attributes(const Method& method) {
-  return handler_table(method) + 2 + kHandlerBytes * method.handler_count();
+WrittenMethod::WrittenMethod(const Method& method) {
+  static_cast<Member&>(*this) = method;
+  argument_slots = method.argument_slots;
+  max_locals = method.max_locals;
+  max_stack = method.max_stack;
+  result_type = method.result_type;
+  if (Bytes code = find_attribute(method, "Code"); !code.empty()) bytecode = bytecode_in(code);
 }
+
+const uint8_t* code_attributes(const Method& method) { return after_handlers(WrittenMethod(method)); }
 
 BootstrapMethod bootstrap_method(Class& klass, int pool_index) {
   if (klass.bootstrap_methods == nullptr) klass.bootstrap_methods = index_bootstrap_methods(klass);
@@ -73,10 +83,16 @@ ExceptionHandler Method::handler(int index) const {
   return {read_u2(row), read_u2(row + 2), read_u2(row + 4), read_u2(row + 6)};
 }
 
+int Method::written_bci(int bci) const {
+  if (bci < 0 || bci >= std::ssize(bytecode) || bytecode.data() == WrittenMethod(*this).bytecode.data()) return bci;
+  return read_u2(after_handlers(*this) + ptrdiff_t{2} * bci);
+}
+
 int Method::line_at(int bci) const {
   int line = -1;
   int nearest = -1;
   if (bytecode.empty()) return line;
+  bci = written_bci(bci);
   for_each_attribute(*holder->pool, code_attributes(*this), [&](std::string_view attribute, Bytes body) {
     if (attribute != "LineNumberTable") return;
     for (size_t row = 2; row < body.size(); row += 4) {

@@ -34,6 +34,14 @@ Bytes find_attribute(const ConstantPool& pool, const uint8_t* table, std::string
 Bytes find_attribute(const Class& klass, std::string_view name);
 Bytes find_attribute(const Member& member, std::string_view name);
 
+// A method's declaration and its code as the class file has them. Another thread that links the class cannot change it.
+struct WrittenMethod : Method {
+  explicit WrittenMethod(const Method& method);
+};
+
+// The bytecode within the body of a Code attribute.
+inline Bytes bytecode_in(Bytes code) { return code.subspan(8, read_u4(code.data() + 4)); }
+
 // The table of attributes within the Code of a method that has bytecode.
 const uint8_t* code_attributes(const Method& method);
 

@@ -113,7 +113,8 @@ struct Method : Member {
   bool has_plain_arguments = false;
   // Set when a linked class replaces this method in its vtable.
   std::atomic<bool> is_overridden = false;
-  // As in the class file, and never rewritten. Empty if native or abstract.
+  // Empty if native or abstract. It is the class file's, unless linking has inlined subroutines. Then the handlers that
+  // follow it are followed in turn by two bytes for each of its own: the offset that it had in the class file.
   std::span<const uint8_t> bytecode;
 
   std::atomic<CompiledCode*> compiled = nullptr;
@@ -133,6 +134,8 @@ struct Method : Member {
   // These decode the Code attribute, which follows the bytecode.
   int handler_count() const;
   ExceptionHandler handler(int index) const;
+  // The offset that an instruction has in the class file.
+  int written_bci(int bci) const;
   // -1 if the class file does not say.
   int line_at(int bci) const;
 

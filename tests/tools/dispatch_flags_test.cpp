@@ -312,6 +312,16 @@ TEST(Report, CodeOfAMethodThatNeverRanIsAnError) {
   EXPECT_THAT(outcome.err, HasSubstr("Main.never never ran"));
 }
 
+TEST(Log, ShowsMethodsWithSubroutinesCompiledUnlessTooLong) {
+  Outcome outcome =
+      run_demi(kEager + Words{"--log=jit", "--add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED",
+                              source_path("tests/programs/jit/RandomSubroutines.java"), "40"});
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.err, HasSubstr("compiled Short"));
+  EXPECT_THAT(outcome.err, Not(HasSubstr("refused Short")));
+  EXPECT_THAT(outcome.err, HasSubstr("refused Long"));
+}
+
 TEST(Report, ListsAChoiceOfConstantsByClass) {
   const std::string source = R"(
 public class Main {

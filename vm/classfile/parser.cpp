@@ -126,7 +126,7 @@ class Parser {
     if (code.empty()) return;
     method.max_stack = read_u2(code.data());
     method.max_locals = read_u2(code.data() + 2);
-    method.bytecode = code.subspan(8, read_u4(code.data() + 4));
+    method.bytecode = bytecode_in(code);
   }
 
   // Returns what has the name of a Code attribute.

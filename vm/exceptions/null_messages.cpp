@@ -161,9 +161,10 @@ class NullMessage {
   std::string variable_name(const Instruction& load, uint64_t written) const {
     constexpr size_t kRowBytes = 10;
     Bytes table = find_attribute(pool_, code_attributes(method_), "LocalVariableTable");
+    int bci = method_.written_bci(load.bci);
     for (size_t offset = 2; offset + kRowBytes <= table.size(); offset += kRowBytes) {
       const uint8_t* row = &table[offset];
-      bool covers = load.bci >= read_u2(row) && load.bci <= read_u2(row) + read_u2(row + 2);
+      bool covers = bci >= read_u2(row) && bci <= read_u2(row) + read_u2(row + 2);
       if (covers && read_u2(row + 8) == load.operand) return std::string(pool_.utf8(read_u2(row + 4)));
     }
     std::string name = "<local" + std::to_string(load.operand) + ">";

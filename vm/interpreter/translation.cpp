@@ -1,6 +1,7 @@
 // Preparing a method for the interpreter, and resolving what its instructions name.
 #include "vm/interpreter/translation.h"
 
+#include "vm/bytecode/subroutines.h"
 #include "vm/compiler.h"
 #include "vm/exceptions/exceptions.h"
 #include "vm/invoke/invoke.h"
@@ -11,17 +12,8 @@
 namespace demi {
 namespace {
 
-constexpr int kFirstVersionWithoutSubroutines = 51;
 // For an appendix, for swap's copy, or for the result that a void call ignores.
 constexpr int kSpareSlots = 1;
-
-bool has_subroutines(const Method& method) {
-  if (method.holder->major_version >= kFirstVersionWithoutSubroutines) return false;
-  for (const Instruction& instruction : Instructions(method.bytecode)) {
-    if (instruction.opcode == Opcode::kJsr) return true;
-  }
-  return false;
-}
 
 Translation& new_translation(const Method& method) {
   auto& made = *new_record<Translation>();

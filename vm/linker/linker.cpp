@@ -5,6 +5,7 @@
 
 #include "runtime/code/entry_points.h"
 #include "runtime/threads/lifecycle.h"
+#include "vm/bytecode/subroutines.h"
 #include "vm/compiler.h"
 #include "vm/jdk/boot.h"
 #include "vm/linker/errors.h"
@@ -20,6 +21,12 @@ void publish(Class& klass) {
   if (klass.is_interface()) return;
   std::lock_guard guard(hierarchy_lock());
   if (klass.vtable()[0] == 0) publish_vtable(klass);
+}
+
+void modernize(Class& klass) {
+  if (klass.major_version >= kFirstVersionWithoutSubroutines) return;
+  std::lock_guard guard(hierarchy_lock());
+  for (Method& method : klass.methods) inline_subroutines(method);
 }
 
 void mark_linked(Class& klass) {
@@ -70,6 +77,7 @@ bool link_class(Thread& thread, Class& klass) {
   if (klass.super != nullptr && !link_class(thread, *klass.super)) return false;
   if (!std::ranges::all_of(klass.interfaces, [&](Class* super) { return link_class(thread, *super); })) return false;
   if (!klass.is_trusted && !check_class(thread, klass)) return false;
+  modernize(klass);
   publish(klass);
   if (the_compiler != nullptr && !klass.is_interface()) the_compiler->class_linked(thread, klass);
   mark_linked(klass);

@@ -25,7 +25,7 @@ Verify find_libverify() {
 }
 
 const char* lend(std::string_view text) { return strndup(text.data(), text.size()); }
-Method& method_of(jclass klass, jint index) { return class_of(klass).methods[index]; }
+WrittenMethod method_of(jclass klass, jint index) { return WrittenMethod(class_of(klass).methods[index]); }
 NameAndType member_at(jclass klass, jint index) { return class_of(klass).pool->member(index); }
 const char* owner_at(jclass klass, jint index) {
   return lend(class_name_at(class_of(klass), class_of(klass).pool->first(index)));

@@ -2,6 +2,7 @@
 // the stack map frame at its target.
 #include "vm/verifier/verifier.h"
 
+#include "runtime/records/attributes.h"
 #include "runtime/records/names.h"
 #include "vm/classfile/parser.h"
 #include "vm/exceptions/exceptions.h"
@@ -134,7 +135,7 @@ bool verify_class(Thread& thread, Class& klass) {
   try {
     TypeSystem types(thread, klass);
     for (const Method& method : klass.methods) {
-      if (!method.bytecode.empty()) MethodChecker(types, method).check();
+      if (WrittenMethod written(method); !written.bytecode.empty()) MethodChecker(types, written).check();
     }
     return true;
   } catch (const FormatFault& fault) {

@@ -17,6 +17,8 @@ public class Forge implements Opcodes {
         collect(m);
         m.visitInsn(ARETURN);
         m.visitLabel(body);
+        // This keeps the subroutine from being inlined.
+        m.visitInsn(NOP);
         m.visitVarInsn(ASTORE, 0);
         if (swaps) m.visitInsn(SWAP); else fresh(m);
         collect(m);
