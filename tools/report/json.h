@@ -2,6 +2,7 @@
 #pragma once
 
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "tools/report/schema.h"
 
@@ -19,8 +20,20 @@ inline std::string dump(const Json& json, int indent) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
+// The library would cast any number to an integer member, which is undefined or wrong for one that does not fit.
+template <class T>
+void read_member(const Json& record, const char* key, T& member) {
+  const Json& value = record.at(key);
+  if constexpr (std::is_integral_v<T> && !std::is_same_v<T, bool>) {
+    bool fits = value.is_number_unsigned() ? std::in_range<T>(value.get<uint64_t>())
+                                           : value.is_number_integer() && std::in_range<T>(value.get<int64_t>());
+    if (!fits) throw std::runtime_error(std::string("'") + key + "' is not a whole number within its range");
+  }
+  value.get_to(member);
+}
+
 #define DEMI_JSON_WRITE(member) json[::demi::report::json_key(#member)] = record.member;
-#define DEMI_JSON_READ(member) json.at(::demi::report::json_key(#member)).get_to(record.member);
+#define DEMI_JSON_READ(member) ::demi::report::read_member(json, ::demi::report::json_key(#member), record.member);
 #define DEMI_JSON(Record, ...)                                              \
   inline void to_json(::demi::report::Json& json, const Record& record) {   \
     NLOHMANN_JSON_PASTE(DEMI_JSON_WRITE, __VA_ARGS__)                       \
