@@ -87,9 +87,9 @@ class Snapshot {
         if (!thread_.has_exception()) thread_.pending_exception = slots.back().as_ref;
         slots.pop_back();
       }
-      push_resumed_frame(thread_, *frame->method, frame->bci,
-                         resume == Resume::kAwait ? Resumption::kAwaitCallee : Resumption::kExecute, slots,
-                         frame->lock.get().as_ref);
+      Resumption resumption = resume == Resume::kAwait ? Resumption::kAwaitCallee : Resumption::kExecute;
+      if (&*frame == &frames_.front() && thread_.has_exception()) resumption = Resumption::kThrow;
+      push_resumed_frame(thread_, *frame->method, frame->bci, resumption, slots, frame->lock.get().as_ref);
     }
   }
 

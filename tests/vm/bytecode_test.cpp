@@ -147,12 +147,19 @@ TEST(ResumedFrames, GoOnFromTheirOperandsAlone) {
 
 TEST(ResumedFrames, ThrowAPendingException) {
   Thread& thread = test::booted_vm();
-  push_two_frames(thread);
+  Method& twice = sample("twice");
+  push_resumed_frame(thread, twice, find_opcode(twice, Opcode::kImul), Resumption::kThrow, std::array<Value, 1>{-1},
+                     nullptr);
   throw_null_pointer(thread);
   resume_frames(thread, nullptr);
   EXPECT_TRUE(pending_is(thread, "java/lang/NullPointerException"));
   EXPECT_EQ(thread.top_frame, nullptr);
   take_exception(thread);
+
+  // A later frame stops at the same instruction with its operands.
+  EXPECT_EQ(call_java(thread, sample("outer"), 7).as_int, 1007);
+  push_two_frames(thread);
+  EXPECT_EQ(resume_frames(thread, nullptr).as_int, 1207);
 }
 
 }  // namespace

@@ -39,6 +39,8 @@ enum class Resumption : uint8_t {
   kExecute,
   // The instruction is a call whose arguments are gone from the stack. The frame above will return to it.
   kAwaitCallee,
+  // The pending exception is thrown at the offset. The operand stack may have any depth.
+  kThrow,
 };
 
 // Pushes the frame of a method that is under way, oldest first. `slots` is all its local variables, then its operand
@@ -46,8 +48,8 @@ enum class Resumption : uint8_t {
 void push_resumed_frame(Thread& thread, Method& method, int bci, Resumption resumption, std::span<const Value> slots,
                         Object* locked);
 
-// Interprets until the frames above `base` (null for all of them) have returned. A pending exception is first thrown
-// in the top frame, at its offset; without one the top frame is kExecute.
+// Interprets until the frames above `base` (null for all of them) have returned. The top frame is kThrow if an
+// exception is pending, and else kExecute.
 Value resume_frames(Thread& thread, const InterpretedFrame* base);
 
 }  // namespace demi

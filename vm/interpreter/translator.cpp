@@ -3,6 +3,7 @@
 #include <bit>
 #include <mutex>
 
+#include "runtime/base/fatal.h"
 #include "vm/bytecode/stack_effect.h"
 #include "vm/interpreter/step_writer.h"
 #include "vm/interpreter/translation.h"
@@ -350,6 +351,7 @@ const Step* translate(Method& method, Translation& translation, int bci, int dep
 }
 
 const Step* resumption_step(Method& method, Translation& translation, int bci, int depth, Resumption resumption) {
+  if (resumption == Resumption::kThrow) return &kUnwindStep;
   std::lock_guard guard(translation_lock);
   if (translation.resumptions == nullptr) {
     translation.resumptions = new_records<Low<const Step>>(method.bytecode.size()).data();
@@ -357,6 +359,8 @@ const Step* resumption_step(Method& method, Translation& translation, int bci, i
   // No instruction starts at the second byte of a call.
   Low<const Step>& step = translation.resumptions[bci + (resumption == Resumption::kAwaitCallee ? 1 : 0)];
   if (step == nullptr) step = Translator(method, translation, depth).resumption(bci, resumption);
+  // The step is shared by all frames that stop here, and holds the depth of the first.
+  DEMI_CHECK(step->result == translation.stack_base + depth);
   return step;
 }
 
