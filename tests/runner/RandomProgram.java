@@ -187,7 +187,7 @@ final class RandomProgram {
             add("try { mix(" + call + ")); } catch (RuntimeException e) { mix(e.getClass().getName().length()); }");
         }
         add("}");
-        forEachType("mix($tStatic); for ($T value : $tArray) mix(value); for (C0 object : objects) mix(object.$t);");
+        forEachType("mix($tStatic); for ($T value : $tArray) mix(value); for (C0 object : objects) if (object != null) mix(object.$t);");
         add("return sum;");
         add("}");
     }
