@@ -1,10 +1,9 @@
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_library(DEMI_ZYDIS Zydis REQUIRED)
-# The lab spends its time waiting for other processes, and its libraries are slow to optimize.
-add_compile_options(-O0 -g0)
-# Its copy of the JSON parser may be the one that is linked, and that reads a report for every process.
-set_source_files_properties(results.cpp PROPERTIES COMPILE_OPTIONS -O1)
+# The lab parses a report for every process. The linker keeps any one copy of an inline function, so one unoptimized file
+# would slow the parser down; more than -O1 only slows the build.
+add_compile_options(-O1 -g0)
 
 # The experiment's Java source becomes a string in the program, which then needs no other file.
 file(READ DispatchLoop.java loop_source)
