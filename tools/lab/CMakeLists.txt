@@ -2,7 +2,7 @@ find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_library(DEMI_ZYDIS Zydis REQUIRED)
 # The lab parses a report for every process. The linker keeps any one copy of an inline function, so one unoptimized file
-# would slow the parser down; more than -O1 only slows the build.
+# would slow the parser down.
 add_compile_options(-O1 -g0)
 
 # The experiment's Java source becomes a string in the program, which then needs no other file.
