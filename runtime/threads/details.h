@@ -1,11 +1,14 @@
 // What the files of runtime/threads share, and show to nobody but the collector.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <cstdint>
+#include <vector>
 
 #include "runtime/heap/roots.h"
 #include "runtime/threads/futex.h"
+#include "runtime/threads/inspection.h"
 #include "runtime/threads/thread.h"
 
 namespace demi {
@@ -26,6 +29,11 @@ struct ThreadDetails {
 
   // The monitor that the thread is blocked on, or waits in.
   const Monitor* awaited_monitor = nullptr;
+  // From the oldest.
+  std::vector<NotedLock> noted_locks;
+  // By WaitKind, without the time of the wait that is going on; and when that began, or zero if it is not timed.
+  std::array<WaitTally, 2> waits{};
+  int64_t wait_began_ns = 0;
   // Zero until the native thread runs.
   std::atomic<clockid_t> processor_clock = 0;
 
@@ -61,7 +69,7 @@ void wait_until(Thread& thread, Deadline deadline, Condition is_done) {
 
 // Puts the lock word back into each object whose monitor is idle. The world is stopped, and nothing has moved yet.
 void deflate_monitors();
-// The objects of the monitors that are left.
+// The objects of the monitors that are left, and of the noted locks.
 void visit_monitors(RootVisitor& visitor);
 
 }  // namespace demi

@@ -50,6 +50,8 @@ struct ThreadRecord : Thread {
 };
 
 thread_local Thread* current_thread = nullptr;
+// Of a thread that native code made, from before it was attached.
+thread_local sigset_t mask_before_attaching;
 size_t default_stack_bytes = kMiB;
 
 std::mutex records_lock;
@@ -78,6 +80,7 @@ void discard(Thread& thread) {
   munmap(at_address<void>(details.memory.begin), details.memory.size());
   details.has_permit = false;
   details.processor_clock = 0;
+  details.waits = {};
   details.buffer_bytes = details.crossing_bytes = details.discounted_bytes = 0;
   thread.allocation_top = thread.allocation_end = thread.stack_floor = 0;
   thread.pending_exception = thread.java_thread = nullptr;
@@ -122,8 +125,17 @@ void set_stack_floor(Thread& thread, uintptr_t floor) {
   thread.stack_limit.compare_exchange_strong(old_floor, floor);
 }
 
+// Null checks and mapped files depend on handlers, and a fault whose signal is blocked kills the process.
+void unblock_fault_signals() {
+  sigset_t faults;
+  sigemptyset(&faults);
+  for (int number : {SIGSEGV, SIGBUS, SIGILL, SIGFPE}) sigaddset(&faults, number);
+  pthread_sigmask(SIG_UNBLOCK, &faults, &mask_before_attaching);
+}
+
 void bind_to_native_thread(Thread& thread, uintptr_t stack_floor) {
   current_thread = &thread;
+  unblock_fault_signals();
   clockid_t clock{};
   pthread_getcpuclockid(pthread_self(), &clock);
   thread.details->processor_clock = clock;
@@ -199,6 +211,7 @@ Thread* attach_current_thread() {
 
 void detach_current_thread(Thread& thread) {
   release_signal_stack(thread);
+  pthread_sigmask(SIG_SETMASK, &mask_before_attaching, nullptr);
   current_thread = nullptr;
   discard(thread);
 }
@@ -232,6 +245,15 @@ void discount_tier_crossings(Thread& thread) {
 int64_t processor_time_ns(const Thread& thread) {
   clockid_t clock = thread.details->processor_clock;
   return clock != 0 ? read_clock_ns(clock) : 0;
+}
+
+// The low bits of a thread's clock say what Linux counts on it. User time is sampled, so it may run ahead of the whole.
+int64_t user_time_ns(const Thread& thread) {
+  constexpr clockid_t kCountedMask = 3;
+  constexpr clockid_t kCountsUserTime = 1;
+  clockid_t clock = thread.details->processor_clock;
+  if (clock == 0) return 0;
+  return std::min(read_clock_ns((clock & ~kCountedMask) | kCountsUserTime), read_clock_ns(clock));
 }
 
 ExtraStack::ExtraStack(Thread& thread)

@@ -3,6 +3,7 @@
 // deflates: a running thread that has read a lock word can use its monitor, and one that blocks counts as a user first.
 #include "runtime/threads/monitors.h"
 
+#include <algorithm>
 #include <mutex>
 #include <vector>
 
@@ -226,6 +227,34 @@ bool holds_monitor(Thread& thread, Object* object) {
                                      : is_thin_lock_of(word, thread);
 }
 
+void enter_noted_monitor(Thread& thread, Object* object, const InterpretedFrame* frame) {
+  thread.details->noted_locks.push_back({frame, object});
+  enter_monitor(thread, object);
+}
+
+bool exit_noted_monitor(Thread& thread, Object* object, const InterpretedFrame* frame) {
+  std::vector<NotedLock>& notes = thread.details->noted_locks;
+  auto note = std::find_if(notes.rbegin(), notes.rend(),
+                           [&](const NotedLock& each) { return each.frame == frame && each.object == object; });
+  if (note == notes.rend()) return false;
+  notes.erase(std::prev(note.base()));
+  return exit_monitor(thread, object);
+}
+
+bool exit_noted_monitors(Thread& thread, const InterpretedFrame* frame) {
+  std::vector<NotedLock>& notes = thread.details->noted_locks;
+  size_t count = notes.size();
+  // Only native code's notes can be younger than the frame's.
+  for (size_t i = count; i-- > 0 && (notes[i].frame == frame || notes[i].frame == nullptr);) {
+    if (notes[i].frame != frame) continue;
+    exit_monitor(thread, notes[i].object);
+    notes.erase(notes.begin() + static_cast<ptrdiff_t>(i));
+  }
+  return notes.size() != count;
+}
+
+std::span<const NotedLock> noted_locks(const Thread& thread) { return thread.details->noted_locks; }
+
 WaitResult wait_on_monitor(Thread& thread, Object* object, Deadline deadline) {
   if (!holds_monitor(thread, object)) return WaitResult::kNotOwner;
   if (take_interrupt(thread)) return WaitResult::kInterrupted;
@@ -296,6 +325,9 @@ void deflate_monitors() {
 
 void visit_monitors(RootVisitor& visitor) {
   for (Monitor* monitor : *live_monitors) visitor.visit(monitor->object);
+  for (Thread* thread : all_threads()) {
+    for (NotedLock& note : thread->details->noted_locks) visitor.visit(note.object);
+  }
 }
 
 }  // namespace demi

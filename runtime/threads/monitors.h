@@ -1,4 +1,4 @@
-// Java's monitors and identity hashes, which share the lock word. Frames keep no record of what they have locked.
+// Java's monitors and identity hashes, which share the lock word.
 #pragma once
 
 #include <cstdint>
@@ -14,6 +14,14 @@ void enter_monitor(Thread& thread, Object* object);
 // False if the thread does not hold it. Never blocks or collects.
 bool exit_monitor(Thread& thread, Object* object);
 bool holds_monitor(Thread& thread, Object* object);
+
+// A frame with structured locking keeps no record of its monitors, for its bytecode shows them. All others are noted
+// with the frame that entered them, which is null for native code.
+void enter_noted_monitor(Thread& thread, Object* object, const InterpretedFrame* frame);
+// False if there is no such note. A frame is the thread's youngest. Neither function blocks or collects.
+bool exit_noted_monitor(Thread& thread, Object* object, const InterpretedFrame* frame);
+// Whether there were any.
+bool exit_noted_monitors(Thread& thread, const InterpretedFrame* frame);
 
 enum class WaitResult : uint8_t { kWoken, kInterrupted, kNotOwner };
 // Object.wait(). An interrupt that it reports is cleared.

@@ -1,6 +1,7 @@
 #include "runtime/threads/waiting.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "runtime/heap/object.h"
 #include "runtime/threads/details.h"
@@ -16,10 +17,38 @@ std::atomic<bool>& interrupt_flag(Thread& thread) {
   return thread.java_thread->at<std::atomic<bool>>(thread_layout.interrupted);
 }
 
+ThreadStatus& status_of(const Thread& thread) { return thread.java_thread->at<ThreadStatus>(thread_layout.status); }
+
+std::optional<WaitKind> wait_kind_of(ThreadStatus status) {
+  if (status == ThreadStatus::kBlocked) return WaitKind::kBlocked;
+  return status > ThreadStatus::kRunnable ? std::optional(WaitKind::kWaiting) : std::nullopt;
+}
+
+WaitTally& tally_of(const Thread& thread, WaitKind kind) { return thread.details->waits[static_cast<size_t>(kind)]; }
+
 }  // namespace
 
 void set_status(Thread& thread, ThreadStatus status) {
-  if (thread.java_thread != nullptr) thread.java_thread->at<ThreadStatus>(thread_layout.status) = status;
+  if (thread.java_thread == nullptr) return;
+  std::optional<WaitKind> ended = wait_kind_of(std::exchange(status_of(thread), status));
+  std::optional<WaitKind> begun = wait_kind_of(status);
+  if (ended == begun) return;
+  int64_t now = times_waits.load(std::memory_order_relaxed) ? monotonic_ns() : 0;
+  int64_t began = std::exchange(thread.details->wait_began_ns, now);
+  if (ended && began != 0 && now != 0) tally_of(thread, *ended).ns += now - began;
+  if (begun) ++tally_of(thread, *begun).count;
+}
+
+WaitTally wait_tally(const Thread& thread, WaitKind kind) {
+  WaitTally tally = tally_of(thread, kind);
+  int64_t began = thread.details->wait_began_ns;
+  if (began != 0 && wait_kind_of(status_of(thread)) == kind) tally.ns += monotonic_ns() - began;
+  return tally;
+}
+
+void reset_wait_times(Thread& thread) {
+  for (WaitTally& tally : thread.details->waits) tally.ns = 0;
+  thread.details->wait_began_ns = 0;
 }
 
 Deadline deadline_after(int64_t count, int64_t unit_ns) {

@@ -1,9 +1,8 @@
 // Starting the class library in the order that it expects, and stopping it.
 #include "vm/jdk/boot.h"
 
-#include <unistd.h>
-
 #include <cstdio>
+#include <cstdlib>
 #include <initializer_list>
 
 #include "runtime/threads/lifecycle.h"
@@ -28,14 +27,9 @@ constinit KnownField<Object*> system_loader{class_loader_class, "scl"};
 constinit KnownClass shutdown_class{"java/lang/Shutdown"};
 constinit KnownMethod run_shutdown{shutdown_class, "shutdown", "()V"};
 
-[[noreturn]] void end_process(int status) {
-  std::fflush(nullptr);
-  _exit(status);
-}
-
 [[noreturn]] void fail_to_start(const std::string& reason) {
   std::fprintf(stderr, "demi: cannot start the class library in %s: %s\n", vm_options.jdk_home.c_str(), reason.c_str());
-  end_process(1);
+  std::exit(1);
 }
 
 void require(const std::string& problem) {
@@ -73,7 +67,7 @@ void start_library(Thread& thread) {
   prepare_errors(thread);
   require_no_exception(thread);
 
-  if (!start_module_system(thread) && !thread.has_exception()) end_process(1);
+  if (!start_module_system(thread) && !thread.has_exception()) end_process(thread, 1);
   require_no_exception(thread);
   call_java(thread, init_phase3.get());
   require_no_exception(thread);
@@ -114,7 +108,7 @@ void shut_down_vm(Thread& thread, int status) {
 
 void halt_vm(Thread& thread, int status) {
   if (before_halt != nullptr) before_halt(thread, status);
-  end_process(status);
+  end_process(thread, status);
 }
 
 }  // namespace demi

@@ -40,13 +40,19 @@ void count_signal(int number) {
 // Not SIG_IGN, which child processes would inherit.
 void drop_signal(int /*number*/) {}
 
-// Returns the handler before.
+// Returns the handler before. The process may have been started with the signal blocked; the main thread, which
+// lasts as long as the process, takes the shutdown signals, and the threads and processes that it starts inherit that.
 sighandler_t set_handler(int number, sighandler_t handler) {
   struct sigaction action {};
   struct sigaction previous {};
   action.sa_handler = handler;
   action.sa_flags = SA_RESTART;
-  return sigaction(number, &action, &previous) == 0 ? previous.sa_handler : SIG_ERR;
+  if (sigaction(number, &action, &previous) != 0) return SIG_ERR;
+  sigset_t handled;
+  sigemptyset(&handled);
+  sigaddset(&handled, number);
+  pthread_sigmask(SIG_UNBLOCK, &handled, nullptr);
+  return previous.sa_handler;
 }
 
 void deliver(Thread& thread, int number) {

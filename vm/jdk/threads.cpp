@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
 #include <mutex>
 #include <string>
 #include <vector>
@@ -60,7 +61,7 @@ void count_thread(bool is_daemon, int change) {
   if (change > 0) ++counts.started;
   if (is_daemon) {
     counts.daemons += change;
-  } else if ((user_threads += change) == 0) {
+  } else if ((user_threads += change) <= 1) {
     futex_wake(user_threads);
   }
 }
@@ -216,16 +217,7 @@ constexpr BuiltinMethod kObjectMethods[] = {
 };
 const BuiltinTable kObjectTable("java/lang/Object", kObjectMethods);
 
-}  // namespace
-
-bool make_main_thread(Thread& thread) {
-  thread_layout = {thread_field::status.offset(), thread_field::interrupted.offset()};
-  describe_reference_fields();
-  return fill_unsafe_constants(thread) && make_groups(thread) && thread_class.initialized(thread) != nullptr &&
-         make_java_thread(thread, "main", nullptr, false);
-}
-
-bool make_java_thread(Thread& thread, std::string_view name, Object* group, bool is_daemon) {
+bool construct_java_thread(Thread& thread, std::string_view name, Object* group, bool is_daemon, bool joins_group) {
   HandleScope scope(thread);
   Handle parent = scope.keep(group != nullptr ? group : main_group->get());
   Handle text = scope.keep(name.empty() ? nullptr : new_string(thread, name));
@@ -235,15 +227,29 @@ bool make_java_thread(Thread& thread, std::string_view name, Object* group, bool
   join_records(thread, made.get());
   thread_field::priority.set(made.get(), kNormalPriority);
   call_java(thread, (text ? init_named_thread : init_unnamed_thread).get(), made, parent, text);
-  if (!thread.has_exception()) call_java(thread, add_to_group.get(), parent, made);
+  thread_field::daemon.set(made.get(), is_daemon);
+  if (joins_group && !thread.has_exception()) call_java(thread, add_to_group.get(), parent, made);
   if (thread.has_exception()) {
     thread_field::record.set(std::exchange(thread.java_thread, nullptr), nullptr);
     return false;
   }
-  thread_field::daemon.set(made.get(), is_daemon);
   set_status(thread, ThreadStatus::kRunnable);
   count_thread(is_daemon, 1);
   return true;
+}
+
+}  // namespace
+
+bool make_main_thread(Thread& thread) {
+  thread_layout = {thread_field::status.offset(), thread_field::interrupted.offset()};
+  describe_reference_fields();
+  // System.initPhase1 adds this one to its group.
+  return fill_unsafe_constants(thread) && make_groups(thread) && thread_class.initialized(thread) != nullptr &&
+         construct_java_thread(thread, "main", nullptr, false, false);
+}
+
+bool make_java_thread(Thread& thread, std::string_view name, Object* group, bool is_daemon) {
+  return construct_java_thread(thread, name, group, is_daemon, true);
 }
 
 void end_java_thread(Thread& thread) {
@@ -251,6 +257,7 @@ void end_java_thread(Thread& thread) {
   call_java(thread, exit_method.get(), thread.java_thread.get());
   take_exception(thread);
   release_env(thread);
+  exit_noted_monitors(thread, nullptr);
 
   enter_monitor(thread, thread.java_thread);
   set_status(thread, ThreadStatus::kTerminated);
@@ -263,12 +270,21 @@ void end_java_thread(Thread& thread) {
 
 void outlive_user_threads(Thread& thread) {
   end_java_thread(thread);
-  {
-    Blocked blocked(thread);
-    while (uint32_t left = user_threads) futex_wait(user_threads, left);
-  }
   // The main group destroys itself with its last thread, if the program has made it a daemon group.
-  if (!make_java_thread(thread, "DestroyJavaVM", system_thread_group(), false)) take_exception(thread);
+  for (Ref* group : {main_group, system_group}) {
+    if (make_java_thread(thread, "DestroyJavaVM", *group, false)) break;
+    take_exception(thread);
+  }
+  uint32_t own = thread.java_thread != nullptr ? 1 : 0;
+  Blocked blocked(thread);
+  for (uint32_t left = user_threads; left > own; left = user_threads) futex_wait(user_threads, left);
+}
+
+void end_process(Thread& thread, int status) {
+  is_halted = true;
+  StoppedWorld for_good(thread);
+  Blocked as_native_code_expects(thread);
+  std::exit(status);
 }
 
 Thread* thread_of(Object* java_thread) { return thread_field::record.get(java_thread); }

@@ -1,6 +1,7 @@
 // The life of a Java thread: what joins a java.lang.Thread to a Thread of the VM.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <string_view>
 
@@ -14,11 +15,17 @@ bool make_main_thread(Thread& thread);
 
 // Gives an attached thread its object. An empty name is "Thread-N", and a null group is the main one.
 bool make_java_thread(Thread& thread, std::string_view name, Object* group, bool is_daemon);
-// Reports a pending exception as uncaught, runs Thread.exit() and wakes those who join the thread. It stays attached,
-// with no object and no JNIEnv.
+// Reports a pending exception as uncaught, runs Thread.exit(), releases the monitors that native code has left held,
+// and wakes those who join the thread. It stays attached, with no object and no JNIEnv.
 void end_java_thread(Thread& thread);
 // Ends the main thread, and waits until only daemons are left. The thread then has a new object, for the shutdown.
 void outlive_user_threads(Thread& thread);
+
+// Stops every other thread's Java code, and then exits as a C program does: native libraries' exit handlers and
+// destructors run, and their streams are flushed.
+[[noreturn]] void end_process(Thread& thread, int status);
+// From then on a native thread that would attach or detach must not wait for the world: an exit handler may join it.
+inline std::atomic<bool> is_halted = false;
 
 // Null unless the Java thread is alive.
 Thread* thread_of(Object* java_thread);

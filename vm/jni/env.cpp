@@ -40,6 +40,7 @@ jint get_env(JavaVM* /*vm*/, void** env, jint version) {
 template <bool is_daemon>
 jint attach(JavaVM* vm, void** env, void* raw_arguments) {
   if (Thread::current() == nullptr) {
+    if (is_halted) return JNI_ERR;
     Thread* thread = attach_current_thread();
     if (thread == nullptr) return JNI_ENOMEM;
     JavaVMAttachArgs none{};
@@ -60,7 +61,7 @@ jint attach(JavaVM* vm, void** env, void* raw_arguments) {
 
 jint detach(JavaVM* /*vm*/) {
   Thread* thread = Thread::current();
-  if (thread == nullptr) return JNI_OK;
+  if (thread == nullptr || is_halted) return JNI_OK;
   if (thread->top_frame != nullptr) return JNI_ERR;
   end_blocking(*thread);
   end_java_thread(*thread);

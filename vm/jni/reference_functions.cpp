@@ -106,12 +106,12 @@ jint lock(Thread& thread, Object* object) {
     throw_null_pointer(thread);
     return JNI_ERR;
   }
-  enter_monitor(thread, object);
+  enter_noted_monitor(thread, object, nullptr);
   return JNI_OK;
 }
 
 jint unlock(Thread& thread, Object* object) {
-  if (object != nullptr && exit_monitor(thread, object)) return JNI_OK;
+  if (object != nullptr && (exit_noted_monitor(thread, object, nullptr) || exit_monitor(thread, object))) return JNI_OK;
   object == nullptr ? throw_null_pointer(thread)
                     : throw_new(thread, "java/lang/IllegalMonitorStateException", "current thread is not owner");
   return JNI_ERR;
