@@ -1,5 +1,7 @@
 #include "jit/execution/perf_map.h"
 
+#include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -18,7 +20,11 @@ std::FILE* file = nullptr;
 void open_perf_map() {
   // perf looks nowhere else.
   std::string path = "/tmp/perf-" + std::to_string(getpid()) + ".map";
-  file = std::fopen(path.c_str(), "we");
+  // Anyone can put a link there. Only what an earlier process of this user has left is replaced.
+  struct stat status {};
+  if (lstat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) && status.st_uid == geteuid()) unlink(path.c_str());
+  int descriptor = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_NOFOLLOW | O_CLOEXEC, S_IRUSR | S_IWUSR);
+  if (descriptor >= 0) file = fdopen(descriptor, "w");
   if (file == nullptr) std::fprintf(stderr, "demi: cannot write %s: %s\n", path.c_str(), std::strerror(errno));
 }
 

@@ -260,13 +260,13 @@ TEST_F(Launcher, TheCacheChangesNothingButTheTime) {
 }
 
 TEST_F(Launcher, TheCacheIsBounded) {
-  write("cache/demi/entry-old", "");
+  write("cache/demi/entry-v2-old", "");
   chmod((folder / "cache/demi").c_str(), S_IRWXU);
-  std::filesystem::resize_file(folder / "cache/demi/entry-old", 64 << 20);
-  std::filesystem::last_write_time(folder / "cache/demi/entry-old",
+  std::filesystem::resize_file(folder / "cache/demi/entry-v2-old", 64 << 20);
+  std::filesystem::last_write_time(folder / "cache/demi/entry-v2-old",
                                    std::filesystem::file_time_type::clock::now() - std::chrono::hours(1));
   EXPECT_EQ(echo({}, {"ran"}).out, "ran\n");
-  EXPECT_THAT(cache_files(), testing::ElementsAre(Not(HasSubstr("entry-old"))));
+  EXPECT_THAT(cache_files(), testing::ElementsAre(Not(HasSubstr("entry-v2-old"))));
 }
 
 }  // namespace

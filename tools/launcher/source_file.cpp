@@ -1,15 +1,10 @@
 #include "tools/launcher/source_file.h"
 
-#include <sys/stat.h>
-
-#include <algorithm>
-#include <clocale>
 #include <optional>
 
 #include "runtime/base/fatal.h"
-#include "runtime/base/files.h"
 #include "runtime/records/unicode.h"
-#include "tools/launcher/argument_text.h"
+#include "tools/launcher/source_key.h"
 #include "vm/exceptions/exceptions.h"
 #include "vm/interpreter/interpreter.h"
 #include "vm/jdk/arrays.h"
@@ -23,64 +18,12 @@
 namespace demi {
 namespace {
 
-constexpr size_t kMaxCachedSource = 4 * kMiB;
-constexpr int kMaxStampedFiles = 2000;
 constexpr std::string_view kLauncherClass = "com/sun/tools/javac/launcher/Main";
 
 // Then the name and the bytes of each class.
 enum Part : uint8_t { kMainClass, kWarnings, kFirstClass };
 
 constinit KnownField<Object*> system_err{system_class, "err"};
-
-bool is_folder(const std::string& path) {
-  struct stat status {};
-  return stat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode);
-}
-
-// False if there are too many files.
-bool stamp_classes(const std::string& folder, std::string& key, int& budget) {
-  for (const std::string& name : list_folder(folder)) {
-    std::string path = (folder + "/").append(name);
-    if (name.ends_with(".class")) key += path + file_stamp(path);
-    if (--budget < 0 || (is_folder(path) && !stamp_classes(path, key, budget))) return false;
-  }
-  return true;
-}
-
-// The compiler can reach a folder's classes only from one at its top, or from a package that the source names.
-bool is_within_reach(const std::string& folder, std::string_view source) {
-  bool may_hide_names = source.find("\\u") != std::string_view::npos || !is_ascii(source);
-  return std::ranges::any_of(list_folder(folder), [&](const std::string& name) {
-    if (name.ends_with(".class")) return true;
-    return (may_hide_names || source.find(name) != std::string_view::npos) && is_folder(folder + "/" + name);
-  });
-}
-
-// All that could change what the compiler makes or prints; nothing if that cannot be known cheaply. A jar may name
-// further jars, so it cannot.
-std::optional<std::string> cache_key(const CommandLine& line) {
-  auto is_path = [](const auto& property) {
-    return property.first.starts_with("jdk.module.") && property.first.find(".pat") != std::string::npos;
-  };
-  struct stat status {};
-  if (stat(line.target.c_str(), &status) != 0 || !S_ISREG(status.st_mode) ||
-      std::ranges::any_of(line.vm.properties, is_path))
-    return std::nullopt;
-  std::optional<std::string> source = read_file(line.target, kMaxCachedSource);
-  if (!source) return std::nullopt;
-  // The library has set the locale, from which come the encoding and the language of warnings.
-  std::vector<std::string> facts{"source", line.target, *source, std::setlocale(LC_ALL, nullptr), *line.class_path};
-  facts.insert(facts.end(), line.vm.arguments.begin(), line.vm.arguments.end());
-  std::string key;
-  for (const std::string& fact : facts) key += std::to_string(fact.size()) + ":" + fact;
-  int budget = kMaxStampedFiles;
-  for (const std::string& entry : split(*line.class_path, ':')) {
-    std::string folder = entry.empty() ? "." : entry;
-    if (!is_folder(folder) && !file_stamp(folder).empty()) return std::nullopt;
-    if (is_within_reach(folder, *source) && !stamp_classes(folder, key, budget)) return std::nullopt;
-  }
-  return key;
-}
 
 // Java calls by name, whose results are handles. Once one has thrown, the rest do nothing.
 class Script {
@@ -141,11 +84,15 @@ class SourceRun {
   SourceRun(Thread& thread, const CommandLine& line) : thread_(thread), line_(line) {}
 
   int run() {
-    std::optional<std::string> key = cache_key(line_);
+    Handle options = javac_options();
+    Handle options_text = java_.call(options, "toString(");
+    if (thread_.has_exception()) return fail();
+    auto current_key = [&] { return source_key(line_, to_modified_utf8(options_text.get())); };
+    std::optional<std::string> key = current_key();
     CacheEntry entry(key.value_or(""));
-    Handle main_class = entry.parts().empty() ? compile() : load(entry.parts());
-    // The source may have changed meanwhile.
-    if (key && entry.parts().empty() && !thread_.has_exception() && key == cache_key(line_)) save(entry, main_class);
+    Handle main_class = entry.parts().empty() ? compile(options) : load(entry.parts());
+    // Files may have changed meanwhile.
+    if (key && entry.parts().empty() && !thread_.has_exception() && key == current_key()) save(entry, main_class);
     java_.call(launcher_, "execute(", main_class, java_.words(line_.program_arguments), context_);
     return thread_.has_exception() ? fail() : 0;
   }
@@ -163,10 +110,13 @@ class SourceRun {
     });
   }
 
-  Handle compile() {
+  Handle javac_options() {
     std::vector<std::string> flags = line_.vm.arguments;
     if (!line_.class_path->empty()) flags.push_back("--class-path=" + *line_.class_path);
-    Handle options = java_.call(launcher_, "getJavacOpts(", java_.words(flags));
+    return java_.call(launcher_, "getJavacOpts(", java_.words(flags));
+  }
+
+  Handle compile(Handle options) {
     Handle file = java_.call(launcher_, "getFile(", java_.words({&line_.target, 1}));
     Handle main_class = java_.call(launcher_, "compile(", file, options, context_);
     Handle failure = new_handle(thread_, take_exception(thread_));

@@ -1,5 +1,5 @@
-// A file holds a checksum of the rest, then the key and each part, every one after its length and padded to 8 bytes.
-// It is written under another name and then renamed, so a reader sees all of one version.
+// A file holds a checksum of the rest, then a digest of the key and each part, every one after its length and padded to
+// 8 bytes. It is written under another name and then renamed, so a reader sees all of one version.
 #include "vm/startup/cache.h"
 
 #include <fcntl.h>
@@ -20,6 +20,8 @@ namespace {
 
 using Word = uint64_t;
 constexpr std::string_view kPrefix = "entry-";
+// Follows the prefix. An entry in another format is deleted, since it may hold what this one must not.
+constexpr std::string_view kFormat = "v2-";
 
 Word checksum(std::string_view bytes) { return std::hash<std::string_view>()(bytes); }
 Word first_word(std::string_view bytes) { return *reinterpret_cast<const Word*>(bytes.data()); }
@@ -50,7 +52,11 @@ void trim(const std::string& folder) {
     std::string path = (folder + "/").append(name);
     struct stat status {};
     if (!name.starts_with(kPrefix) || stat(path.c_str(), &status) != 0) continue;
-    files.emplace_back(status.st_mtime, align_up(status.st_size, status.st_blksize), path);
+    if (name.substr(kPrefix.size()).starts_with(kFormat)) {
+      files.emplace_back(status.st_mtime, align_up(status.st_size, status.st_blksize), path);
+    } else {
+      unlink(path.c_str());
+    }
   }
   std::ranges::sort(files, std::greater());
   size_t total = 0;
@@ -78,9 +84,12 @@ CacheEntry::CacheEntry(std::string_view key) {
   if (vm_options.cache_folder.empty()) return;
   std::string build = file_stamp("/proc/self/exe");
   if (build.empty()) return;
-  key_ = build + file_stamp(vm_options.jdk_home + "/lib/modules") + vm_options.jdk_home + '\0';
-  key_ += key;
-  path_ = (vm_options.cache_folder + "/").append(kPrefix) + std::to_string(checksum(key_));
+  std::string whole_key = build + file_stamp(vm_options.jdk_home + "/lib/modules") + vm_options.jdk_home + '\0';
+  whole_key += key;
+  // The name and the digest each carry 64 bits of the key.
+  std::string name = std::to_string(checksum(whole_key));
+  digest_ = word_bytes(checksum(name + whole_key));
+  path_ = (vm_options.cache_folder + "/").append(kPrefix).append(kFormat) + name;
   map_file();
   split_into_parts();
 }
@@ -109,14 +118,14 @@ void CacheEntry::split_into_parts() {
     parts_.push_back(rest.substr(sizeof(Word), first_word(rest)));
     rest.remove_prefix(sizeof(Word) + align_up(first_word(rest), sizeof(Word)));
   }
-  bool is_hit = rest.empty() && !parts_.empty() && parts_.front() == key_;
+  bool is_hit = rest.empty() && !parts_.empty() && parts_.front() == digest_;
   parts_.erase(parts_.begin(), is_hit ? parts_.begin() + 1 : parts_.end());
 }
 
 void CacheEntry::write(std::span<const std::string> parts) const {
   if (path_.empty() || !make_private_folder(vm_options.cache_folder)) return;
   std::string bytes;
-  append_part(bytes, key_);
+  append_part(bytes, digest_);
   for (const std::string& part : parts) append_part(bytes, part);
   bytes.insert(0, word_bytes(checksum(bytes)));
 

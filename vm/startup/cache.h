@@ -19,7 +19,8 @@ std::string file_stamp(const std::string& path);
 
 class CacheEntry {
  public:
-  // The key need not mention this build of the VM, or the JDK.
+  // The key need not mention this build of the VM, or the JDK. Only its digest is stored, but a guess can be checked
+  // against that: leave secrets out.
   explicit CacheEntry(std::string_view key);
   ~CacheEntry();
   CacheEntry(const CacheEntry&) = delete;
@@ -33,7 +34,7 @@ class CacheEntry {
   void map_file();
   void split_into_parts();
 
-  std::string key_;
+  std::string digest_;
   std::string path_;
   std::string_view mapping_;
   std::vector<std::string_view> parts_;
