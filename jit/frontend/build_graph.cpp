@@ -6,6 +6,7 @@
 #include "jit/frontend/parser.h"
 #include "jit/tunables.h"
 #include "vm/bytecode/frame_analysis.h"
+#include "vm/bytecode/lock_analysis.h"
 
 namespace demi::jit {
 namespace {
@@ -65,6 +66,8 @@ void build_graph(Compilation& compilation) {
     compilation.refusal = "it has more than " + std::to_string(tunables::kMaxBytecodes) + " bytes of bytecode";
   } else if (FrameAnalysis::of(method).has_subroutines()) {
     compilation.refusal = "its subroutines (jsr) could not be inlined";
+  } else if (!has_structured_locking(method)) {
+    compilation.refusal = "it may not exit just the monitors that it enters";
   } else if (FrameAnalysis::of(method).has_mixed_operands()) {
     compilation.refusal = "an operand's type depends on the path";
   } else if (Parser parser(builder, method, MethodProfile::of(method), nullptr, std::max(loop_bci, 0));

@@ -5,6 +5,7 @@
 #include "jit/frontend/parser.h"
 #include "jit/tunables.h"
 #include "vm/bytecode/frame_analysis.h"
+#include "vm/bytecode/lock_analysis.h"
 #include "vm/jdk/builtins.h"
 
 namespace demi::jit {
@@ -44,7 +45,7 @@ std::string_view Parser::inlining_obstacle(Method& callee, Arguments arguments) 
   if (bytes == 0 || callee.has(kDontInline) || find_builtin(callee) != nullptr) return "it has no bytecode to inline";
   if (depth_ >= kMaxForcedDepth || nodes > 3 * kFullGraph) return "the graph is full";
   if (bytes > kMaxBytecodes || FrameAnalysis::of(callee).has_subroutines() ||
-      FrameAnalysis::of(callee).has_mixed_operands())
+      FrameAnalysis::of(callee).has_mixed_operands() || !has_structured_locking(callee))
     return "it cannot be compiled";
   if (callee.has(kForceInline) || callee.has(kLambdaForm)) return {};
 

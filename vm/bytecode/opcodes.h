@@ -286,6 +286,9 @@ constexpr bool is_array_store(Opcode opcode) { return is_between(opcode, Opcode:
 constexpr bool is_shuffle(Opcode opcode) { return is_between(opcode, Opcode::kPop, Opcode::kSwap); }
 constexpr bool is_conditional(Opcode opcode) { return info(opcode).flow == Flow::kBranch && opcode != Opcode::kJsr; }
 constexpr bool is_return(Opcode opcode) { return is_between(opcode, Opcode::kIreturn, Opcode::kReturn); }
+constexpr bool is_monitor_access(Opcode opcode) {
+  return is_between(opcode, Opcode::kMonitorenter, Opcode::kMonitorexit);
+}
 constexpr bool is_field_access(Opcode opcode) { return is_between(opcode, Opcode::kGetstatic, Opcode::kPutfield); }
 constexpr bool is_invoke(Opcode opcode) { return is_between(opcode, Opcode::kInvokevirtual, Opcode::kInvokedynamic); }
 

@@ -34,6 +34,10 @@ const Step* unwind(Thread& thread, const InterpretedFrame* base);
 void abandon_operands(InterpretedFrame& frame);
 // Releases the lock of a synchronized method, or throws.
 bool unlock_frame(Thread& thread, InterpretedFrame& frame);
+// Runs Action::kCheckLocking. False if it throws.
+bool check_locking(Thread& thread, Opcode opcode, Object* object);
+// For a frame without structured locking that an exception leaves. If it is out of balance, that is what it throws.
+void abandon_noted_locks(Thread& thread);
 
 inline bool has_room(const Thread& thread, const InterpretedFrame* frame, const Value* slots_end) {
   return frame < thread.frames_limit && slots_end <= thread.slots_limit;

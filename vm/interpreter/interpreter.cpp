@@ -150,6 +150,9 @@ class Interpreter {
         case kInstanceof: test_instance(); continue;
         case kMonitorenter: lock(); continue;
         case kMonitorexit: unlock(); continue;
+        case kCheckLocking:
+          step_ = check_locking(seen(), static_cast<Opcode>(step_->operand), right<Ref>()) ? step_ + 1 : &kUnwindStep;
+          continue;
         case kInitialize: step_ = initialize_class(seen(), named()) ? step_ + 1 : &kUnwindStep; continue;
 
         case kCheckReceiver: check_receiver(); continue;

@@ -40,6 +40,9 @@ enum class Action : uint8_t {
   kInitialize,
   kCheckReceiver,
   kCountCall,
+  // In a method without structured locking: `operand` is the opcode of a monitorenter or a monitorexit of `right`, or
+  // of the return that follows.
+  kCheckLocking,
   kUnwind,
 };
 #undef DEMI_OPCODE_ACTION

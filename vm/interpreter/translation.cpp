@@ -1,6 +1,7 @@
 // Preparing a method for the interpreter, and resolving what its instructions name.
 #include "vm/interpreter/translation.h"
 
+#include "vm/bytecode/lock_analysis.h"
 #include "vm/bytecode/subroutines.h"
 #include "vm/compiler.h"
 #include "vm/exceptions/exceptions.h"
@@ -19,6 +20,7 @@ Translation& new_translation(const Method& method) {
   auto& made = *new_record<Translation>();
   made.entries = static_cast<std::atomic<uint32_t>*>(allocate_record(sizeof(uint32_t) * method.bytecode.size()));
   made.has_subroutines = has_subroutines(method);
+  made.notes_locks = !has_structured_locking(method);
   made.stack_base = method.max_locals * (made.has_subroutines ? 2 : 1);
   made.frame_slots = made.stack_base + method.max_stack + kSpareSlots;
   return made;

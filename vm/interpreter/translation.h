@@ -50,6 +50,8 @@ struct Translation {
   // references, and they never hold anything else, so the collector need not know who called a subroutine.
   uint32_t stack_base = 0;
   bool has_subroutines = false;
+  // It lacks structured locking: see lock_analysis.h.
+  bool notes_locks = false;
   bool is_warm = false;
   // Of a cold one: its calls and turns of loops.
   uint32_t heat = 0;

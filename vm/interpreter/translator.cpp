@@ -135,7 +135,9 @@ class Translator {
       case Opcode::kMultianewarray: return create_multi_array();
       case Opcode::kCheckcast: return test_type(out_.top());
       case Opcode::kInstanceof: test_type(out_.pop(Type::kRef)); return out_.push_result(Type::kInt);
-      case Opcode::kMonitorenter: out_.place_references(); return compute(opcode);
+      case Opcode::kMonitorenter: out_.place_references(); [[fallthrough]];
+      case Opcode::kMonitorexit:
+        return translation_.notes_locks ? check_locking(opcode, out_.pop(Type::kRef)) : compute(opcode);
       default: return compute(opcode);
     }
   }
@@ -253,7 +255,12 @@ class Translator {
     compute(Opcode::kIand);
   }
 
+  void check_locking(Opcode opcode, Operand object) {
+    out_.write(Action::kCheckLocking, object).operand = static_cast<uint32_t>(opcode);
+  }
+
   void leave() {
+    if (translation_.notes_locks) check_locking(Opcode::kReturn, int_constant(0));
     if (!method_.holder->is_trusted) narrow_result();
     Operand result = method_.result_type == Type::kVoid ? int_constant(0) : out_.pop(method_.result_type);
     out_.write(Action::kReturn, result);
