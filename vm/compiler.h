@@ -16,9 +16,10 @@ class Compiler {
   // Likewise for back_edges, with the top frame at the head of the loop. Returns code to enter there, or null.
   virtual CompiledCode* loop_is_hot(Thread& thread, InterpretedFrame& frame) = 0;
 
-  // Runs a method that the caller has just seen to be compiled. The arguments are read before anything
-  // can collect, and the method has no interpreted frame. They are in the thread's slots, which go on beyond them.
-  virtual Value call(Thread& thread, Method& method, const Value* arguments) = 0;
+  // Runs a method that the caller has just seen to be compiled, and that gets no interpreted frame. The arguments are
+  // in the thread's slots, which go on beyond them. They are taken before anything can collect, and the slots cleared:
+  // the caller's operand stack must not keep alive what the method lets go of.
+  virtual Value call(Thread& thread, Method& method, Value* arguments) = 0;
   // Runs the rest of a method. The caller has popped its frame without unlocking, and has not polled since
   // loop_is_hot(); `slots` and `locked` are that frame's.
   virtual Value enter_loop(Thread& thread, CompiledCode& code, const Value* slots, Object* locked) = 0;

@@ -26,17 +26,19 @@ class Jit final : public Compiler {
     return after_interpreted_loops(thread, frame);
   }
 
-  Value call(Thread& thread, Method& method, const Value* arguments) override {
+  Value call(Thread& thread, Method& method, Value* arguments) override {
     Registers registers;
     // No larger than it must be, for a recursion may pass through here at every level.
     auto* stack = static_cast<Value*>(__builtin_alloca(method.argument_slots * sizeof(Value)));
     size_t words = 0;
     if (has_slots_in_registers(method)) {
       for (size_t i = 0; i < kIntegerArguments.size(); ++i) registers[kIntegerArguments[i]] = arguments[i].as_int;
+      std::fill_n(arguments, kIntegerArguments.size(), Value(0));
     } else {
       for_each_argument(method, [&](Type type, int slot, Location place) {
         Value value = slot_count(type) == 2 ? arguments[slot] : Value(arguments[slot].as_int);
         (place.kind == Location::kRegister ? registers[place.index] : stack[words++]) = value;
+        arguments[slot] = 0;
       });
     }
     enter_code(thread, method.entry, registers, {stack, words});

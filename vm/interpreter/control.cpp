@@ -112,7 +112,7 @@ Progress after_compiled(Thread& thread, const InterpretedFrame* base, Value resu
   return {thread.has_exception() ? &kUnwindStep : thread.top_frame->step + 1, 0};
 }
 
-Progress call_compiled(Thread& thread, Method& method, const Value* arguments) {
+Progress call_compiled(Thread& thread, Method& method, Value* arguments) {
   const InterpretedFrame* base = thread.top_frame;
   return after_compiled(thread, base, the_compiler->call(thread, method, arguments));
 }

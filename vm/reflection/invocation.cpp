@@ -1,5 +1,6 @@
 // Method.invoke() and Constructor.newInstance().
 #include <array>
+#include <utility>
 
 #include "vm/exceptions/allocation.h"
 #include "vm/exceptions/exceptions.h"
@@ -37,6 +38,9 @@ bool convert(Object* argument, const Class& type, Value& slot) {
   return argument == nullptr || argument->is_instance_of(type);
 }
 
+// The native frame must not keep alive what the method lets go of.
+Object* take(Handle argument) { return std::exchange(*argument.slot(), nullptr); }
+
 Object* invoke(Thread& thread, Method& method, Object* receiver, Array* types, Array* arguments) {
   if (types->length != (arguments != nullptr ? arguments->length : 0)) {
     return throw_new(thread, kBadArgument, "wrong number of arguments");
@@ -68,14 +72,16 @@ Object* invoke_method(Thread& thread, Handle reflected, Handle receiver, Handle 
     method = select_override(thread, *method, receiver.get());
     if (method == nullptr) return wrap_exception(thread);
   }
-  return invoke(thread, *method, receiver.get(), as_array(method_parameters.get(reflected.get())), arguments.array());
+  return invoke(thread, *method, take(receiver), as_array(method_parameters.get(reflected.get())),
+                as_array(take(arguments)));
 }
 
 Object* construct(Thread& thread, Handle reflected, Handle arguments) {
   Method& constructor = method_of_reflected(reflected.get());
   Handle object = new_handle(thread, instantiate(thread, *constructor.holder));
   if (!object) return nullptr;
-  invoke(thread, constructor, object.get(), as_array(constructor_parameters.get(reflected.get())), arguments.array());
+  invoke(thread, constructor, object.get(), as_array(constructor_parameters.get(reflected.get())),
+         as_array(take(arguments)));
   return object.get();
 }
 
