@@ -30,26 +30,49 @@ Node& call_kernel(Builder& builder, const Kernel& kernel, Type result, Arguments
                              kernel.elements == Type::kVoid ? kAnyMemory : array_alias(kernel.elements));
 }
 
+Node* call_in_pieces(const IntrinsicCall& call, const Kernel& kernel) {
+  Node& result = call_kernel(call.builder, kernel, Type::kInt, call.arguments);
+  return call.or_call({{Condition::kNotEqual}, &result, &call.builder.constant(kUnfinished)}, [&] { return &result; });
+}
+
 }  // namespace
+
+Node* IntrinsicCall::or_call(const Comparison& comparison, const std::function<Node*()>& finish) const {
+  if (!parser.has_failed(Reason::kIntrinsic)) {
+    parser.exit_unless(comparison, Reason::kIntrinsic);
+    return builder.block != nullptr ? finish() : done();
+  }
+  Block* otherwise = builder.branch(comparison, 0.999);
+  std::vector<Path> paths;
+  auto leave = [&](Node* result) { paths.push_back(builder.leave({result_type() == Type::kVoid ? done() : result})); };
+  if (builder.block != nullptr) leave(finish());
+  builder.block = otherwise;
+  if (builder.block != nullptr) leave(parser.call_directly(callee, arguments));
+  return builder.merge(paths)[0];
+}
 
 IntrinsicTable::IntrinsicTable(std::span<const Intrinsic> intrinsics) noexcept
     : intrinsics_(intrinsics), next_(std::exchange(newest, this)) {}
 
 Node* expand_intrinsic(Parser& parser, Method& callee, Arguments arguments) {
-  if (!callee.holder->loader->is_boot() || parser.has_failed(Reason::kIntrinsic)) return nullptr;
+  if (!callee.holder->loader->is_boot()) return nullptr;
+  IntrinsicCall call{parser, parser.builder(), callee, arguments};
   for (const IntrinsicTable* table = newest; table != nullptr; table = table->next_) {
     for (const Intrinsic& intrinsic : table->intrinsics_) {
       if (intrinsic.holder.size() != callee.holder->name.size() || !matches(intrinsic, callee)) continue;
-      if (Node* result = intrinsic.expand({parser, parser.builder(), callee, arguments})) return result;
+      if (!intrinsic.calls_on_failure && parser.has_failed(Reason::kIntrinsic)) continue;
+      if (Node* result = intrinsic.expand(call)) return result;
     }
   }
-  return nullptr;
+  const BuiltinMethod* builtin = find_builtin(callee);
+  const Kernel* kernel = builtin != nullptr ? builtin->kernel : nullptr;
+  return kernel != nullptr && kernel->is_in_pieces ? call_in_pieces(call, *kernel) : nullptr;
 }
 
 bool is_leaf_builtin(const Method& method) {
   const BuiltinMethod* builtin = find_builtin(method);
   if (builtin == nullptr || !builtin->is_leaf || method.is_synchronized()) return false;
-  return builtin->kernel != nullptr || method.argument_slots <= kLeafSlots;
+  return builtin->kernel != nullptr ? !builtin->kernel->is_in_pieces : method.argument_slots <= kLeafSlots;
 }
 
 Node* call_leaf_builtin(Builder& builder, const Method& callee, Arguments arguments) {

@@ -1,6 +1,7 @@
 // Methods of the class library that the compiler knows the meaning of. Each file in intrinsics/ has a table of them.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string_view>
 
@@ -19,6 +20,8 @@ struct IntrinsicCall {
   Type result_type() const { return stack_type(callee.result_type); }
   // What an intrinsic with no result returns.
   Node* done() const { return &builder.graph().null(); }
+  // Goes on with `finish` if the comparison holds, and else calls the method: by deoptimizing, until that has happened.
+  Node* or_call(const Comparison& comparison, const std::function<Node*()>& finish) const;
 };
 
 struct Intrinsic {
@@ -28,6 +31,8 @@ struct Intrinsic {
   std::string_view descriptor;
   // Null if it has added no effect and the method should be called after all. It must not guard after an effect.
   Node* (*expand)(const IntrinsicCall&);
+  // It gives way only through or_call(), and so is expanded even where it has failed.
+  bool calls_on_failure = false;
 };
 
 class IntrinsicTable {
@@ -44,7 +49,7 @@ class IntrinsicTable {
 // Null if the method is no intrinsic, or has declined.
 Node* expand_intrinsic(Parser& parser, Method& callee, Arguments arguments);
 
-// A builtin that needs no frame is called as the C++ function that it is.
+// A builtin that needs no frame and never collects is called as the C++ function that it is.
 bool is_leaf_builtin(const Method& method);
 Node* call_leaf_builtin(Builder& builder, const Method& callee, Arguments arguments);
 

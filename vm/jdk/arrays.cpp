@@ -2,9 +2,9 @@
 #include "vm/jdk/arrays.h"
 
 #include <algorithm>
-#include <cstring>
 #include <string>
 
+#include "runtime/heap/bulk.h"
 #include "runtime/records/names.h"
 #include "vm/exceptions/exceptions.h"
 #include "vm/jdk/boxing.h"
@@ -48,17 +48,12 @@ std::string element_problem(const Class& source, const Class& target) {
          "[] to the type of the destination array, " + target.java_name();
 }
 
-// The arrays' classes differ, so they do not overlap.
 [[gnu::noinline]] void copy_checked(Thread& thread, Array* source, int32_t from, Array* target, int32_t to,
                                     int32_t count) {
+  const Class& offered = *source->klass->component;
   const Class& wanted = *target->klass->component;
-  for (int32_t i = 0; i < count; ++i) {
-    Object* element = source->get(from + i);
-    if (element != nullptr && !element->is_instance_of(wanted)) {
-      throw_new(thread, kArrayStore, "arraycopy: " + element_problem(*source->klass->component, wanted));
-      return;
-    }
-    target->set(to + i, element);
+  if (!in_pieces<copy_fitting>(thread, source, from, target, to, count)) {
+    throw_new(thread, kArrayStore, "arraycopy: " + element_problem(offered, wanted));
   }
 }
 
@@ -185,6 +180,18 @@ Array* new_byte_array(Thread& thread, std::span<const uint8_t> bytes) {
   return array;
 }
 
+bool copy_fitting(Pieces& pieces, Array* source, int32_t from, Array* target, int32_t to, int32_t count) {
+  // Each test reads the element's header, and so a line of the cache.
+  constexpr size_t kBytesPerTest = 64;
+  auto [begin, end] = pieces.next(count, kBytesPerTest);
+  for (auto i = static_cast<int32_t>(begin); i < static_cast<int32_t>(end); ++i) {
+    Object* element = source->get(from + i);
+    if (element != nullptr && !element->is_instance_of(*target->klass->component)) return pieces.finish(false);
+    target->set(to + i, element);
+  }
+  return true;
+}
+
 void copy_array(Thread& thread, Array* source, int32_t from, Array* target, int32_t to, int32_t count) {
   if (source == nullptr || target == nullptr || !have_same_elements(source, target) || (from | to | count) < 0 ||
       count > source->length - from || count > target->length - to) {
@@ -194,11 +201,9 @@ void copy_array(Thread& thread, Array* source, int32_t from, Array* target, int3
   if (type == Type::kRef && !source->is_instance_of(*target->klass)) {
     return copy_checked(thread, source, from, target, to, count);
   }
-  int shift = size_shift(type);
-  char* first = target->data<char>() + (static_cast<size_t>(to) << shift);
-  size_t bytes = static_cast<size_t>(count) << shift;
-  std::memmove(first, source->data<char>() + (static_cast<size_t>(from) << shift), bytes);
-  if (type == Type::kRef && count > 0) dirty_cards(first, bytes);
+  auto bytes = [&](int32_t elements) { return static_cast<size_t>(elements) << size_shift(type); };
+  move_bytes(thread, source, kArrayDataOffset + bytes(from), target, kArrayDataOffset + bytes(to), bytes(count),
+             type == Type::kRef);
 }
 
 }  // namespace demi

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "runtime/threads/handles.h"
+#include "runtime/threads/pieces.h"
 #include "vm/exceptions/allocation.h"
 #include "vm/jdk/known.h"
 #include "vm/loader/loader.h"
@@ -19,6 +20,7 @@ Array* new_filled_array(Thread& thread, Class& component, size_t length, Make ma
     Object* element = make(index);
     if (thread.has_exception()) return nullptr;
     array.array()->set(index, element);
+    poll(thread);
   }
   return array.array();
 }
@@ -30,6 +32,8 @@ inline Array* new_class_array(Thread& thread, std::span<Class* const> classes) {
 // A byte[]; null, with no exception, if bytes.data() is null.
 Array* new_byte_array(Thread& thread, std::span<const uint8_t> bytes);
 
+// Copies references between arrays of different classes, within their bounds. False at an element that does not fit.
+bool copy_fitting(Pieces& pieces, Array* source, int32_t from, Array* target, int32_t to, int32_t count);
 // System.arraycopy(), with its checks.
 void copy_array(Thread& thread, Array* source, int32_t from, Array* target, int32_t to, int32_t count);
 

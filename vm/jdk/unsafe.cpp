@@ -12,11 +12,13 @@
 
 #include "runtime/base/clock.h"
 #include "runtime/frames/stack_walker.h"
+#include "runtime/heap/bulk.h"
 #include "runtime/threads/safepoint.h"
 #include "runtime/threads/waiting.h"
 #include "vm/exceptions/allocation.h"
 #include "vm/exceptions/exceptions.h"
 #include "vm/jdk/builtins.h"
+#include "vm/jdk/kernels/kernel.h"
 #include "vm/jdk/known.h"
 #include "vm/jdk/strings.h"
 #include "vm/jdk/threads.h"
@@ -32,7 +34,7 @@ using Self = Object*;
 
 template <typename T = char>
 T* place(Object* base, int64_t offset) {
-  return at_address<T>(low_address(base) + static_cast<uintptr_t>(offset));
+  return reinterpret_cast<T*>(address_in(base, offset));
 }
 
 // How a value lies in memory.
@@ -107,20 +109,27 @@ int64_t reallocate_memory(Self /*unsafe*/, int64_t address, int64_t bytes) {
 int64_t allocate_memory(Self unsafe, int64_t bytes) { return reallocate_memory(unsafe, 0, bytes); }
 void free_memory(Self /*unsafe*/, int64_t address) { std::free(place(nullptr, address)); }
 
-void set_memory(Self /*unsafe*/, Object* base, int64_t offset, int64_t bytes, int8_t value) {
-  std::memset(place(base, offset), value, bytes);
+void set_memory(Pieces& pieces, Self /*unsafe*/, Object* base, int64_t offset, int64_t bytes, int8_t value) {
+  std::span<char> piece = pieces.next(std::span(place(base, offset), bytes));
+  std::memset(piece.data(), value, piece.size());
 }
 
-void copy_memory(Self /*unsafe*/, Object* from, int64_t from_offset, Object* to, int64_t to_offset, int64_t bytes) {
-  std::memmove(place(to, to_offset), place(from, from_offset), bytes);
+void copy_memory(Pieces& pieces, Self /*unsafe*/, Object* from, int64_t from_offset, Object* to, int64_t to_offset,
+                 int64_t bytes) {
+  move_piece(pieces, from, from_offset, to, to_offset, bytes);
 }
 
-void copy_swap_memory(Self unsafe, Object* from, int64_t from_offset, Object* to, int64_t to_offset, int64_t bytes,
-                      int64_t element_bytes) {
-  copy_memory(unsafe, from, from_offset, to, to_offset, bytes);
-  char* first = place(to, to_offset);
-  for (char* element = first; element < first + bytes; element += element_bytes)
+// A piece holds whole elements, from whichever end it is counted.
+void swap_piece(Pieces& pieces, Object* from, int64_t from_offset, Object* to, int64_t to_offset, int64_t bytes,
+                int64_t element_bytes) {
+  std::span<char> moved = move_piece(pieces, from, from_offset, to, to_offset, bytes);
+  for (char* element = moved.data(); element < moved.data() + moved.size(); element += element_bytes)
     std::reverse(element, element + element_bytes);
+}
+
+void copy_swap_memory(Thread& thread, Self /*unsafe*/, Object* from, int64_t from_offset, Object* to, int64_t to_offset,
+                      int64_t bytes, int64_t element_bytes) {
+  in_pieces<swap_piece>(thread, from, from_offset, to, to_offset, bytes, element_bytes);
 }
 
 template <bool is_static>
@@ -230,8 +239,8 @@ constexpr BuiltinMethod kUnsafeMethods[] = {
     builtin<allocate_memory>("allocateMemory0"),
     builtin<reallocate_memory>("reallocateMemory0"),
     builtin<free_memory>("freeMemory0"),
-    builtin<set_memory>("setMemory0"),
-    builtin<copy_memory>("copyMemory0"),
+    kernel<set_memory, Touch::kWrites>("setMemory0"),
+    kernel<copy_memory, Touch::kWrites>("copyMemory0"),
     builtin<copy_swap_memory>("copySwapMemory0"),
     builtin<field_offset<false>>("objectFieldOffset0"),
     builtin<named_field_offset>("objectFieldOffset1"),

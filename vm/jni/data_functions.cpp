@@ -4,6 +4,7 @@
 #include <cstring>
 #include <string>
 
+#include "runtime/heap/bulk.h"
 #include "runtime/records/unicode.h"
 #include "vm/exceptions/exceptions.h"
 #include "vm/jdk/arrays.h"
@@ -31,11 +32,17 @@ void set_field(Thread& /*thread*/, Object* object, Field& field, T value) {
   if (field.is_volatile()) std::atomic_thread_fence(std::memory_order_seq_cst);
 }
 
-// Memory that native code gives back through a Release function.
-void* lend(Thread& thread, const void* source, size_t bytes, jboolean* is_copy) {
+// Memory that native code gives back through a Release function. It copies from a place: see bulk.h.
+void* lend(Thread& thread, Object* base, uintptr_t offset, size_t bytes, jboolean* is_copy) {
   if (is_copy != nullptr) *is_copy = JNI_TRUE;
   void* copy = std::malloc(std::max<size_t>(bytes, 1));
-  return copy != nullptr ? std::memcpy(copy, source, bytes) : throw_out_of_memory(thread, "no native memory is left");
+  if (copy == nullptr) return throw_out_of_memory(thread, "no native memory is left");
+  move_bytes(thread, base, offset, nullptr, reinterpret_cast<uintptr_t>(copy), bytes);
+  return copy;
+}
+
+void* lend(Thread& thread, const void* source, size_t bytes, jboolean* is_copy) {
+  return lend(thread, nullptr, reinterpret_cast<uintptr_t>(source), bytes, is_copy);
 }
 
 template <typename T>
@@ -55,22 +62,24 @@ size_t bytes_in(const Array* array, jsize count) {
   return static_cast<size_t>(count) << size_shift(array->klass->element_type);
 }
 
-// Null if the region is empty, or is not within the array.
-char* region(Thread& thread, Array* array, jsize start, jsize count) {
-  bool is_valid = check_region(thread, "java/lang/ArrayIndexOutOfBoundsException", start, count, array->length);
-  return is_valid && count > 0 ? array->data<char>() + bytes_in(array, start) : nullptr;
+bool check_region(Thread& thread, const Array* array, jsize start, jsize count) {
+  return check_region(thread, "java/lang/ArrayIndexOutOfBoundsException", start, count, array->length);
 }
 
 void get_region(Thread& thread, Array* array, jsize start, jsize count, void* buffer) {
-  if (char* first = region(thread, array, start, count)) std::memcpy(buffer, first, bytes_in(array, count));
+  if (!check_region(thread, array, start, count) || count == 0) return;
+  move_bytes(thread, array, kArrayDataOffset + bytes_in(array, start), nullptr, reinterpret_cast<uintptr_t>(buffer),
+             bytes_in(array, count));
 }
 
 void set_region(Thread& thread, Array* array, jsize start, jsize count, const void* buffer) {
-  if (char* first = region(thread, array, start, count)) std::memcpy(first, buffer, bytes_in(array, count));
+  if (!check_region(thread, array, start, count) || count == 0) return;
+  move_bytes(thread, nullptr, reinterpret_cast<uintptr_t>(buffer), array, kArrayDataOffset + bytes_in(array, start),
+             bytes_in(array, count));
 }
 
 void* get_elements(Thread& thread, Array* array, jboolean* is_copy) {
-  return lend(thread, array->data<char>(), bytes_in(array, array->length), is_copy);
+  return lend(thread, array, kArrayDataOffset, bytes_in(array, array->length), is_copy);
 }
 
 void release_elements(Thread& thread, Array* array, void* elements, jint mode) {

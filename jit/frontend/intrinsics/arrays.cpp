@@ -1,9 +1,12 @@
 // Copying arrays and objects.
-#include <algorithm>
+#include "vm/jdk/arrays.h"
+
+#include <array>
 #include <cstring>
 
 #include "jit/frontend/intrinsics.h"
 #include "runtime/heap/heap.h"
+#include "runtime/threads/pieces.h"
 #include "vm/jdk/known.h"
 
 namespace demi::jit {
@@ -33,15 +36,17 @@ void move_ends(char* target, const char* source, size_t bytes) {
   }
 }
 
-bool is_in_bounds(Array* from, int32_t from_index, Array* to, int32_t to_index, int32_t count) {
-  return (from_index | to_index | count) >= 0 && count <= from->length - from_index && count <= to->length - to_index;
+bool is_plain_copy(Array* from, int32_t from_index, Array* to, int32_t to_index, int32_t count, size_t element_bytes) {
+  return (from_index | to_index) >= 0 && static_cast<uint32_t>(count) <= kPieceBytes / element_bytes &&
+         count <= from->length - from_index && count <= to->length - to_index;
 }
 
-// These two return zero, with nothing copied, if System.arraycopy would throw. Both arrays of the first are of one
-// primitive type, if they are not null.
+// These two return zero if System.arraycopy would throw, or needs more than one piece. It may then start again. Both
+// arrays of the first are of one primitive type, if they are not null.
 template <typename Element>
 int32_t try_copy_primitives(Array* from, int32_t from_index, Array* to, int32_t to_index, int32_t count) {
-  if (from == nullptr || to == nullptr || !is_in_bounds(from, from_index, to, to_index, count)) return 0;
+  if (from == nullptr || to == nullptr || !is_plain_copy(from, from_index, to, to_index, count, sizeof(Element)))
+    return 0;
   move_bytes(reinterpret_cast<char*>(to->data<Element>() + to_index),
              reinterpret_cast<char*>(from->data<Element>() + from_index), sizeof(Element) * count);
   return 1;
@@ -56,13 +61,13 @@ int32_t try_copy(Array* from, int32_t from_index, Array* to, int32_t to_index, i
   Type type = from->klass->element_type;
   if (type == Type::kVoid || type != to->klass->element_type) return 0;
   if (type != Type::kRef) return kPrimitiveCopies[size_shift(type)](from, from_index, to, to_index, count);
-  if (!is_in_bounds(from, from_index, to, to_index, count)) return 0;
+  if (!is_plain_copy(from, from_index, to, to_index, count, sizeof(Ref))) return 0;
+  if (from->klass != to->klass && !from->klass->is_subtype_of(*to->klass)) {
+    Pieces pieces{.is_all_or_nothing = true};
+    return copy_fitting(pieces, from, from_index, to, to_index, count) && !pieces.has_more ? 1 : 0;
+  }
   Ref* source = from->data<Ref>() + from_index;
   Ref* target = to->data<Ref>() + to_index;
-  if (from->klass != to->klass && !from->klass->is_subtype_of(*to->klass)) {
-    auto fits = [&](Ref element) { return element == nullptr || element->is_instance_of(*to->klass->component); };
-    if (!std::all_of(source, source + count, fits)) return 0;
-  }
   move_bytes(reinterpret_cast<char*>(target), reinterpret_cast<char*>(source), sizeof(Ref) * count);
   dirty_cards(target, sizeof(Ref) * count);
   return 1;
@@ -88,10 +93,8 @@ Node& copy(const IntrinsicCall& call, Type element, Arguments arguments) {
 
 Node* arraycopy(const IntrinsicCall& call) {
   Type element = element_of(call, call[0]) != Type::kVoid ? element_of(call, call[0]) : element_of(call, call[2]);
-  // Only a copy that has failed has had no effect, and can be repeated.
-  call.parser.exit_unless({{Condition::kNotEqual}, &copy(call, element, call.arguments), &call.builder.constant(0)},
-                          Reason::kIntrinsic);
-  return call.done();
+  return call.or_call({{Condition::kNotEqual}, &copy(call, element, call.arguments), &call.builder.constant(0)},
+                      [&] { return call.done(); });
 }
 
 // The receiver is most often of just the class that calls super.clone().
@@ -123,10 +126,13 @@ Node* clone(const IntrinsicCall& call) {
   Type element = element_of(call, call[0]);
   if (element == Type::kVoid) return clone_instance(call);
   Node& length = b.array_length(call[0]);
-  Node& twin = call.parser.allocate_array(b.load_class(call[0]), element, length);
-  twin.stamp = both(twin.stamp, b.stamp(call[0]));
-  copy(call, element, std::array{&call[0], &b.constant(0), &twin, &b.constant(0), &length});
-  return &twin;
+  Node& longest = b.constant(static_cast<int32_t>(kPieceBytes >> size_shift(element)));
+  return call.or_call({{Condition::kLessOrEqual}, &length, &longest}, [&] {
+    Node& twin = call.parser.allocate_array(b.load_class(call[0]), element, length);
+    twin.stamp = both(twin.stamp, b.stamp(call[0]));
+    copy(call, element, std::array{&call[0], &b.constant(0), &twin, &b.constant(0), &length});
+    return &twin;
+  });
 }
 
 // StringUTF16 keeps chars in a byte array, and checks the index itself where it must.
@@ -142,8 +148,8 @@ Node* put_char(const IntrinsicCall& call) {
 }
 
 constexpr Intrinsic kIntrinsics[] = {
-    {"java/lang/System", "arraycopy", "", arraycopy},
-    {"java/lang/Object", "clone", "", clone},
+    {"java/lang/System", "arraycopy", "", arraycopy, true},
+    {"java/lang/Object", "clone", "", clone, true},
     {"java/lang/StringUTF16", "getChar", "", get_char},
     {"java/lang/StringUTF16", "putChar", "", put_char},
 };

@@ -10,14 +10,32 @@
 namespace demi::jit {
 namespace {
 
+// A long product is left to the method, which lets the world stop.
+template <typename MakeProduct>
+Node* multiply_into(const IntrinsicCall& call, Node& y, Node& y_length, MakeProduct make_product) {
+  Builder& b = call.builder;
+  auto widen = [&](Node& length) { return &b.add(Op::kConvert, Type::kLong, {&length}); };
+  Node& steps = b.add(Op::kMul, Type::kLong, {widen(call[1]), widen(y_length)});
+  return call.or_call({{Condition::kLessOrEqual}, &steps, widen(b.constant(kMostStepsOfPlainProduct))}, [&] {
+    Node* product = make_product();
+    b.call_native(Op::kCallWriter, multiply_magnitudes, Type::kVoid,
+                  std::array{&call[0], &call[1], &y, &y_length, product}, array_alias(Type::kInt));
+    return product;
+  });
+}
+
 // The caller offers an array for the product, and takes whichever comes back.
 Node* multiply(const IntrinsicCall& call) {
-  Builder& b = call.builder;
-  Node& length = b.add(Op::kAdd, Type::kInt, {&call[1], &call[3]});
-  Node& product = call.parser.allocate_array(b.graph().constant(primitive_array_class(Type::kInt)), Type::kInt, length);
-  b.call_native(Op::kCallWriter, multiply_magnitudes, Type::kVoid,
-                std::array{&call[0], &call[1], &call[2], &call[3], &product}, array_alias(Type::kInt));
-  return &product;
+  return multiply_into(call, call[2], call[3], [&] {
+    Builder& b = call.builder;
+    Node& length = b.add(Op::kAdd, Type::kInt, {&call[1], &call[3]});
+    return &call.parser.allocate_array(b.graph().constant(primitive_array_class(Type::kInt)), Type::kInt, length);
+  });
+}
+
+// Here the caller has made sure that its array is long enough.
+Node* square(const IntrinsicCall& call) {
+  return multiply_into(call, call[0], call[1], [&] { return &call[2]; });
 }
 
 // FIPS 180-4, 6.2.2, four rounds at a time. The instructions keep the state as the words ABEF and CDGH.
@@ -68,7 +86,8 @@ Node* sha256(const IntrinsicCall& call) {
 }
 
 constexpr Intrinsic kIntrinsics[] = {
-    {"java/math/BigInteger", "implMultiplyToLen", "", multiply},
+    {"java/math/BigInteger", "implMultiplyToLen", "", multiply, true},
+    {"java/math/BigInteger", "implSquareToLen", "", square, true},
     {"sun/security/provider/SHA2", "implCompress0", "([BI)V", sha256},
 };
 const IntrinsicTable kTable(kIntrinsics);

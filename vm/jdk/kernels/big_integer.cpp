@@ -5,13 +5,21 @@
 #include <bit>
 #include <memory>
 
+#include "vm/exceptions/allocation.h"
 #include "vm/jdk/kernels/kernel.h"
+#include "vm/loader/loader.h"
 
 namespace demi {
 namespace {
 
 using Wide = __uint128_t;
 constexpr int kLimbBits = 64;
+
+void load(std::span<const uint32_t> ints, uint64_t* limb) {
+  size_t left = ints.size();
+  for (; left >= 2; left -= 2) *limb++ = std::rotl(load_word(&ints[left - 2]), 32);
+  if (left == 1) *limb = ints[0];
+}
 
 class Limbs : public std::span<uint64_t> {
  public:
@@ -22,11 +30,7 @@ class Limbs : public std::span<uint64_t> {
     std::fill(begin(), end(), 0);
   }
 
-  explicit Limbs(std::span<uint32_t> ints) : Limbs((ints.size() + 1) / 2) {
-    size_t left = ints.size();
-    for (uint64_t* limb = data(); left >= 2; left -= 2) *limb++ = std::rotl(load_word(&ints[left - 2]), 32);
-    if (left == 1) back() = ints[0];
-  }
+  explicit Limbs(std::span<uint32_t> ints) : Limbs((ints.size() + 1) / 2) { load(ints, data()); }
 
   Limbs(const Limbs&) = delete;
   Limbs& operator=(const Limbs&) = delete;
@@ -103,11 +107,50 @@ void multiply(Array* x, int32_t x_length, Array* y, int32_t y_length, std::span<
   multiply(left, Limbs(magnitude(y, y_length)), product);
 }
 
-Array* square_magnitude(Array* x, int32_t length, Array* product) {
-  return multiply_magnitudes(x, length, x, length, product);
+// The ints of a piece, which is counted from the least significant.
+std::span<uint32_t> ints_of(Pieces::Piece piece, std::span<uint32_t> ints) {
+  return ints.subspan(ints.size() - piece.end, piece.size());
 }
 
-// The length is even.
+void load_piece(Pieces& pieces, Array* array, int32_t length, std::span<uint64_t> limbs) {
+  std::span<uint32_t> ints = magnitude(array, length);
+  Pieces::Piece piece = pieces.next(ints.size(), sizeof(uint32_t));
+  load(ints_of(piece, ints), limbs.data() + piece.begin / 2);
+}
+
+Array* store_piece(Pieces& pieces, std::span<uint64_t> limbs, Array* array, int32_t length) {
+  std::span<uint32_t> ints = magnitude(array, length);
+  Pieces::Piece piece = pieces.next(ints.size(), sizeof(uint32_t));
+  store(limbs.subspan(piece.begin / 2), ints_of(piece, ints));
+  return array;
+}
+
+// For any size. The limbs are outside the heap, so the world may stop while they are multiplied.
+Array* multiply_to_length(Thread& thread, Handle x, int32_t x_length, Handle y, int32_t y_length, Handle product) {
+  int32_t length = x_length + y_length;
+  if (!product || product.array()->length < length) {
+    product.set(new_array(thread, primitive_array_class(Type::kInt), length));
+    if (!product) return nullptr;
+  }
+  bool is_square = x.get() == y.get() && x_length == y_length;
+  begin_blocking(thread);
+  Limbs left((x_length + 1) / 2);
+  Limbs right((y_length + 1) / 2);
+  Limbs limbs(left.size() + right.size());
+  end_blocking(thread);
+  in_pieces<load_piece>(thread, x.array(), x_length, std::span<uint64_t>(left));
+  if (!is_square) in_pieces<load_piece>(thread, y.array(), y_length, std::span<uint64_t>(right));
+  begin_blocking(thread);
+  is_square ? square(left, limbs) : multiply(left, right, limbs);
+  end_blocking(thread);
+  return in_pieces<store_piece>(thread, std::span<uint64_t>(limbs), product.array(), length);
+}
+
+Array* square_to_length(Thread& thread, Handle x, int32_t length, Handle product) {
+  return multiply_to_length(thread, x, length, x, length, product);
+}
+
+// The length is even, and the library passes none above 512.
 Array* montgomery_multiply(Array* x, Array* y, Array* modulus, int32_t length, int64_t inverse, Array* result) {
   Limbs product(length);
   multiply(x, length, y, length, product);
@@ -120,7 +163,8 @@ Array* montgomery_square(Array* x, Array* modulus, int32_t length, int64_t inver
 }
 
 constexpr BuiltinMethod kMethods[] = {
-    kernel<square_magnitude, Touch::kWrites, Type::kInt>("implSquareToLen"),
+    builtin<multiply_to_length>("implMultiplyToLen"),
+    builtin<square_to_length>("implSquareToLen"),
     kernel<montgomery_multiply, Touch::kWrites, Type::kInt>("implMontgomeryMultiply"),
     kernel<montgomery_square, Touch::kWrites, Type::kInt>("implMontgomerySquare"),
 };

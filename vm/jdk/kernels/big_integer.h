@@ -1,9 +1,12 @@
-// The one kernel of BigInteger whose method allocates its result, which compiled code does before it calls this.
+// BigInteger's products and squares, as compiled code makes the short ones.
 #pragma once
 
 #include "runtime/heap/object.h"
 
 namespace demi {
+
+// The product of the two lengths. The world cannot stop during multiply_magnitudes(), so it gets no more work.
+inline constexpr int32_t kMostStepsOfPlainProduct = 1 << 20;
 
 // Fills the first x_length + y_length ints of `product`.
 Array* multiply_magnitudes(Array* x, int32_t x_length, Array* y, int32_t y_length, Array* product);

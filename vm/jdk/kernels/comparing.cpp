@@ -26,14 +26,16 @@ uint32_t hash_word(uint64_t word) {
 
 // Leading zeros do not change a hash, so the odd characters come first, shifted to the end of a word.
 template <typename Char>
-int32_t hash(Array* value) {
+int32_t hash(Pieces& pieces, Array* value) {
   std::span<uint8_t> bytes = within<uint8_t>(value);
   if (bytes.empty()) return 0;
-  size_t spare = -bytes.size() % kWord;
-  uint32_t sum = hash_word<Char>(load_word(bytes.data()) << 8 * spare);
-  for (size_t at = kWord - spare; at < bytes.size(); at += kWord) {
-    sum = sum * power_of_31(kWord / sizeof(Char)) + hash_word<Char>(load_word(&bytes[at]));
+  size_t odd = (bytes.size() - 1) % kWord + 1;
+  std::span<uint8_t> words = bytes.subspan(odd);
+  uint32_t sum = pieces.done == 0 ? hash_word<Char>(load_word(bytes.data()) << 8 * (kWord - odd)) : pieces.carry;
+  for (auto [at, end] = pieces.next(words.size()); at < end; at += kWord) {
+    sum = sum * power_of_31(kWord / sizeof(Char)) + hash_word<Char>(load_word(&words[at]));
   }
+  pieces.carry = sum;
   return static_cast<int32_t>(sum);
 }
 
@@ -50,29 +52,37 @@ size_t equal_words(const uint8_t* left, const uint8_t* right, size_t size) {
   return at + kWord > size ? at : at + std::countr_zero(load_word(left + at) ^ load_word(right + at)) / 8;
 }
 
-// It may be past `size`, if they do not differ before.
-size_t first_difference(Array* left, Array* right, size_t size) {
-  return equal_words(left->data<uint8_t>(), right->data<uint8_t>(), align_up(size, kWord));
+// The same for a size of whole words.
+size_t first_difference(Pieces& pieces, const uint8_t* left, const uint8_t* right, size_t size) {
+  auto [begin, end] = pieces.next(size);
+  size_t at = begin + equal_words(left + begin, right + begin, end - begin);
+  return at < end ? pieces.finish(at) : at;
 }
 
-int32_t equals(Array* left, Array* right) {
+// It may be past `size`, if they do not differ before.
+size_t first_difference(Pieces& pieces, Array* left, Array* right, size_t size) {
+  return first_difference(pieces, left->data<uint8_t>(), right->data<uint8_t>(), align_up(size, kWord));
+}
+
+int32_t equals(Pieces& pieces, Array* left, Array* right) {
   size_t size = left->length;
-  return left->length == right->length && first_difference(left, right, size) >= size ? 1 : 0;
+  return left->length == right->length && first_difference(pieces, left, right, size) >= size ? 1 : 0;
 }
 
 template <typename Char>
-int32_t compare(Array* left, Array* right) {
+int32_t compare(Pieces& pieces, Array* left, Array* right) {
   size_t size = std::min(left->length, right->length);
-  size_t at = first_difference(left, right, size);
+  size_t at = first_difference(pieces, left, right, size);
   if (at >= size) return (left->length - right->length) / static_cast<int32_t>(sizeof(Char));
   return left->data<Char>()[at / sizeof(Char)] - right->data<Char>()[at / sizeof(Char)];
 }
 
 // The index of the first element that differs, or the complement of the number at the end that were not compared.
-int32_t mismatch(Object* left, int64_t left_offset, Object* right, int64_t right_offset, int32_t count, int32_t shift) {
+int32_t mismatch(Pieces& pieces, Object* left, int64_t left_offset, Object* right, int64_t right_offset, int32_t count,
+                 int32_t shift) {
   size_t size = (static_cast<size_t>(count) << shift) & ~(kWord - 1);
-  size_t at = equal_words(at_address<uint8_t>(low_address(left) + left_offset),
-                          at_address<uint8_t>(low_address(right) + right_offset), size);
+  size_t at = first_difference(pieces, at_address<uint8_t>(low_address(left) + left_offset),
+                               at_address<uint8_t>(low_address(right) + right_offset), size);
   auto index = static_cast<int32_t>(at >> shift);
   return at < size ? index : ~(count - index);
 }
@@ -84,50 +94,67 @@ unsigned matches(const Char* text, Char wanted) {
   return _mm_movemask_epi8(_mm_cmpeq_epi16(load_vector(text), _mm_set1_epi16(wanted))) & 0x5555;
 }
 
-// Only the places where both ends of the pattern match are looked at closely.
-template <typename Char, typename PatternChar>
-int32_t find_pattern(std::span<Char> text, std::span<PatternChar> pattern, size_t at) {
+// The first place from `at` up to `end` at which `stops` says so. Only those where both ends of the pattern match need
+// be offered.
+template <typename Char, typename PatternChar, typename Stops>
+size_t find_place(const Char* text, std::span<PatternChar> pattern, size_t at, size_t end, Stops stops) {
   constexpr size_t kLanes = sizeof(__m128i) / sizeof(Char);
-  auto is_at = [&](size_t place) {
-    size_t same = 0;
-    while (same < pattern.size() && text[place + same] == pattern[same]) ++same;
-    return same == pattern.size();
-  };
   size_t last = pattern.size() - 1;
   if constexpr (sizeof(Char) == 1) {
-    if (!pattern.empty() && at + last < text.size() && is_long_run(text.size() - last - at)) {
-      at = skip_without_pair(text.data(), at, text.size() - last, pattern[0], pattern[last], last);
-    }
+    if (is_long_run(end - at)) at = skip_without_pair(text, at, end, pattern[0], pattern[last], last);
   }
-  for (; !pattern.empty() && at + last + kLanes <= text.size(); at += kLanes) {
+  for (; at + kLanes <= end; at += kLanes) {
     unsigned hits = matches<Char>(&text[at], pattern[0]) & matches<Char>(&text[at + last], pattern[last]);
     for (; hits != 0; hits &= hits - 1) {
       size_t place = at + std::countr_zero(hits) / sizeof(Char);
-      if (is_at(place)) return static_cast<int32_t>(place);
+      if (stops(place)) return place;
     }
   }
-  for (; at + pattern.size() <= text.size(); ++at) {
-    if (is_at(at)) return static_cast<int32_t>(at);
-  }
-  return -1;
+  while (at < end && (text[at] != pattern[0] || !stops(at))) ++at;
+  return at;
+}
+
+// Near misses are work too, so a piece may end within one. It then carries how much has matched.
+template <typename Char, typename PatternChar>
+int32_t index_from(Pieces& pieces, Array* text_array, int32_t count, Array* pattern_array, int32_t pattern_count,
+                   int32_t from) {
+  std::span<Char> text = within<Char, uint8_t>(text_array, 0, count);
+  std::span<PatternChar> pattern = within<PatternChar, uint8_t>(pattern_array, 0, pattern_count);
+  size_t first = static_cast<uint32_t>(from);
+  if (first + pattern.size() > text.size()) return -1;
+  if (pattern.empty()) return from;
+  auto [begin, end] = pieces.next(text.size() - pattern.size() + 1 - first, sizeof(Char));
+  const Char* rest = &text[first];
+  size_t budget = kPieceBytes;
+  size_t same = 0;
+  size_t found = find_place(rest, pattern, begin, end, [&, resumed = begin](size_t place) {
+    size_t known = place == resumed ? pieces.carry : 0;
+    size_t limit = std::min(pattern.size(), known + budget);
+    for (same = known; same < limit && rest[place + same] == pattern[same];) ++same;
+    budget -= same - known;
+    return same == limit;
+  });
+  pieces.carry = found < end ? same : 0;
+  if (found == end) return -1;
+  pieces.done = found;
+  pieces.has_more = same < pattern.size();
+  return static_cast<int32_t>(first + found);
 }
 
 template <typename Char, typename PatternChar>
-int32_t index_from(Array* text, int32_t count, Array* pattern, int32_t pattern_count, int32_t from) {
-  return find_pattern(within<Char, uint8_t>(text, 0, count), within<PatternChar, uint8_t>(pattern, 0, pattern_count),
-                      static_cast<uint32_t>(from));
-}
-
-template <typename Char, typename PatternChar>
-int32_t index_of(Array* text, Array* pattern) {
-  return index_from<Char, PatternChar>(text, INT32_MAX, pattern, INT32_MAX, 0);
+int32_t index_of(Pieces& pieces, Array* text, Array* pattern) {
+  return index_from<Char, PatternChar>(pieces, text, INT32_MAX, pattern, INT32_MAX, 0);
 }
 
 template <typename Char>
-int32_t index_of_char(Array* text, int32_t wanted, int32_t from, int32_t end) {
+int32_t index_of_char(Pieces& pieces, Array* text_array, int32_t wanted, int32_t from, int32_t count) {
   auto pattern = static_cast<Char>(wanted);
-  if (pattern != wanted) return -1;
-  return find_pattern(within<Char, uint8_t>(text, 0, end), std::span(&pattern, 1), static_cast<uint32_t>(from));
+  std::span<Char> text = within<Char, uint8_t>(text_array, 0, count);
+  size_t first = static_cast<uint32_t>(from);
+  if (pattern != wanted || first >= text.size()) return -1;
+  auto [begin, end] = pieces.next(text.size() - first, sizeof(Char));
+  size_t found = find_place(&text[first], std::span(&pattern, 1), begin, end, [](size_t /*place*/) { return true; });
+  return found < end ? pieces.finish(static_cast<int32_t>(first + found)) : -1;
 }
 
 template <auto function>

@@ -12,48 +12,50 @@ constexpr uint16_t kLastAscii = 0x7f;
 constexpr uint16_t kLastLatin1 = 0xff;
 
 template <typename Stored>
-void inflate(Array* source, int32_t from, Array* target, int32_t to, int32_t count) {
+void inflate(Pieces& pieces, Array* source, int32_t from, Array* target, int32_t to, int32_t count) {
   std::span<uint8_t> bytes = within<uint8_t>(source, from, count);
   std::span<uint16_t> chars = within<uint16_t, Stored>(target, to, static_cast<int32_t>(bytes.size()));
-  size_t at = 0;
-  for (; at + kLanes <= chars.size(); at += kLanes) {
+  auto [at, end] = pieces.next(chars.size(), sizeof(uint16_t));
+  for (; at + kLanes <= end; at += kLanes) {
     __m128i narrow = _mm_loadl_epi64(reinterpret_cast<__m128i*>(&bytes[at]));
     _mm_storeu_si128(reinterpret_cast<__m128i*>(&chars[at]), _mm_unpacklo_epi8(narrow, _mm_setzero_si128()));
   }
-  for (; at < chars.size(); ++at) chars[at] = bytes[at];
+  for (; at < end; ++at) chars[at] = bytes[at];
 }
 
 // Returns how many came before the first that is above `last`.
 template <typename Stored, uint16_t last>
-int32_t compress(Array* source, int32_t from, Array* target, int32_t to, int32_t count) {
+int32_t compress(Pieces& pieces, Array* source, int32_t from, Array* target, int32_t to, int32_t count) {
   std::span<uint16_t> chars = within<uint16_t, Stored>(source, from, count);
   std::span<uint8_t> bytes = within<uint8_t>(target, to, static_cast<int32_t>(chars.size()));
-  size_t at = 0;
-  for (; at + kLanes <= bytes.size(); at += kLanes) {
+  auto [at, end] = pieces.next(bytes.size(), sizeof(uint16_t));
+  for (; at + kLanes <= end; at += kLanes) {
     __m128i wide = _mm_loadu_si128(reinterpret_cast<__m128i*>(&chars[at]));
     __m128i excess = _mm_subs_epu16(wide, _mm_set1_epi16(last));
     if (_mm_movemask_epi8(_mm_cmpeq_epi16(excess, _mm_setzero_si128())) != UINT16_MAX) break;
     _mm_storel_epi64(reinterpret_cast<__m128i*>(&bytes[at]), _mm_packus_epi16(wide, wide));
   }
-  for (; at < bytes.size() && chars[at] <= last; ++at) bytes[at] = chars[at];
+  for (; at < end && chars[at] <= last; ++at) bytes[at] = chars[at];
+  if (at < end) pieces.has_more = false;
   return static_cast<int32_t>(at);
 }
 
-int32_t has_negatives(Array* array, int32_t from, int32_t count) {
-  std::span<int8_t> bytes = within<int8_t>(array, from, count);
+int32_t has_negatives(Pieces& pieces, Array* array, int32_t from, int32_t count) {
+  std::span<int8_t> bytes = pieces.next(within<int8_t>(array, from, count));
   size_t at = is_long_run(bytes.size()) ? skip_ascii(reinterpret_cast<uint8_t*>(bytes.data()), 0, bytes.size()) : 0;
   for (; at + sizeof(__m128i) <= bytes.size(); at += sizeof(__m128i)) {
-    if (_mm_movemask_epi8(_mm_loadu_si128(reinterpret_cast<__m128i*>(&bytes[at]))) != 0) return 1;
+    if (_mm_movemask_epi8(_mm_loadu_si128(reinterpret_cast<__m128i*>(&bytes[at]))) != 0) return pieces.finish(1);
   }
   int all = 0;
   for (; at < bytes.size(); ++at) all |= bytes[at];
-  return all < 0 ? 1 : 0;
+  return all < 0 ? pieces.finish(1) : 0;
 }
 
-void get_chars(Array* value, int32_t begin, int32_t end, Array* target, int32_t to) {
+void get_chars(Pieces& pieces, Array* value, int32_t begin, int32_t end, Array* target, int32_t to) {
   std::span<uint16_t> from = within<uint16_t, uint8_t>(value, begin, end - begin);
   std::span<uint16_t> chars = within<uint16_t>(target, to, static_cast<int32_t>(from.size()));
-  std::memcpy(chars.data(), from.data(), chars.size_bytes());
+  Pieces::Piece piece = pieces.next(chars.size(), sizeof(uint16_t));
+  std::memcpy(chars.data() + piece.begin, from.data() + piece.begin, piece.size() * sizeof(uint16_t));
 }
 
 constexpr BuiltinMethod kLatin1Methods[] = {
