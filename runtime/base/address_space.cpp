@@ -10,6 +10,7 @@
 #include <cstring>
 
 #include "runtime/base/fatal.h"
+#include "runtime/base/memory_limits.h"
 
 namespace demi {
 namespace {
@@ -18,12 +19,13 @@ namespace {
 constexpr size_t kRecordReserve = 64 * kMiB;
 
 std::atomic<uintptr_t> records_top = kRecordRegion.begin;
+std::atomic<uintptr_t> records_limit = kRecordRegion.end;
 
 void* map_or_exit(void* address, size_t bytes, int placement, const char* purpose) {
   void* mapped =
       mmap(address, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | placement, -1, 0);
   if (mapped != MAP_FAILED) return mapped;
-  std::fprintf(stderr, "demi: cannot reserve %zu MiB of address space for %s: %s\nRaise `ulimit -v`, or lower -Xmx.\n",
+  std::fprintf(stderr, "demi: cannot reserve %zu MiB of address space for %s: %s\nLower -Xmx.\n",
                align_up(bytes, kMiB) / kMiB, purpose, std::strerror(errno));
   std::_Exit(1);
 }
@@ -38,10 +40,13 @@ bool reserve_records() {
 }  // namespace
 
 void reserve(Region region, const char* purpose) {
-  map_or_exit(at_address<void>(region.begin), region.size(), MAP_FIXED_NOREPLACE, purpose);
+  if (!maps_on_demand()) map_or_exit(at_address<void>(region.begin), region.size(), MAP_FIXED_NOREPLACE, purpose);
 }
 
-void* reserve_anywhere(size_t bytes, const char* purpose) { return map_or_exit(nullptr, bytes, 0, purpose); }
+void* reserve_anywhere(size_t bytes, const char* purpose) {
+  void* memory = maps_on_demand() ? set_aside(bytes) : nullptr;
+  return memory != nullptr ? memory : map_or_exit(nullptr, bytes, 0, purpose);
+}
 
 void release_pages(Region region) {
   uintptr_t begin = align_up(region.begin, kPageSize);
@@ -58,7 +63,10 @@ void* allocate_record(size_t bytes) {
 }
 
 bool records_have_room(size_t bytes) {
-  return records_top.load(std::memory_order_relaxed) + bytes + kRecordReserve <= kRecordRegion.end;
+  uintptr_t top = records_top.load(std::memory_order_relaxed);
+  return top < records_limit && top + bytes + kRecordReserve <= kRecordRegion.end;
 }
+
+void limit_further_records(size_t bytes) { records_limit = records_top + std::min(bytes, kRecordRegion.size()); }
 
 }  // namespace demi

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sched.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -11,6 +12,11 @@
 
 namespace demi {
 namespace {
+
+// The heap is a quarter of the memory, but no less than this unless that would be over half.
+constexpr size_t kUsualLeastHeap = 130'862'280;
+constexpr double kUsualPercentage = 25;
+constexpr double kSmallPercentage = 50;
 
 // Empty if there is no such file.
 std::string read_small_file(const std::string& path) {
@@ -67,6 +73,10 @@ const ContainerLimits& own_limits() {
   return limits;
 }
 
+size_t share_of(size_t memory, double percentage) {
+  return static_cast<size_t>(static_cast<double>(std::min<size_t>(memory, INT64_MAX)) * percentage / 100);
+}
+
 }  // namespace
 
 ContainerLimits read_container_limits(std::string_view membership, const std::string& mount) {
@@ -94,15 +104,41 @@ ContainerLimits read_container_limits(std::string_view membership, const std::st
 }
 
 int available_processors() {
+  if (machine_options.processors != 0) return machine_options.processors;
   cpu_set_t allowed;
   long count =
       sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : sysconf(_SC_NPROCESSORS_ONLN);
-  return std::min(static_cast<int>(count), own_limits().processors.value_or(INT32_MAX));
+  if (machine_options.heeds_container) count = std::min<long>(count, own_limits().processors.value_or(INT32_MAX));
+  return static_cast<int>(count);
 }
 
-size_t available_memory() {
+size_t available_memory(const MachineOptions& options) {
+  if (options.memory != 0) return options.memory;
   auto physical = static_cast<size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
-  return std::min(physical, own_limits().memory.value_or(SIZE_MAX));
+  return options.heeds_container ? std::min(physical, own_limits().memory.value_or(SIZE_MAX)) : physical;
+}
+
+size_t default_heap_bytes(const MachineOptions& options) {
+  size_t memory = available_memory(options);
+  size_t bytes = share_of(memory, options.small_percentage.value_or(kSmallPercentage));
+  if (bytes >= kUsualLeastHeap) {
+    bytes = std::max(share_of(memory, options.max_percentage.value_or(kUsualPercentage)), kUsualLeastHeap);
+  }
+  if (options.heap_limit != 0) bytes = std::min(bytes, options.heap_limit);
+  rlimit address_space{};
+  getrlimit(RLIMIT_AS, &address_space);
+  return std::min(bytes, address_space.rlim_cur / 2);
+}
+
+size_t default_initial_heap_bytes(const MachineOptions& options) {
+  return options.initial_percentage ? share_of(available_memory(options), *options.initial_percentage) : 0;
+}
+
+void raise_open_file_limit() {
+  rlimit files{};
+  if (getrlimit(RLIMIT_NOFILE, &files) != 0) return;
+  files.rlim_cur = files.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &files);
 }
 
 }  // namespace demi

@@ -8,8 +8,29 @@
 
 namespace demi {
 
+// What flags say in place of the machine. Zero says nothing.
+struct MachineOptions {
+  int processors = 0;
+  size_t memory = 0;
+  bool heeds_container = true;
+  // The heap's shares of the memory: in general, where there is little, and at first.
+  std::optional<double> max_percentage{};
+  std::optional<double> small_percentage{};
+  std::optional<double> initial_percentage{};
+  size_t heap_limit = 0;
+};
+// Set before the VM starts.
+inline MachineOptions machine_options;
+
 int available_processors();
-size_t available_memory();
+size_t available_memory(const MachineOptions& options = machine_options);
+
+// The most heap and the first heap if no size is given, by the rules of `java`.
+size_t default_heap_bytes(const MachineOptions& options);
+size_t default_initial_heap_bytes(const MachineOptions& options);
+
+// Raises the soft limit to the hard one.
+void raise_open_file_limit();
 
 struct ContainerLimits {
   std::optional<size_t> memory;

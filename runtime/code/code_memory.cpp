@@ -10,22 +10,43 @@
 #include <string>
 
 #include "runtime/base/fatal.h"
+#include "runtime/base/memory_limits.h"
 
 namespace demi {
 namespace {
 
-uint8_t* map_both_views() {
-  // The two views replace ordinary reservations, which say what to do if there is no room.
-  reserve(kCodeRegion, "machine code");
-  void* room = reserve_anywhere(kCodeRegion.size(), "machine code");
-  void* code = mmap(at_address<void>(kCodeRegion.begin), kCodeRegion.size(), PROT_READ | PROT_EXEC,
+// Under `ulimit -v` each view takes at most an eighth of the limit, and each kind of code gets its share of that.
+constexpr size_t kUnhinderedLimit = 8 * kCodeRegion.size();
+constexpr Region kTrampolineAndBridge{kCodeRegion.begin, kTrampolineCode.end};
+
+uintptr_t usable_end(Region kind) {
+  if (address_space_limit() >= kUnhinderedLimit) return kind.end;
+  return std::min(kind.end, align_up(kind.begin + kind.size() * address_space_limit() / kUnhinderedLimit, kLowPart));
+}
+
+void map_part(Region part, uint8_t* room) {
+  void* code = mmap(at_address<void>(part.begin), part.size(), PROT_READ | PROT_EXEC,
                     MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
+  room += part.begin - kCodeRegion.begin;
   // An old size of zero asks for a second mapping of the same pages.
-  void* view = code == MAP_FAILED ? code : mremap(code, 0, kCodeRegion.size(), MREMAP_MAYMOVE | MREMAP_FIXED, room);
-  if (view == MAP_FAILED || mprotect(view, kCodeRegion.size(), PROT_READ | PROT_WRITE) != 0) {
+  void* view = code == MAP_FAILED ? code : mremap(code, 0, part.size(), MREMAP_MAYMOVE | MREMAP_FIXED, room);
+  if (view == MAP_FAILED || mprotect(view, part.size(), PROT_READ | PROT_WRITE) != 0) {
     fatal(std::string("cannot map memory for machine code: ") + std::strerror(errno));
   }
-  return static_cast<uint8_t*>(view);
+}
+
+uint8_t* map_both_views() {
+  // The two views replace ordinary reservations.
+  reserve(kCodeRegion, "machine code");
+  auto* room = static_cast<uint8_t*>(reserve_anywhere(kCodeRegion.size(), "machine code"));
+  if (address_space_limit() >= kUnhinderedLimit) {
+    map_part(kCodeRegion, room);
+  } else {
+    for (Region kind : {kTrampolineAndBridge, kCacheCode, kMethodCode}) {
+      map_part({kind.begin, usable_end(kind)}, room);
+    }
+  }
+  return room;
 }
 
 std::mutex lock;
@@ -48,12 +69,12 @@ std::map<CodeAddress, size_t>& holes() {
 
 CodeAddress allocate_trampoline(size_t bytes) {
   std::lock_guard guard(lock);
-  return bump(trampoline_top, bytes, kTrampolineCode.end);
+  return bump(trampoline_top, bytes, usable_end(kTrampolineAndBridge));
 }
 
 CodeAddress allocate_cache_code(size_t bytes) {
   std::lock_guard guard(lock);
-  return bump(cache_top, align_up(bytes, kAtomicPatchBlock), kCacheCode.end);
+  return bump(cache_top, align_up(bytes, kAtomicPatchBlock), usable_end(kCacheCode));
 }
 
 CodeAddress allocate_method_code(size_t bytes) {
@@ -66,7 +87,7 @@ CodeAddress allocate_method_code(size_t bytes) {
     if (hole->second == 0) holes().erase(hole);
     return address;
   }
-  return bump(method_top, bytes, method_limit);
+  return bump(method_top, bytes, std::min(method_limit, usable_end(kMethodCode)));
 }
 
 void free_method_code(CodeAddress address, size_t bytes) {

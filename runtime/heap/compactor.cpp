@@ -1,11 +1,10 @@
 // The full collection. Marking sets one bit for every word of every live object. An object's new address is then the
 // count of the bits before it, so headers need no forwarding address, and one pass both updates and moves the objects.
-#include <sys/mman.h>
-
 #include <bit>
 #include <cstring>
 #include <span>
 
+#include "runtime/base/memory_limits.h"
 #include "runtime/heap/collector.h"
 
 namespace demi {
@@ -17,7 +16,7 @@ constexpr size_t kBitsPerBlock = 64;
 class Scratch {
  public:
   explicit Scratch(size_t bytes) : bytes_(bytes + kPageSize), memory_(reserve_anywhere(bytes_, "the collector")) {}
-  ~Scratch() { munmap(memory_, bytes_); }
+  ~Scratch() { unreserve(memory_, bytes_); }
   Scratch(const Scratch&) = delete;
   Scratch& operator=(const Scratch&) = delete;
 

@@ -1,7 +1,6 @@
 #include "runtime/threads/lifecycle.h"
 
 #include <pthread.h>
-#include <sys/mman.h>
 
 #include <algorithm>
 #include <csignal>
@@ -11,6 +10,7 @@
 
 #include "runtime/base/fatal.h"
 #include "runtime/base/immortal.h"
+#include "runtime/base/memory_limits.h"
 #include "runtime/frames/compiled_frame.h"
 #include "runtime/frames/interpreted_frame.h"
 #include "runtime/threads/details.h"
@@ -35,6 +35,11 @@ constexpr size_t kMostSlotsInAFrame = 2 * size_t{UINT16_MAX};
 constexpr size_t kCrossingBytes = 1280;
 constexpr size_t kMostCrossingBytes = 16 * kMiB;
 constexpr size_t kDiscountStep = 64 * kKiB;
+
+// Under a limit on what is mapped: what a new thread must leave to the others, and the share of the limit that the
+// first thread gets for crossings. The Nth gets an Nth of that.
+constexpr size_t kRoomAfterAThread = 16 * kMiB;
+constexpr size_t kLimitPerCrossingByte = 64;
 
 // What one ExtraStack adds.
 constexpr int kExtraStackLevels = 2;
@@ -74,10 +79,15 @@ Thread* take_record() {
   return thread;
 }
 
+size_t affordable_crossing_bytes() {
+  std::lock_guard guard(records_lock);
+  return align_up(mapping_limit() / kLimitPerCrossingByte / (record_count - unused_records->size()), kPageSize);
+}
+
 void discard(Thread& thread) {
   remove_thread(thread);
   ThreadDetails& details = *thread.details;
-  munmap(at_address<void>(details.memory.begin), details.memory.size());
+  unreserve(at_address<void>(details.memory.begin), details.memory.size());
   details.has_permit = false;
   details.processor_clock = 0;
   details.waits = {};
@@ -100,12 +110,15 @@ Thread* new_thread_record(size_t stack_bytes) {
   size_t bytes = kSignalStackSize + kHandleCount * sizeof(Ref) +
                  (frame_count + kFrameHeadroom) * sizeof(InterpretedFrame) +
                  (slot_count + kSlotHeadroom) * sizeof(Value);
-  void* memory =
-      mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
-  if (memory == MAP_FAILED) return nullptr;
+  void* memory = has_room_to_map(stack_bytes + kRoomAfterAThread) ? try_reserve_anywhere(bytes) : nullptr;
+  if (memory == nullptr) return nullptr;
+  auto top = reinterpret_cast<uintptr_t>(memory);
+  if (!ensure_mapped({top, top + kSignalStackSize})) {
+    unreserve(memory, bytes);
+    return nullptr;
+  }
 
   Thread& thread = *take_record();
-  auto top = reinterpret_cast<uintptr_t>(memory);
   thread.details->memory = {top, top + bytes};
   thread.details->stack_bytes = stack_bytes;
   carve<char>(top, kSignalStackSize);
@@ -221,7 +234,8 @@ bool start_thread(Thread& thread, std::function<void(Thread&)> body) {
   pthread_attr_init(&attributes);
   pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
   ThreadDetails& details = *thread.details;
-  details.crossing_bytes = std::min(details.stack_bytes / kStackBytesPerFrame * kCrossingBytes, kMostCrossingBytes);
+  details.crossing_bytes = std::min(
+      {details.stack_bytes / kStackBytesPerFrame * kCrossingBytes, kMostCrossingBytes, affordable_crossing_bytes()});
   pthread_attr_setstacksize(&attributes, details.stack_bytes + details.crossing_bytes + kStackReserve);
   auto* launch = new Launch{thread, std::move(body)};
   pthread_t native{};

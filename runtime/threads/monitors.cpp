@@ -9,6 +9,7 @@
 
 #include "runtime/base/fatal.h"
 #include "runtime/base/immortal.h"
+#include "runtime/base/memory_limits.h"
 #include "runtime/threads/details.h"
 #include "runtime/threads/inspection.h"
 #include "runtime/threads/monitor_table.h"
@@ -18,6 +19,7 @@ namespace demi {
 namespace {
 
 constexpr size_t kMaxMonitors = 1 << 25;
+constexpr size_t kMonitorsMappedAtOnce = 1024;
 
 // On the stack of a thread in Object.wait(), and in one of its monitor's two circular lists until it is released.
 struct Waiter {
@@ -134,10 +136,14 @@ Immortal<std::vector<Monitor*>> unused_monitors;
 
 Monitor& new_monitor() {
   std::lock_guard guard(table_lock);
-  if (monitor_table == nullptr)
-    monitor_table = static_cast<Monitor*>(reserve_anywhere(kMaxMonitors * sizeof(Monitor), "monitors"));
+  if (monitor_table == nullptr) monitor_table = static_cast<Monitor*>(set_aside(kMaxMonitors * sizeof(Monitor)));
   if (unused_monitors->empty()) {
     if (table_size == kMaxMonitors) fatal("more than 33,554,432 monitors are in use");
+    auto next = reinterpret_cast<uintptr_t>(monitor_table + table_size);
+    if (table_size % kMonitorsMappedAtOnce == 0 &&
+        !ensure_mapped({next, next + kMonitorsMappedAtOnce * sizeof(Monitor)})) {
+      fatal("there is no memory for more monitors");
+    }
     unused_monitors->push_back(&monitor_table[table_size++]);
   }
   live_monitors->push_back(new (unused_monitors->back()) Monitor);

@@ -10,6 +10,7 @@
 #include "vm/exceptions/backtrace.h"
 #include "vm/exceptions/throwable.h"
 #include "vm/interpreter/interpreter.h"
+#include "vm/jdk/boot.h"
 #include "vm/jdk/known.h"
 #include "vm/jdk/strings.h"
 #include "vm/linker/linker.h"
@@ -112,6 +113,8 @@ std::nullptr_t throw_class_cast(Thread& thread, const Class& actual, const Class
 }
 
 std::nullptr_t throw_out_of_memory(Thread& thread, std::string_view message) {
+  bool is_vm_full = message == "Java heap space" || message == "Metaspace" || message.ends_with("VM limit");
+  if (is_vm_full && before_out_of_memory != nullptr) before_out_of_memory(message);
   return throw_error(thread, out_of_memory_class, message);
 }
 

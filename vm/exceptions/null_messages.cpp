@@ -8,6 +8,7 @@
 #include "runtime/records/names.h"
 #include "vm/bytecode/stack_effect.h"
 #include "vm/exceptions/backtrace.h"
+#include "vm/jdk/boot.h"
 #include "vm/jdk/builtins.h"
 #include "vm/jdk/strings.h"
 
@@ -187,7 +188,7 @@ class NullMessage {
 
 Object* extended_message(Thread& thread, Object* exception) {
   std::optional<Location> origin = origin_of(exception);
-  if (!origin || origin->method->bytecode.empty()) return nullptr;
+  if (!vm_options.explains_nulls || !origin || origin->method->bytecode.empty()) return nullptr;
   std::string message = NullMessage(*origin->method).of(origin->bci);
   return message.empty() ? nullptr : new_string(thread, message);
 }

@@ -21,6 +21,12 @@ struct AssertionRule {
   bool enabled;
 };
 
+// --patch-module
+struct ModulePatch {
+  std::string module;
+  std::vector<std::string> path;
+};
+
 struct VmOptions {
   std::string jdk_home;
   // System properties; of two with one key, the later wins.
@@ -33,7 +39,20 @@ struct VmOptions {
   bool user_assertions = false;
   bool system_assertions = false;
   std::vector<AssertionRule> assertion_rules;
+  std::vector<ModulePatch> patches;
+  // -Xbootclasspath/a
+  std::vector<std::string> boot_path;
   bool verify = true;
+  bool may_unload_classes = true;
+  // Whether System.gc() does anything.
+  bool collects_on_request = true;
+  // SIGHUP, SIGINT, SIGTERM and SIGQUIT.
+  bool takes_shutdown_signals = true;
+  bool traces_throwables = true;
+  // The most frames in a stack trace.
+  size_t trace_depth = 1024;
+  // Whether a NullPointerException says what was null.
+  bool explains_nulls = true;
   // Where start-up state is kept between runs. Empty does without.
   std::string cache_folder;
 };
@@ -56,5 +75,7 @@ Loader& application_loader();
 // Runtime.halt(): tells the compiler and `before_halt`, then ends the process without running any destructor.
 [[noreturn]] void halt_vm(Thread& thread, int status);
 inline void (*before_halt)(Thread& thread, int status) = nullptr;
+// Told when the heap or the room for classes has run out.
+inline void (*before_out_of_memory)(std::string_view message) = nullptr;
 
 }  // namespace demi

@@ -2,6 +2,7 @@
 #include "runtime/base/machine.h"
 #include "runtime/heap/heap.h"
 #include "runtime/heap/references.h"
+#include "vm/jdk/boot.h"
 #include "vm/jdk/builtins.h"
 
 namespace demi {
@@ -14,12 +15,16 @@ int64_t free_memory() {
   return static_cast<int64_t>(usage.committed - usage.used);
 }
 
+void collect_on_request(Thread& thread) {
+  if (vm_options.collects_on_request) collect_all(thread);
+}
+
 constexpr BuiltinMethod kRuntimeMethods[] = {
     builtin<available_processors>("availableProcessors"),
     builtin<free_memory>("freeMemory"),
     builtin<total_memory>("totalMemory"),
     builtin<max_memory>("maxMemory"),
-    builtin<collect_all>("gc"),
+    builtin<collect_on_request>("gc"),
 };
 const BuiltinTable kRuntimeTable("java/lang/Runtime", kRuntimeMethods);
 

@@ -12,6 +12,7 @@
 #include "runtime/threads/safepoint.h"
 #include "vm/exceptions/exceptions.h"
 #include "vm/interpreter/interpreter.h"
+#include "vm/jdk/boot.h"
 #include "vm/jdk/builtins.h"
 #include "vm/jdk/known.h"
 #include "vm/jdk/strings.h"
@@ -88,7 +89,7 @@ bool start_dispatching() {
   set_handler(SIGXFSZ, drop_signal);
   Thread* dispatcher = new_thread(0);
   return dispatcher != nullptr && start_thread(*dispatcher, dispatch_signals) &&
-         set_handler(SIGQUIT, count_signal) != SIG_ERR;
+         (!vm_options.takes_shutdown_signals || set_handler(SIGQUIT, count_signal) != SIG_ERR);
 }
 
 int32_t find_signal(Object* name) {
@@ -100,17 +101,20 @@ int32_t find_signal(Object* name) {
   return wanted == "IO" ? SIGIO : -1;
 }
 
+bool is_for_shutdown(int number) { return number == SIGHUP || number == SIGINT || number == SIGTERM; }
+
 // As under nohup, a shutdown signal that the process was told to ignore stays ignored.
 bool stays_ignored(int number) {
   struct sigaction current {};
   sigaction(number, nullptr, &current);
-  return (number == SIGHUP || number == SIGINT || number == SIGTERM) && current.sa_handler == SIG_IGN;
+  return is_for_shutdown(number) && current.sa_handler == SIG_IGN;
 }
 
 int64_t handle(int32_t number, int64_t handler) {
   static const bool is_dispatching = start_dispatching();
   bool is_the_vms = number == SIGSEGV || number == SIGFPE || number == SIGILL || number == SIGQUIT;
   if (is_the_vms || !is_dispatching) return kRefused;
+  if (is_for_shutdown(number) && !vm_options.takes_shutdown_signals) return kRefused;
   if (stays_ignored(number)) return kIgnore;
   sighandler_t previous =
       set_handler(number, handler == kJavaHandler ? count_signal : reinterpret_cast<sighandler_t>(handler));

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "runtime/base/clock.h"
+#include "runtime/base/machine.h"
 #include "runtime/records/names.h"
 #include "vm/compiler.h"
 #include "vm/jdk/arrays.h"
@@ -112,6 +113,7 @@ Object* assertion_directives(Thread& thread) {
 }
 
 bool yes() { return true; }
+bool heeds_container() { return machine_options.heeds_container; }
 Object* same(Object* object) { return object; }
 Object* temporary_folder(Thread& thread) { return new_string(thread, "/tmp"); }
 
@@ -139,7 +141,7 @@ constexpr BuiltinMethod kLoaderMethods[] = {builtin<assertion_directives>("retri
 const BuiltinTable kLoader("java/lang/ClassLoader", kLoaderMethods);
 constexpr BuiltinMethod kAtomicLongMethods[] = {builtin<yes>("VMSupportsCS8")};
 const BuiltinTable kAtomicLong("java/util/concurrent/atomic/AtomicLong", kAtomicLongMethods);
-constexpr BuiltinMethod kCgroupMethods[] = {builtin<yes>("isUseContainerSupport")};
+constexpr BuiltinMethod kCgroupMethods[] = {builtin<heeds_container>("isUseContainerSupport")};
 const BuiltinTable kCgroup("jdk/internal/platform/CgroupMetrics", kCgroupMethods);
 constexpr BuiltinMethod kSupportMethods[] = {builtin<same>("initAgentProperties"),
                                              builtin<temporary_folder>("getVMTemporaryDirectory")};

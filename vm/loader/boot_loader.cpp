@@ -8,6 +8,7 @@
 #include "vm/linker/linker.h"
 #include "vm/linker/tables.h"
 #include "vm/loader/assembly.h"
+#include "vm/loader/boot_path.h"
 #include "vm/loader/image.h"
 #include "vm/loader/mirror.h"
 #include "vm/loader/module.h"
@@ -26,7 +27,9 @@ std::array<Class*, 2> array_interfaces;
 Class* load_from_image(std::string_view name) {
   Loader& boot = Loader::boot();
   Module* module = boot.module_of_package(package_name(name));
-  Bytes bytes = module == nullptr ? Bytes() : jdk_image.find_class(module->name, name);
+  if (module == nullptr) return nullptr;
+  auto [bytes, source] = find_patched_class(module->name, name);
+  if (bytes.empty()) bytes = jdk_image.find_class(module->name, name);
   if (bytes.empty()) return nullptr;
   ClassFile file = parse_class_file(bytes.data(), true);
   std::vector<Class*> supertypes;
@@ -37,7 +40,7 @@ Class* load_from_image(std::string_view name) {
   Class& klass = assemble_class(file, file.name(), boot, supertypes);
   klass.is_trusted = true;
   if (can_make_mirrors) make_mirror(klass);
-  announce_class(klass, {});
+  announce_class(klass, source);
   return &boot.record(klass);
 }
 
@@ -98,7 +101,7 @@ Class& make_array_class(Class& component) {
 }  // namespace
 
 std::string initialize_loading(const std::string& java_home) {
-  std::string problem = jdk_image.open(java_home + "/lib/modules");
+  std::string problem = jdk_image.open(java_home);
   if (!problem.empty()) return problem;
   Loader& boot = Loader::boot();
   boot.add_module(*new_record<Module>(Module{&boot, "java.base", true, new_global(nullptr)}), {});

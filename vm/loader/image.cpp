@@ -1,6 +1,7 @@
 // Reads the jimage format: a header, two tables, locations, strings, and then the files themselves.
 #include "vm/loader/image.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -8,8 +9,14 @@
 #include <array>
 #include <cerrno>
 #include <cstring>
+#include <map>
+#include <mutex>
+#include <set>
+#include <vector>
 
 #include "runtime/base/concat.h"
+#include "runtime/base/fatal.h"
+#include "runtime/base/immortal.h"
 #include "runtime/records/names.h"
 
 namespace demi {
@@ -41,11 +48,56 @@ uint32_t hash_of(std::string_view path, uint32_t hash) {
   return hash & INT32_MAX;
 }
 
+// The files that jlink has compressed, as the JDK's own libjimage unpacks them.
+class Unpacked {
+ public:
+  std::string jdk_home;
+
+  // `location` is the offset of the file's entry among the locations. Empty if the file is damaged.
+  std::span<const uint8_t> file(uint32_t location, size_t size) {
+    std::lock_guard guard(lock_);
+    auto [known, is_new] = files_.try_emplace(location, size);
+    std::vector<uint8_t>& bytes = known->second;
+    if (!is_new) return bytes;
+    if (image_ == nullptr) open();
+    if (unpack_(image_, location, bytes.data(), size) != size) bytes = {};
+    if (!bytes.empty()) starts_.insert(bytes.data());
+    return bytes;
+  }
+
+  bool holds(const uint8_t* start) {
+    std::lock_guard guard(lock_);
+    return starts_.contains(start);
+  }
+
+ private:
+  void open() {
+    void* library = dlopen((jdk_home + "/lib/libjimage.so").c_str(), RTLD_LAZY);
+    if (library == nullptr) fatal(dlerror());
+    unpack_ = reinterpret_cast<decltype(unpack_)>(dlsym(library, "JIMAGE_GetResource"));
+    auto* open_image = reinterpret_cast<void* (*)(const char*, int32_t*)>(dlsym(library, "JIMAGE_Open"));
+    int32_t error = 0;
+    image_ = open_image((jdk_home + "/lib/modules").c_str(), &error);
+    if (image_ == nullptr) fatal("libjimage cannot open the modules of " + jdk_home);
+  }
+
+  std::mutex lock_;
+  void* image_ = nullptr;
+  uint64_t (*unpack_)(void* image, int64_t location, uint8_t* buffer, uint64_t size) = nullptr;
+  std::map<uint32_t, std::vector<uint8_t>> files_;
+  std::set<const uint8_t*> starts_;
+};
+
+Immortal<Unpacked> unpacked;
+
 }  // namespace
 
 struct Image::Location : std::array<uint64_t, kPartCount> {};
 
-std::string Image::open(const std::string& path) {
+std::string Image::open(const std::string& jdk_home) {
+  if (!data_.empty()) return {};
+  unpacked->jdk_home = jdk_home;
+  std::string path = jdk_home + "/lib/modules";
   int file = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (file < 0) return concat({"cannot open ", path, ": ", std::strerror(errno)});
   auto size = static_cast<size_t>(lseek(file, 0, SEEK_END));
@@ -62,7 +114,12 @@ std::string Image::open(const std::string& path) {
   strings_ = reinterpret_cast<const char*>(locations_ + header.locations_size);
   data_ = {static_cast<const uint8_t*>(mapped) + index_size, size - index_size};
   if (!find_class("java.base", "java/lang/Object").empty()) return {};
-  return path + " is damaged, or was compressed by jlink, which is not supported";
+  data_ = {};
+  return path + " is damaged";
+}
+
+bool Image::holds(const uint8_t* start) const {
+  return (start >= data_.data() && start < data_.data() + data_.size()) || unpacked->holds(start);
 }
 
 std::string_view Image::module_of(std::string_view package) const {
@@ -82,9 +139,11 @@ std::span<const uint8_t> Image::find_class(std::string_view module, std::string_
 std::span<const uint8_t> Image::find(std::string_view path) const {
   int32_t redirect = redirects_[hash_of(path, kHashFactor) % redirects_.size()];
   if (redirect == 0) return {};
-  Location found = location_at(redirect < 0 ? -1 - redirect : hash_of(path, redirect) % redirects_.size());
-  if (!has_path(found, path) || found[kPackedSize] != 0 || found[kOffset] + found[kSize] > data_.size()) return {};
-  return data_.subspan(found[kOffset], found[kSize]);
+  uint32_t slot = redirect < 0 ? -1 - redirect : hash_of(path, redirect) % redirects_.size();
+  Location found = location_at(slot);
+  bool is_packed = found[kPackedSize] != 0;
+  if (!has_path(found, path) || found[kOffset] + found[is_packed ? kPackedSize : kSize] > data_.size()) return {};
+  return is_packed ? unpacked->file(offsets_[slot], found[kSize]) : data_.subspan(found[kOffset], found[kSize]);
 }
 
 // Each part is a byte with its kind and length, then a big-endian number.

@@ -10,8 +10,8 @@ namespace demi {
 
 class Image {
  public:
-  // Returns what is wrong with the file, or nothing.
-  std::string open(const std::string& path);
+  // Returns what is wrong with the file, or nothing. Once it has succeeded, it does nothing.
+  std::string open(const std::string& jdk_home);
 
   // The module that has the package "java/lang", or nothing.
   std::string_view module_of(std::string_view package) const;
@@ -19,7 +19,8 @@ class Image {
   std::span<const uint8_t> find_class(std::string_view module, std::string_view name) const;
   // The file "/java.base/java/lang/Object.class", or the like. Its data() is null if there is none.
   std::span<const uint8_t> find(std::string_view path) const;
-  bool holds(const uint8_t* byte) const { return byte >= data_.data() && byte < data_.data() + data_.size(); }
+  // Whether a file that find() gave starts there. Its bytes last for ever.
+  bool holds(const uint8_t* start) const;
 
  private:
   struct Location;

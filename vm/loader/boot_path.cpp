@@ -1,0 +1,127 @@
+#include "vm/loader/boot_path.h"
+
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <map>
+#include <mutex>
+#include <optional>
+
+#include "runtime/base/concat.h"
+#include "runtime/base/fatal.h"
+#include "runtime/base/files.h"
+#include "runtime/base/immortal.h"
+#include "runtime/records/names.h"
+#include "vm/classfile/format_check.h"
+#include "vm/classfile/parser.h"
+#include "vm/exceptions/exceptions.h"
+#include "vm/jdk/boot.h"
+#include "vm/loader/loader.h"
+
+namespace demi {
+namespace {
+
+std::mutex lock;
+// Null for a path that is no jar.
+Immortal<std::map<std::string, void*>> jars;
+Immortal<std::map<std::string, std::string>> package_locations;
+
+template <typename Function>
+Function* zip_function(const char* name) {
+  static void* const library = dlopen((vm_options.jdk_home + "/lib/libzip.so").c_str(), RTLD_LAZY);
+  if (library == nullptr) fatal(dlerror());
+  return reinterpret_cast<Function*>(dlsym(library, name));
+}
+
+// The library's own readers of jars need the classes that are being loaded.
+std::optional<std::string> read_from_jar(const std::string& path, std::string name) {
+  std::lock_guard guard(lock);
+  auto [known, is_new] = jars->try_emplace(path);
+  const char* problem = nullptr;
+  if (is_new) known->second = zip_function<void*(const char*, const char**)>("ZIP_Open")(path.c_str(), &problem);
+  void* jar = known->second;
+  if (jar == nullptr) return std::nullopt;
+  int32_t size = 0;
+  int32_t name_length = 0;
+  void* entry =
+      zip_function<void*(void*, char*, int32_t*, int32_t*)>("ZIP_FindEntry")(jar, name.data(), &size, &name_length);
+  if (entry == nullptr || size < 0) return std::nullopt;
+  std::string bytes(size, '\0');
+  name.resize(name_length);
+  if (!zip_function<bool(void*, void*, char*, char*)>("ZIP_ReadEntry")(jar, entry, bytes.data(), name.data()))
+    return std::nullopt;
+  return bytes;
+}
+
+struct Found {
+  std::string text;
+  const std::string& entry;
+  Bytes bytes() const { return {reinterpret_cast<const uint8_t*>(text.data()), text.size()}; }
+};
+
+std::optional<Found> search(const std::vector<std::string>& path, std::string_view name) {
+  // No class has such a name, and it could lead out of a folder.
+  if (name.find('.') != std::string_view::npos) return std::nullopt;
+  std::string file = concat({name, ".class"});
+  for (const std::string& entry : path) {
+    if (entry.empty()) continue;
+    std::optional<std::string> text = read_file(concat({entry, "/", file}), INT32_MAX);
+    if (!text && errno == ENOTDIR) text = read_from_jar(entry, file);
+    if (text) return Found{std::move(*text), entry};
+  }
+  return std::nullopt;
+}
+
+[[noreturn]] void refuse_patch(const Found& found, std::string_view problem) {
+  std::fprintf(stderr, "%s\n", concat({"demi: --patch-module: in ", found.entry, ": ", problem}).c_str());
+  std::_Exit(1);
+}
+
+}  // namespace
+
+bool is_patched(std::string_view module) {
+  return std::ranges::count(vm_options.patches, module, &ModulePatch::module) != 0;
+}
+
+PatchedClass find_patched_class(std::string_view module, std::string_view name) {
+  auto patch = std::ranges::find(vm_options.patches, module, &ModulePatch::module);
+  std::optional<Found> found = patch != vm_options.patches.end() ? search(patch->path, name) : std::nullopt;
+  if (!found) return {};
+  if (auto fault = check_format(found->bytes(), name)) refuse_patch(*found, fault->message);
+  std::span<uint8_t> kept = new_records<uint8_t>(found->text.size());
+  std::ranges::copy(found->bytes(), kept.begin());
+  if (parse_class_file(kept.data(), false).name() != name)
+    refuse_patch(*found, concat({name, ".class holds another class"}));
+  return {kept, found->entry};
+}
+
+Class* find_boot_class(Thread& thread, std::string_view name) {
+  Class* klass = load_boot_class(name);
+  if (klass != nullptr || vm_options.boot_path.empty()) return klass;
+  Loader& boot = Loader::boot();
+  // Nothing can be appended to a package of a module.
+  const Module* module = boot.module_of_package(package_name(name));
+  if (module != nullptr && module != &boot.unnamed_module()) return nullptr;
+  std::optional<Found> found = search(vm_options.boot_path, name);
+  if (!found) return nullptr;
+  {
+    std::lock_guard guard(lock);
+    package_locations->emplace(package_name(name), found->entry);
+  }
+  define_class(thread, boot, {.bytes = found->bytes(), .name = name, .source = found->entry});
+  // Another thread may have been first.
+  klass = boot.find_loaded(name);
+  if (klass != nullptr) take_exception(thread);
+  return klass;
+}
+
+std::string appended_package_location(const std::string& package) {
+  std::lock_guard guard(lock);
+  auto known = package_locations->find(package);
+  return known != package_locations->end() ? known->second : "";
+}
+
+}  // namespace demi
