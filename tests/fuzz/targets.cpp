@@ -65,7 +65,10 @@ bool parse_arguments(std::string_view input) {
   try {
     std::vector<std::string> arguments = split_argument_file(input);
     // These would make the launcher read the machine's files.
-    std::erase_if(arguments, [](const std::string& word) { return word.find_first_of("@*") != std::string::npos; });
+    std::erase_if(arguments, [](const std::string& word) {
+      return word.find_first_of("@*") != std::string::npos || word.find("-XX:VMOptionsFile") != std::string::npos ||
+             word.find("-XX:Flags") != std::string::npos;
+    });
     parse_command_line(arguments);
     split_option_variable(input);
     return true;

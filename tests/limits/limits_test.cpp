@@ -1,6 +1,7 @@
 // What demi says and does at its limits, under the system's limits, and when it faults.
 #include <gmock/gmock.h>
 
+#include <array>
 #include <csignal>
 
 #include "tests/support/java.h"
@@ -15,10 +16,10 @@ std::string main_of(const std::string& body) {
   return "public class Main { public static void main(String[] args) throws Exception {\n" + body + "\n} }";
 }
 
-Outcome run_in_address_space(int gibibytes, const std::string& body) {
-  std::string script = "ulimit -v " + std::to_string(gibibytes << 20) + " && exec \"$@\"";
-  return run(
-      {.words = {"sh", "-c", script, "sh", built("demi"), "-Xmx256m", "-cp", compile_java(main_of(body)), "Main"}});
+// `limit` is the arguments of ulimit.
+Outcome run_under(const std::string& limit, const std::string& heap, const std::string& body) {
+  std::string script = "ulimit " + limit + " && exec \"$@\"";
+  return run({.words = {"sh", "-c", script, "sh", built("demi"), heap, "-cp", compile_java(main_of(body)), "Main"}});
 }
 
 TEST(Limits, AHeapThatIsTooLargeIsLoweredWithAWarning) {
@@ -49,14 +50,30 @@ TEST(Limits, TheHeapGrowsWithTheLiveDataAndGivesMemoryBack) {
 // AddressSanitizer cannot start in a small address space, and has fault handlers of its own.
 #ifndef __SANITIZE_ADDRESS__
 
-TEST(Limits, TooLittleAddressSpaceIsNamed) {
-  Outcome outcome = run_in_address_space(1, "");
+// Each is less than java needs.
+constexpr std::array kTightLimits{"-v 290000", "-d 70000"};
+
+TEST(Limits, AProgramRunsUnderATightLimitOnMappings) {
+  for (const char* limit : kTightLimits) {
+    Outcome outcome = run_under(limit, "-Xmx16m", R"(
+      var kept = new java.util.concurrent.ConcurrentHashMap<Integer, String>();
+      Thread other = new Thread(() -> { for (int i = 0; i < 500_000; i++) kept.put(i % 5000, "n" + i); });
+      other.start();
+      other.join();
+      System.gc();
+      System.out.print(kept.get(7));)");
+    EXPECT_EQ(outcome.out + outcome.err, "n495007") << limit;
+  }
+}
+
+TEST(Limits, ALimitOnMappingsThatTheVmReachesIsNamed) {
+  Outcome outcome = run_under("-d 70000", "-Xmx1g", "for (Object[] list = null;;) list = new Object[] {list};");
   EXPECT_EQ(outcome.status, 1);
-  EXPECT_THAT(outcome.err, AllOf(HasSubstr("cannot reserve"), HasSubstr("ulimit -v")));
+  EXPECT_THAT(outcome.err, AllOf(HasSubstr("cannot map"), HasSubstr("ulimit -d")));
 }
 
 TEST(Limits, AThreadThatCannotStartIsAnErrorThatTheProgramSurvives) {
-  Outcome outcome = run_in_address_space(6, R"(
+  Outcome outcome = run_under("-v 1000000", "-Xmx256m", R"(
     Thread thread = new Thread(null, null, "huge", 1 << 30);
     try { thread.start(); } catch (OutOfMemoryError e) { System.out.println(e.getMessage()); }
     System.out.println(thread.getState());

@@ -90,4 +90,11 @@ std::vector<std::string> split(std::string_view text, char separator) {
   return parts;
 }
 
+std::string replace_all(std::string text, std::string_view mark, std::string_view replacement) {
+  for (size_t at = 0; (at = text.find(mark, at)) != std::string::npos; at += replacement.size()) {
+    text.replace(at, mark.size(), replacement);
+  }
+  return text;
+}
+
 }  // namespace demi

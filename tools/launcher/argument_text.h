@@ -17,6 +17,8 @@ std::vector<std::string> split_option_variable(std::string_view text);
 // The parts between separators, empty ones too.
 std::vector<std::string> split(std::string_view text, char separator);
 
+std::string replace_all(std::string text, std::string_view mark, std::string_view replacement);
+
 template <typename Strings>
 std::string join(const Strings& parts, std::string_view separator) {
   std::string text;

@@ -7,7 +7,9 @@
 #include <cstdlib>
 #include <cstring>
 #include <deque>
+#include <utility>
 
+#include "runtime/base/concat.h"
 #include "runtime/base/files.h"
 #include "tools/launcher/argument_text.h"
 #include "tools/launcher/flags.h"
@@ -16,6 +18,8 @@ namespace demi {
 namespace {
 
 constexpr size_t kMaxArgumentFile = 16 * kMiB;
+constexpr std::string_view kHotSpotMark = "-XX:";
+constexpr std::string_view kOptionsFileFlag = "-XX:VMOptionsFile=";
 
 // Runs `step`, saying of a mistake where it was made.
 template <typename Step>
@@ -27,25 +31,34 @@ auto in_context(const std::string& context, Step step) {
   }
 }
 
-std::vector<std::string> read_argument_file(const std::string& path) {
-  std::optional<std::string> text = read_file(path, kMaxArgumentFile);
-  if (!text) throw UsageError(errno == EFBIG ? "it is over the limit of 16 MiB" : std::strerror(errno));
-  return split_argument_file(*text);
+std::vector<std::string> read_words(const std::string& path, std::vector<std::string> (*split_text)(std::string_view)) {
+  return in_context("cannot read the argument file " + path, [&] {
+    std::optional<std::string> text = read_file(path, kMaxArgumentFile);
+    if (!text) throw UsageError(errno == EFBIG ? "it is over the limit of 16 MiB" : std::strerror(errno));
+    return split_text(*text);
+  });
 }
 
 // Arguments in order. An @file is expanded when it is reached, and not within another.
 class Arguments {
  public:
-  explicit Arguments(std::span<const std::string> given) : given_(given) {}
+  Arguments(std::span<const std::string> given, const CommandLine& line) : given_(given), line_(line) {}
 
   std::optional<std::string> next() {
     while (expanded_.empty() && !given_.empty()) {
       const std::string& word = given_.front();
       given_ = given_.subspan(1);
-      if (word.starts_with("@@")) return word.substr(1);
-      if (!word.starts_with('@') || word == "@") return word;
-      std::string path = word.substr(1);
-      auto words = in_context("cannot read the argument file " + path, [&] { return read_argument_file(path); });
+      std::vector<std::string> words;
+      if (word.starts_with("--source ")) {
+        // The kernel passes all the flags of a #! line as one argument.
+        words = split_option_variable(word);
+      } else if (!line_.expands_files || !word.starts_with('@') || word == "@") {
+        return word;
+      } else if (word.starts_with("@@")) {
+        return word.substr(1);
+      } else {
+        words = read_words(word.substr(1), split_argument_file);
+      }
       expanded_.assign(words.begin(), words.end());
     }
     if (expanded_.empty()) return std::nullopt;
@@ -62,11 +75,20 @@ class Arguments {
 
  private:
   std::span<const std::string> given_;
+  const CommandLine& line_;
   std::deque<std::string> expanded_;
 };
 
 // The value that `word` gives the flag under this name, or nothing if it is another flag.
 std::optional<std::string> match(const Flag& flag, const std::string& name, const std::string& word, Arguments& more) {
+  if (flag.form == Flag::Form::kSwitch) {
+    bool is_it = word == "-XX:+" + name || word == "-XX:-" + name;
+    return is_it ? std::optional(word.substr(kHotSpotMark.size(), 1)) : std::nullopt;
+  }
+  if (flag.form == Flag::Form::kSetting) {
+    std::string start = "-XX:" + name + "=";
+    return word.starts_with(start) ? std::optional(word.substr(start.size())) : std::nullopt;
+  }
   if (name.empty() || !word.starts_with(name)) return std::nullopt;
   std::string rest = word.substr(name.size());
   if (flag.form == Flag::Form::kPrefix || (flag.form == Flag::Form::kPlain && rest.empty())) return rest;
@@ -78,55 +100,101 @@ std::optional<std::string> match(const Flag& flag, const std::string& name, cons
   return value;
 }
 
-// As `java` reports its flags: long ones joined to their values, and without those that only say what to run.
-void record_flag(CommandLine& line, const Flag& flag, const std::string& name, const std::string& value) {
-  if (line.action != Action::kNone || flag.names.starts_with("-cp ")) return;
-  if (flag.form != Flag::Form::kValue) {
-    line.vm.arguments.push_back(name + value);
-  } else {
-    line.vm.arguments.push_back((name.starts_with("--") ? name : split(flag.names, ' ').back()) + "=" + value);
-  }
-}
+struct Setting {
+  // Null if the flag is unknown.
+  const Flag* flag;
+  std::string name;
+  std::string value;
+  // As `java` reports its flags: long ones are joined to their values.
+  std::string text;
+};
 
-void apply_flag(CommandLine& line, const std::string& word, Arguments& more) {
-  for (const Flag& flag : all_flags()) {
-    for (const std::string& name : split(flag.names, ' ')) {
-      std::optional<std::string> value = match(flag, name, word, more);
-      if (!value) continue;
-      in_context(flag.form == Flag::Form::kValue ? name + "=" + *value : word, [&] { flag.apply(line, name, *value); });
-      record_flag(line, flag, name, *value);
-      return;
+Setting identify(const std::string& word, Arguments& more) {
+  for (std::span<const Flag> table : {plain_flags(), hotspot_flags()}) {
+    for (const Flag& flag : table) {
+      for (const std::string& name : split(flag.names, ' ')) {
+        std::optional<std::string> value = match(flag, name, word, more);
+        if (!value) continue;
+        if (flag.form != Flag::Form::kValue) return {&flag, name, *value, word};
+        return {&flag, name, *value, (name.starts_with("--") ? name : split(flag.names, ' ').back()) + "=" + *value};
+      }
     }
   }
-  throw UsageError("unknown flag " + word + "; demi --help lists the flags");
+  return {nullptr, "", "", word};
 }
 
-// Up to and including what to run.
-void parse_flags(CommandLine& line, Arguments& arguments) {
-  while (line.action == Action::kNone) {
-    std::optional<std::string> word = arguments.next();
-    if (!word) return;
-    if (word->starts_with('-')) {
-      apply_flag(line, *word, arguments);
-    } else {
-      bool is_source = line.is_source_forced || (word->ends_with(".java") && access(word->c_str(), F_OK) == 0);
-      line.action = is_source ? Action::kSource : Action::kClass;
-      line.target = *word;
+// Reads flags into a CommandLine, and remembers them: some that are found late must come first.
+class Parser {
+ public:
+  CommandLine line;
+
+  // Up to and including what to run. Returns what follows.
+  std::vector<std::string> parse(std::span<const std::string> words) {
+    Arguments arguments(words, line);
+    while (line.action == Action::kNone) {
+      std::optional<std::string> word = arguments.next();
+      if (!word) break;
+      if (word->starts_with(kOptionsFileFlag)) {
+        parse_options_file(word->substr(kOptionsFileFlag.size()));
+      } else if (word->starts_with('-')) {
+        apply(identify(*word, arguments));
+      } else {
+        bool is_source = line.is_source_forced || (word->ends_with(".java") && access(word->c_str(), F_OK) == 0);
+        line.action = line.is_jar ? Action::kJar : is_source ? Action::kSource : Action::kClass;
+        line.target = *word;
+      }
+    }
+    return arguments.rest();
+  }
+
+  void parse_variable(const std::string& variable, std::string_view note = "") {
+    const char* value = std::getenv(variable.c_str());
+    if (value == nullptr) return;
+    line.notes.push_back(concat({note, "Picked up ", variable, ": ", value}));
+    parse_flags(variable, in_context("in " + variable, [&] { return split_option_variable(value); }));
+  }
+
+  void put_first(const std::string& origin, const std::vector<std::string>& words) {
+    if (words.empty()) return;
+    Parser again;
+    again.parse_flags(origin, words);
+    for (const Setting& setting : settings_) again.apply(setting);
+    again.line.action = line.action;
+    again.line.target = line.target;
+    again.line.notes = line.notes;
+    *this = std::move(again);
+  }
+
+ private:
+  void parse_flags(const std::string& origin, const std::vector<std::string>& words) {
+    Action action = std::exchange(line.action, Action::kNone);
+    in_context("in " + origin, [&] {
+      parse(words);
+      if (line.action != Action::kNone) throw UsageError("only flags are allowed, not what to run");
+    });
+    line.action = action;
+  }
+
+  void parse_options_file(const std::string& path) {
+    if (std::exchange(is_in_options_file_, true)) throw UsageError("one -XX:VMOptionsFile cannot name another");
+    parse_flags(path, read_words(path, split_option_variable));
+    is_in_options_file_ = false;
+  }
+
+  void apply(const Setting& setting) {
+    settings_.push_back(setting);
+    if (setting.flag == nullptr) return line.unknown_flags.push_back(setting.text);
+    Action action = line.action;
+    in_context(setting.text, [&] { setting.flag->apply(line, setting.name, setting.value); });
+    // `java` reports none that only says what to run.
+    if (line.action == action && setting.name != "-jar" && !setting.flag->names.starts_with("-cp ")) {
+      line.vm.arguments.push_back(setting.text);
     }
   }
-}
 
-void parse_variable(CommandLine& line, const std::string& variable) {
-  const char* value = std::getenv(variable.c_str());
-  if (value == nullptr) return;
-  line.notes.push_back("Picked up " + variable + ": " + value);
-  in_context("in " + variable, [&] {
-    std::vector<std::string> words = split_option_variable(value);
-    Arguments arguments(words);
-    parse_flags(line, arguments);
-    if (line.action != Action::kNone) throw UsageError("only flags are allowed, not what to run");
-  });
-}
+  std::vector<Setting> settings_;
+  bool is_in_options_file_ = false;
+};
 
 // "lib/*" stands for the jars in lib, by name.
 std::string expand_wildcard(const std::string& entry) {
@@ -143,7 +211,9 @@ std::string expand_wildcard(const std::string& entry) {
 std::string class_path_of(const CommandLine& line) {
   if (line.action == Action::kJar) return line.target;
   const char* variable = std::getenv("CLASSPATH");
-  std::vector<std::string> entries = split(line.class_path.value_or(variable != nullptr ? variable : ""), ':');
+  const char* otherwise =
+      line.action == Action::kClass || (line.action == Action::kSource && !line.is_source_forced) ? "." : "";
+  std::vector<std::string> entries = split(line.class_path.value_or(variable != nullptr ? variable : otherwise), ':');
   std::ranges::transform(entries, entries.begin(), expand_wildcard);
   return join(entries, ":");
 }
@@ -163,30 +233,61 @@ void add_launcher_properties(CommandLine& line) {
   properties.emplace_back("java.class.path", *line.class_path);
   properties.emplace_back("sun.java.launcher", "SUN_STANDARD");
   std::string arguments = join(line.program_arguments, " ");
-  properties.emplace_back("sun.java.command", line.target + (arguments.empty() ? "" : " ") + arguments);
+  std::string launcher = line.action == Action::kSource ? "jdk.compiler/com.sun.tools.javac.launcher.Main " : "";
+  properties.emplace_back("sun.java.command", launcher + line.target + (arguments.empty() ? "" : " ") + arguments);
   if (line.action == Action::kModule) properties.emplace_back("jdk.module.main", split(line.target, '/').front());
 }
 
-}  // namespace
-
-CommandLine parse_command_line(std::span<const std::string> arguments) {
-  CommandLine line;
-  parse_variable(line, "JAVA_TOOL_OPTIONS");
-  parse_variable(line, "JDK_JAVA_OPTIONS");
-  Arguments given(arguments);
-  parse_flags(line, given);
-  line.program_arguments = given.rest();
-  if (line.use_cache) line.vm.cache_folder = cache_folder();
-
-  const HeapOptions& heap = line.vm.heap;
-  if (heap.max_bytes != 0 && heap.initial_bytes > heap.max_bytes) throw UsageError("-Xms is larger than -Xmx");
-  if (heap.max_bytes > largest_heap()) {
-    line.notes.push_back("demi: warning: -Xmx is lowered to the limit of " + std::to_string(largest_heap() / kMiB) +
-                         " MiB");
+// Only now is it known which flags no later one took back.
+void judge_flags(CommandLine& line) {
+  for (const std::string& word : line.unknown_flags) {
+    if (!line.ignores_unknown_flags) throw UsageError("unknown flag " + word + "; demi --help lists the flags");
+  }
+  for (const auto& [name, word] : line.refused_flags) {
+    throw UsageError(word + " is not supported; leave it out, or run this with java");
   }
   if (!line.ignored_flags.empty()) {
     line.notes.push_back("demi: warning: ignoring HotSpot's " + join(line.ignored_flags, " "));
   }
+  if (line.is_jar && line.action == Action::kNone) throw UsageError("-jar must be followed by FILE");
+}
+
+void settle_sizes(CommandLine& line) {
+  for (auto share :
+       {&MachineOptions::max_percentage, &MachineOptions::small_percentage, &MachineOptions::initial_percentage}) {
+    if (!(line.machine.*share)) line.machine.*share = line.fractions.*share;
+  }
+  const HeapOptions& heap = line.vm.heap;
+  if (heap.max_bytes != 0 && heap.initial_bytes > heap.max_bytes) throw UsageError("-Xms is larger than -Xmx");
+  bool is_share_given = heap.max_bytes == 0 && line.machine.max_percentage;
+  if ((is_share_given ? default_heap_bytes(line.machine) : heap.max_bytes) > largest_heap()) {
+    line.notes.push_back(concat({"demi: warning: ", is_share_given ? "the heap" : "-Xmx",
+                                 " is lowered to the limit of ", std::to_string(largest_heap() / kMiB), " MiB"}));
+  }
+}
+
+}  // namespace
+
+CommandLine parse_command_line(std::span<const std::string> arguments, const BuiltInFlags& built_in) {
+  Parser parser;
+  CommandLine& line = parser.line;
+  parser.parse_variable("JAVA_TOOL_OPTIONS");
+  parser.parse_variable("JDK_JAVA_OPTIONS", "NOTE: ");
+  std::vector<std::string> program_arguments = parser.parse(arguments);
+  parser.parse_variable("_JAVA_OPTIONS");
+  if (built_in && line.action != Action::kHelp && line.action != Action::kHelpOnStderr) {
+    parser.put_first("the flags that jlink built in", split_option_variable(built_in(line.vm.jdk_home)));
+  }
+  if (!line.flags_file.empty()) {
+    std::vector<std::string> words = read_words(line.flags_file, split_argument_file);
+    for (std::string& word : words) word.insert(0, kHotSpotMark);
+    parser.put_first(line.flags_file, words);
+  }
+  line.program_arguments = std::move(program_arguments);
+  if (line.use_cache) line.vm.cache_folder = cache_folder();
+  if (line.execution == Execution::kCompiled) line.jit.threshold = 1;
+  judge_flags(line);
+  settle_sizes(line);
   add_launcher_properties(line);
   return line;
 }

@@ -1,6 +1,9 @@
 // What the user asked for on the command line, in argument files and in the environment.
 #pragma once
 
+#include <cstdio>
+#include <functional>
+#include <map>
 #include <optional>
 #include <span>
 #include <stdexcept>
@@ -8,6 +11,9 @@
 #include <vector>
 
 #include "jit/options.h"
+#include "runtime/base/machine.h"
+#include "tools/launcher/out_of_memory.h"
+#include "tools/launcher/tagged_log.h"
 #include "tools/report/report.h"
 #include "vm/jdk/boot.h"
 
@@ -18,32 +24,63 @@ struct UsageError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// kJar and kModule are numbered as the library's LauncherHelper numbers them.
-enum class Action : uint8_t { kNone, kClass, kJar, kModule, kSource, kHelp, kVersion, kVersionOnStderr };
+// kClass, kJar and kModule are numbered as the library's LauncherHelper numbers them.
+enum class Action : uint8_t { kNone, kClass, kJar, kModule, kSource, kHelp, kHelpOnStderr, kVersion };
+// What is answered in place of the action.
+enum class Query : uint8_t { kNone, kListModules, kDescribeModule, kValidateModules };
+enum class Execution : uint8_t { kInterpreted, kMixed, kCompiled };
 
 struct CommandLine {
   Action action = Action::kNone;
   // The class, jar, module or source file.
   std::string target;
   std::vector<std::string> program_arguments;
+  bool is_jar = false;
+  bool is_source_forced = false;
+  bool is_dry_run = false;
+  std::optional<std::string> class_path;
+
+  Query query = Query::kNone;
+  std::string described_module;
+  // The -XshowSettings flag, whole.
+  std::string shown_settings;
+  // Where the version is printed, if at all.
+  FILE* version_stream = nullptr;
+  bool diagnoses = false;
 
   VmOptions vm;
+  MachineOptions machine;
   jit::Options jit;
   report::Options report;
-  std::optional<std::string> class_path;
-  bool is_source_forced = false;
+  std::vector<LogOutput> logs;
+  OutOfMemoryActions out_of_memory;
+  Execution execution = Execution::kMixed;
+  std::optional<size_t> record_limit;
   bool enable_preview = false;
-  bool interpret_only = false;
-  bool list_classes = false;
   bool count_sites = false;
   bool use_cache = true;
-  bool show_version = false;
+  bool raises_file_limit = true;
   // Lines for standard error.
   std::vector<std::string> notes;
+
+  // These matter only until all flags are read.
+  MachineOptions fractions;
+  std::string flags_file;
+  bool expands_files = true;
+  bool ignores_unknown_flags = false;
+  std::vector<std::string> unknown_flags;
   std::vector<std::string> ignored_flags;
+  // By name.
+  std::map<std::string, std::string> refused_flags;
+
+  void set_property(const std::string& key, const std::string& value) { vm.properties.emplace_back(key, value); }
 };
 
-// `arguments` leaves out the program's name. Reads JAVA_TOOL_OPTIONS, JDK_JAVA_OPTIONS and CLASSPATH too.
-CommandLine parse_command_line(std::span<const std::string> arguments);
+// Gives the text of the flags that are built into the JDK. It is told the folder that --jdk names, if any.
+using BuiltInFlags = std::function<std::string(const std::string& requested_jdk)>;
+
+// `arguments` leaves out the program's name. Of two flags that disagree the later wins, in this order: the file of
+// -XX:Flags, those built in, JAVA_TOOL_OPTIONS, JDK_JAVA_OPTIONS, the arguments, _JAVA_OPTIONS.
+CommandLine parse_command_line(std::span<const std::string> arguments, const BuiltInFlags& built_in = {});
 
 }  // namespace demi

@@ -13,6 +13,7 @@
 #include <string>
 
 #include "jit/jit.h"
+#include "runtime/base/memory_limits.h"
 #include "vm/compiler.h"
 #include "vm/exceptions/mapping_faults.h"
 #include "vm/jdk/thread_dump.h"
@@ -48,11 +49,10 @@ void print_report(int number, const siginfo_t& info, const ucontext_t& context) 
 }
 
 void on_fault(int number, siginfo_t* info, void* context) {
+  auto address = reinterpret_cast<uintptr_t>(info->si_addr);
+  if (number == SIGSEGV && info->si_code == SEGV_MAPERR && map_touched_part(address)) return;
   if (number == SIGSEGV && jit::handle_fault(context)) return;
-  if (number == SIGBUS && info->si_code == BUS_ADRERR &&
-      defer_mapping_fault(reinterpret_cast<uintptr_t>(info->si_addr))) {
-    return;
-  }
+  if (number == SIGBUS && info->si_code == BUS_ADRERR && defer_mapping_fault(address)) return;
   static std::atomic<pid_t> reporter = 0;
   pid_t first = 0;
   if (reporter.compare_exchange_strong(first, gettid())) {

@@ -1,11 +1,10 @@
 #include "tools/launcher/flags.h"
 
 #include <algorithm>
-#include <charconv>
+#include <cstdlib>
 
 #include "jit/jit.h"
-#include "runtime/threads/lifecycle.h"
-#include "tools/launcher/argument_text.h"
+#include "tools/launcher/flag_values.h"
 
 namespace demi {
 namespace {
@@ -13,53 +12,23 @@ namespace {
 using Text = const std::string&;
 using Names = std::vector<std::string_view>;
 
-constexpr size_t kMinHeap = 2 * kMiB;
-constexpr size_t kMinStack = 64 * kKiB;
 constexpr size_t kMinCodeCache = 64 * kKiB;
 constexpr size_t kHelpColumn = 34;
 
-uint64_t number(std::string_view text, uint64_t least, uint64_t most) {
-  uint64_t value = 0;
-  auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  if (error != std::errc() || end != text.end() || value < least || value > most) {
-    throw UsageError("expected a whole number from " + std::to_string(least) + " to " + std::to_string(most));
-  }
-  return value;
-}
+std::string one_of(std::string_view text, const Names& names) { return std::string(names[parse_choice(text, names)]); }
 
-size_t size(std::string_view text, size_t least, size_t most = SIZE_MAX) {
-  size_t value = 0;
-  auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  size_t unit = text.end() - end == 1 ? std::string_view("kKmMgGtT").find(*end) : std::string_view::npos;
-  size_t shift = unit != std::string_view::npos ? 10 * (unit / 2 + 1) : 0;
-  if (error != std::errc() || (end != text.end() && shift == 0) || value > SIZE_MAX >> shift) {
-    throw UsageError("expected a size, such as 512k, 64m or 2g");
-  }
-  value <<= shift;
-  if (value < least) throw UsageError("the least allowed is " + std::to_string(least / kKiB) + "k");
-  if (value > most) throw UsageError("the most allowed is " + std::to_string(most / kMiB) + "m");
-  return value;
-}
-
-template <typename Choice = size_t>
-Choice choice(std::string_view text, const Names& names) {
-  auto found = std::ranges::find(names, text);
-  if (found == names.end()) throw UsageError("expected one of " + join(names, ", "));
-  return static_cast<Choice>(found - names.begin());
-}
-
-std::string one_of(std::string_view text, const Names& names) { return std::string(names[choice(text, names)]); }
-
-void set_property(CommandLine& line, Text key, Text value) { line.vm.properties.emplace_back(key, value); }
+void refuse(std::string_view feature) { throw UsageError(std::string(feature) + " not supported; run this with java"); }
 
 void define_property(CommandLine& line, Text /*name*/, Text definition) {
   size_t equals = std::min(definition.find('='), definition.size());
   std::string key = definition.substr(0, equals);
   std::string value = definition.substr(std::min(equals + 1, definition.size()));
-  if (key == "java.class.path") {
+  if (key == "com.sun.management.jmxremote.port" || key == "com.sun.management.config.file") {
+    refuse("the remote management agent is");
+  } else if (key == "java.class.path") {
     line.class_path = value;
   } else {
-    set_property(line, key, value);
+    line.set_property(key, value);
   }
 }
 
@@ -70,7 +39,24 @@ void add_module_option(CommandLine& line, Text name, Text value) {
   if (key == "enablenativeaccess") key = "enable.native.access";
   key = "jdk.module." + key + ".";
   auto earlier = std::ranges::count_if(line.vm.properties, [&](auto& known) { return known.first.starts_with(key); });
-  set_property(line, key + std::to_string(earlier), value);
+  line.set_property(key + std::to_string(earlier), value);
+}
+
+void add_patch(CommandLine& line, Text name, Text value) {
+  size_t equals = value.find('=');
+  if (equals == std::string::npos) throw UsageError("expected a module and a path, as in java.sql=classes:more.jar");
+  line.vm.patches.push_back({value.substr(0, equals), split(value.substr(equals + 1), ':')});
+  add_module_option(line, name, value);
+}
+
+void append_to_boot_path(CommandLine& line, Text /*name*/, Text path) {
+  for (Text entry : split(path, ':')) line.vm.boot_path.push_back(entry);
+  line.set_property("jdk.boot.class.path.append", join(line.vm.boot_path, ":"));
+}
+
+void add_log_option(CommandLine& line, Text /*name*/, Text rest) {
+  if (!rest.empty() && !rest.starts_with(':')) throw UsageError("expected -Xlog:TAGS[:OUTPUT[:DECORATIONS]]");
+  add_log(line, rest.empty() ? "all" : rest.substr(1));
 }
 
 void set_assertions(CommandLine& line, Text name, Text scope) {
@@ -90,14 +76,19 @@ void set_site_strategy(CommandLine& line, Text /*name*/, Text value) {
   if (equals == std::string::npos || colon == std::string::npos || colon == 0) {
     throw UsageError("expected a file, a line and a strategy, as in Zoo.java:21=vtable");
   }
-  auto source_line = static_cast<int>(number(value.substr(colon + 1, equals - colon - 1), 1, UINT16_MAX));
+  auto source_line = static_cast<int>(parse_number(value.substr(colon + 1, equals - colon - 1), 1, UINT16_MAX));
   line.jit.dispatch_at.push_back(
       {value.substr(0, colon), source_line, one_of(value.substr(equals + 1), jit::strategy_names())});
 }
 
 void set_deopt_stress(CommandLine& line, Text /*name*/, Text rest) {
   if (!rest.empty() && !rest.starts_with('=')) throw UsageError("expected --deopt-stress or --deopt-stress=SEED");
-  line.jit.deopt_stress = rest.empty() ? 1 : number(rest.substr(1), 0, UINT64_MAX);
+  line.jit.deopt_stress = rest.empty() ? 1 : parse_number(rest.substr(1), 0, UINT64_MAX);
+}
+
+void set_threshold(CommandLine& line, Text /*name*/, Text value) {
+  line.jit.threshold = parse_number(value, 1, INT32_MAX);
+  if (line.execution == Execution::kCompiled) line.execution = Execution::kMixed;
 }
 
 template <Action action>
@@ -109,31 +100,27 @@ void set_action(CommandLine& line, Text /*name*/, Text target) {
 void ignore(CommandLine& line, Text name, Text value) { line.ignored_flags.push_back(name + value); }
 void accept(CommandLine& /*line*/, Text /*name*/, Text /*value*/) {}
 
-void refuse(std::string_view feature) { throw UsageError(std::string(feature) + " not supported; run this with java"); }
-
-#define DEMI_APPLY(...) \
-  []([[maybe_unused]] CommandLine& line, [[maybe_unused]] Text name, [[maybe_unused]] Text value) { __VA_ARGS__; }
-
 using enum Flag::Form;
 
 constexpr Flag heading(std::string_view text) { return {"", kPlain, "", text}; }
 
-// The first row that matches is taken.
 constexpr Flag kFlags[] = {
     heading("What to run"),
     {"-cp -classpath --class-path", kValue, "PATH", "folders and jars, separated by ':'; 'lib/*' is every jar in lib",
      DEMI_APPLY(line.class_path = value)},
-    {"-jar", kValue, "FILE", "run a jar's Main-Class", set_action<Action::kJar>},
-    {"-p --module-path", kValue, "PATH", "where modules are", DEMI_APPLY(set_property(line, "jdk.module.path", value))},
+    {"-jar", kPlain, "", "the program is a jar: run its Main-Class", DEMI_APPLY(line.is_jar = true)},
+    {"-p --module-path", kValue, "PATH", "where modules are", DEMI_APPLY(line.set_property("jdk.module.path", value))},
     {"-m --module", kValue, "MODULE[/CLASS]", "run a module's main class", set_action<Action::kModule>},
-    {"--add-modules --add-opens --add-exports --add-reads --patch-module --enable-native-access", kValue, "VALUE",
+    {"--add-modules --add-opens --add-exports --add-reads --enable-native-access", kValue, "VALUE",
      "change the module graph, as for java", add_module_option},
+    {"--patch-module", kValue, "MODULE=PATH", "classes that replace a module's, or join them", add_patch},
+    {"-Xbootclasspath/a:", kPrefix, "PATH", "more classes for the boot loader", append_to_boot_path},
     {"--limit-modules", kValue, "NAMES", "see only these modules and what they need",
-     DEMI_APPLY(set_property(line, "jdk.module.limitmods", value))},
+     DEMI_APPLY(line.set_property("jdk.module.limitmods", value))},
     {"--upgrade-module-path", kValue, "PATH", "modules that replace upgradeable ones of the JDK",
-     DEMI_APPLY(set_property(line, "jdk.module.upgrade.path", value))},
+     DEMI_APPLY(line.set_property("jdk.module.upgrade.path", value))},
     {"--source", kValue, "VERSION", "treat the file as source, whatever its name",
-     DEMI_APPLY(line.is_source_forced = true; set_property(line, "jdk.internal.javac.source", value))},
+     DEMI_APPLY(line.is_source_forced = true; line.set_property("jdk.internal.javac.source", value))},
     {"--enable-preview", kPlain, "", "allow Java 17's preview features", DEMI_APPLY(line.enable_preview = true)},
     {"--jdk", kValue, "FOLDER", "the JDK 17 whose class library is used", DEMI_APPLY(line.vm.jdk_home = value)},
 
@@ -143,34 +130,40 @@ constexpr Flag kFlags[] = {
      DEMI_APPLY(line.vm.system_assertions = name.starts_with("-e"))},
     {"-ea -enableassertions -da -disableassertions", kPrefix, "[:SCOPE]",
      "assertions: everywhere, in a class, or in a 'package...'", set_assertions},
-    {"-Xmx", kPrefix, "SIZE", "the most heap", DEMI_APPLY(line.vm.heap.max_bytes = size(value, kMinHeap))},
-    {"-Xms", kPrefix, "SIZE", "the first heap", DEMI_APPLY(line.vm.heap.initial_bytes = size(value, 0))},
-    {"-Xss", kPrefix, "SIZE", "each thread's stack",
-     DEMI_APPLY(line.vm.stack_bytes = size(value, kMinStack, kMaxStackSize))},
+    {"-Xmx", kPrefix, "SIZE", "the most heap", DEMI_APPLY(line.vm.heap.max_bytes = parse_heap_limit(value))},
+    {"-Xms", kPrefix, "SIZE", "the first heap", DEMI_APPLY(line.vm.heap.initial_bytes = parse_size(value))},
+    {"-Xss", kPrefix, "SIZE", "each thread's stack", DEMI_APPLY(line.vm.stack_bytes = parse_stack_size(value, 1))},
+    {"-Xrs", kPlain, "", "leave SIGHUP, SIGINT, SIGTERM and SIGQUIT alone",
+     DEMI_APPLY(line.vm.takes_shutdown_signals = false)},
+    {"-Xnoclassgc -noclassgc", kPlain, "", "never unload classes", DEMI_APPLY(line.vm.may_unload_classes = false)},
     {"-noverify -Xverify:none", kPlain, "", "trust class files; a bad one may then crash the VM",
      DEMI_APPLY(line.vm.verify = false)},
+    {"-verify -verifyremote -Xverify -Xverify:all -Xverify:remote -Xfuture", kPlain, "", "",
+     DEMI_APPLY(line.vm.verify = true)},
     {"--no-cache -Xshare:off", kPlain, "", "neither read nor write the start-up cache",
      DEMI_APPLY(line.use_cache = false)},
+    {"-Xshare:auto -Xshare:on", kPlain, "", "", DEMI_APPLY(line.use_cache = true)},
 
     heading("Dispatch"),
     {"--dispatch", kValue, "STRATEGY", "lookup, vtable, mono, poly or adaptive (default)",
      DEMI_APPLY(line.jit.dispatch = one_of(value, jit::strategy_names()))},
     {"--dispatch-at", kValue, "FILE:LINE=STRATEGY", "the strategy of the calls on one line", set_site_strategy},
     {"--pic-size", kValue, "1..8", "the classes that poly caches",
-     DEMI_APPLY(line.jit.cache_size = static_cast<int>(number(value, 1, jit::kMaxCacheSize)))},
+     DEMI_APPLY(line.jit.cache_size = static_cast<int>(parse_number(value, 1, jit::kMaxCacheSize)))},
     {"--ic-miss", kValue, "rebind|table", "what mono does on a miss (default table)",
-     DEMI_APPLY(line.jit.cache_miss = choice<jit::CacheMiss>(value, {"rebind", "table"}))},
+     DEMI_APPLY(line.jit.cache_miss = parse_choice<jit::CacheMiss>(value, {"rebind", "table"}))},
     {"--devirtualize", kValue, "none|final|cha", "which targets are called directly (default cha)",
-     DEMI_APPLY(line.jit.devirtualize = choice<jit::Devirtualize>(value, {"none", "final", "cha"}))},
+     DEMI_APPLY(line.jit.devirtualize = parse_choice<jit::Devirtualize>(value, {"none", "final", "cha"}))},
     {"--inline", kValue, "off|on", "inline known targets (default on)",
-     DEMI_APPLY(line.jit.inlining = choice<bool>(value, {"off", "on"}))},
+     DEMI_APPLY(line.jit.inlining = parse_choice<bool>(value, {"off", "on"}))},
 
     heading("The compiler"),
-    {"-Xint", kPlain, "", "never compile", DEMI_APPLY(line.interpret_only = true)},
-    {"--jit-threshold", kValue, "N", "calls before the full compile",
-     DEMI_APPLY(line.jit.threshold = number(value, 1, INT32_MAX))},
+    {"-Xint", kPlain, "", "never compile", DEMI_APPLY(line.execution = Execution::kInterpreted)},
+    {"-Xmixed", kPlain, "", "compile what is hot (default)", DEMI_APPLY(line.execution = Execution::kMixed)},
+    {"-Xcomp", kPlain, "", "compile each method at its first call", DEMI_APPLY(line.execution = Execution::kCompiled)},
+    {"--jit-threshold", kValue, "N", "calls before the full compile", set_threshold},
     {"--jit-tier", kValue, "quick|full", "use only one tier",
-     DEMI_APPLY(line.jit.only_tier = choice<jit::Tier>(value, {"quick", "full"}))},
+     DEMI_APPLY(line.jit.only_tier = parse_choice<jit::Tier>(value, {"quick", "full"}))},
     {"--jit-sync -Xbatch", kPlain, "", "compile on the calling thread, so that runs repeat",
      DEMI_APPLY(line.jit.synchronous = true)},
     {"--disable-pass", kValue, "NAME", "leave out an optimization",
@@ -178,15 +171,16 @@ constexpr Flag kFlags[] = {
                      : split(value, ','))
                     line.jit.disabled_passes.push_back(one_of(pass, jit::optional_pass_names())))},
     {"--code-cache", kValue, "SIZE", "the most machine code; past it methods are interpreted",
-     DEMI_APPLY(line.jit.code_cache_bytes = size(value, kMinCodeCache, kCodeRegion.size()))},
+     DEMI_APPLY(line.jit.code_cache_bytes = parse_size(value, kMinCodeCache, kCodeRegion.size()))},
 
     heading("Looking inside"),
     {"--log", kValue, "TOPICS", "tell what was done and why: jit, dispatch, deopt, gc, class",
      DEMI_APPLY(for (Text topic
                      : split(value, ',')) line.report.topics.push_back(one_of(topic, report::log_topics())))},
-    {"-verbose -verbose:class", kPlain, "", "name each class on standard output as it is loaded",
-     DEMI_APPLY(line.list_classes = true)},
-    {"-verbose:gc", kPlain, "", "--log=gc", DEMI_APPLY(line.report.topics.emplace_back("gc"))},
+    {"-Xloggc:", kPrefix, "FILE", "-Xlog:gc:FILE", DEMI_APPLY(add_log(line, "gc:file=\"" + value + '"'))},
+    {"-Xlog", kPrefix, ":TAGS[:OUTPUT]", "log gc, class+load or jit+compilation, in java's form", add_log_option},
+    {"-verbose -verbose:class", kPlain, "", "-Xlog:class+load", DEMI_APPLY(add_log(line, "class+load"))},
+    {"-verbose:gc -verbosegc", kPlain, "", "-Xlog:gc", DEMI_APPLY(add_log(line, "gc"))},
     {"--report", kValue, "FILE", "write sites, events and code as JSON at exit", DEMI_APPLY(line.report.file = value)},
     {"--report-code", kValue, "WHERE", "put the code at FILE:LINE or CLASS.METHOD in the report",
      DEMI_APPLY(line.report.code.push_back(value))},
@@ -199,25 +193,46 @@ constexpr Flag kFlags[] = {
     {"--print-ir", kValue, "CLASS.METHOD", "show its graph after each pass", DEMI_APPLY(line.jit.print_ir = value)},
     {"--perf-map", kPlain, "", "name compiled code for perf", DEMI_APPLY(line.jit.perf_map = true)},
     {"--gc-stress", kValue, "N", "collect at every Nth allocation, and check the heap",
-     DEMI_APPLY(line.vm.heap.stress_interval = number(value, 1, UINT32_MAX))},
+     DEMI_APPLY(line.vm.heap.stress_interval = parse_number(value, 1, UINT32_MAX))},
     {"--deopt-stress", kPrefix, "[=SEED]", "fail guards at random", set_deopt_stress},
 
     heading("Other"),
-    {"--version", kPlain, "", "print the version", set_action<Action::kVersion>},
-    {"-version", kPlain, "", "the same, on standard error", set_action<Action::kVersionOnStderr>},
-    {"-showversion --show-version", kPlain, "", "the same, and go on", DEMI_APPLY(line.show_version = true)},
-    {"-h -? -help --help", kPlain, "", "print this", set_action<Action::kHelp>},
+    {"--list-modules", kPlain, "", "name the modules that can be seen, and run nothing",
+     DEMI_APPLY(line.query = Query::kListModules)},
+    {"-d --describe-module", kValue, "MODULE", "describe it, and run nothing",
+     DEMI_APPLY(line.query = Query::kDescribeModule; line.described_module = value)},
+    {"--validate-modules", kPlain, "", "check the module path, and run nothing",
+     DEMI_APPLY(line.query = Query::kValidateModules; line.set_property("jdk.module.validation", "true"))},
+    {"--show-module-resolution", kPlain, "", "tell why each module is resolved",
+     DEMI_APPLY(line.set_property("jdk.module.showModuleResolution", "true"))},
+    {"--dry-run", kPlain, "", "load the main class, and run nothing", DEMI_APPLY(line.is_dry_run = true)},
+    {"-XshowSettings", kPrefix, "[:PART]", "show vm, properties, locale, security or system, and go on",
+     DEMI_APPLY(line.shown_settings = name + value)},
+    {"-Xdiag", kPlain, "", "show the stack trace if the main class does not load",
+     DEMI_APPLY(line.diagnoses = true; line.set_property("sun.java.launcher.diag", "true"))},
+    {"--disable-@files -disable-@files", kPlain, "", "expand no later @FILE", DEMI_APPLY(line.expands_files = false)},
+    {"--version", kPlain, "", "print the version",
+     DEMI_APPLY(line.action = Action::kVersion; line.version_stream = stdout)},
+    {"-version", kPlain, "", "the same, on standard error",
+     DEMI_APPLY(line.action = Action::kVersion; line.version_stream = stderr)},
+    {"--full-version -fullversion -Xinternalversion", kPlain, "", "",
+     DEMI_APPLY(line.action = Action::kVersion; line.version_stream = name == "-fullversion" ? stderr : stdout)},
+    {"--show-version -showversion", kPlain, "", "the same two, and go on",
+     DEMI_APPLY(line.version_stream = name == "-showversion" ? stderr : stdout)},
+    {"--help --help-extra", kPlain, "", "print this", set_action<Action::kHelp>},
+    {"-h -? -help -X", kPlain, "", "the same, on standard error", set_action<Action::kHelpOnStderr>},
 
     {"-javaagent", kPrefix, "", "", DEMI_APPLY(refuse("Java agents are"))},
     {"-agentlib -agentpath -Xrun", kPrefix, "", "", DEMI_APPLY(refuse("JVMTI agents and debuggers are"))},
-    {"-XX:StartFlightRecording -XX:+FlightRecorder -XX:FlightRecorderOptions", kPrefix, "", "",
-     DEMI_APPLY(refuse("Java Flight Recorder (JFR) is"))},
-    {"-Xbootclasspath", kPrefix, "", "", DEMI_APPLY(refuse("changing the boot class path is"))},
-    {"-server -client -Xmixed -Xshare:auto -Xshare:on -Xverify -Xverify:all -Xverify:remote", kPlain, "", "", accept},
-    {"-XX: -Xmn --illegal-access=", kPrefix, "", "", ignore},
+    {"-XX:StartFlightRecording", kPrefix, "", "", DEMI_APPLY(refuse("Java Flight Recorder (JFR) is"))},
+    {"-Xshare:dump", kPlain, "", "", DEMI_APPLY(refuse("HotSpot's class archives are"))},
+    {"-Xbootclasspath", kPrefix, "", "", DEMI_APPLY(throw UsageError("since Java 9 there is only -Xbootclasspath/a:"))},
+    // Without a display java shows none either.
+    {"-splash:", kPrefix, "", "", DEMI_APPLY(if (std::getenv("DISPLAY") != nullptr) refuse("splash screens are"))},
+    {"-server -client -Xdebug -Xnoagent", kPlain, "", "", accept},
+    {"-zero -dcevm -Xcheck:jni -verbose:jni -verbose:module", kPlain, "", "", ignore},
+    {"-Xmn -Xmaxf -Xminf -Xmaxjitcodesize --illegal-access=", kPrefix, "", "", ignore},
 };
-
-#undef DEMI_APPLY
 
 std::string help_line(const Flag& flag) {
   if (flag.names.empty()) return "\n" + std::string(flag.help) + ":\n";
@@ -231,7 +246,7 @@ std::string help_line(const Flag& flag) {
 
 }  // namespace
 
-std::span<const Flag> all_flags() { return kFlags; }
+std::span<const Flag> plain_flags() { return kFlags; }
 
 std::string help_text() {
   std::string text =

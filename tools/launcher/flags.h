@@ -1,4 +1,4 @@
-// The one table of flags, which both the parser and --help read.
+// The tables of flags, which both the parser and --help read.
 #pragma once
 
 #include <span>
@@ -16,6 +16,10 @@ struct Flag {
     kValue,
     // The value is the rest of the argument.
     kPrefix,
+    // -XX:+Name or -XX:-Name. The value is the sign.
+    kSwitch,
+    // -XX:Name=value
+    kSetting,
   };
   // Separated by spaces. A row with no names is a heading.
   std::string_view names;
@@ -27,7 +31,14 @@ struct Flag {
   void (*apply)(CommandLine& line, const std::string& name, const std::string& value) = nullptr;
 };
 
-std::span<const Flag> all_flags();
+#define DEMI_APPLY(...)                                                            \
+  []([[maybe_unused]] CommandLine& line, [[maybe_unused]] const std::string& name, \
+     [[maybe_unused]] const std::string& value) { __VA_ARGS__; }
+
+// In each table the first row that matches is taken.
+std::span<const Flag> plain_flags();
+// Those that start with -XX:.
+std::span<const Flag> hotspot_flags();
 std::string help_text();
 
 }  // namespace demi

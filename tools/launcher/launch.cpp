@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
@@ -24,6 +25,9 @@ namespace {
 
 constinit KnownClass helper_class{"sun/launcher/LauncherHelper"};
 constinit KnownMethod check_and_load_main{helper_class, "checkAndLoadMain", "(ZILjava/lang/String;)Ljava/lang/Class;"};
+constinit KnownMethod show_settings{helper_class, "showSettings", "(ZLjava/lang/String;JJJ)V"};
+constinit KnownMethod list_modules{helper_class, "listModules", "()V"};
+constinit KnownMethod describe_module{helper_class, "describeModule", "(Ljava/lang/String;)V"};
 
 void complain(const std::string& what, const std::string& cure) {
   std::fprintf(stderr, "Error: %s\n%s\n", what.c_str(), cure.c_str());
@@ -65,7 +69,7 @@ Class* load_main_class(Thread& thread, const CommandLine& line) {
   HandleScope scope(thread);
   Handle target = scope.keep(new_platform_string(thread, line.target));
   if (!target) return nullptr;
-  if (line.action != Action::kClass) {
+  if (line.action != Action::kClass || line.diagnoses) {
     if (helper_class.initialized(thread) == nullptr) return nullptr;
     Value mirror = call_java(thread, check_and_load_main.get(), true, static_cast<int32_t>(line.action), target);
     return thread.has_exception() ? nullptr : &class_of_mirror(mirror.as_ref);
@@ -87,10 +91,29 @@ Method* find_main(Class& klass) {
 
 }  // namespace
 
+std::optional<int> answer_queries(Thread& thread, const CommandLine& line) {
+  if (line.shown_settings.empty() && line.query == Query::kNone) return std::nullopt;
+  if (helper_class.initialized(thread) == nullptr) return 1;
+  if (Object* flag = line.shown_settings.empty() ? nullptr : new_platform_string(thread, line.shown_settings)) {
+    auto as_long = [](size_t bytes) { return static_cast<int64_t>(bytes); };
+    call_java(thread, show_settings.get(), true, flag, as_long(line.vm.heap.initial_bytes),
+              as_long(std::min(line.vm.heap.max_bytes, largest_heap())), as_long(line.vm.stack_bytes));
+  }
+  if (thread.has_exception()) return 1;
+  if (line.query == Query::kNone) return std::nullopt;
+  if (line.query == Query::kListModules) call_java(thread, list_modules.get());
+  if (line.query == Query::kDescribeModule) {
+    Object* name = new_platform_string(thread, line.described_module);
+    if (name != nullptr) call_java(thread, describe_module.get(), name);
+  }
+  return thread.has_exception() ? 1 : 0;
+}
+
 int run_program(Thread& thread, const CommandLine& line) {
-  if (line.action == Action::kSource) return run_source_file(thread, line);
+  if (line.action == Action::kSource) return line.is_dry_run ? 0 : run_source_file(thread, line);
   Class* klass = load_main_class(thread, line);
   Method* main = klass != nullptr ? find_main(*klass) : nullptr;
+  if (main != nullptr && line.is_dry_run) return 0;
   if (main == nullptr || !initialize_class(thread, *klass)) return 1;
   Object* array = new_platform_strings(thread, line.program_arguments);
   if (array != nullptr) call_java(thread, *main, array);

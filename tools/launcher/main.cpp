@@ -4,8 +4,7 @@
 #include <cstdio>
 
 #include "jit/jit.h"
-#include "runtime/base/clock.h"
-#include "runtime/base/events.h"
+#include "runtime/base/memory_limits.h"
 #include "runtime/threads/lifecycle.h"
 #include "tools/launcher/command_line.h"
 #include "tools/launcher/fault_report.h"
@@ -13,10 +12,19 @@
 #include "tools/launcher/flags.h"
 #include "tools/launcher/launch.h"
 #include "vm/classfile/format_check.h"
+#include "vm/loader/image.h"
 #include "vm/profile/site_counts.h"
 
 namespace demi {
 namespace {
+
+// What `jlink --add-options` stored.
+std::string built_in_flags(const Jdk& jdk) {
+  std::string problem = jdk_image.open(jdk.home);
+  if (!problem.empty()) throw UsageError(problem);
+  std::span<const uint8_t> text = jdk_image.find("/java.base/jdk/internal/vm/options");
+  return {text.begin(), text.end()};
+}
 
 // Scripts read the Java version from between the quotes of the first line.
 void print_version(FILE* stream, const Jdk& jdk) {
@@ -25,52 +33,61 @@ void print_version(FILE* stream, const Jdk& jdk) {
   std::fflush(stream);
 }
 
-// In the form that java has, which tools read.
-void print_loaded_class(const Event& event) {
-  std::printf("[%.3fs][info][class,load] %s source: %s\n", static_cast<double>(event.time_ns) / kNanosPerSecond,
-              event.classes.front()->java_name().c_str(), event.reason.c_str());
-  std::fflush(stdout);
+// Returns the exit status, unless a program is to be run.
+std::optional<int> print_about_demi(const CommandLine& line, const Jdk& jdk) {
+  if (line.version_stream != nullptr) print_version(line.version_stream, jdk);
+  if (line.action == Action::kVersion) return 0;
+  if (line.action != Action::kNone) return std::nullopt;
+  std::fputs(help_text().c_str(), stderr);
+  return 1;
 }
 
 // On a thread of the VM's own, so that -Xss applies to it.
-[[noreturn]] void run_main_thread(const CommandLine& line) {
+[[noreturn]] void run_main_thread(const CommandLine& line, const Jdk& jdk) {
   Thread& thread = boot_vm();
+  if (line.record_limit) limit_further_records(*line.record_limit);
   if (!line.report.inspect.empty()) report::inspect_and_exit(thread, line.target);
-  shut_down_vm(thread, run_program(thread, line));
+  std::optional<int> status = answer_queries(thread, line);
+  if (!status) status = print_about_demi(line, jdk);
+  shut_down_vm(thread, status ? *status : run_program(thread, line));
 }
 
-[[noreturn]] void start_vm(CommandLine& line) {
+[[noreturn]] void start_vm(CommandLine& line, const Jdk& jdk) {
   std::string problem = report::start(line.report, line.jit);
   if (!problem.empty()) throw UsageError(problem);
-  if (line.list_classes) subscribe(EventKind::kClassLoaded, print_loaded_class);
+  start_logs(line.logs);
+  line.vm.jdk_home = jdk.home;
   vm_options = line.vm;
+  machine_options = line.machine;
   counting_sites = line.count_sites;
   accepts_preview_classes = line.enable_preview;
+  act_on_out_of_memory(line.out_of_memory);
+  if (line.raises_file_limit) raise_open_file_limit();
   install_fault_handlers();
+  map_on_demand_if_limited();
   prepare_vm();
-  if (!line.interpret_only) jit::start_jit(line.jit);
+  if (line.execution != Execution::kInterpreted) jit::start_jit(line.jit);
   Thread* main_thread = new_thread(0);
-  if (main_thread == nullptr || !start_thread(*main_thread, [&](Thread&) { run_main_thread(line); })) {
+  if (main_thread == nullptr || !start_thread(*main_thread, [&](Thread&) { run_main_thread(line, jdk); })) {
     throw UsageError("cannot start the main thread; lower -Xss, or raise the limits on memory and processes");
   }
   for (;;) pause();
 }
 
 int run(std::span<const std::string> arguments) {
-  CommandLine line = parse_command_line(arguments);
+  Jdk jdk;
+  CommandLine line = parse_command_line(arguments, [&](const std::string& requested_jdk) {
+    jdk = find_jdk(requested_jdk);
+    return built_in_flags(jdk);
+  });
   for (const std::string& note : line.notes) std::fprintf(stderr, "%s\n", note.c_str());
-  if (line.action == Action::kHelp || line.action == Action::kNone) {
+  if (line.action == Action::kHelp || line.action == Action::kHelpOnStderr) {
     std::fputs(help_text().c_str(), line.action == Action::kHelp ? stdout : stderr);
-    return line.action == Action::kHelp ? 0 : 1;
-  }
-  Jdk jdk = find_jdk(line.vm.jdk_home);
-  if (line.action == Action::kVersion || line.action == Action::kVersionOnStderr) {
-    print_version(line.action == Action::kVersion ? stdout : stderr, jdk);
     return 0;
   }
-  if (line.show_version) print_version(stderr, jdk);
-  line.vm.jdk_home = jdk.home;
-  start_vm(line);
+  bool has_program = line.action != Action::kNone && line.action != Action::kVersion;
+  if (has_program || line.query != Query::kNone || !line.shown_settings.empty()) start_vm(line, jdk);
+  return print_about_demi(line, jdk).value_or(0);
 }
 
 }  // namespace
