@@ -16,8 +16,9 @@ Node* Parser::call_known(Method& callee, Arguments arguments) {
   b_.method = &method_;
   b_.bci = instruction_.bci;
   if (callee.linker != Linker::kNone) return call_linker(callee, arguments);
-  // An intrinsic's guard would repeat a call that has been counted.
-  if (Node* result = counting_sites ? nullptr : expand_intrinsic(*this, callee, arguments)) {
+  // An intrinsic's guard would repeat a call that has been counted. That of Object's constructor has none.
+  bool may_expand = !counting_sites || callee.is_constructor();
+  if (Node* result = may_expand ? expand_intrinsic(*this, callee, arguments) : nullptr) {
     return callee.result_type == Type::kVoid ? nullptr : result;
   }
   if (is_leaf_builtin(callee)) return call_leaf_builtin(b_, callee, arguments);

@@ -8,8 +8,6 @@ namespace {
 
 constinit KnownClass null_exception{"java/lang/NullPointerException"};
 constinit KnownClass cast_exception{"java/lang/ClassCastException"};
-constinit KnownClass finalizer_class{"java/lang/ref/Finalizer"};
-constinit KnownMethod finalizer_register{finalizer_class, "register", "(Ljava/lang/Object;)V"};
 
 }  // namespace
 
@@ -44,9 +42,7 @@ void Parser::parse_new() {
   if (klass == nullptr || klass->state < ClassState::kLinked) return deoptimize(Reason::kUnresolved, state_before());
   if (klass->is_abstract()) return deoptimize(Reason::kLinkage, state_before());
   ensure_initialized(*klass);
-  Node* object = &allocate(*klass);
-  push(*object);
-  if (klass->has_finalizer) call_directly(finalizer_register.get(), {&object, 1});
+  push(allocate(*klass));
 }
 
 void Parser::record_type(Node& object) {

@@ -230,7 +230,6 @@ uintptr_t collect_and_take(Thread& thread, size_t bytes) {
 }
 
 uintptr_t take_after_collection(Thread& thread, size_t bytes) {
-  if (bytes > sizing.max_bytes()) return 0;
   std::unique_lock guard(collection_lock, std::defer_lock);
   {
     Blocked blocked(thread);

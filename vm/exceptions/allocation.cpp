@@ -24,11 +24,10 @@ constexpr int32_t kMaxArrayLength = INT32_MAX - 2;
 
 Object* new_instance(Thread& thread, Class& klass) {
   Object* object = try_allocate_instance(thread, klass);
-  if (object == nullptr) return throw_out_of_memory(thread);
-  return klass.has_finalizer ? register_finalizer(thread, object) : object;
+  return object != nullptr ? object : throw_out_of_memory(thread);
 }
 
-[[gnu::noinline]] Object* register_finalizer(Thread& thread, Object* object) {
+Object* register_finalizer(Thread& thread, Object* object) {
   if (!object->klass->has_finalizer) return object;
   HandleScope scope(thread);
   Handle kept = scope.keep(object);

@@ -8,10 +8,10 @@
 
 namespace demi {
 
-// Runs no constructor and does not initialize the class, which is linked and not abstract. If it has a finalizer, the
-// object is registered for it.
+// Runs no constructor and does not initialize the class, which is linked and not abstract.
 Object* new_instance(Thread& thread, Class& klass);
-// Registers an object that was made in another way, if its class has a finalizer. Returns it, perhaps moved.
+// Makes the object finalizable, if its class has a finalizer: for Object's constructor (JLS 12.6.1) and clone().
+// Returns it, perhaps moved.
 Object* register_finalizer(Thread& thread, Object* object);
 
 // These take the class of the array, not of its elements.

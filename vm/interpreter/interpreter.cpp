@@ -161,6 +161,7 @@ class Interpreter {
         case kCallDirect: call(receiver_class() != nullptr ? &step_->record<Method>() : nullptr); continue;
         case kCallVirtual: call(select_virtual()); continue;
         case kCallInterface: call(select_interface()); continue;
+        case kCallIfFinalizable: call_if_finalizable(); continue;
         case kReturn: leave(); continue;
         case kAthrow: raise(); continue;
         case kUnwind:
@@ -452,6 +453,11 @@ class Interpreter {
       if (translation->leaf != nullptr) return give(translation->leaf(thread_, arguments));
     }
     go_on(start_call(thread_, *method, arguments));
+  }
+
+  void call_if_finalizable() {
+    if (left<Ref>()->klass->has_finalizer) return call(&step_->record<Method>());
+    ++step_;
   }
 
   void enter(Method& method, Value* arguments, const Step* entry, MethodProfile* profile) {

@@ -36,6 +36,8 @@ enum class Action : uint8_t {
   kCallDirect,
   kCallVirtual,
   kCallInterface,
+  // A kCallDirect of Object's constructor, which has work to do only if the receiver has a finalizer.
+  kCallIfFinalizable,
   // These come before the main step of their instruction.
   kInitialize,
   kCheckReceiver,

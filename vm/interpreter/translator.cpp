@@ -308,6 +308,8 @@ class Translator {
     } else if (target.binding == Binding::kInterface) {
       step.action = Action::kCallInterface;
       step.operand = low_address(&target);
+    } else if (target.method->holder->super == nullptr && target.method->is_constructor()) {
+      step.action = Action::kCallIfFinalizable;
     }
     if (opcode == Opcode::kInvokevirtual || opcode == Opcode::kInvokeinterface) step.profile = type_profile();
     out_.push_result(effect.pushed);

@@ -30,11 +30,11 @@ Object* clone(Thread& thread, Handle original) {
   std::memcpy(&copy->at<char>(kHeaderSize), &original->at<char>(kHeaderSize), bytes);
   if (klass.element_type == Type::kRef || !klass.reference_offsets.empty())
     dirty_cards(&copy->at<char>(kHeaderSize), bytes);
-  return copy;
+  return register_finalizer(thread, copy);
 }
 
 constexpr BuiltinMethod kObjectMethods[] = {builtin<get_class>("getClass"), builtin<hash_code>("hashCode"),
-                                            builtin<clone>("clone")};
+                                            builtin<clone>("clone"), builtin<register_finalizer>("<init>")};
 const BuiltinTable kObject("java/lang/Object", kObjectMethods);
 constexpr BuiltinMethod kSystemMethods[] = {builtin<hash_code>("identityHashCode")};
 const BuiltinTable kSystem("java/lang/System", kSystemMethods);

@@ -1,16 +1,53 @@
 // Objects, classes and threads.
+#include <mutex>
+
 #include "jit/frontend/intrinsics.h"
+#include "runtime/code/entry_points.h"
 #include "runtime/heap/references.h"
 #include "runtime/threads/monitors.h"
 #include "vm/jdk/known.h"
+#include "vm/linker/call_target.h"
 
 namespace demi::jit {
 namespace {
+
+constinit KnownMethod object_finalize{object_class, "finalize", "()V"};
+constinit KnownClass finalizer_class{"java/lang/ref/Finalizer"};
+constinit KnownMethod finalizer_register{finalizer_class, "register", "(Ljava/lang/Object;)V"};
 
 Node& class_of(Builder& builder, Node& mirror) {
   Object* known = Builder::object_of(mirror);
   if (known != nullptr && known->klass == &class_class.get()) return builder.graph().constant(class_of_mirror(known));
   return builder.load(mirror, {Type::kInt, kMirrorClassOffset, kImmutable});
+}
+
+// It may rest on the classes that are linked so far.
+bool has_no_finalizer(Builder& builder, Node& object) {
+  static const CallTarget kFinalize = make_call_target(object_class.get(), object_finalize.get(), InvokeKind::kVirtual);
+  Stamp known = builder.stamp(object);
+  if (known.klass == nullptr || known.klass->is_interface() || known.klass->has_finalizer) return false;
+  if (known.is_exact || known.klass->is_final()) return true;
+  Method* inherited = known.klass->vtable_methods[kFinalize.method->vtable_index];
+  std::lock_guard lock(hierarchy_lock());
+  if (only_implementation(kFinalize, *known.klass) != inherited) return false;
+  builder.compilation.assumptions.push_back({&kFinalize, known.klass, inherited});
+  return true;
+}
+
+Node* construct(const IntrinsicCall& call) {
+  Builder& b = call.builder;
+  if (has_no_finalizer(b, call[0])) return call.done();
+  Node& has_finalizer = b.load_from_class(b.load_class(call[0]), Type::kByte, offsetof(Class, has_finalizer));
+  Block* finalizable = b.branch({{Condition::kEqual}, &has_finalizer, &b.constant(0)}, 0.9);
+  std::vector<Path> paths;
+  if (b.block != nullptr) paths.push_back(b.leave({}));
+  b.block = finalizable;
+  if (b.block != nullptr) {
+    call.parser.call_directly(finalizer_register.get(), call.arguments);
+    paths.push_back(b.leave({}));
+  }
+  b.merge(paths);
+  return call.done();
 }
 
 Node* get_class(const IntrinsicCall& call) {
@@ -87,8 +124,7 @@ Node* allocate_instance(const IntrinsicCall& call) {
   Object* mirror = Builder::object_of(call[1]);
   if (mirror == nullptr || mirror->klass != &class_class.get()) return nullptr;
   Class& klass = class_of_mirror(mirror);
-  bool is_plain =
-      klass.is_initialized() && !klass.is_abstract() && !klass.has_finalizer && &klass != &class_class.get();
+  bool is_plain = klass.is_initialized() && !klass.is_abstract() && &klass != &class_class.get();
   return is_plain ? &call.parser.allocate(klass) : nullptr;
 }
 
@@ -129,6 +165,7 @@ Node* is_compile_constant(const IntrinsicCall& call) { return &call.builder.cons
 constexpr std::string_view kClass = "java/lang/Class";
 
 constexpr Intrinsic kIntrinsics[] = {
+    {"java/lang/Object", "<init>", "", construct},
     {"java/lang/Object", "getClass", "", get_class},
     {"java/lang/Object", "hashCode", "", hash_code},
     {"java/lang/System", "identityHashCode", "", hash_code},
