@@ -19,6 +19,7 @@ constexpr InjectedField kInjectedFields[] = {
     {"java/lang/Class", "vmclass", "I"},
     {"java/lang/Class", "protection_domain", "Ljava/lang/Object;"},
     {"java/lang/Class", "signers", "Ljava/lang/Object;"},
+    {"java/lang/Class", "initialization_error", "Ljava/lang/Object;"},
     {"java/lang/ClassLoader", "vmloader", "I"},
     {"java/lang/invoke/MemberName", "vmtarget", "I"},
     {"java/lang/invoke/MemberName", "vmindex", "I"},

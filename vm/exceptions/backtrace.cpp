@@ -1,7 +1,9 @@
 // A Throwable's backtrace is an int[]: whether the youngest frame was hidden, then a Location for each frame shown.
+// It never changes, so Throwables may share one.
 #include "vm/exceptions/backtrace.h"
 
 #include <algorithm>
+#include <mutex>
 #include <vector>
 
 #include "runtime/frames/stack_walker.h"
@@ -48,6 +50,24 @@ size_t collect_locations(StackWalker& frame, bool more, std::array<Location, kMa
     if (!is_hidden_frame(frame.method())) locations[count++] = {&frame.method(), frame.bci()};
   }
   return count;
+}
+
+// An endless recursion that wraps its StackOverflowError at each level, as reflection does, would fill the heap with
+// traces of the greatest length. They are all the same few, so the latest are remembered, weakly, and used again.
+Array* share_if_longest(Array* backtrace) {
+  static std::mutex lock;
+  static std::array<Ref*, 16> latest{};
+  static size_t count = 0;
+  if (backtrace->length < 1 + 2 * static_cast<int32_t>(kMaxTraceDepth)) return backtrace;
+  auto words = [](Array* array) { return std::span(array->data<int32_t>(), array->length); };
+  std::lock_guard guard(lock);
+  for (Ref* known : latest) {
+    Array* other = known != nullptr ? as_array(known->get()) : nullptr;
+    if (other != nullptr && std::ranges::equal(words(other), words(backtrace))) return other;
+  }
+  Ref* oldest = std::exchange(latest[count++ % latest.size()], new_weak_global(backtrace));
+  if (oldest != nullptr) release_global(oldest);
+  return backtrace;
 }
 
 // Whether a class or one of its superclasses is the boot loader's class of that name. It loads nothing.
@@ -148,8 +168,14 @@ void fill_in_backtrace(Thread& thread, Handle throwable) {
   if (backtrace == nullptr) return;
   backtrace->data<int32_t>()[0] = is_origin_hidden ? 1 : 0;
   std::copy_n(locations.begin(), count, locations_in(backtrace));
-  backtrace_field.set(throwable.get(), backtrace);
+  backtrace_field.set(throwable.get(), share_if_longest(backtrace));
   depth_field.set(throwable.get(), count);
+}
+
+void copy_stack_trace(Object* from, Object* to) {
+  backtrace_field.set(to, backtrace_field.get(from));
+  depth_field.set(to, depth_field.get(from));
+  stack_trace_field.set(to, stack_trace_field.get(from));
 }
 
 std::optional<Location> origin_of(Object* throwable) {

@@ -19,6 +19,8 @@ bool is_hidden_frame(const Method& method);
 
 // Stores the thread's stack in a Throwable. It throws nothing: in a full heap the trace stays as it was.
 void fill_in_backtrace(Thread& thread, Handle throwable);
+// Gives one Throwable the trace of another, whether that was filled in or set.
+void copy_stack_trace(Object* from, Object* to);
 
 // Where a Throwable was made; empty if that is not known, or is a hidden frame.
 std::optional<Location> origin_of(Object* throwable);

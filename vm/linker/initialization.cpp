@@ -3,11 +3,11 @@
 #include <condition_variable>
 #include <mutex>
 #include <optional>
-#include <unordered_map>
 
 #include "runtime/records/attributes.h"
 #include "runtime/threads/lifecycle.h"
 #include "runtime/threads/safepoint.h"
+#include "vm/exceptions/backtrace.h"
 #include "vm/exceptions/throwable.h"
 #include "vm/interpreter/interpreter.h"
 #include "vm/jdk/known.h"
@@ -25,8 +25,8 @@ constexpr std::string_view kInitializerError = "java/lang/ExceptionInInitializer
 
 std::mutex states_lock;
 std::condition_variable state_changed;
-// What went wrong in each class that has failed.
-std::unordered_map<const Class*, std::string> failures;
+// The cause of each later attempt's error. Null if there was no room to make it.
+constinit KnownField<Object*> mirror_failure{class_class, "initialization_error"};
 
 // Returns the state that the class was in: kLinked if this thread is now to initialize it.
 ClassState claim(Thread& thread, Class& klass) {
@@ -54,19 +54,28 @@ std::string describe_failure(Thread& thread) {
                  name == nullptr ? "" : to_utf8(name), "\"]"});
 }
 
-void release(Class& klass, std::string failure) {
+// Keeps the words and the stack trace of the pending exception, but not the object, nor what that refers to.
+void note_failure(Thread& thread, Class& klass) {
+  HandleScope scope(thread);
+  ExtraStack headroom(thread);
+  Handle original = scope.keep(thread.pending_exception);
+  throw_new(thread, kInitializerError, describe_failure(thread));
+  if (pending_is(thread, kInitializerError)) {
+    copy_stack_trace(original.get(), thread.pending_exception);
+    mirror_failure.set(klass.mirror, thread.pending_exception);
+  }
+  thread.pending_exception = original.get();
+}
+
+void release(Class& klass, ClassState state) {
   std::lock_guard guard(states_lock);
-  klass.state = failure.empty() ? ClassState::kInitialized : ClassState::kFailed;
+  klass.state = state;
   klass.initializing_thread = nullptr;
-  if (!failure.empty()) failures[&klass] = std::move(failure);
   state_changed.notify_all();
 }
 
 void throw_failed_before(Thread& thread, const Class& klass) {
-  std::unique_lock guard(states_lock);
-  std::string failure = failures[&klass];
-  guard.unlock();
-  throw_new(thread, kInitializerError, failure);
+  thread.pending_exception = mirror_failure.get(klass.mirror);
   throw_caused(thread, kNoClassDefFoundError, "Could not initialize class " + klass.java_name());
 }
 
@@ -115,10 +124,11 @@ bool run_initializers(Thread& thread, Class& klass) {
     call_java(thread, *initializer);
   }
   if (!thread.has_exception()) {
-    release(klass, {});
+    release(klass, ClassState::kInitialized);
     return true;
   }
-  release(klass, describe_failure(thread));
+  note_failure(thread, klass);
+  release(klass, ClassState::kFailed);
   if (!pending_is(thread, "java/lang/Error")) throw_caused(thread, kInitializerError);
   return false;
 }
