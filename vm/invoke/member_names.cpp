@@ -13,6 +13,7 @@
 #include "vm/jdk/strings.h"
 #include "vm/linker/linker.h"
 #include "vm/linker/lookup.h"
+#include "vm/loader/constraints.h"
 #include "vm/loader/loader.h"
 #include "vm/reflection/members.h"
 
@@ -27,6 +28,8 @@ constexpr int32_t kIsCallerSensitive = 0x100000;
 constexpr int32_t kIsTrustedFinal = 0x200000;
 constexpr int kKindShift = 24;
 constexpr int32_t kKindMask = 0xF;
+// The mode of MethodHandles.publicLookup().
+constexpr int32_t kUnconditional = 0x20;
 
 constinit KnownField<Object*> member_class{member_name_class, "clazz"};
 constinit KnownField<Object*> member_name{member_name_class, "name"};
@@ -96,9 +99,11 @@ void resolve_method(Thread& thread, Handle member, const MemberReference& refere
   if (!thread.has_exception()) throw_new(thread, "java/lang/NoSuchMethodError", "method resolution failed");
 }
 
-// The library checks access to a field itself.
-Object* resolve(Thread& thread, Handle member, Class* caller, int32_t /*lookup_mode*/, bool is_speculative) {
+// The library checks access to a field itself, and that the holder agrees on the classes in the member's type.
+Object* resolve(Thread& thread, Handle member, Class* caller, int32_t lookup_mode, bool is_speculative) {
   if (member_vmtarget.get(member.get()) != nullptr) return member.get();
+  // A public lookup serves every loader, so it must not bind its class's loader to any.
+  if ((lookup_mode & kUnconditional) != 0) caller = nullptr;
   Class& given = class_of_mirror(member_class.get(member.get()));
   Class& named = given.is_array() ? object_class.get() : given;
   std::string name = to_modified_utf8(member_name.get(member.get()));
@@ -112,7 +117,8 @@ Object* resolve(Thread& thread, Handle member, Class* caller, int32_t /*lookup_m
   } else if (kind >= HandleKind::kInvokeVirtual) {
     resolve_method(thread, member, {caller, named, name, descriptor});
   } else if (const Field* field = link_field(thread, {nullptr, named, name, descriptor})) {
-    name_field(member.get(), *field, kind >= HandleKind::kPutField);
+    if (caller == nullptr || constrain_loaders(thread, *caller, *field, "resolving field"))
+      name_field(member.get(), *field, kind >= HandleKind::kPutField);
   }
   if (!thread.has_exception()) return member.get();
   if (is_speculative) take_exception(thread);

@@ -21,14 +21,16 @@ namespace {
 constinit KnownField<Object*> name_field{class_class, "name"};
 constinit KnownField<Object*> signers_field{class_class, "signers"};
 
-Class* for_name(Thread& thread, Object* java_name, bool initialize, Object* loader) {
+Class* for_name(Thread& thread, Object* java_name, bool initialize, Object* java_loader, Class* caller) {
   if (java_name == nullptr) return throw_null_pointer(thread);
   std::string given = to_modified_utf8(java_name);
   if (given.find('/') != std::string::npos) return throw_new(thread, kClassNotFoundException, given);
   std::string name = slashed(given);
   if (!is_class_or_array_name(name)) return throw_new(thread, kClassNotFoundException, name);
-  Class* klass = find_class(thread, Loader::of(loader), name);
-  return klass != nullptr && (!initialize || initialize_class(thread, *klass)) ? klass : nullptr;
+  Loader& loader = Loader::of(java_loader);
+  Class* klass = find_class(thread, loader, name);
+  if (klass == nullptr || (caller != nullptr && !check_package_access(thread, loader, *klass, *caller))) return nullptr;
+  return !initialize || initialize_class(thread, *klass) ? klass : nullptr;
 }
 
 bool is_instance(Class& klass, Object* object) { return object != nullptr && object->is_instance_of(klass); }

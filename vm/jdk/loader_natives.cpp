@@ -1,6 +1,7 @@
 // The natives of ClassLoader, BootLoader and Module.
 #include <set>
 
+#include "runtime/frames/stack_walker.h"
 #include "runtime/records/names.h"
 #include "vm/exceptions/allocation.h"
 #include "vm/jdk/buffers.h"
@@ -31,10 +32,23 @@ bool take_bytes(Thread& thread, Array* array, int32_t offset, int32_t length, De
   return !thread.has_exception();
 }
 
+// Whether the bytes come from one of the library's two writers whose code breaks the rules on purpose: that of lambda
+// forms, and that of reflection's accessors. The loader and the lookup class prove nothing: programs can get at both.
+bool is_written_by_library(const Thread& thread) {
+  for (StackWalker frame(thread); frame.next() && frame.method().holder->is_trusted;) {
+    std::string_view holder = frame.method().holder->name;
+    if (holder == "java/lang/invoke/InvokerBytecodeGenerator" || holder == "jdk/internal/reflect/ClassDefiner")
+      return true;
+    if (!frame.method().name.starts_with("defineClass")) break;
+  }
+  return false;
+}
+
 Class* define(Thread& thread, Object* loader, Object* java_name, Object* java_source, Definition definition) {
   std::string name = name_of(java_name);
   std::string source = java_source == nullptr ? "" : to_utf8(java_source);
   definition.name = name;
+  definition.is_trusted = is_written_by_library(thread);
   if (java_source != nullptr) definition.source = source;
   return define_class(thread, Loader::of(loader), definition);
 }
@@ -59,8 +73,7 @@ Class* define_for_lookup(Thread& thread, Handle loader, Class& lookup, Handle na
                         .protection_domain = domain.slot(),
                         .class_data = class_data.slot(),
                         .is_hidden = (flags & kHidden) != 0,
-                        .nest_host = (flags & kNestmate) != 0 ? nest_host(thread, lookup) : nullptr,
-                        .is_trusted = lookup.is_trusted && !lookup.is_hidden};
+                        .nest_host = (flags & kNestmate) != 0 ? nest_host(thread, lookup) : nullptr};
   if (thread.has_exception() || !take_bytes(thread, bytes.array(), offset, length, definition)) return nullptr;
   Class* klass = define(thread, loader.get(), name.get(), nullptr, definition);
   return klass != nullptr && (initialize ? initialize_class : link_class)(thread, *klass) ? klass : nullptr;

@@ -6,6 +6,7 @@
 #include "runtime/code/entry_points.h"
 #include "runtime/threads/lifecycle.h"
 #include "vm/bytecode/subroutines.h"
+#include "vm/classfile/descriptors.h"
 #include "vm/compiler.h"
 #include "vm/jdk/boot.h"
 #include "vm/linker/errors.h"
@@ -43,16 +44,24 @@ bool constrain_overrides(Thread& thread, const Class& klass) {
   return true;
 }
 
+bool can_be_disputed(const Method& method) {
+  if (!is_virtual(method)) return false;
+  bool found = false;
+  for_each_class_name(method.descriptor, [&](std::string_view name) { found |= !is_reserved_name(name); });
+  return found;
+}
+
 bool constrain_implementations(Thread& thread, const Class& klass) {
-  // The descriptors of these name only classes that no other loader may define.
-  auto is_foreign = [&](const Class* type) { return type->loader != klass.loader && !type->name.starts_with("java/"); };
+  auto is_foreign = [&](const Class* type) {
+    return type->loader != klass.loader && std::ranges::any_of(type->methods, can_be_disputed);
+  };
   bool is_mixed = std::ranges::any_of(klass.hashed_supers, is_foreign);
   for (const Class* super = klass.super; super != nullptr; super = super->super) is_mixed |= is_foreign(super);
   if (!is_mixed) return true;
   for (const Class* interface : klass.hashed_supers) {
-    if (!interface->is_interface() || interface->name.starts_with("java/")) continue;
+    if (!interface->is_interface()) continue;
     for (Method& method : interface->methods) {
-      if (!is_virtual(method) || method.descriptor.find('L') == std::string_view::npos) continue;
+      if (!can_be_disputed(method)) continue;
       const Method* selected = search_hierarchy(method, klass);
       if (selected != nullptr && !constrain_loaders(thread, *selected->holder, method, "implementing")) return false;
     }
@@ -60,10 +69,11 @@ bool constrain_implementations(Thread& thread, const Class& klass) {
   return true;
 }
 
-// JVMS 5.4.1 and 5.4.2.
+// JVMS 5.4.1 and 5.4.2. Trust in a class's code says nothing of what its loader means by a name.
 bool check_class(Thread& thread, Class& klass) {
-  if (vm_options.verify && !verify_class(thread, klass)) return false;
-  return klass.is_interface() || (constrain_overrides(thread, klass) && constrain_implementations(thread, klass));
+  if (!klass.is_trusted && vm_options.verify && !verify_class(thread, klass)) return false;
+  if (klass.is_interface() || klass.loader->is_boot()) return true;
+  return constrain_overrides(thread, klass) && constrain_implementations(thread, klass);
 }
 
 }  // namespace
@@ -76,7 +86,7 @@ bool link_class(Thread& thread, Class& klass) {
   }
   if (klass.super != nullptr && !link_class(thread, *klass.super)) return false;
   if (!std::ranges::all_of(klass.interfaces, [&](Class* super) { return link_class(thread, *super); })) return false;
-  if (!klass.is_trusted && !check_class(thread, klass)) return false;
+  if (!check_class(thread, klass)) return false;
   modernize(klass);
   publish(klass);
   if (the_compiler != nullptr && !klass.is_interface()) the_compiler->class_linked(thread, klass);

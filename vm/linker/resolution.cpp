@@ -114,7 +114,7 @@ Class* resolve_class(Thread& thread, Class& klass, int index) {
   if (Class* known = resolved_class(klass, index)) return known;
   std::atomic<uint32_t>& entry = klass.pool->resolved(index);
   if (repeat_failure(thread, &entry)) return nullptr;
-  Class* target = load_class(thread, *klass.loader, klass.pool->text(index));
+  Class* target = load_class(thread, klass, klass.pool->text(index));
   if (target == nullptr || !check_class_access(thread, klass, *target)) {
     remember_failure(thread, &entry);
     return nullptr;

@@ -53,8 +53,7 @@ bool constrain_loaders(Thread& thread, const Class& user, const Member& member, 
   if (user.loader == &holder_loader) return true;
   std::string_view disputed;
   for_each_class_name(member.descriptor, [&](std::string_view name) {
-    // Only the JDK may define a class in java.*, so there is just one.
-    if (!name.starts_with("java/") && !agree_on(name, *user.loader, holder_loader)) disputed = name;
+    if (!is_reserved_name(name) && !agree_on(name, *user.loader, holder_loader)) disputed = name;
   });
   if (disputed.empty()) return true;
   return fail(
@@ -68,9 +67,11 @@ bool constrain_loaders(Thread& thread, const Class& user, const Member& member, 
 Class* record_constrained(Thread& thread, Loader& loader, Class& klass) {
   std::unique_lock guard(agreements_lock);
   auto found = agreements.find({&loader, klass.name});
-  if (found == agreements.end() || loader.find_loaded(klass.name) != nullptr) return &loader.record(klass);
+  if (found == agreements.end()) return &loader.record(klass);
   Class*& agreed = found->second.root().klass;
-  if (agreed == nullptr || agreed == &klass) return agreed = &loader.record(klass);
+  // The boot loader records a class as it reads it, whatever has been agreed.
+  Class* first = loader.find_loaded(klass.name);
+  if (agreed == nullptr || agreed == (first != nullptr ? first : &klass)) return agreed = &loader.record(klass);
   Loader& other = *agreed->loader;
   guard.unlock();
   return fail(thread, kLinkageError,

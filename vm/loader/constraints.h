@@ -5,6 +5,9 @@
 
 namespace demi {
 
+// Only the JDK's loaders may define a class in java.*, so no two loaders can disagree on one.
+inline bool is_reserved_name(std::string_view name) { return name.starts_with("java/"); }
+
 // Throws LinkageError if the loaders of `user` and of the member's holder have already disagreed. `action` is for its
 // message, as in "resolving".
 bool constrain_loaders(Thread& thread, const Class& user, const Member& member, std::string_view action);

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cinttypes>
 #include <cstdio>
+#include <optional>
 
 #include "runtime/records/names.h"
 #include "runtime/threads/lifecycle.h"
@@ -10,6 +11,7 @@
 #include "vm/linker/errors.h"
 #include "vm/linker/tables.h"
 #include "vm/loader/assembly.h"
+#include "vm/loader/circularity.h"
 #include "vm/loader/constraints.h"
 #include "vm/loader/image.h"
 #include "vm/loader/mirror.h"
@@ -21,48 +23,18 @@ namespace {
 // A member takes 8 bytes or more of a class file, so this bounds the records that a file can need.
 constexpr size_t kRecordBytesPerFileByte = 2 + sizeof(Method) / 8;
 
-// The classes whose supertypes this thread is loading, innermost first.
-class Underway {
- public:
-  Underway(const Loader& loader, std::string_view name)
-      : loader_(loader), name_(name), outer_(std::exchange(innermost_, this)) {}
-  ~Underway() { innermost_ = outer_; }
-  Underway(const Underway&) = delete;
-  Underway& operator=(const Underway&) = delete;
-
-  bool is_circular() const {
-    for (const Underway* other = outer_; other != nullptr; other = other->outer_) {
-      if (&other->loader_ == &loader_ && other->name_ == name_) return true;
-    }
-    return false;
-  }
-
- private:
-  static inline thread_local const Underway* innermost_ = nullptr;
-
-  const Loader& loader_;
-  std::string_view name_;
-  const Underway* outer_;
-};
-
-// The accessors that reflection generates break the rules on purpose. Only the JDK can make their loader.
-bool is_reflection_loader(const Loader& loader) {
-  if (loader.is_boot()) return false;
-  const Class& klass = *loader.object()->klass;
-  return klass.loader->is_boot() && klass.name == "jdk/internal/reflect/DelegatingClassLoader";
-}
-
-bool is_trusted(const Loader& loader, const Definition& definition) {
-  if (definition.is_trusted || is_reflection_loader(loader)) return true;
-  if (!loader.is_built_in() || !definition.source.starts_with("jrt:/")) return false;
-  const Module* module = loader.module_of_package(package_name(definition.name));
-  return module != nullptr && module->is_in_image;
+// The image's own copy, if the bytes are those of a class that it has for this loader. Anyone can claim a name or a
+// source.
+Bytes find_in_image(const Loader& loader, const Definition& definition) {
+  const Module* module = loader.is_built_in() ? loader.module_of_package(package_name(definition.name)) : nullptr;
+  if (module == nullptr || !module->is_in_image) return {};
+  Bytes own = jdk_image.find_class(module->name, definition.name);
+  return own.data() == definition.bytes.data() || std::ranges::equal(own, definition.bytes) ? own : Bytes();
 }
 
 // Returns the same bytes, in memory that lasts for ever.
 const uint8_t* accept_bytes(Thread& thread, const Definition& definition, bool is_checked) {
   Bytes bytes = definition.bytes;
-  if (!is_checked && jdk_image.holds(bytes.data())) return bytes.data();
   // Another thread could change the original after the check.
   std::vector<uint8_t> copy;
   if (is_checked) {
@@ -78,11 +50,22 @@ const uint8_t* accept_bytes(Thread& thread, const Definition& definition, bool i
   return kept;
 }
 
-bool load_supertypes(Thread& thread, Loader& loader, const ClassFile& file, std::vector<Class*>& supertypes) {
-  Underway underway(loader, file.name());
-  if (underway.is_circular()) return fail(thread, "java/lang/ClassCircularityError", {file.name()});
+Class* load_supertype(Thread& thread, Loader& loader, const Definition& definition, const ClassFile& file,
+                      std::string_view name) {
+  // Nothing can extend a hidden class, and it may extend its namesake.
+  std::optional<Underway> underway;
+  if (!definition.is_hidden && underway.emplace(thread, loader, file.name(), name).is_circular()) {
+    return fail(thread, "java/lang/ClassCircularityError", {file.name()});
+  }
+  Class* super = load_class(thread, loader, name);
+  return super != nullptr && check_package_access(thread, loader, *super, definition.protection_domain) ? super
+                                                                                                        : nullptr;
+}
+
+bool load_supertypes(Thread& thread, Loader& loader, const Definition& definition, const ClassFile& file,
+                     std::vector<Class*>& supertypes) {
   for (std::string_view name : supertype_names(file)) {
-    Class* super = load_class(thread, loader, name);
+    Class* super = load_supertype(thread, loader, definition, file, name);
     if (super == nullptr) return false;
     auto refuse = [&](std::string_view before, std::string_view after) {
       return fail(thread, kIncompatibleClassChangeError,
@@ -163,13 +146,14 @@ Class* refuse_duplicate(Thread& thread, const Loader& loader, const Class& first
 
 Class* define_class(Thread& thread, Loader& loader, const Definition& definition) {
   if (is_stack_exhausted(thread)) return throw_stack_overflow(thread);
-  bool trusted = is_trusted(loader, definition);
-  const uint8_t* bytes = accept_bytes(thread, definition, !trusted);
+  Bytes in_image = find_in_image(loader, definition);
+  bool trusted = definition.is_trusted || !in_image.empty();
+  const uint8_t* bytes = !in_image.empty() ? in_image.data() : accept_bytes(thread, definition, !trusted);
   if (bytes == nullptr) return nullptr;
   ClassFile file = parse_class_file(bytes, trusted);
   std::string_view name = definition.is_hidden && !definition.name.empty() ? definition.name : file.name();
   std::vector<Class*> supertypes;
-  if (!check_name(thread, loader, definition, name) || !load_supertypes(thread, loader, file, supertypes)) {
+  if (!check_name(thread, loader, definition, name) || !load_supertypes(thread, loader, definition, file, supertypes)) {
     return nullptr;
   }
   if (Class* first = definition.is_hidden ? nullptr : loader.find_loaded(name)) {

@@ -7,12 +7,17 @@
 #include "vm/linker/call_target.h"
 #include "vm/linker/errors.h"
 #include "vm/loader/constraints.h"
+#include "vm/loader/mirror.h"
 #include "vm/loader/module.h"
 
 namespace demi {
 namespace {
 
 constinit KnownMethod load_class_method{class_loader_class, "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;"};
+constinit KnownMethod check_package_method{class_loader_class, "checkPackageAccess",
+                                           "(Ljava/lang/Class;Ljava/security/ProtectionDomain;)V"};
+constinit KnownClass library_system_class{"java/lang/System"};
+constinit KnownField<Object*> security_manager{library_system_class, "security"};
 constinit KnownField<Object*> parallel_lock_map{class_loader_class, "parallelLockMap"};
 
 Class* ask_loader(Thread& thread, Loader& loader, std::string_view name) {
@@ -37,12 +42,12 @@ Class* ask_locked_loader(Thread& thread, Loader& loader, std::string_view name) 
 
 // These two fail with or without an exception.
 Class* find_plain_class(Thread& thread, Loader& loader, std::string_view name) {
-  if (loader.is_boot()) return load_boot_class(name);
-  if (Class* known = loader.find_loaded(name)) return known;
+  if (Class* known = loader.is_boot() ? nullptr : loader.find_loaded(name)) return known;
   // The built-in loaders would only pass the question on.
   if (Class* shared = loader.is_built_in() ? load_boot_class(name) : nullptr) {
-    return record_constrained(thread, loader, *shared);
+    return loader.is_boot() && is_reserved_name(name) ? shared : record_constrained(thread, loader, *shared);
   }
+  if (loader.is_boot()) return nullptr;
   bool is_parallel = parallel_lock_map.get(loader.object()) != nullptr;
   return is_parallel ? ask_loader(thread, loader, name) : ask_locked_loader(thread, loader, name);
 }
@@ -71,9 +76,34 @@ Class* load_class(Thread& thread, Loader& loader, std::string_view name) {
   return pending_is(thread, kClassNotFoundException) ? throw_caused(thread, kNoClassDefFoundError, name) : nullptr;
 }
 
+Class* load_class(Thread& thread, Class& context, std::string_view name) {
+  Class* klass = load_class(thread, *context.loader, name);
+  return klass != nullptr && check_package_access(thread, *context.loader, *klass, context) ? klass : nullptr;
+}
+
 Class* load_type(Thread& thread, Class& context, std::string_view descriptor) {
   if (descriptor.size() == 1) return &primitive_class(type_of_letter(descriptor[0]));
-  return load_class(thread, *context.loader, class_name_of(descriptor));
+  return load_class(thread, context, class_name_of(descriptor));
+}
+
+bool check_package_access(Thread& thread, Loader& loader, const Class& found, const Ref* protection_domain) {
+  // The manager's own code must be linked for it to answer.
+  static thread_local bool is_asking = false;
+  if (loader.is_boot() || protection_domain == nullptr || *protection_domain == nullptr) return true;
+  if (security_manager.get(library_system_class.get().mirror) == nullptr || is_asking) return true;
+  const Class* element = &found;
+  while (element->is_array()) element = element->component;
+  if (element->is_primitive()) return true;
+  is_asking = true;
+  call_java(thread, check_package_method.get(), loader.object(), element->mirror.get(), protection_domain->get());
+  is_asking = false;
+  return !thread.has_exception();
+}
+
+bool check_package_access(Thread& thread, Loader& loader, const Class& found, const Class& user) {
+  // A mirror never moves.
+  return &found == &user ||
+         check_package_access(thread, loader, found, &user.mirror->at<Ref>(mirror_protection_domain.offset()));
 }
 
 }  // namespace demi

@@ -11,6 +11,8 @@
 
 namespace demi {
 
+class Underway;
+
 // The VM's side of a java.lang.ClassLoader. Loaders, like classes, are never freed.
 class Loader {
  public:
@@ -39,6 +41,9 @@ class Loader {
   Module* module_of_package(std::string_view name) const;
   // Made on first use.
   Package& package(std::string_view name);
+
+  // The newest of its definitions that wait for their supertypes: see circularity.h.
+  Underway* underway = nullptr;
 
  private:
   struct Tables;
@@ -72,8 +77,16 @@ int dimensions_of(const Class& klass);
 // Class.forName does, and load_class() throws NoClassDefFoundError, as resolution and JNI do.
 Class* find_class(Thread& thread, Loader& loader, std::string_view name);
 Class* load_class(Thread& thread, Loader& loader, std::string_view name);
-// The class of a field descriptor, or of "V", as `context` sees it. There is no access check.
+// A class that `context` names, as its loader sees it and if the security manager lets it. Access is not checked.
+Class* load_class(Thread& thread, Class& context, std::string_view name);
+// The same for a field descriptor, or "V".
 Class* load_type(Thread& thread, Class& context, std::string_view descriptor);
+
+// Asks the security manager, if there is one, whether code of a protection domain may get `found` from the loader. The
+// domain is a slot that the collector updates; if it is null, or holds null, all is allowed.
+bool check_package_access(Thread& thread, Loader& loader, const Class& found, const Ref* protection_domain);
+// The same, for the domain of a class.
+bool check_package_access(Thread& thread, Loader& loader, const Class& found, const Class& user);
 
 struct Definition {
   // Copied.
@@ -88,7 +101,7 @@ struct Definition {
   bool is_hidden = false;
   // For a hidden class that joins a nest.
   Class* nest_host = nullptr;
-  // The VM or java.lang.invoke wrote it: see Class::is_trusted. The library's annotations count in it.
+  // The VM or the library wrote it: see Class::is_trusted. The library's annotations count in it.
   bool is_trusted = false;
 };
 // JVMS 5.3.5. The class is not linked.

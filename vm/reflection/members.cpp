@@ -120,7 +120,7 @@ Array* parameter_types(Thread& thread, const Method& method) {
 Array* exception_types(Thread& thread, const Method& method) {
   IndexList indexes(find_attribute(method, "Exceptions").data());
   return new_filled_array(thread, class_class.get(), indexes.size(), [&](int i) -> Object* {
-    Class* klass = load_class(thread, *method.holder->loader, method.holder->pool->text(indexes[i]));
+    Class* klass = load_class(thread, *method.holder, method.holder->pool->text(indexes[i]));
     return klass != nullptr ? klass->mirror.get() : nullptr;
   });
 }

@@ -56,7 +56,7 @@ bool verify_by_inference(Thread& thread, Class& klass) {
 
 DEMI_EXPORT jclass JVM_FindClassFromClass(JNIEnv* env, const char* name, jboolean /*initialize*/, jclass user) {
   VmEntry vm(env);
-  return jclass_of(load_class(vm.thread, *class_of(user).loader, name));
+  return jclass_of(load_class(vm.thread, class_of(user), name));
 }
 
 DEMI_EXPORT void JVM_ReleaseUTF(char* text) { std::free(text); }
