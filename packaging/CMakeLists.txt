@@ -12,8 +12,15 @@ add_custom_target(manual_pages ALL DEPENDS ${pages})
 
 install(TARGETS demi demi-lab)
 install(FILES ${pages} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
-install(FILES ../README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/demitasse)
-install(DIRECTORY ../docs ../examples DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/demitasse)
+set(manual ${CMAKE_INSTALL_DATADIR}/doc/demitasse)
+install(DIRECTORY ../docs ../examples DESTINATION ${manual} COMPONENT manual)
+# The pages outside docs/, and the sources that the manual links to.
+foreach(file README.md CHANGELOG.md jit/dispatch/strategy.h tools/lab/DispatchLoop.java tests/programs/README.md
+        tests/programs/seeds/FiveInvokes.java tests/programs/seeds/Overloading.java
+        tests/programs/seeds/SingleDispatch.java)
+  cmake_path(GET file PARENT_PATH folder)
+  install(FILES ../${file} DESTINATION ${manual}/${folder} COMPONENT manual)
+endforeach()
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME demitasse)
