@@ -20,9 +20,13 @@ inline std::string dump(const Json& json, int indent) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
+// Files of this format that were stored before the key was added lack it.
+constexpr bool is_optional(std::string_view key) { return key == "why"; }
+
 // The library would cast any number to an integer member, which is undefined or wrong for one that does not fit.
 template <class T>
 void read_member(const Json& record, const char* key, T& member) {
+  if (is_optional(key) && !record.contains(key)) return;
   const Json& value = record.at(key);
   if constexpr (std::is_integral_v<T> && !std::is_same_v<T, bool>) {
     bool fits = value.is_number_unsigned() ? std::in_range<T>(value.get<uint64_t>())

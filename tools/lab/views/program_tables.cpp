@@ -66,7 +66,8 @@ std::string how_bound(const report::Call& call) {
   if (!call.error.empty()) return "never: resolution throws " + call.error;
   if (call.bound_by == "bootstrap") return "by its bootstrap method, when it first runs";
   if (call.bound_by == "resolution")
-    return fmt::format("at resolution, to the method in {}: {}", short_class(call.owner), call.why);
+    return fmt::format("at resolution, to the method in {}{}{}", short_class(call.owner), call.why.empty() ? "" : ": ",
+                       call.why);
   return fmt::format("by the receiver, through {} slot {}", call.table == "vtable" ? "vtable" : "interface table",
                      call.slot);
 }
