@@ -18,6 +18,7 @@
 #include "runtime/heap/collector.h"
 #include "runtime/heap/sizing.h"
 #include "runtime/threads/details.h"
+#include "runtime/threads/pieces.h"
 #include "runtime/threads/safepoint.h"
 
 namespace demi {
@@ -172,45 +173,44 @@ Region take_from_eden(size_t least, size_t most) {
     if (top + least > eden.end) return {};
     end = std::min(top + most, eden.end);
   } while (!eden_top.compare_exchange_weak(top, end, std::memory_order_relaxed));
-  std::memset(at_address<void>(top), 0, end - top);
   return {top, end};
 }
 
-uintptr_t take_young(Thread& thread, size_t bytes) {
+// The functions that take memory for an object return the part that has yet to be zeroed. It begins where the object
+// does, or at zero if there was no room.
+Region take_young(Thread& thread, size_t bytes) {
   // A buffer with room left is kept, and the object that does not fit goes beside it.
   bool keeps_buffer = thread.allocation_end - thread.allocation_top > kLargestBuffer / 32;
-  if (keeps_buffer || stress_interval != 0) return take_from_eden(bytes, bytes).begin;
+  if (keeps_buffer || stress_interval != 0) return take_from_eden(bytes, bytes);
   size_t& buffer_bytes = thread.details->buffer_bytes;
   buffer_bytes = std::clamp(2 * buffer_bytes, kSmallestBuffer, kLargestBuffer);
   Region buffer = take_from_eden(bytes, std::max(bytes, buffer_bytes));
-  if (buffer.size() == 0) return 0;
+  if (buffer.size() == 0) return {};
   thread.allocation_top = buffer.begin + bytes;
   thread.allocation_end = buffer.end;
-  return buffer.begin;
+  return buffer;
 }
 
-uintptr_t take_old(size_t bytes, size_t old_limit) {
-  std::unique_lock guard(old_lock);
-  if (old.used() + bytes > std::min(old_limit, sizing.max_bytes() - survivors.size() - eden.size())) return 0;
+Region take_old(size_t bytes, size_t old_limit) {
+  std::lock_guard guard(old_lock);
+  if (old.used() + bytes > std::min(old_limit, sizing.max_bytes() - survivors.size() - eden.size())) return {};
   uintptr_t start = old.take(bytes);
   size_t touched = std::min(bytes, old_untouched - start);
   note_old_growth();
-  guard.unlock();
-  std::memset(at_address<void>(start), 0, touched);
-  return start;
+  return {start, start + touched};
 }
 
 bool is_large(size_t bytes) { return bytes > sizing.eden_bytes() / 4; }
 
-// Zeroed memory, or zero if a collection must come first.
-uintptr_t take(Thread& thread, size_t bytes) {
+// It fails if a collection must come first.
+Region take(Thread& thread, size_t bytes) {
   return is_large(bytes) ? take_old(bytes, sizing.old_limit()) : take_young(thread, bytes);
 }
 
 bool has_room_for(size_t bytes) { return used_bytes() + bytes + sizing.least_free_bytes() <= sizing.max_bytes(); }
 
-// Collects no more than it must. Zero if the heap is full.
-uintptr_t collect_and_take(Thread& thread, size_t bytes) {
+// Collects no more than it must. It fails if the heap is full.
+Region collect_and_take(Thread& thread, size_t bytes) {
   StoppedWorld stopped(thread);
   bool goes_to_old = is_large(bytes);
   size_t old_bytes = goes_to_old ? bytes : 0;
@@ -225,18 +225,50 @@ uintptr_t collect_and_take(Thread& thread, size_t bytes) {
   // After a failure the little that is free serves the code that handles the error.
   bool has_room = has_room_for(bytes);
   open_eden(has_room ? old_bytes : 0);
-  if (!has_room) return 0;
+  if (!has_room) return {};
   return goes_to_old ? take_old(bytes, sizing.max_bytes()) : take_young(thread, bytes);
 }
 
-uintptr_t take_after_collection(Thread& thread, size_t bytes) {
+Region take_after_collection(Thread& thread, size_t bytes) {
   std::unique_lock guard(collection_lock, std::defer_lock);
   {
     Blocked blocked(thread);
     guard.lock();
   }
-  uintptr_t start = take(thread, bytes);
-  return start != 0 ? start : collect_and_take(thread, bytes);
+  Region stale = take(thread, bytes);
+  return stale.begin != 0 ? stale : collect_and_take(thread, bytes);
+}
+
+uintptr_t zero(Region stale) {
+  if (stale.size() != 0) std::memset(at_address<void>(stale.begin), 0, stale.size());
+  return stale.begin;
+}
+
+// To the collector, an object of this class is an array of longs: it is moved, and never looked into.
+Class& unfinished_class() {
+  static Class& klass = []() -> Class& {
+    Class& made = *new_record<Class>();
+    made.element_type = Type::kLong;
+    made.supers[made.super_index] = low_address(&made);
+    return made;
+  }();
+  return klass;
+}
+
+Array* zero_piece(Pieces& pieces, Array* array, size_t bytes) {
+  std::span<char> piece = pieces.next(std::span(array->data<char>(), bytes));
+  std::memset(piece.data(), 0, piece.size());
+  return array;
+}
+
+// It may collect, and returns where the memory has gone.
+uintptr_t zero_in_pieces(Thread& thread, Region stale, size_t bytes) {
+  auto* array = at_address<Array>(zero({stale.begin, stale.begin + kArrayDataOffset}));
+  array->klass = &unfinished_class();
+  array->length = static_cast<int32_t>((bytes - kArrayDataOffset) / sizeof(int64_t));
+  array = in_pieces<zero_piece>(thread, array, stale.size() - kArrayDataOffset);
+  array->length = 0;
+  return low_address(array);
 }
 
 Object* make_object(uintptr_t start, Class& klass, size_t bytes, int32_t array_length) {
@@ -278,13 +310,14 @@ void initialize_heap(const HeapOptions& options) {
 
 Object* allocate_slowly(Thread& thread, Class& klass, size_t bytes, int32_t array_length) {
   if (stress_interval != 0 && ++stress_allocations % stress_interval == 0) collect_under_stress(thread);
-  uintptr_t start = take(thread, bytes);
-  if (start == 0) start = take_after_collection(thread, bytes);
+  Region stale = take(thread, bytes);
+  if (stale.begin == 0) stale = take_after_collection(thread, bytes);
+  uintptr_t start = stale.size() > kPieceBytes ? zero_in_pieces(thread, stale, bytes) : zero(stale);
   return make_object(start, klass, bytes, array_length);
 }
 
 Object* allocate_from_reserve(Class& klass, size_t bytes, int32_t array_length) {
-  return make_object(take_old(bytes, sizing.max_bytes()), klass, bytes, array_length);
+  return make_object(zero(take_old(bytes, sizing.max_bytes())), klass, bytes, array_length);
 }
 
 void spend_eden(Thread& thread) {

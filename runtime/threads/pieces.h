@@ -97,4 +97,12 @@ auto in_pieces(Thread& thread, Arguments... arguments) {
   return pieces_detail::go_on<function>(thread, pieces, arguments...);
 }
 
+// Work on `bytes` that touches no object needs no pieces: if it is long, the world may stop meanwhile.
+template <typename Work>
+auto outside_heap(Thread& thread, size_t bytes, Work work) {
+  if (bytes <= kPieceBytes) return work();
+  Blocked blocked(thread);
+  return work();
+}
+
 }  // namespace demi

@@ -46,7 +46,9 @@ public class Main {
     static native Base fields();
     static native int[] arrays(int[] values);
     static native Object[] strings(String text);
+    static native Object[] copies(String text);
     static native int references(Object kept);
+    static native boolean letsGoOf(Object argument);
     static native void fail(int how);
     static native Object reflect(Method method, Field field);
     static native ByteBuffer buffer(ByteBuffer direct);
@@ -70,7 +72,9 @@ public class Main {
         show(() -> { Base made = fields(); return made.small + " " + made.real + " " + Base.counter; });
         show(() -> { int[] values = {1, 2, 3, 4}; return new Object[] {arrays(values), values}; });
         show(() -> strings("aé\0€😀"));
+        for (String unit : new String[] {"abc", "abé", "ab€"}) show(() -> Arrays.hashCode(copies(unit.repeat(800_000))));
         show(() -> references(new Object()));
+        show(() -> letsGoOf(new Object()));
         for (int how = 0; how < 7; how++) {
             int chosen = how;
             show(() -> { fail(chosen); return "nothing thrown"; });

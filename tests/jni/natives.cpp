@@ -5,6 +5,7 @@
 #include <initializer_list>
 #include <string>
 #include <thread>
+#include <vector>
 
 namespace {
 
@@ -140,6 +141,28 @@ JNIEXPORT jint Java_Main_references(JNIEnv* env, jclass main, jobject kept) {
   env->DeleteGlobalRef(global);
   env->DeleteWeakGlobalRef(weak);
   return digits;
+}
+
+JNIEXPORT jboolean Java_Main_letsGoOf(JNIEnv* env, jclass main, jobject argument) {
+  jweak watched = env->NewWeakGlobalRef(argument);
+  env->DeleteLocalRef(argument);
+  collect(env, main);
+  return env->IsSameObject(watched, nullptr);
+}
+
+// The text, there and back in each encoding.
+JNIEXPORT jobject Java_Main_copies(JNIEnv* env, jclass /*main*/, jstring text) {
+  jsize length = env->GetStringLength(text);
+  std::vector<jchar> utf16(length);
+  env->GetStringRegion(text, 0, length, utf16.data());
+  std::string part(env->GetStringUTFLength(text), '\0');
+  env->GetStringUTFRegion(text, 1, length - 1, part.data());
+  const char* utf8 = env->GetStringUTFChars(text, nullptr);
+  jobject result =
+      array_of(env, "java/lang/Object",
+               {env->NewString(utf16.data(), length), env->NewStringUTF(part.c_str()), env->NewStringUTF(utf8)});
+  env->ReleaseStringUTFChars(text, utf8);
+  return result;
 }
 
 JNIEXPORT void Java_Main_fail(JNIEnv* env, jclass main, jint how) {

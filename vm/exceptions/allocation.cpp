@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string>
 
+#include "runtime/threads/safepoint.h"
 #include "vm/exceptions/exceptions.h"
 #include "vm/interpreter/interpreter.h"
 #include "vm/jdk/known.h"
@@ -52,6 +53,7 @@ Array* new_multi_array(Thread& thread, Class& array_class, std::span<const int32
     Array* row = new_multi_array(thread, *array_class.component, lengths.subspan(1));
     if (row == nullptr) return nullptr;
     array.array()->set(index, row);
+    poll(thread);
   }
   return array.array();
 }

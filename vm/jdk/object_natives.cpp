@@ -1,14 +1,10 @@
 // The natives of Object that need no monitor, and those of the numbers.
-#include <array>
-#include <cmath>
-#include <cstring>
-
+#include "runtime/heap/bulk.h"
 #include "runtime/threads/monitors.h"
 #include "vm/exceptions/allocation.h"
 #include "vm/exceptions/exceptions.h"
 #include "vm/jdk/builtins.h"
 #include "vm/jdk/known.h"
-#include "vm/jdk/libraries.h"
 
 namespace demi {
 namespace {
@@ -27,9 +23,8 @@ Object* clone(Thread& thread, Handle original) {
   Object* copy = klass.is_array() ? new_array(thread, klass, length) : new_instance(thread, klass);
   if (copy == nullptr) return nullptr;
   size_t bytes = (klass.is_array() ? array_size(klass.element_type, length) : klass.instance_size) - kHeaderSize;
-  std::memcpy(&copy->at<char>(kHeaderSize), &original->at<char>(kHeaderSize), bytes);
-  if (klass.element_type == Type::kRef || !klass.reference_offsets.empty())
-    dirty_cards(&copy->at<char>(kHeaderSize), bytes);
+  bool has_references = klass.element_type == Type::kRef || !klass.reference_offsets.empty();
+  copy = move_bytes(thread, original.get(), kHeaderSize, copy, kHeaderSize, bytes, has_references);
   return register_finalizer(thread, copy);
 }
 
@@ -48,38 +43,6 @@ const BuiltinTable kFloat("java/lang/Float", kFloatMethods);
 constexpr BuiltinMethod kDoubleMethods[] = {builtin<same_bits>("doubleToRawLongBits"),
                                             builtin<same_bits>("longBitsToDouble")};
 const BuiltinTable kDouble("java/lang/Double", kDoubleMethods);
-
-double square_root(double x) { return std::sqrt(x); }
-
-// libjava's StrictMath functions use neither the JNIEnv nor the class, so they need no transition.
-constexpr std::array kStrictFunctions{"sin",  "cos",  "tan",  "asin",  "acos",  "atan",  "log",          "log10",
-                                      "sinh", "cosh", "tanh", "expm1", "log1p", "atan2", "IEEEremainder"};
-constexpr size_t kUnaryFunctions = 13;
-
-[[gnu::noinline]] void* find_strict(const std::string& name) {
-  return libjava_symbol(("Java_java_lang_StrictMath_" + name).c_str());
-}
-
-template <size_t index, typename... Doubles>
-double strict(Doubles... operands) {
-  static void* const kFunction = find_strict(kStrictFunctions[index]);
-  return reinterpret_cast<double (*)(void*, void*, Doubles...)>(kFunction)(nullptr, nullptr, operands...);
-}
-
-template <size_t index>
-constexpr BuiltinMethod strict_builtin() {
-  if constexpr (index < kUnaryFunctions) {
-    return builtin<static_cast<double (*)(double)>(strict<index>)>(kStrictFunctions[index]);
-  } else {
-    return builtin<static_cast<double (*)(double, double)>(strict<index>)>(kStrictFunctions[index]);
-  }
-}
-
-constexpr auto kStrictMathMethods = []<size_t... index>(std::index_sequence<index...>) {
-  return std::array{builtin<square_root>("sqrt"), strict_builtin<index>()...};
-}
-(std::make_index_sequence<kStrictFunctions.size()>());
-const BuiltinTable kStrictMath("java/lang/StrictMath", kStrictMathMethods);
 
 }  // namespace
 }  // namespace demi

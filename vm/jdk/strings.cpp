@@ -5,6 +5,7 @@
 #include <mutex>
 #include <unordered_map>
 
+#include "runtime/heap/bulk.h"
 #include "runtime/heap/roots.h"
 #include "runtime/records/unicode.h"
 #include "vm/exceptions/allocation.h"
@@ -31,8 +32,9 @@ Object* copy_to_string(Thread& thread, std::string_view bytes, bool is_latin1) {
   if (bytes.size() > INT32_MAX) return throw_out_of_memory(thread, "Required length exceeds implementation limit");
   Array* array = new_array(thread, primitive_array_class(Type::kByte), static_cast<int32_t>(bytes.size()));
   if (array == nullptr) return nullptr;
-  std::ranges::copy(bytes, array->data<char>());
-  return new_string_of_bytes(thread, array, is_latin1);
+  auto source = reinterpret_cast<uintptr_t>(bytes.data());
+  return new_string_of_bytes(thread, move_bytes(thread, nullptr, source, array, kArrayDataOffset, bytes.size()),
+                             is_latin1);
 }
 
 template <typename Encode>
@@ -109,12 +111,15 @@ Object* new_string_of_bytes(Thread& thread, Object* bytes, bool is_latin1) {
 }
 
 Object* new_string(Thread& thread, std::string_view text) {
-  return is_ascii(text) ? copy_to_string(thread, text, true) : new_string(thread, to_utf16(text));
+  if (outside_heap(thread, text.size(), [&] { return is_ascii(text); })) return copy_to_string(thread, text, true);
+  return new_string(thread, outside_heap(thread, text.size(), [&] { return to_utf16(text); }));
 }
 
 Object* new_string(Thread& thread, std::u16string_view text) {
-  if (std::ranges::all_of(text, [](char16_t c) { return c <= UINT8_MAX; })) {
-    return copy_to_string(thread, std::string(text.begin(), text.end()), true);
+  auto fits = [](char16_t c) { return c <= UINT8_MAX; };
+  if (outside_heap(thread, text.size(), [&] { return std::ranges::all_of(text, fits); })) {
+    auto narrow = [&] { return std::string(text.begin(), text.end()); };
+    return copy_to_string(thread, outside_heap(thread, text.size(), narrow), true);
   }
   return copy_to_string(thread, {reinterpret_cast<const char*>(text.data()), text.size() * sizeof(char16_t)}, false);
 }

@@ -128,16 +128,35 @@ Object* string_of_utf8(Thread& thread, const char* text) {
   return text != nullptr ? new_string(thread, text) : nullptr;
 }
 jsize string_length(Thread& /*thread*/, Object* string) { return StringView(string).length; }
-size_t utf8_length(Thread& /*thread*/, Object* string) { return to_modified_utf8(string).size(); }
+
+void append_piece(Pieces& pieces, Object* string, jsize start, jsize count, std::u16string* text) {
+  StringView view(string);
+  auto [at, end] = pieces.next(count, sizeof(jchar));
+  text->resize(end);
+  for (; at < end; ++at) (*text)[at] = view[start + static_cast<jsize>(at)];
+}
 
 std::u16string substring(Thread& thread, Object* string, jsize start, jsize count) {
-  StringView view(string);
   std::u16string text;
-  if (!check_region(thread, "java/lang/StringIndexOutOfBoundsException", start, count, view.length)) return text;
-  text.resize(count);
-  for (jsize i = 0; i < count; ++i) text[i] = view[start + i];
+  if (check_region(thread, "java/lang/StringIndexOutOfBoundsException", start, count, StringView(string).length)) {
+    text.reserve(count);
+    in_pieces<append_piece>(thread, string, start, count, &text);
+  }
   return text;
 }
+
+std::string encode_region(Thread& thread, Object* string, jsize start, jsize count) {
+  std::u16string text = substring(thread, string, start, count);
+  return outside_heap(thread, text.size(), [&] { return to_modified_utf8(text); });
+}
+
+std::string encode(Thread& thread, Object* string) {
+  jsize length = StringView(string).length;
+  return static_cast<size_t>(length) <= kPieceBytes ? to_modified_utf8(string)
+                                                    : encode_region(thread, string, 0, length);
+}
+
+size_t utf8_length(Thread& thread, Object* string) { return encode(thread, string).size(); }
 
 void* get_chars(Thread& thread, Object* string, jboolean* is_copy) {
   std::u16string text = substring(thread, string, 0, StringView(string).length);
@@ -146,17 +165,19 @@ void* get_chars(Thread& thread, Object* string, jboolean* is_copy) {
 
 void* get_utf8(Thread& thread, Object* string, jboolean* is_copy) {
   if (string == nullptr) return nullptr;
-  std::string text = to_modified_utf8(string);
+  std::string text = encode(thread, string);
   return lend(thread, text.c_str(), text.size() + 1, is_copy);
 }
 
 void get_string_region(Thread& thread, Object* string, jsize start, jsize count, jchar* buffer) {
-  std::ranges::copy(substring(thread, string, start, count), buffer);
+  std::u16string text = substring(thread, string, start, count);
+  outside_heap(thread, text.size(), [&] { std::ranges::copy(text, buffer); });
 }
 
 void get_utf8_region(Thread& thread, Object* string, jsize start, jsize count, char* buffer) {
-  std::string text = to_modified_utf8(substring(thread, string, start, count));
-  if (buffer != nullptr && !thread.has_exception()) std::memcpy(buffer, text.c_str(), text.size() + 1);
+  std::string text = encode_region(thread, string, start, count);
+  if (buffer == nullptr || thread.has_exception()) return;
+  outside_heap(thread, text.size(), [&] { std::memcpy(buffer, text.c_str(), text.size() + 1); });
 }
 
 bool is_direct(Object* buffer) { return buffer != nullptr && buffer->is_instance_of(direct_buffer_interface.get()); }

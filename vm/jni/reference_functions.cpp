@@ -1,6 +1,7 @@
 // JNI: local and global references, exceptions and monitors. The specification lets native code call these while an
 // exception is pending.
 #include "runtime/base/fatal.h"
+#include "runtime/frames/interpreted_frame.h"
 #include "runtime/heap/roots.h"
 #include "runtime/threads/monitors.h"
 #include "vm/exceptions/exceptions.h"
@@ -17,10 +18,18 @@ constinit KnownMethod print_stack_trace{throwable_class, "printStackTrace", "()V
 
 bool is_own_local(const Env& env, const Ref* slot) { return slot >= env.locals && slot < env.thread->handles_top; }
 
+// The references that a native method is given are the slots of its frame.
+bool is_argument(const Thread& thread, const Ref* slot) {
+  const InterpretedFrame* frame = thread.top_frame;
+  if (frame == nullptr || !frame->method->is_native()) return false;
+  return slot >= &frame->slots->as_ref && slot < &frame->slots[frame->method->argument_slots].as_ref;
+}
+
 void delete_local(JNIEnv* jni, jobject reference) {
   VmEntry vm(jni);
   Env& env = env_of(vm.thread);
   Ref* slot = slot_of(reference);
+  if (is_argument(vm.thread, slot)) *slot = nullptr;
   if (!is_own_local(env, slot)) return;
   *slot = nullptr;
   Ref*& top = vm.thread.handles_top;

@@ -1,7 +1,10 @@
-// The functions of Math, which may be an ulp from StrictMath's. The C library's are faster, and nearly always correctly
-// rounded. A double travels as its bits.
+// The functions of StrictMath and of Math. For the second the C library serves: it is faster, and nearly always
+// correctly rounded. A double travels to a kernel as its bits.
+#include <array>
 #include <bit>
 #include <cmath>
+#include <string>
+#include <utility>
 
 #include "vm/jdk/kernels/kernel.h"
 #include "vm/jdk/libraries.h"
@@ -9,21 +12,45 @@
 namespace demi {
 namespace {
 
+double square_root(double x) { return std::sqrt(x); }
+
+// libjava's StrictMath functions use neither the JNIEnv nor the class, so they need no transition.
+constexpr std::array kStrictFunctions{"sin",  "cos",  "tan",  "asin",  "acos",  "atan",  "log",          "log10",
+                                      "sinh", "cosh", "tanh", "expm1", "log1p", "atan2", "IEEEremainder"};
+constexpr size_t kUnaryFunctions = 13;
+
+[[gnu::noinline]] void* find_strict(const std::string& name) {
+  return libjava_symbol(("Java_java_lang_StrictMath_" + name).c_str());
+}
+
+template <size_t index, typename... Doubles>
+[[gnu::noinline]] double strict(Doubles... operands) {
+  static void* const kFunction = find_strict(kStrictFunctions[index]);
+  return reinterpret_cast<double (*)(void*, void*, Doubles...)>(kFunction)(nullptr, nullptr, operands...);
+}
+
+template <size_t index>
+constexpr BuiltinMethod strict_builtin() {
+  if constexpr (index < kUnaryFunctions) {
+    return builtin<static_cast<double (*)(double)>(strict<index>)>(kStrictFunctions[index]);
+  } else {
+    return builtin<static_cast<double (*)(double, double)>(strict<index>)>(kStrictFunctions[index]);
+  }
+}
+
+constexpr auto kStrictMathMethods = []<size_t... index>(std::index_sequence<index...>) {
+  return std::array{builtin<square_root>("sqrt"), strict_builtin<index>()...};
+}
+(std::make_index_sequence<kStrictFunctions.size()>());
+const BuiltinTable kStrictMath("java/lang/StrictMath", kStrictMathMethods);
+
 template <double (*function)(double)>
 int64_t unary(int64_t x) {
   return std::bit_cast<int64_t>(function(std::bit_cast<double>(x)));
 }
 
+// Their places in kStrictFunctions.
 enum Ratio : uint8_t { kSine, kCosine, kTangent };
-
-// StrictMath's functions use neither the JNIEnv nor the class.
-template <Ratio ratio>
-[[gnu::noinline]] double strict(double angle) {
-  constexpr std::array kNames{"Java_java_lang_StrictMath_sin", "Java_java_lang_StrictMath_cos",
-                              "Java_java_lang_StrictMath_tan"};
-  static void* const kFunction = libjava_symbol(kNames[ratio]);
-  return reinterpret_cast<double (*)(void*, void*, double)>(kFunction)(nullptr, nullptr, angle);
-}
 
 // The C library takes the nearest multiple of pi/2 from the angle with a fixed number of bits, which is too few where
 // nearly all of them cancel. The result tells where that is: next to a zero or a pole.
