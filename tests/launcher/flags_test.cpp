@@ -149,9 +149,11 @@ TEST_F(Flags, SizeTheHeapAsJavaDoes) {
 
 TEST_F(Flags, ChangeWhatAProgramSees) {
   expect_both({"-XX:MaxDirectMemorySize=8m", "-XX:ActiveProcessorCount=7", "-XX:AutoBoxCacheMax=1000",
-               "-XX:-ShowCodeDetailsInExceptionMessages", "Main", "direct", "processors", "boxes", "null"},
-              "caught\n7\ntrue\nnull\n");
-  expect_both({"-XX:+DisableExplicitGC", "Main", "gc"}, "false\n");
+               "-XX:MaxJavaStackTraceDepth=0", "-XX:-ShowCodeDetailsInExceptionMessages", "Main", "direct",
+               "processors", "boxes", "trace", "null"},
+              "caught\n7\ntrue\n1503\nnull\n");
+  expect_both({"-XX:+DisableExplicitGC", "-XX:MaxJavaStackTraceDepth=5", "Main", "gc", "trace"}, "false\n5\n");
+  expect_both({"-XX:-StackTraceInThrowable", "Main", "trace"}, "0\n");
   expect_both({"-XX:MaxMetaspaceSize=10m", "Main", "classes"}, "Metaspace\n");
   expect_both({"-XX:+IgnoreUnrecognizedVMOptions", "-Xunheard", "Main"}, "");
   expect_both({"Main", "term"}, "hook\n", 128 + SIGTERM);
@@ -224,6 +226,22 @@ TEST_F(Flags, LogByTags) {
   EXPECT_THAT(host::read_file(folder / "gc.log"), AllOf(StartsWith("GC(0) Pause"), Not(HasSubstr("source:"))));
   EXPECT_THAT(demi({"-Xlog:safepoint", "Main"}).err, HasSubstr("ignoring HotSpot's -Xlog:safepoint"));
   EXPECT_THAT(demi({"-Xloggc:absent/gc.log", "Main"}).err, HasSubstr("cannot write absent/gc.log"));
+}
+
+TEST_F(Flags, AddClassesToTheBootLoader) {
+  write("src/java/util/Stack.java", "package java.util; public class Stack { public static String NAME = \"new\"; }");
+  write("src/extra/Added.java", "package extra; public class Added { public static String NAME = \"added\"; }");
+  tool("javac", {"--patch-module", "java.base=src", "-d", "patch", "src/java/util/Stack.java", "src/extra/Added.java"});
+  tool("jar", {"cf", "patch.jar", "-C", "patch", "."});
+  for (std::string path : {"absent:patch", "patch.jar"}) {
+    expect_both({"--patch-module", "java.base=" + path, "--add-exports=java.base/extra=ALL-UNNAMED", "Main",
+                 "java.util.Stack", "extra.Added"},
+                "new java.base true package java.util\nadded java.base true package extra\n");
+    expect_both({"-Xbootclasspath/a:" + path, "Main", "extra.Added"}, "added null true package extra\n");
+  }
+  write("patch/java/util/Stack.class", "text");
+  EXPECT_THAT(demi({"--patch-module=java.base=patch", "Main", "java.util.Stack"}).err,
+              HasSubstr("--patch-module: in patch"));
 }
 
 class LinkedImage : public Flags, public testing::WithParamInterface<const char*> {};

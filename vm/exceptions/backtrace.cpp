@@ -1,8 +1,9 @@
-// A Throwable's backtrace is an int[]: whether the youngest frame was hidden, then a Location for each frame shown.
+// A Throwable's backtrace is an int[]: whether the youngest frame was hidden, then a TracedFrame for each frame shown.
 // It never changes, so Throwables may share one.
 #include "vm/exceptions/backtrace.h"
 
 #include <algorithm>
+#include <memory_resource>
 #include <mutex>
 #include <vector>
 
@@ -11,6 +12,7 @@
 #include "vm/exceptions/allocation.h"
 #include "vm/exceptions/exceptions.h"
 #include "vm/jdk/arrays.h"
+#include "vm/jdk/boot.h"
 #include "vm/jdk/builtins.h"
 #include "vm/jdk/known.h"
 #include "vm/jdk/strings.h"
@@ -20,7 +22,7 @@
 namespace demi {
 namespace {
 
-constexpr size_t kMaxTraceDepth = 1024;
+constexpr size_t kUsualTraceDepth = 1024;
 constexpr int kNativeLine = -2;
 
 constinit KnownField<Object*> backtrace_field{throwable_class, "backtrace"};
@@ -39,18 +41,26 @@ constinit KnownField<int32_t> element_line{element_class, "lineNumber"};
 
 constinit KnownField<Object*> loader_name{class_loader_class, "name"};
 
-Location* locations_in(Object* backtrace) {
-  return reinterpret_cast<Location*>(as_array(backtrace)->data<int32_t>() + 1);
+TracedFrame* locations_in(Object* backtrace) {
+  return reinterpret_cast<TracedFrame*>(as_array(backtrace)->data<int32_t>() + 1);
 }
 
-// From the walker's present frame, if `more`.
-size_t collect_locations(StackWalker& frame, bool more, std::array<Location, kMaxTraceDepth>& locations) {
-  size_t count = 0;
-  for (; more && count < kMaxTraceDepth; more = frame.next()) {
-    if (!is_hidden_frame(frame.method())) locations[count++] = {&frame.method(), frame.bci()};
+// A trace of the usual depth stays on the stack.
+struct Trace {
+  Trace() { locations.reserve(kUsualTraceDepth); }
+
+  // From the walker's present frame, if `more`. Returns how many there are.
+  int32_t collect(StackWalker& frame, bool more) {
+    for (; more && locations.size() < vm_options.trace_depth; more = frame.next()) {
+      if (!is_hidden_frame(frame.method())) locations.push_back({&frame.method(), frame.bci()});
+    }
+    return static_cast<int32_t>(locations.size());
   }
-  return count;
-}
+
+  std::array<TracedFrame, kUsualTraceDepth> room;
+  std::pmr::monotonic_buffer_resource memory{room.data(), sizeof room};
+  std::pmr::vector<TracedFrame> locations{&memory};
+};
 
 // An endless recursion that wraps its StackOverflowError at each level, as reflection does, would fill the heap with
 // traces of the greatest length. They are all the same few, so the latest are remembered, weakly, and used again.
@@ -58,7 +68,8 @@ Array* share_if_longest(Array* backtrace) {
   static std::mutex lock;
   static std::array<Ref*, 16> latest{};
   static size_t count = 0;
-  if (backtrace->length < 1 + 2 * static_cast<int32_t>(kMaxTraceDepth)) return backtrace;
+  if (backtrace->length < 1 + 2 * static_cast<int32_t>(std::min(kUsualTraceDepth, vm_options.trace_depth)))
+    return backtrace;
   auto words = [](Array* array) { return std::span(array->data<int32_t>(), array->length); };
   std::lock_guard guard(lock);
   for (Ref* known : latest) {
@@ -154,6 +165,7 @@ Object* module_version(const Module& module) {
 bool is_hidden_frame(const Method& method) { return method.has(kHiddenFrame) || method.holder->is_hidden; }
 
 void fill_in_backtrace(Thread& thread, Handle throwable) {
+  if (!vm_options.traces_throwables) return;
   StackWalker frame(thread);
   bool more = frame.next();
   for (std::string_view making : {"fillInStackTrace", "<init>"}) {
@@ -162,12 +174,12 @@ void fill_in_backtrace(Thread& thread, Handle throwable) {
     }
   }
   bool is_origin_hidden = !more || is_hidden_frame(frame.method());
-  std::array<Location, kMaxTraceDepth> locations;
-  auto count = static_cast<int32_t>(collect_locations(frame, more, locations));
+  Trace trace;
+  int32_t count = trace.collect(frame, more);
   Array* backtrace = try_allocate_array(thread, primitive_array_class(Type::kInt), 1 + 2 * count);
   if (backtrace == nullptr) return;
   backtrace->data<int32_t>()[0] = is_origin_hidden ? 1 : 0;
-  std::copy_n(locations.begin(), count, locations_in(backtrace));
+  std::ranges::copy(trace.locations, locations_in(backtrace));
   backtrace_field.set(throwable.get(), share_if_longest(backtrace));
   depth_field.set(throwable.get(), count);
 }
@@ -178,13 +190,13 @@ void copy_stack_trace(Object* from, Object* to) {
   stack_trace_field.set(to, stack_trace_field.get(from));
 }
 
-std::optional<Location> origin_of(Object* throwable) {
+std::optional<TracedFrame> origin_of(Object* throwable) {
   Array* backtrace = as_array(backtrace_field.get(throwable));
   if (backtrace == nullptr || backtrace->data<int32_t>()[0] != 0) return std::nullopt;
   return locations_in(backtrace)[0];
 }
 
-bool fill_in_element(Thread& thread, Handle element, Location location) {
+bool fill_in_element(Thread& thread, Handle element, TracedFrame location) {
   const Method& method = *location.method;
   const Class& holder = *method.holder;
   element_mirror.set(element.get(), holder.mirror);
@@ -201,13 +213,13 @@ bool fill_in_element(Thread& thread, Handle element, Location location) {
 }
 
 Array* stack_trace_of(Thread& thread, Handle java_thread) {
-  std::array<Location, kMaxTraceDepth> locations;
+  Trace trace;
   int32_t count = 0;
   {
     StoppedWorld stopped(thread);
     if (const Thread* target = thread_of(java_thread.get())) {
       StackWalker frame(*target);
-      count = static_cast<int32_t>(collect_locations(frame, frame.next(), locations));
+      count = trace.collect(frame, frame.next());
     }
   }
   if (element_class.initialized(thread) == nullptr) return nullptr;
@@ -215,7 +227,7 @@ Array* stack_trace_of(Thread& thread, Handle java_thread) {
   Handle element = scope.keep(nullptr);
   return new_filled_array(thread, element_class.get(), count, [&](int index) {
     element.set(new_instance(thread, element_class.get()));
-    if (element) fill_in_element(thread, element, locations[index]);
+    if (element) fill_in_element(thread, element, trace.locations[index]);
     return element.get();
   });
 }

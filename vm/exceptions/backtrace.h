@@ -9,7 +9,7 @@
 namespace demi {
 
 // A frame, as a backtrace keeps it.
-struct Location {
+struct TracedFrame {
   Low<Method> method;
   int32_t bci;
 };
@@ -23,8 +23,8 @@ void fill_in_backtrace(Thread& thread, Handle throwable);
 void copy_stack_trace(Object* from, Object* to);
 
 // Where a Throwable was made; empty if that is not known, or is a hidden frame.
-std::optional<Location> origin_of(Object* throwable);
-bool fill_in_element(Thread& thread, Handle element, Location location);
+std::optional<TracedFrame> origin_of(Object* throwable);
+bool fill_in_element(Thread& thread, Handle element, TracedFrame location);
 
 // A StackTraceElement[] for the current thread, or for another, which it stops meanwhile. Null if the heap is full.
 Array* stack_trace_of(Thread& thread, Handle java_thread);

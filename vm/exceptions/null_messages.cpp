@@ -187,7 +187,7 @@ class NullMessage {
 };
 
 Object* extended_message(Thread& thread, Object* exception) {
-  std::optional<Location> origin = origin_of(exception);
+  std::optional<TracedFrame> origin = origin_of(exception);
   if (!vm_options.explains_nulls || !origin || origin->method->bytecode.empty()) return nullptr;
   std::string message = NullMessage(*origin->method).of(origin->bci);
   return message.empty() ? nullptr : new_string(thread, message);

@@ -27,7 +27,7 @@ constinit KnownField<int32_t> frame_bci{frame_info_class, "bci"};
 
 // The library holds its address as an anchor, and uses that only during the walk and on its thread.
 struct Walk {
-  std::vector<Location> frames;
+  std::vector<TracedFrame> frames;
   size_t next = 0;
 };
 
@@ -51,7 +51,7 @@ Walk note_frames(Thread& thread, int64_t mode, int32_t skipped) {
 int32_t fetch_frames(Object* /*traversal*/, int64_t mode, int64_t anchor, int32_t count, int32_t index, Array* buffer) {
   Walk& walk = *at_address<Walk>(anchor);
   for (; count > 0 && index < buffer->length && walk.next < walk.frames.size(); --count, ++index) {
-    Location location = walk.frames[walk.next++];
+    TracedFrame location = walk.frames[walk.next++];
     if ((mode & kClassesOnly) != 0) {
       buffer->set(index, location.method->holder->mirror);
     } else {

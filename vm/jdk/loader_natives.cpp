@@ -10,6 +10,7 @@
 #include "vm/linker/access.h"
 #include "vm/linker/errors.h"
 #include "vm/linker/linker.h"
+#include "vm/loader/boot_path.h"
 #include "vm/loader/module.h"
 
 namespace demi {
@@ -79,15 +80,22 @@ Class* define_for_lookup(Thread& thread, Handle loader, Class& lookup, Handle na
   return klass != nullptr && (initialize ? initialize_class : link_class)(thread, *klass) ? klass : nullptr;
 }
 
-Class* find_boot_class(Thread& /*thread*/, Object* name) { return load_boot_class(name_of(name)); }
+Class* find_bootstrap_class(Thread& thread, Object* name) { return find_boot_class(thread, name_of(name)); }
 Class* find_loaded_class(Object* loader, Object* name) { return Loader::of(loader).find_loaded(name_of(name)); }
 
-// Those of proxies have no location, and the library could not describe them.
+// Empty for those of proxies, which the library could not describe.
+std::string location_of_boot_package(std::string_view name) {
+  const Module* module = Loader::boot().module_of_package(name);
+  return module != nullptr && module->is_in_image ? "jrt:/" + module->name
+                                                  : appended_package_location(std::string(name));
+}
+
 std::set<std::string_view> boot_packages() {
   std::set<std::string_view> names;
   for (const Class* klass : loaded_classes()) {
-    if (klass->loader->is_boot() && klass->module->is_in_image) names.insert(klass->package->name);
+    if (klass->loader->is_boot()) names.insert(klass->package->name);
   }
+  std::erase_if(names, [](std::string_view name) { return location_of_boot_package(name).empty(); });
   return names;
 }
 
@@ -105,8 +113,8 @@ Object* boot_package_names(Thread& thread) {
 }
 
 Object* boot_package_location(Thread& thread, Object* name) {
-  const Module* module = Loader::boot().module_of_package(name_of(name));
-  return module != nullptr && module->is_in_image ? new_string(thread, "jrt:/" + module->name) : nullptr;
+  std::string location = location_of_boot_package(name_of(name));
+  return location.empty() ? nullptr : new_string(thread, location);
 }
 
 void define_named_module(Thread& thread, Object* module, bool /*is_open*/, Object* /*version*/, Object* location,
@@ -119,7 +127,8 @@ void define_named_module(Thread& thread, Object* module, bool /*is_open*/, Objec
     return;
   }
   std::vector<std::string> packages;
-  for (int32_t i = 0; !is_in_image && java_packages != nullptr && i < java_packages->length; ++i) {
+  bool are_packages_known = is_in_image && !is_patched(name);
+  for (int32_t i = 0; !are_packages_known && java_packages != nullptr && i < java_packages->length; ++i) {
     const Module* other = loader.module_of_package(packages.emplace_back(name_of(java_packages->get(i))));
     if (other == nullptr || other->name == name) continue;
     fail(thread, "java/lang/IllegalStateException",
@@ -131,9 +140,12 @@ void define_named_module(Thread& thread, Object* module, bool /*is_open*/, Objec
 }
 
 constexpr BuiltinMethod kLoaderMethods[] = {
-    builtin<do_nothing>("registerNatives"),         builtin<define_for_lookup>("defineClass0"),
-    builtin<define_from_array>("defineClass1"),     builtin<define_from_buffer>("defineClass2"),
-    builtin<find_boot_class>("findBootstrapClass"), builtin<find_loaded_class>("findLoadedClass0"),
+    builtin<do_nothing>("registerNatives"),
+    builtin<define_for_lookup>("defineClass0"),
+    builtin<define_from_array>("defineClass1"),
+    builtin<define_from_buffer>("defineClass2"),
+    builtin<find_bootstrap_class>("findBootstrapClass"),
+    builtin<find_loaded_class>("findLoadedClass0"),
 };
 const BuiltinTable kLoaderTable("java/lang/ClassLoader", kLoaderMethods);
 

@@ -6,6 +6,7 @@
 #include "vm/jdk/strings.h"
 #include "vm/linker/call_target.h"
 #include "vm/linker/errors.h"
+#include "vm/loader/boot_path.h"
 #include "vm/loader/constraints.h"
 #include "vm/loader/mirror.h"
 #include "vm/loader/module.h"
@@ -47,7 +48,7 @@ Class* find_plain_class(Thread& thread, Loader& loader, std::string_view name) {
   if (Class* shared = loader.is_built_in() ? load_boot_class(name) : nullptr) {
     return loader.is_boot() && is_reserved_name(name) ? shared : record_constrained(thread, loader, *shared);
   }
-  if (loader.is_boot()) return nullptr;
+  if (loader.is_boot()) return find_boot_class(thread, name);
   bool is_parallel = parallel_lock_map.get(loader.object()) != nullptr;
   return is_parallel ? ask_loader(thread, loader, name) : ask_locked_loader(thread, loader, name);
 }
