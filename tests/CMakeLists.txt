@@ -53,6 +53,15 @@ file(GLOB runner_sources CONFIGURE_DEPENDS runner/*.java)
 add_jar(demi_runner ${runner_sources})
 add_dependencies(tests demi_runner)
 
+# The sanitizers make the compiler several times slower, so their build runs fewer modes and seeds.
+if(CMAKE_BUILD_TYPE STREQUAL Debug)
+  set(brief true)
+  set(seeds 25)
+else()
+  set(brief false)
+  set(seeds 100)
+endif()
+
 function(demi_runner_script script main arguments)
   configure_file(runner/launch.in ${script} @ONLY FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
 endfunction()
@@ -68,5 +77,5 @@ foreach(group ${groups})
 endforeach()
 
 demi_runner_script(fuzz Fuzz "\"${CMAKE_CURRENT_BINARY_DIR}/fuzz-failures\"")
-add_test(NAME RandomPrograms COMMAND ${CMAKE_CURRENT_BINARY_DIR}/fuzz 0 100)
+add_test(NAME RandomPrograms COMMAND ${CMAKE_CURRENT_BINARY_DIR}/fuzz 0 ${seeds})
 set_tests_properties(RandomPrograms PROPERTIES COST 100 TIMEOUT 1800)

@@ -9,11 +9,11 @@ final class Fuzz {
     /** Starting a compiler or a VM costs more than a program does, so they share. */
     private static final int BATCH = 25;
     private static final List<String> MODES = List.of(
-        "--jit-sync --jit-threshold=20",
-        "--jit-sync --jit-threshold=20 --jit-tier=quick",
-        "--jit-sync --jit-threshold=20 --deopt-stress",
-        "--jit-sync --jit-threshold=20 --dispatch=poly --pic-size=2 --inline=off",
-        "--jit-sync --jit-threshold=20 --jit-tier=full -Xmx8m");
+        Mode.VERIFIED,
+        Mode.VERIFIED + "--jit-tier=quick",
+        Mode.VERIFIED + "--deopt-stress",
+        Mode.VERIFIED + "--dispatch=poly --pic-size=2 --inline=off",
+        Mode.BASELINE + Mode.VERIFIED + "--jit-tier=full -Xmx8m");
 
     private final String demi;
     private final Path work = Files.createTempDirectory("demi-fuzz");
@@ -66,9 +66,8 @@ final class Fuzz {
     }
 
     private Outcome run(String mode) throws Exception {
-        List<String> command = new ArrayList<>(List.of(demi, "-cp", work.toString()));
-        command.addAll(List.of(mode.split(" ")));
-        command.add("Main");
+        List<String> command = Mode.launcher(demi, mode);
+        command.addAll(List.of("-cp", work.toString(), "Main"));
         return Outcome.of(command, "");
     }
 

@@ -1,29 +1,52 @@
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
-/** A way to run demi, and the groups of programs that the suite runs in it. With no groups, it runs them all. */
-record Mode(String flags, Set<String> groups) {
-    private static final String EAGER = "--jit-sync --jit-threshold=20 ";
+/**
+ * A way to run demi, as environment variables and flags, and the groups of programs that the suite runs in it. With no
+ * groups, it runs them all.
+ */
+record Mode(String settings, Set<String> groups) {
+    static final String EAGER = "--jit-sync --jit-threshold=20 ";
+    static final String VERIFIED = "DEMI_VERIFY_JIT=1 " + EAGER;
+    static final String BASELINE = "DEMI_BASELINE_CPU=1 ";
     private static final Set<String> ALL_GROUPS = Set.of();
     private static final Set<String> LANGUAGE = Set.of("seeds", "startup", "core", "dispatch", "jit", "reported");
     private static final Set<String> CALLS = Set.of("seeds", "dispatch", "jit");
     private static final Set<String> SMALL = Set.of("seeds", "startup", "dispatch");
 
+    /** For the debug build, which is slow and always verifies. The other modes mostly vary generated code. */
+    static final List<Mode> BRIEF = List.of(
+        new Mode("", ALL_GROUPS),
+        new Mode(EAGER + "--deopt-stress", CALLS),
+        new Mode(EAGER + "--dispatch=poly --pic-size=3 --inline=off", SMALL),
+        new Mode("--gc-stress=100", SMALL));
+
     static final List<Mode> ALL = List.of(
         new Mode("", ALL_GROUPS),
         new Mode("-Xint", LANGUAGE),
         new Mode(EAGER, ALL_GROUPS),
-        new Mode(EAGER + "--jit-tier=quick", LANGUAGE),
+        new Mode(BASELINE + VERIFIED, LANGUAGE),
+        new Mode(VERIFIED + "--jit-tier=quick", LANGUAGE),
         new Mode(EAGER + "--dispatch=lookup --devirtualize=none --inline=off", LANGUAGE),
         new Mode(EAGER + "--dispatch=vtable --devirtualize=none --inline=off", LANGUAGE),
         new Mode(EAGER + "--dispatch=mono --devirtualize=final --inline=off", LANGUAGE),
-        new Mode(EAGER + "--dispatch=poly --pic-size=3 --inline=off", CALLS),
+        new Mode(VERIFIED + "--dispatch=poly --pic-size=3 --inline=off", CALLS),
         new Mode(EAGER + "--dispatch=mono --ic-miss=rebind --inline=off", CALLS),
-        new Mode(EAGER + "--dispatch=vtable --devirtualize=cha", CALLS),
-        new Mode(EAGER + "--deopt-stress", LANGUAGE),
-        new Mode("--gc-stress=100", SMALL));
+        new Mode(VERIFIED + "--dispatch=vtable --devirtualize=cha", CALLS),
+        new Mode(VERIFIED + "--deopt-stress", LANGUAGE),
+        new Mode("--gc-stress=100", SMALL),
+        // These programs allocate millions of objects. A prime interval reaches each allocation of a loop in turn.
+        new Mode(EAGER + "--gc-stress=251", Set.of("jit")));
 
     boolean covers(String group) {
         return groups.isEmpty() || groups.contains(group);
+    }
+
+    /** The start of a command that runs demi with these settings. */
+    static List<String> launcher(String demi, String settings) {
+        List<String> words = new ArrayList<>(List.of(("env " + settings).split(" ")));
+        words.add((int) words.stream().takeWhile(word -> !word.startsWith("-")).count(), demi);
+        return words;
     }
 }

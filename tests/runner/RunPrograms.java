@@ -33,12 +33,10 @@ final class RunPrograms {
         } catch (IllegalArgumentException broken) {
             return "the program is broken: " + broken.getMessage();
         }
-        for (Mode mode : Mode.ALL) {
+        for (Mode mode : Boolean.getBoolean("brief") && !allModes ? Mode.BRIEF : Mode.ALL) {
             if (!allModes && !mode.covers(program.group)) continue;
-            List<String> launcher = new ArrayList<>(List.of(demi));
-            if (!mode.flags().isEmpty()) launcher.addAll(List.of(mode.flags().split(" ")));
-            String difference = program.run(launcher).differenceFrom(right, program.comparesErr());
-            if (!difference.isEmpty()) return mode.flags() + "\n" + difference;
+            String difference = program.run(Mode.launcher(demi, mode.settings())).differenceFrom(right, program.comparesErr());
+            if (!difference.isEmpty()) return mode.settings() + "\n" + difference;
         }
         return "";
     }

@@ -9,7 +9,8 @@ public class HighAddresses {
     static Object ballast, garbage;
 
     public static void main(String[] args) {
-        ballast = new byte[1100 << 20];
+        // AddressSanitizer takes the addresses above 2 GiB, so that build can only put the objects high in a smaller heap.
+        ballast = new byte[(int) Math.min(1100 << 20, Runtime.getRuntime().maxMemory() * 3 / 4)];
         Link[] chains = new Link[100];
         ConcurrentHashMap<Integer, Link> map = new ConcurrentHashMap<>();
         for (int i = 0; i < 2000; i++) map.put(i, chains[i % 100] = new Link(chains[i % 100], i));
