@@ -73,6 +73,12 @@ const ContainerLimits& own_limits() {
   return limits;
 }
 
+size_t available_memory(const MachineOptions& options) {
+  if (options.memory != 0) return options.memory;
+  auto physical = static_cast<size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  return options.heeds_container ? std::min(physical, own_limits().memory.value_or(SIZE_MAX)) : physical;
+}
+
 size_t share_of(size_t memory, double percentage) {
   return static_cast<size_t>(static_cast<double>(std::min<size_t>(memory, INT64_MAX)) * percentage / 100);
 }
@@ -110,12 +116,6 @@ int available_processors() {
       sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : sysconf(_SC_NPROCESSORS_ONLN);
   if (machine_options.heeds_container) count = std::min<long>(count, own_limits().processors.value_or(INT32_MAX));
   return static_cast<int>(count);
-}
-
-size_t available_memory(const MachineOptions& options) {
-  if (options.memory != 0) return options.memory;
-  auto physical = static_cast<size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
-  return options.heeds_container ? std::min(physical, own_limits().memory.value_or(SIZE_MAX)) : physical;
 }
 
 size_t default_heap_bytes(const MachineOptions& options) {

@@ -23,7 +23,6 @@ struct MachineOptions {
 inline MachineOptions machine_options;
 
 int available_processors();
-size_t available_memory(const MachineOptions& options = machine_options);
 
 // The most heap and the first heap if no size is given, by the rules of `java`.
 size_t default_heap_bytes(const MachineOptions& options);

@@ -74,15 +74,17 @@ void map_on_demand_if_limited() {
 size_t address_space_limit() { return address_space; }
 size_t mapping_limit() { return limit; }
 
+void exit_at_mapping_limit() {
+  constexpr std::string_view kMessage =
+      "demi: cannot map more memory\nRaise `ulimit -v` and `ulimit -d`, or lower -Xmx.\n";
+  [[maybe_unused]] ssize_t written = write(STDERR_FILENO, kMessage.data(), kMessage.size());
+  _exit(1);
+}
+
 bool map_touched_part(uintptr_t address) {
   if (!maps_on_demand() || part_size_at(address) == 0) return false;
   int interrupted_error = errno;
-  if (!ensure_mapped({address, address + 1})) {
-    constexpr std::string_view kMessage =
-        "demi: cannot map more memory\nRaise `ulimit -v` and `ulimit -d`, or lower -Xmx.\n";
-    [[maybe_unused]] ssize_t written = write(STDERR_FILENO, kMessage.data(), kMessage.size());
-    _exit(1);
-  }
+  if (!ensure_mapped({address, address + 1})) exit_at_mapping_limit();
   errno = interrupted_error;
   return true;
 }

@@ -21,6 +21,7 @@ size_t mapping_limit();
 inline bool maps_on_demand() { return mapping_limit() != SIZE_MAX; }
 // False if the address is none that was set aside. If the limit is reached, the process ends with a message.
 bool map_touched_part(uintptr_t address);
+[[noreturn]] void exit_at_mapping_limit();
 
 // Addresses that nothing else will use, with nothing mapped. Null if none are left.
 void* set_aside(size_t bytes);

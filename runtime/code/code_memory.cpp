@@ -31,6 +31,7 @@ void map_part(Region part, uint8_t* room) {
   // An old size of zero asks for a second mapping of the same pages.
   void* view = code == MAP_FAILED ? code : mremap(code, 0, part.size(), MREMAP_MAYMOVE | MREMAP_FIXED, room);
   if (view == MAP_FAILED || mprotect(view, part.size(), PROT_READ | PROT_WRITE) != 0) {
+    if (errno == ENOMEM && maps_on_demand()) exit_at_mapping_limit();
     fatal(std::string("cannot map memory for machine code: ") + std::strerror(errno));
   }
 }

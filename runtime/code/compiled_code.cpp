@@ -1,7 +1,6 @@
 #include "runtime/code/compiled_code.h"
 
 #include <algorithm>
-#include <array>
 
 #include "runtime/base/fatal.h"
 #include "runtime/code/code_memory.h"
@@ -9,10 +8,12 @@
 namespace demi {
 namespace {
 
-// Takes memory only where it is touched.
-std::array<CompiledCode*, kMethodCode.size() / kCodeGranule> code_by_granule;
-
-size_t granule_of(uintptr_t address) { return (address - kMethodCode.begin) / kCodeGranule; }
+// The table takes memory only where it is touched.
+CompiledCode** entry_of(uintptr_t address) {
+  static auto* const by_granule =
+      static_cast<CompiledCode**>(reserve_anywhere(kMethodCode.size() / kCodeGranule * sizeof(void*), "machine code"));
+  return by_granule + (address - kMethodCode.begin) / kCodeGranule;
+}
 
 }  // namespace
 
@@ -28,13 +29,10 @@ const Site& CompiledCode::site_at(uintptr_t address) const {
   return *site;
 }
 
-CompiledCode* code_at(uintptr_t address) {
-  return kMethodCode.contains(address) ? code_by_granule[granule_of(address)] : nullptr;
-}
+CompiledCode* code_at(uintptr_t address) { return kMethodCode.contains(address) ? *entry_of(address) : nullptr; }
 
 void map_code(const CompiledCode& piece, CompiledCode* found) {
-  std::fill(&code_by_granule[granule_of(piece.begin)], &code_by_granule[granule_of(piece.begin + piece.size - 1)] + 1,
-            found);
+  std::fill(entry_of(piece.begin), entry_of(piece.begin + piece.size - 1) + 1, found);
 }
 
 }  // namespace demi

@@ -15,6 +15,7 @@
 #include "runtime/base/clock.h"
 #include "runtime/base/events.h"
 #include "runtime/base/machine.h"
+#include "runtime/base/memory_limits.h"
 #include "runtime/heap/collector.h"
 #include "runtime/heap/sizing.h"
 #include "runtime/threads/details.h"
@@ -33,6 +34,8 @@ constexpr size_t kLargestBuffer = 32 * kKiB;
 constexpr size_t kStressEdenDrift = 8 * kMiB;
 // Under stress, each collection pays for checking this much of the heap.
 constexpr size_t kStressCheckBytes = 64 * kKiB;
+// What a large object must leave of a limit on mappings.
+constexpr size_t kRoomAfterAnObject = 8 * kMiB;
 
 enum class Depth : uint8_t { kYoung, kFull, kFullClearingSoft };
 
@@ -49,6 +52,8 @@ std::mutex old_lock;
 OldSpace old;
 // From here on the old space has no memory behind it, and so is zero.
 uintptr_t old_untouched = kOldBegin;
+// Giving pages back leaves them mapped, so this never falls.
+uintptr_t old_mapped_end = kOldBegin;
 
 // Lets one thread collect while the others that ran out wait, and then find room.
 std::mutex collection_lock;
@@ -76,7 +81,10 @@ void open_eden(size_t old_bytes) {
   eden_top = begin;
 }
 
-void note_old_growth() { old_untouched = std::max(old_untouched, align_up(old.objects().end + kPageSize, kPageSize)); }
+void note_old_growth() {
+  old_untouched = std::max(old_untouched, align_up(old.objects().end + kPageSize, kPageSize));
+  old_mapped_end = std::max(old_mapped_end, old_untouched);
+}
 
 void release_unneeded_young_pages() {
   auto release_beyond = [](Region space, size_t bytes) {
@@ -191,23 +199,37 @@ Region take_young(Thread& thread, size_t bytes) {
   return buffer;
 }
 
+bool is_large(size_t bytes) { return bytes > sizing.eden_bytes() / 4; }
+
+// Under a limit on mappings, a large object is mapped whole or refused. Native code may hand it to the kernel
+// untouched. The caller holds `old_lock`, or has stopped the world.
+bool map_if_large(size_t bytes) {
+  uintptr_t end = old.objects().end + bytes;
+  if (!maps_on_demand() || !is_large(bytes) || end <= old_mapped_end) return true;
+  if (!has_room_to_map(end - old_mapped_end + kRoomAfterAnObject) || !ensure_mapped({old_mapped_end, end}))
+    return false;
+  old_mapped_end = end;
+  return true;
+}
+
 Region take_old(size_t bytes, size_t old_limit) {
   std::lock_guard guard(old_lock);
   if (old.used() + bytes > std::min(old_limit, sizing.max_bytes() - survivors.size() - eden.size())) return {};
+  if (!map_if_large(bytes)) return {};
   uintptr_t start = old.take(bytes);
   size_t touched = std::min(bytes, old_untouched - start);
   note_old_growth();
   return {start, start + touched};
 }
 
-bool is_large(size_t bytes) { return bytes > sizing.eden_bytes() / 4; }
-
 // It fails if a collection must come first.
 Region take(Thread& thread, size_t bytes) {
   return is_large(bytes) ? take_old(bytes, sizing.old_limit()) : take_young(thread, bytes);
 }
 
-bool has_room_for(size_t bytes) { return used_bytes() + bytes + sizing.least_free_bytes() <= sizing.max_bytes(); }
+bool has_room_for(size_t bytes) {
+  return used_bytes() + bytes + sizing.least_free_bytes() <= sizing.max_bytes() && map_if_large(bytes);
+}
 
 // Collects no more than it must. It fails if the heap is full.
 Region collect_and_take(Thread& thread, size_t bytes) {
@@ -294,7 +316,8 @@ size_t largest_heap() {
 }
 
 void initialize_heap(const HeapOptions& options) {
-  size_t wanted = options.max_bytes != 0 ? options.max_bytes : std::max(available_memory() / 4, options.initial_bytes);
+  size_t wanted =
+      options.max_bytes != 0 ? options.max_bytes : std::max(default_heap_bytes(machine_options), options.initial_bytes);
   size_t max_bytes = align_up(std::clamp(wanted, kSmallestHeap, largest_heap()), kPageSize);
   Region old_region{kOldBegin, kOldBegin + max_bytes + kHugePageSize};
   reserve(kCardRegion, "the card table");
@@ -302,7 +325,8 @@ void initialize_heap(const HeapOptions& options) {
   for (Region space : {kLowSurvivorRegion, kEdenRegion, kHighSurvivorRegion, old_region})
     use_huge_pages_after_the_first(space);
   old.initialize(max_bytes);
-  sizing = Sizing(max_bytes, options.initial_bytes);
+  sizing = Sizing(max_bytes,
+                  options.initial_bytes != 0 ? options.initial_bytes : default_initial_heap_bytes(machine_options));
   stress_interval = options.stress_interval;
   last_collection_end_ns = monotonic_ns();
   open_eden(0);

@@ -50,8 +50,8 @@ TEST(Limits, TheHeapGrowsWithTheLiveDataAndGivesMemoryBack) {
 // AddressSanitizer cannot start in a small address space, and has fault handlers of its own.
 #ifndef __SANITIZE_ADDRESS__
 
-// Each is less than java needs.
-constexpr std::array kTightLimits{"-v 290000", "-d 70000"};
+// Each is less than java needs, unless flags shrink its own reservations.
+constexpr std::array kTightLimits{"-v 290000", "-d 60000"};
 
 TEST(Limits, AProgramRunsUnderATightLimitOnMappings) {
   for (const char* limit : kTightLimits) {
@@ -63,6 +63,15 @@ TEST(Limits, AProgramRunsUnderATightLimitOnMappings) {
       System.gc();
       System.out.print(kept.get(7));)");
     EXPECT_EQ(outcome.out + outcome.err, "n495007") << limit;
+  }
+}
+
+TEST(Limits, AnArrayBeyondALimitOnMappingsIsAnErrorThatTheProgramSurvives) {
+  for (const char* limit : kTightLimits) {
+    Outcome outcome = run_under(limit, "-Xmx1g", R"(
+      try { System.out.print(new byte[500 << 20].length); } catch (OutOfMemoryError e) { System.out.print("caught "); }
+      for (int i = 0; i < 10; i++) System.out.print(new byte[12 << 20].length >> 20);)");
+    EXPECT_EQ(outcome.out + outcome.err, "caught 12121212121212121212") << limit;
   }
 }
 

@@ -30,6 +30,12 @@ void set_processors(CommandLine& line, Text /*name*/, Text value) {
   line.machine.processors = value == "-1" ? 0 : static_cast<int>(parse_number(value, 0, INT32_MAX));
 }
 
+// Records hold class files and profiles too, and take up to twice what HotSpot keeps of the same classes. What fits the
+// limit there must fit it here.
+void set_record_limit(CommandLine& line, Text /*name*/, Text value) {
+  line.record_limit = 2 * std::min(parse_size(value), kRecordRegion.size());
+}
+
 void set_trace_depth(CommandLine& line, Text /*name*/, Text value) {
   size_t depth = parse_number(value, 0, INT32_MAX / 2);
   line.vm.trace_depth = depth != 0 ? depth : SIZE_MAX;
@@ -46,7 +52,7 @@ constexpr Flag kFlags[] = {
     {"UseContainerSupport", kSwitch, "", "", DEMI_APPLY(line.machine.heeds_container = is_on(value))},
     {"ActiveProcessorCount", kSetting, "", "", set_processors},
     {"ThreadStackSize", kSetting, "", "", DEMI_APPLY(line.vm.stack_bytes = parse_stack_size(value, kKiB))},
-    {"MaxMetaspaceSize", kSetting, "", "", DEMI_APPLY(line.record_limit = parse_size(value))},
+    {"MaxMetaspaceSize", kSetting, "", "", set_record_limit},
     {"MaxDirectMemorySize", kSetting, "", "",
      DEMI_APPLY(line.set_property("sun.nio.MaxDirectMemorySize", std::to_string(parse_size(value, 0, INT64_MAX))))},
     {"AutoBoxCacheMax", kSetting, "", "",

@@ -1,12 +1,10 @@
 // Starting the class library in the order that it expects, and stopping it.
 #include "vm/jdk/boot.h"
 
-#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <initializer_list>
 
-#include "runtime/base/machine.h"
 #include "runtime/threads/lifecycle.h"
 #include "vm/compiler.h"
 #include "vm/exceptions/exceptions.h"
@@ -96,11 +94,7 @@ Thread& boot_vm() {
 Loader& application_loader() { return Loader::of(system_loader.get(class_loader_class.get().mirror)); }
 
 void prepare_vm() {
-  HeapOptions heap = vm_options.heap;
-  if (heap.max_bytes == 0) heap.max_bytes = std::max(default_heap_bytes(machine_options), heap.initial_bytes);
-  if (heap.initial_bytes == 0)
-    heap.initial_bytes = std::min(default_initial_heap_bytes(machine_options), heap.max_bytes);
-  initialize_heap(heap);
+  initialize_heap(vm_options.heap);
   set_default_stack_size(vm_options.stack_bytes);
 }
 
