@@ -21,8 +21,6 @@ Need need_of(const Node& node, size_t input);
 // A call reads its inputs before it destroys these. Any other node has no input in them.
 RegisterSet clobbers(const Node& node);
 
-inline bool is_call(const Node& node) { return node.op >= Op::kCall && node.op <= Op::kCallWriter; }
-
 // Whether the node writes its result while it still needs its inputs or its state.
 bool writes_result_early(const Node& node);
 

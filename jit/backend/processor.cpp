@@ -1,29 +1,31 @@
 #include "jit/backend/processor.h"
 
-#include <cpuid.h>
+#include <asmjit/core.h>
 
 #include <cstdlib>
 
 namespace demi::jit {
 namespace {
 
-// Clang 14's __builtin_cpu_supports() does not know it.
-bool has_sha() {
-  unsigned features = 0;
-  unsigned other = 0;
-  return __get_cpuid_count(7, 0, &other, &features, &other, &other) != 0 && (features & bit_SHA) != 0;
+// asmjit reports the AVX family only if the kernel saves its registers.
+Processor detect() {
+  const asmjit::CpuFeatures::X86& has = asmjit::CpuInfo::host().features().x86();
+  return {.has_sse41 = has.hasSSE4_1(),
+          .has_popcnt = has.hasPOPCNT(),
+          .has_lzcnt = has.hasLZCNT(),
+          .has_bmi1 = has.hasBMI(),
+          .has_bmi2 = has.hasBMI2(),
+          .has_avx = has.hasAVX(),
+          .has_avx2 = has.hasAVX() && has.hasAVX2(),
+          .has_fma = has.hasAVX() && has.hasFMA(),
+          .has_sha = has.hasSHA() && has.hasSSSE3() && has.hasSSE4_1()};
 }
 
 }  // namespace
 
 const Processor& processor() {
   // DEMI_BASELINE_CPU lets the tests reach the code for older processors.
-  static const Processor found =
-      std::getenv("DEMI_BASELINE_CPU") != nullptr
-          ? Processor{}
-          : Processor{__builtin_cpu_supports("sse4.1") != 0,
-                      __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("fma"),
-                      has_sha()};
+  static const Processor found = std::getenv("DEMI_BASELINE_CPU") != nullptr ? Processor{} : detect();
   return found;
 }
 

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <vector>
 
 #include "jit/driver/compilation.h"
+#include "jit/frontend/finals.h"
 #include "jit/ir/simplifier.h"
 
 namespace demi::jit {
@@ -70,6 +72,9 @@ class Builder : public Simplifier {
 
   // Arrays whose elements never change once they are not zero, by how many dimensions that holds for.
   std::map<const Node*, int> stable_arrays;
+  Finals finals;
+  // Objects that Unsafe has written into, whose finals are no longer believed.
+  std::set<const Node*> tampered;
   bool has_allocated = false;
 
  private:

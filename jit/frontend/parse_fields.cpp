@@ -1,22 +1,9 @@
 // Fields, and the constants that final and stable ones give.
 #include "jit/frontend/parser.h"
 #include "vm/linker/resolution.h"
-#include "vm/loader/loader.h"
 
 namespace demi::jit {
 namespace {
-
-// Reflection can change most finals. It cannot reach these, or the library promises not to.
-bool is_immutable(const Field& field) {
-  std::string_view holder = field.holder->name;
-  if (!field.is_final() || holder == "java/lang/System" || holder == "java/lang/invoke/CallSite") return false;
-  if (field.is_static()) return field.holder->is_initialized();
-  if (field.has(kTrustedFinal)) return true;
-  if (!field.holder->loader->is_boot()) return false;
-  bool is_value =
-      holder.starts_with("java/lang/") && field.holder->is_final() && (field.name == "value" || field.name == "coder");
-  return is_value || holder.starts_with("java/lang/invoke/") || holder.ends_with("FieldUpdaterImpl");
-}
 
 // The collector changes a referent behind the program's back.
 bool is_volatile(const Field& field) {
@@ -42,22 +29,30 @@ void Parser::parse_field() {
   if (field->is_volatile()) b_.effect(Op::kFence, {}, nullptr);
   b_.store(base, access, *value);
   if (field->is_volatile()) b_.effect(Op::kFence, {}, nullptr, 1);
-  if (is_immutable(*field)) b_.set_immutable(base, access, *value);
+  if (b_.finals.is_settled(*field)) b_.set_immutable(base, access, *value);
   b_.note_store(base, access.offset, *value);
 }
 
+bool Parser::is_constructing(const Class& klass) const {
+  return (method_.holder == &klass && method_.is_constructor()) ||
+         (caller_ != nullptr && caller_->is_constructing(klass));
+}
+
 Node& Parser::load_field(Node& base, const Field& field) {
+  // It is asked once, and before the field is read: another thread may be finishing the class's initializer.
+  bool is_immutable = b_.finals.is_settled(field) &&
+                      (field.is_static() || (!is_constructing(*field.holder) && !b_.tampered.contains(&base)));
   Access access = access_to(field);
   Object* object = Builder::object_of(base);
-  bool may_fold = object != nullptr && (field.has(kStable) || is_immutable(field));
+  bool may_fold = object != nullptr && (field.has(kStable) || is_immutable);
   if (may_fold && (field.is_static() || object->is_instance_of(*field.holder))) {
     Node& constant = b_.constant_in(object, field.offset, access.type);
     bool is_settled = field.has(kStable) && !constant.is_constant(0);
     auto dimensions = static_cast<int>(field.descriptor.find_first_not_of('['));
     if (is_settled && dimensions > 0) b_.stable_arrays[&constant] = dimensions;
-    if (is_settled || is_immutable(field)) return constant;
+    if (is_settled || is_immutable) return constant;
   }
-  if (is_immutable(field)) access.alias = kImmutable;
+  if (is_immutable) access.alias = kImmutable;
   uint32_t older_nodes = b_.graph().node_count();
   Node& value = b_.load(base, access);
   if (value.id >= older_nodes && value.type == Type::kRef)

@@ -86,6 +86,7 @@ class Parser {
 
   // parse_fields.cpp
   void parse_field();
+  bool is_constructing(const Class& klass) const;
   Node& load_field(Node& base, const Field& field);
 
   // parse_arrays.cpp

@@ -174,6 +174,8 @@ struct Node {
   Node& stored() const { return *inputs.back(); }
 };
 
+inline bool is_call(const Node& node) { return node.op >= Op::kCall && node.op <= Op::kCallWriter; }
+
 // The node that stands for this one now.
 inline Node* current(Node* node) {
   while (node != nullptr && node->replacement != nullptr) node = node->replacement;

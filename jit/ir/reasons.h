@@ -20,6 +20,7 @@ namespace demi::jit {
   X(Hoisted,       "hoisted",       true,  "a check that was moved out of a loop failed") \
   X(HoistedBranch, "hoisted-branch", true, "a check that was moved out of a branch in a loop failed") \
   X(Range,         "range",         true,  "a counted loop might pass the end of an array, or overflow") \
+  X(LongLoop,      "long-loop",     true,  "a loop without a poll was about to run for long") \
   X(Aliased,       "aliased",       true,  "a loop wrote to an array whose element it had loaded only once") \
   X(Intrinsic,     "intrinsic",     true,  "a library method met a case that its inline form leaves out") \
   X(Exception,     "exception",     true,  "an exception came where none had come before") \

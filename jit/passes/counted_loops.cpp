@@ -2,7 +2,8 @@
 // Guards on expressions that rise or fall with the counter give way to predicates in front of the loop, which test the
 // two extremes in 64 bits, where nothing wraps round. Each predicate bounds one side only, so that a loop whose start
 // has passed its limit meets them all unless that start lies outside the array too.
-// After: the counter's stamp has its range, and an innermost loop that is sure to end soon has no poll.
+// After: the counter's stamp has its range. An innermost loop without calls has no poll if it is sure to end soon: by
+//        the ranges of its start and its limit, by a predicate, or because it has been cut into strips.
 #include <algorithm>
 
 #include "jit/passes/loops.h"
@@ -15,6 +16,18 @@ namespace {
 // Enough for row * width + column + 1, and too little for the extremes to overflow a long.
 constexpr int kExpressionDepth = 4;
 constexpr int kLargestFactor = 1 << 24;
+
+bool is_poll(const Node* node) { return node->is(Op::kPoll); }
+
+// Whether its size says how long one iteration takes. A callee may have a loop without a poll of its own.
+bool has_bounded_body(const Loop& loop) {
+  auto is_open_ended = [](const Node* node) { return is_call(*node) || node->is(Op::kNewArray); };
+  return loop.is_innermost && std::ranges::none_of(loop.blocks, [&](const Block* block) {
+           return std::ranges::any_of(block->nodes, is_open_ended);
+         });
+}
+
+int32_t unpolled_iterations(const Loop& loop) { return tunables::kUnpolledNodes / static_cast<int32_t>(size_of(loop)); }
 
 // Longs. They are crossed if the loop does not run.
 struct Interval {
@@ -35,9 +48,7 @@ class RangeAnalysis {
       if (block == &testing || !testing.dominates(*block)) continue;
       std::erase_if(block->nodes, [&](const Node* node) { return node->is(Op::kGuard) && predicate(*node); });
     }
-    if (loop_.is_innermost && ends_soon()) {
-      std::erase_if(loop_.latch().nodes, [](const Node* node) { return node->is(Op::kPoll); });
-    }
+    if (has_bounded_body(loop_) && ends_soon()) std::erase_if(loop_.latch().nodes, is_poll);
     return true;
   }
 
@@ -56,11 +67,11 @@ class RangeAnalysis {
   }
 
   // Requires left <= right; as ints where that is exact, for the simplifier knows more about those.
-  bool require_order(Node& left, Node& right) {
+  bool require_order(Node& left, Node& right, Reason reason = Reason::kRange) {
     auto [left_int, left_addend] = split(left);
     auto [right_int, right_addend] = split(right);
     auto as_ints = [&](Condition condition, Node& first, Node& second) {
-      return require({{condition}, &first, &second});
+      return require({{condition}, &first, &second}, reason);
     };
     if (left_int != nullptr && right.is_constant()) {
       int64_t most = right.number - left_addend;
@@ -77,12 +88,12 @@ class RangeAnalysis {
       if (left_addend == right_addend) return as_ints(Condition::kLessOrEqual, *left_int, *right_int);
       if (left_addend == right_addend + 1) return as_ints(Condition::kLess, *left_int, *right_int);
     }
-    return require({{Condition::kLessOrEqual}, &left, &right});
+    return require({{Condition::kLessOrEqual}, &left, &right}, reason);
   }
 
-  bool require(Comparison comparison) {
+  bool require(Comparison comparison, Reason reason) {
     if (std::optional<bool> answer = simplifier_.decide(comparison)) return *answer;
-    return trip_count(loop_) >= tunables::kPredicatedRuns && preheader_.require(comparison, Reason::kRange);
+    return trip_count(loop_) >= tunables::kPredicatedRuns && preheader_.require(comparison, reason);
   }
 
   // Finds the counter's values below the test, and makes sure that neither it nor the tested sum ever wraps round.
@@ -200,21 +211,18 @@ class RangeAnalysis {
     } else {
       allowed.high = &add(widen(*bound), condition == Condition::kLessOrEqual ? 0 : -1);
     }
-    if (!require_order(*allowed.low, *values->low) || !require_order(*values->high, *allowed.high)) return false;
-    is_bounded_by_array_ |=
-        guard.reason == Reason::kBounds || (bound->is(Op::kArrayLength) && condition == Condition::kBelow);
-    return true;
+    return require_order(*allowed.low, *values->low) && require_order(*values->high, *allowed.high);
   }
 
-  // A loop whose bounds checks all proved needless has an array's length in its start or its limit.
-  bool ends_soon() const {
-    auto is_length = [](const Node& value) {
-      return (value.is(Op::kAdd) ? value.input(0) : value).is(Op::kArrayLength);
-    };
-    const Node& low = counted_.counts_up() ? *counted_.counter.start : *counted_.limit;
-    const Node& high = counted_.counts_up() ? *counted_.limit : *counted_.counter.start;
-    return is_bounded_by_array_ || is_length(high) ||
-           int64_t{high.stamp.high} - low.stamp.low <= tunables::kUnpolledIterations;
+  bool ends_soon() {
+    Node& low = counted_.counts_up() ? *counted_.counter.start : *counted_.limit;
+    Node& high = counted_.counts_up() ? *counted_.limit : *counted_.counter.start;
+    int64_t most = unpolled_iterations(loop_);
+    // The tested value is ahead of the counter by the offset.
+    int64_t widest = most + (counted_.counts_up() ? counted_.offset : -int64_t{counted_.offset});
+    if (int64_t{simplifier_.stamp(high).high} - simplifier_.stamp(low).low <= widest) return true;
+    return trip_count(loop_) <= tunables::kShortLoopShare * static_cast<double>(most) &&
+           require_order(widen(high), add(widen(low), widest), Reason::kLongLoop);
   }
 
   Graph& graph_;
@@ -223,17 +231,25 @@ class RangeAnalysis {
   Simplifier simplifier_;
   Preheader preheader_;
   Interval counter_{};
-  bool is_bounded_by_array_ = false;
 };
 
 }  // namespace
 
 bool eliminate_range_checks(Graph& graph) {
   bool changed = false;
+  std::vector<std::pair<const Loop*, CountedLoop>> long_loops;
   // Outer loops come first, since their counters' stamps help with the predicates of inner ones.
   for (const Loop& loop : graph.loops) {
-    if (std::optional<CountedLoop> counted = as_counted(loop)) changed |= RangeAnalysis(graph, loop, *counted).run();
+    std::optional<CountedLoop> counted = as_counted(loop);
+    if (!counted || !RangeAnalysis(graph, loop, *counted).run()) continue;
+    changed = true;
+    if (std::ranges::any_of(loop.latch().nodes, is_poll) && trip_count(loop) >= tunables::kPredicatedRuns &&
+        has_bounded_body(loop) && as_divisible(loop)) {
+      long_loops.emplace_back(&loop, *counted);
+    }
   }
+  for (const auto& [loop, counted] : long_loops) cut_into_strips(graph, *loop, counted, unpolled_iterations(*loop));
+  if (!long_loops.empty()) graph.analyze();
   return changed;
 }
 

@@ -69,6 +69,9 @@ std::optional<CountedLoop> as_counted(const Loop& loop);
 std::optional<CountedLoop> as_divisible(const Loop& loop);
 // Adds the limit that the tested value must not have reached if the next `iterations` are all to run.
 Node& limit_for_several(Simplifier& preheader, const CountedLoop& counted, int iterations);
+// Moves the poll in a loop's latch to a new outer loop, which comes round after so many iterations. The loop is
+// divisible and its counter never wraps round. The caller analyzes the graph.
+void cut_into_strips(Graph& graph, const Loop& loop, const CountedLoop& counted, int32_t iterations);
 // Scales the frequencies of a loop that is left fewer than `iterations` by one in front of it.
 void leave_remainder(const Loop& loop, double entries, int iterations);
 

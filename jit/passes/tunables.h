@@ -32,8 +32,10 @@ inline constexpr double kHoistedGuardRuns = 1.5;
 // The same for a range check, whose predicate costs more than the check.
 inline constexpr double kPredicatedShare = 0.2;
 inline constexpr double kPredicatedRuns = 3;
-// A counted loop that cannot run longer than this needs no poll.
-inline constexpr int kUnpolledIterations = 1 << 16;
+// The most nodes that a loop may run between two polls: a millisecond or two, or some tens if most miss the cache.
+inline constexpr int kUnpolledNodes = 1 << 21;
+// A loop that usually runs less than this share of that is guessed never to run more, which costs less than strips do.
+inline constexpr double kShortLoopShare = 1.0 / 16;
 
 // A branch becomes a conditional move if its rarer side has this share, and both sides together are this small.
 inline constexpr double kUnpredictableShare = 0.15;

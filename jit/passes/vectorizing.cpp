@@ -1,5 +1,5 @@
-// Puts a loop of vector operations in front of a straight one that counts up by one, has no guard left, and only works
-// on the elements at its counter, or at a fixed distance from it, and on integer sums, minima and the like.
+// Puts a loop of vector operations in front of a straight one that counts up by one, has no guard or poll left, and
+// only works on the elements at its counter, or at a fixed distance from it, and on integer sums, minima and the like.
 // If two accesses might meet within one vector, the preheader tests that and skips the new loop if they do.
 // Before: range checks have been removed, and the graph has no dead code.
 #include <algorithm>
@@ -69,7 +69,7 @@ class Vectorizer {
       roles_[phi] = {is_counter ? Kind::kIndex : Kind::kPartial, phi};
     }
     for (Node* node : loop_.latch().nodes) {
-      if (node->is(Op::kPoll) || node->is(Op::kGoto)) continue;
+      if (node->is(Op::kGoto)) continue;
       std::optional<Role> found = is_access(*node) ? classify_access(*node) : classify_arithmetic(*node);
       if (!found) return false;
       roles_[node] = *found;

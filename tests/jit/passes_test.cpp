@@ -275,7 +275,8 @@ TEST(Escape, AnObjectWithTwoNamesAfterAMergeKeepsItsIdentity) {
 }
 
 // A loop over `i` from 0 to `n`, entered with a checkpoint.
-std::string loop(const std::string& before, const std::string& body, const std::string& step = "1") {
+std::string loop(const std::string& before, const std::string& body, const std::string& step = "1",
+                 const std::string& poll = "Poll @(a next)") {
   return R"(
     entry:
       a = Parameter.L
@@ -291,8 +292,7 @@ std::string loop(const std::string& before, const std::string& body, const std::
       If i < n body out
     body x1000:
   )" + body +
-         "\n next = Add.I i " + step + R"(
-      Poll @(a next)
+         "\n next = Add.I i " + step + "\n" + poll + R"(
       Goto head
     out:
       Return i
@@ -375,6 +375,7 @@ TEST(Hoisting, AnElementTakesABoundsCheckWithIt) {
 TEST(Ranges, ACheckOfTheCounterBecomesOneOfTheLimitAndThePollGoes) {
   expect_after({eliminate_range_checks}, loop("length = ArrayLength.I a", R"(
       Guard i u< length bounds     ; CHECK:     Guard n <= length range @:0(a n)
+      ; CHECK:     Guard n <= * long-loop
       Store a[i] 0 I[]             ; CHECK:     i = Phi.I 0 next [0..]
                                    ; CHECK-NOT: Guard
                                    ; CHECK-NOT: Poll
@@ -386,13 +387,25 @@ TEST(Ranges, AnOffsetIsAddedInSixtyFourBits) {
       index = Add.I i k            ; CHECK:     Add.J
       Guard index u< length bounds ; CHECK:     Guard k >= 0 range
       Store a[index] 0 I[]         ; CHECK:     Guard * range
+                                   ; CHECK:     Guard * long-loop
                                    ; CHECK-NOT: Guard
   )"));
 }
 
-TEST(Ranges, ALongStepMustNotOverflowAndAnUnboundedLoopKeepsItsPoll) {
+TEST(Ranges, ALongLoopPollsBetweenStrips) {
+  expect_after({eliminate_range_checks}, std::regex_replace(loop("", R"(
+      ; CHECK:     Min.I * n
+      ; CHECK:     head <-
+      ; CHECK-NOT: Poll
+      ; CHECK:     If i < n
+      ; CHECK:     Poll @:0(a i)
+  )"),
+                                                            std::regex("x100"), "x100000"));
+}
+
+TEST(Ranges, ALongStepMustNotOverflowAndALoopWithACallKeepsItsPoll) {
   expect_after({eliminate_range_checks}, loop("", R"(
-      ; CHECK: Guard n <= 2147483640 range
+      Call; CHECK: Guard n <= 2147483640 range
       ; CHECK: Poll
   )",
                                               "8"));
@@ -465,7 +478,8 @@ TEST(Vectorizing, ElementsAtTheCounterNeedNoTestOfTheArrays) {
       sum = Add.I element k        ; CHECK:     Broadcast.Ix* k
       Store b[i] sum I[]           ; CHECK:     Add.Ix
                                    ; CHECK:     EndVectors
-  )"));
+  )",
+                                       "1", ""));
 }
 
 TEST(Vectorizing, AStoreAheadOfALoadIsTestedOrRefused) {
@@ -473,12 +487,14 @@ TEST(Vectorizing, AStoreAheadOfALoadIsTestedOrRefused) {
       element = Load.I a[i] I[]
       ahead = Add.I i 1
       Store b[ahead] element I[]   ; CHECK: Select.I a == b -2147483648
-  )"));
+  )",
+                                       "1", ""));
   expect_after({vectorize_loops}, loop("", R"(
       element = Load.I a[i] I[]
       ahead = Add.I i 1
       Store a[ahead] element I[]   ; CHECK-NOT: EndVectors
-  )"));
+  )",
+                                       "1", ""));
 }
 
 }  // namespace

@@ -12,9 +12,9 @@ Node* operation(const IntrinsicCall& call) {
   return &call.builder.add(node);
 }
 
-template <Op op>
-Node* with_avx2(const IntrinsicCall& call) {
-  return processor().has_avx2 ? operation<op>(call) : nullptr;
+template <bool Processor::*feature, Op op>
+Node* with(const IntrinsicCall& call) {
+  return processor().*feature ? operation<op>(call) : nullptr;
 }
 
 template <int mode>
@@ -31,7 +31,7 @@ Node* absolute(const IntrinsicCall& call) {
 }
 
 Node* floating_max(const IntrinsicCall& call) {
-  if (!processor().has_avx2) return nullptr;
+  if (!processor().has_avx) return nullptr;
   auto negated = [&](Node& value) { return &call.builder.add(Op::kNeg, value.type, {&value}); };
   return negated(call.builder.add(Op::kFloatMin, call[0].type, {negated(call[0]), negated(call[1])}));
 }
@@ -59,11 +59,11 @@ constexpr Intrinsic kIntrinsics[] = {
     {kMath, "min", "(J", operation<Op::kMin>},
     {kMath, "max", "(I", operation<Op::kMax>},
     {kMath, "max", "(J", operation<Op::kMax>},
-    {kMath, "min", "(F", with_avx2<Op::kFloatMin>},
-    {kMath, "min", "(D", with_avx2<Op::kFloatMin>},
+    {kMath, "min", "(F", with<&Processor::has_avx, Op::kFloatMin>},
+    {kMath, "min", "(D", with<&Processor::has_avx, Op::kFloatMin>},
     {kMath, "max", "(F", floating_max},
     {kMath, "max", "(D", floating_max},
-    {kMath, "fma", "", with_avx2<Op::kMulAdd>},
+    {kMath, "fma", "", with<&Processor::has_fma, Op::kMulAdd>},
     {kMath, "round", "", round_half_up},
     {kMath, "abs", "", absolute},
     {kMath, "multiplyHigh", "", operation<Op::kMulHigh>},
@@ -72,13 +72,13 @@ constexpr Intrinsic kIntrinsics[] = {
     {kMath, "rint", "", round<0>},
     {kMath, "floor", "", round<1>},
     {kMath, "ceil", "", round<2>},
-    {kInteger, "bitCount", "", with_avx2<Op::kBitCount>},
-    {kInteger, "numberOfLeadingZeros", "", with_avx2<Op::kLeadingZeros>},
-    {kInteger, "numberOfTrailingZeros", "", with_avx2<Op::kTrailingZeros>},
+    {kInteger, "bitCount", "", with<&Processor::has_popcnt, Op::kBitCount>},
+    {kInteger, "numberOfLeadingZeros", "", with<&Processor::has_lzcnt, Op::kLeadingZeros>},
+    {kInteger, "numberOfTrailingZeros", "", with<&Processor::has_bmi1, Op::kTrailingZeros>},
     {kInteger, "reverseBytes", "", operation<Op::kReverseBytes>},
-    {kLong, "bitCount", "", with_avx2<Op::kBitCount>},
-    {kLong, "numberOfLeadingZeros", "", with_avx2<Op::kLeadingZeros>},
-    {kLong, "numberOfTrailingZeros", "", with_avx2<Op::kTrailingZeros>},
+    {kLong, "bitCount", "", with<&Processor::has_popcnt, Op::kBitCount>},
+    {kLong, "numberOfLeadingZeros", "", with<&Processor::has_lzcnt, Op::kLeadingZeros>},
+    {kLong, "numberOfTrailingZeros", "", with<&Processor::has_bmi1, Op::kTrailingZeros>},
     {kLong, "reverseBytes", "", operation<Op::kReverseBytes>},
     {"java/lang/Float", "floatToRawIntBits", "", operation<Op::kBitcast>},
     {"java/lang/Float", "intBitsToFloat", "", operation<Op::kBitcast>},

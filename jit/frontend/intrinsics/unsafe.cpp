@@ -51,6 +51,7 @@ Node* put(const IntrinsicCall& call) {
   if (type == Type::kVoid || call.arguments.size() != 4) return nullptr;
   if (is_ordered(mode)) fence<0>(call);
   call.builder.store(call[1], {type}, call[3], &call[2]);
+  call.builder.tampered.insert(&call[1]);
   if (is_ordered(mode)) mode == "Volatile" ? fence<1>(call) : fence<0>(call);
   return call.done();
 }
@@ -63,6 +64,7 @@ Node* atomic(const IntrinsicCall& call) {
   Node& node = call.builder.make(op, call.arguments.back()->type);
   node.inputs = call.builder.graph().keep(call.arguments.subspan(1));
   Node& found = call.builder.add(node);
+  call.builder.tampered.insert(&call[1]);
   return call.callee.result_type == Type::kBoolean ? &call.builder.truth({{Condition::kEqual}, &found, &call[3]})
                                                    : &found;
 }
