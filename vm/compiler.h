@@ -1,10 +1,14 @@
 // What the VM asks of a compiler.
 #pragma once
 
+#include <optional>
+
 #include "runtime/frames/interpreted_frame.h"
 #include "runtime/threads/thread.h"
 
 namespace demi {
+
+class StackWalker;
 
 // Running compiled code ends in one of three ways: with a result; with a pending exception; or, if it deoptimized, with
 // new interpreted frames above the thread's top frame, which the caller then resumes (see interpreter.h).
@@ -27,6 +31,12 @@ class Compiler {
   // A class has been linked, and has no instances yet. Code that assumed there was no such class is discarded. The
   // caller holds no lock that a running thread could wait for. May collect; never throws.
   virtual void class_linked(Thread& thread, Class& klass) = 0;
+
+  // What a local variable of a compiled activation refers to or, with none, what its synchronized method has locked.
+  // Null if the object is dead or was never allocated. The world is stopped.
+  virtual Object* reference_in(const StackWalker& activation, std::optional<int> variable) = 0;
+  // On all compilations so far.
+  virtual int64_t time_spent_ns() = 0;
 
  protected:
   ~Compiler() = default;

@@ -41,5 +41,7 @@ enum class Verdict : uint8_t {
 };
 
 Verdict compile(Thread& thread, const Options& options, const Request& request);
+// Of all compilations so far.
+int64_t compilation_time_ns();
 
 }  // namespace demi::jit

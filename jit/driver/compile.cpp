@@ -86,6 +86,8 @@ std::optional<Emitted> generate(Compilation& compilation) {
 constexpr int kTriesWhenFull = 256;
 std::atomic<int> requests_to_skip = 0;
 
+std::atomic<int64_t> total_ns = 0;
+
 }  // namespace
 
 Verdict compile(Thread& thread, const Options& options, const Request& request) {
@@ -108,6 +110,7 @@ Verdict compile(Thread& thread, const Options& options, const Request& request) 
 
   build_graph(compilation);
   std::optional<Emitted> emitted = compilation.refusal.empty() ? generate(compilation) : std::nullopt;
+  total_ns += monotonic_ns() - start;
   if (!compilation.refusal.empty()) {
     report(EventKind::kRefused, compilation.refusal);
     return Verdict::kNever;
@@ -124,5 +127,7 @@ Verdict compile(Thread& thread, const Options& options, const Request& request) 
   reclaim_code(thread, is_cache_full);
   return code != nullptr ? Verdict::kInstalled : Verdict::kNotNow;
 }
+
+int64_t compilation_time_ns() { return total_ns; }
 
 }  // namespace demi::jit

@@ -9,6 +9,7 @@
 #include "jit/dispatch/strategy.h"
 #include "jit/driver/tiers.h"
 #include "jit/execution/code_cache.h"
+#include "jit/execution/deoptimize.h"
 #include "jit/execution/perf_map.h"
 #include "jit/execution/stubs.h"
 #include "jit/passes/passes.h"
@@ -58,6 +59,11 @@ class Jit final : public Compiler {
   void class_linked(Thread& thread, Class& klass) override {
     for (Method* method : invalidate_for(thread, klass)) after_invalidation(*method);
   }
+
+  Object* reference_in(const StackWalker& activation, std::optional<int> variable) override {
+    return jit::reference_in(activation, variable);
+  }
+  int64_t time_spent_ns() override { return compilation_time_ns(); }
 };
 
 template <typename Visit>

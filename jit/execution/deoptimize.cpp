@@ -16,6 +16,15 @@
 namespace demi::jit {
 namespace {
 
+Value value_at(Location location, const CompiledCode& code, const Value* stack, const Registers& registers) {
+  switch (location.kind) {
+    case Location::kRegister: return registers[location.index];
+    case Location::kStack: return stack[location.index];
+    case Location::kConstant: return code.constants[location.index];
+    default: return 0;
+  }
+}
+
 // A compiled frame's contents, read before anything can collect, and kept so that they survive when something does.
 class Snapshot {
  public:
@@ -37,14 +46,7 @@ class Snapshot {
     }
   }
 
-  Value read(Location location) const {
-    switch (location.kind) {
-      case Location::kRegister: return registers_[location.index];
-      case Location::kStack: return stack_[location.index];
-      case Location::kConstant: return code_.constants[location.index];
-      default: return 0;
-    }
-  }
+  Value read(Location location) const { return value_at(location, code_, stack_, registers_); }
 
   // The top frame goes on after its call, with this result.
   void finish_call(Type type) {
@@ -203,6 +205,19 @@ Continuation unwind_frames(Thread& thread, Anchor& anchor) {
     return {code.begin + exit.handler, frame.stack()};
   }
   return return_from(frame);
+}
+
+Object* reference_in(const StackWalker& activation, std::optional<int> variable) {
+  CompiledFrame frame(activation.return_slot());
+  const auto& code = static_cast<const Code&>(frame.code());
+  const Placed* value = &code.values[code.exit_at(frame.site()).first_value];
+  for (const Scope* scope = &code.scopes[frame.site().scope]; scope != &activation.scope(); ++value) {
+    if (value->destination == Placed::kLock) scope = scope->caller();
+  }
+  auto wanted = static_cast<uint32_t>(variable.value_or(Placed::kLock));
+  while (value->destination != wanted && value->destination != Placed::kLock) ++value;
+  if (value->destination != wanted || value->type != Type::kRef) return nullptr;
+  return value_at(value->location, code, frame.stack(), activation.anchor().registers).as_ref;
 }
 
 }  // namespace demi::jit

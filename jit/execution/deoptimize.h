@@ -1,8 +1,11 @@
 // Leaving compiled frames: for the interpreter, or for a handler of an exception.
 #pragma once
 
+#include <optional>
+
 #include "jit/execution/code.h"
 #include "jit/execution/stubs.h"
+#include "runtime/frames/stack_walker.h"
 
 namespace demi::jit {
 
@@ -12,5 +15,8 @@ Continuation deoptimize_frame(Thread& thread, Anchor& anchor, Reason reason);
 
 // Takes the pending exception to the youngest compiled frame that wants it, or out of compiled code.
 Continuation unwind_frames(Thread& thread, Anchor& anchor);
+
+// See Compiler::reference_in().
+Object* reference_in(const StackWalker& activation, std::optional<int> variable);
 
 }  // namespace demi::jit

@@ -8,7 +8,7 @@
 #include "runtime/heap/heap.h"
 #include "runtime/threads/monitors.h"
 #include "runtime/threads/safepoint.h"
-#include "vm/exceptions/mapping_faults.h"
+#include "vm/exceptions/requests.h"
 #include "vm/interpreter/interpreter.h"
 #include "vm/linker/call_target.h"
 #include "vm/profile/profile.h"
@@ -92,12 +92,14 @@ Continuation prologue(Thread& thread, ExitFrame& frame) {
   auto& method = argument<Method>(frame);
   // The interpreter knows when an overflow may use the reserve.
   if (reinterpret_cast<uintptr_t>(frame.return_slot) < thread.stack_floor) return interpret(thread, frame);
+  bool has_thrown = false;
   keeping_arguments(thread, frame, method, [&] {
     poll(thread);
     const MethodProfile& profile = MethodProfile::of(method);
     if (profile.invocations >= profile.invocation_limit) after_calls(thread, method);
+    has_thrown = heed_requests(thread);
   });
-  return forward(thread, frame, throw_deferred_fault(thread) ? nullptr : &method);
+  return forward(thread, frame, has_thrown ? nullptr : &method);
 }
 
 Continuation look_up(Thread& thread, ExitFrame& frame) {
@@ -148,7 +150,7 @@ Continuation resume(Thread& thread, ExitFrame& frame) {
 
 Continuation stop(Thread& thread, ExitFrame& frame) {
   poll(thread);
-  return throw_deferred_fault(thread) ? deoptimize_frame(thread, frame, Reason::kFault) : go_on(thread, frame);
+  return heed_requests(thread) ? deoptimize_frame(thread, frame, Reason::kFault) : go_on(thread, frame);
 }
 
 Continuation hot_loop(Thread& thread, ExitFrame& frame) {

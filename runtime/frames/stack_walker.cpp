@@ -15,10 +15,11 @@ bool StackWalker::next() {
       CompiledFrame frame(std::exchange(next_return_, nullptr));
       if (!frame) continue;
       next_scope_ = &frame.code().scopes[frame.site().scope];
+      return_slot_ = frame.return_slot();
       next_return_ = frame.caller().return_slot();
     } else if (next_anchor_ != nullptr && next_anchor_->top_frame == next_interpreted_) {
       next_return_ = next_anchor_->return_slot;
-      next_anchor_ = next_anchor_->previous;
+      anchor_ = std::exchange(next_anchor_, next_anchor_->previous);
     } else {
       interpreted_ = next_interpreted_;
       if (interpreted_ == nullptr || interpreted_ < thread_.frames) return false;
@@ -31,7 +32,7 @@ bool StackWalker::next() {
   interpreted_ = nullptr;
   method_ = next_scope_->method;
   bci_ = next_scope_->bci;
-  next_scope_ = next_scope_->caller();
+  scope_ = std::exchange(next_scope_, next_scope_->caller());
   return true;
 }
 

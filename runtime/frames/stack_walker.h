@@ -20,6 +20,10 @@ class StackWalker {
   int bci() const { return bci_; }
   // Null if the activation is compiled.
   InterpretedFrame* interpreted() const { return interpreted_; }
+  // Of a compiled activation: its scope, the return address into its frame, and the anchor of its run of frames.
+  const Scope& scope() const { return *scope_; }
+  uintptr_t* return_slot() const { return return_slot_; }
+  const Anchor& anchor() const { return *anchor_; }
 
  private:
   const Thread& thread_;
@@ -28,6 +32,9 @@ class StackWalker {
   uintptr_t* next_return_ = nullptr;
   const Scope* next_scope_ = nullptr;
   InterpretedFrame* interpreted_ = nullptr;
+  const Scope* scope_ = nullptr;
+  uintptr_t* return_slot_ = nullptr;
+  const Anchor* anchor_ = nullptr;
   Method* method_ = nullptr;
   int bci_ = 0;
 };

@@ -37,6 +37,9 @@ constexpr size_t kStressCheckBytes = 64 * kKiB;
 // What a large object must leave of a limit on mappings.
 constexpr size_t kRoomAfterAnObject = 8 * kMiB;
 
+// How long System.gc() waits for critical sections to end.
+constexpr int64_t kPatienceMillis = 250;
+
 enum class Depth : uint8_t { kYoung, kFull, kFullClearingSoft };
 
 Sizing sizing;
@@ -60,8 +63,16 @@ std::mutex collection_lock;
 // The figures that only a collection changes.
 HeapUsage history{};
 int64_t last_collection_end_ns = 0;
+bool is_collection_requested = false;
 
 size_t used_bytes() { return old.used() + survivors.size() + (eden_top - eden.begin); }
+
+size_t left_in_buffer(const Thread& thread) { return thread.allocation_end - thread.allocation_top; }
+
+void drop_buffer(Thread& thread) {
+  thread.details->taken_bytes -= left_in_buffer(thread);
+  thread.allocation_top = thread.allocation_end;
+}
 
 // A page fault costs as much as a thousand allocations, but a huge page is too much for a space that stays nearly
 // empty.
@@ -136,7 +147,7 @@ bool collect(Depth depth, size_t wanted_bytes = 0) {
   size_t before = used_bytes();
   size_t collected = depth == Depth::kYoung ? before - old.used() : before;
   bool was_eden_full = eden_top - eden.begin > eden.size() / 2;
-  for (Thread* thread : all_threads()) thread->allocation_top = thread->allocation_end = 0;
+  for (Thread* thread : all_threads()) drop_buffer(*thread);
   deflate_monitors();
   collect_young(depth == Depth::kYoung ? sizing.survivor_bytes() : 0);
   bool has_kept_soft = depth != Depth::kYoung && collect_old(depth == Depth::kFullClearingSoft, wanted_bytes);
@@ -152,7 +163,9 @@ bool collect(Depth depth, size_t wanted_bytes = 0) {
   ++history.collections;
   history.collection_ns += pause_ns;
   history.peak_used = std::max(history.peak_used, before);
-  history.used_after_collection = used_bytes();
+  history.allocated += before - std::exchange(history.used_after_collection, used_bytes());
+  int64_t end_ns = uptime_ns();
+  history.last = {end_ns - pause_ns, end_ns, before, depth != Depth::kYoung, is_collection_requested};
   last_collection_end_ns = start_ns + pause_ns;
   if (is_wanted(EventKind::kCollected)) report_collection(depth, before, pause_ns);
   return has_kept_soft;
@@ -160,7 +173,8 @@ bool collect(Depth depth, size_t wanted_bytes = 0) {
 
 // Checking and compacting take time in proportion to the heap, so a large heap gets them less often.
 void collect_under_stress(Thread& thread) {
-  StoppedWorld stopped(thread);
+  MovableWorld stopped(thread, monotonic_ns());
+  if (!stopped) return;
   stress_credit += kStressCheckBytes;
   bool is_thorough = stress_credit >= old.used();
   collect(Depth::kYoung);
@@ -188,14 +202,16 @@ Region take_from_eden(size_t least, size_t most) {
 // does, or at zero if there was no room.
 Region take_young(Thread& thread, size_t bytes) {
   // A buffer with room left is kept, and the object that does not fit goes beside it.
-  bool keeps_buffer = thread.allocation_end - thread.allocation_top > kLargestBuffer / 32;
+  bool keeps_buffer = left_in_buffer(thread) > kLargestBuffer / 32;
   if (keeps_buffer || stress_interval != 0) return take_from_eden(bytes, bytes);
   size_t& buffer_bytes = thread.details->buffer_bytes;
   buffer_bytes = std::clamp(2 * buffer_bytes, kSmallestBuffer, kLargestBuffer);
   Region buffer = take_from_eden(bytes, std::max(bytes, buffer_bytes));
   if (buffer.size() == 0) return {};
+  drop_buffer(thread);
   thread.allocation_top = buffer.begin + bytes;
   thread.allocation_end = buffer.end;
+  thread.details->taken_bytes += left_in_buffer(thread);
   return buffer;
 }
 
@@ -233,7 +249,7 @@ bool has_room_for(size_t bytes) {
 
 // Collects no more than it must. It fails if the heap is full.
 Region collect_and_take(Thread& thread, size_t bytes) {
-  StoppedWorld stopped(thread);
+  MovableWorld stopped(thread);
   bool goes_to_old = is_large(bytes);
   size_t old_bytes = goes_to_old ? bytes : 0;
   auto is_full_due = [&] { return old.used() + old_bytes > sizing.old_limit(); };
@@ -336,6 +352,7 @@ Object* allocate_slowly(Thread& thread, Class& klass, size_t bytes, int32_t arra
   if (stress_interval != 0 && ++stress_allocations % stress_interval == 0) collect_under_stress(thread);
   Region stale = take(thread, bytes);
   if (stale.begin == 0) stale = take_after_collection(thread, bytes);
+  if (stale.begin != 0) thread.details->taken_bytes += bytes;
   uintptr_t start = stale.size() > kPieceBytes ? zero_in_pieces(thread, stale, bytes) : zero(stale);
   return make_object(start, klass, bytes, array_length);
 }
@@ -345,8 +362,9 @@ Object* allocate_from_reserve(Class& klass, size_t bytes, int32_t array_length) 
 }
 
 void spend_eden(Thread& thread) {
-  thread.allocation_top = thread.allocation_end;
-  eden_top = eden.end;
+  drop_buffer(thread);
+  // Eden holds nothing but objects and zeros: see find_instances().
+  zero({eden_top.exchange(eden.end), eden.end});
 }
 
 void dirty_cards(const void* first_slot, size_t bytes) {
@@ -356,8 +374,11 @@ void dirty_cards(const void* first_slot, size_t bytes) {
 }
 
 void collect_all(Thread& thread) {
-  StoppedWorld stopped(thread);
+  MovableWorld stopped(thread, deadline_after(kPatienceMillis, kNanosPerMilli));
+  if (!stopped) return;
+  is_collection_requested = true;
   collect(Depth::kFull);
+  is_collection_requested = false;
   if (stress_interval != 0) check_heap(old, survivors);
   open_eden(0);
 }
@@ -368,9 +389,38 @@ HeapUsage heap_usage() {
   HeapUsage usage = history;
   usage.used = used_bytes();
   usage.peak_used = std::max(usage.peak_used, usage.used);
+  usage.allocated += usage.used - usage.used_after_collection;
   usage.max = sizing.max_bytes();
   usage.committed = std::min(committed, usage.max);
   return usage;
+}
+
+void reset_peak_heap_usage() {
+  std::lock_guard guard(old_lock);
+  history.peak_used = 0;
+}
+
+int64_t allocated_bytes(const Thread& thread) {
+  return static_cast<int64_t>(thread.details->taken_bytes - left_in_buffer(thread));
+}
+
+void reset_allocated_bytes(Thread& thread) {
+  drop_buffer(thread);
+  thread.details->taken_bytes = 0;
+}
+
+std::vector<Object*> find_instances(const Class& klass) {
+  std::vector<Object*> found;
+  for (Region space : {old.objects(), survivors, Region{eden.begin, eden_top}}) {
+    for (uintptr_t address = space.begin; address < space.end;) {
+      auto* object = at_address<Object>(address);
+      // The unused ends of allocation buffers are zero.
+      bool is_gap = object->klass == nullptr;
+      if (!is_gap && object->is_instance_of(klass)) found.push_back(object);
+      address += is_gap ? kObjectAlignment : size_of(object);
+    }
+  }
+  return found;
 }
 
 }  // namespace demi

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 #include "runtime/heap/object.h"
 #include "runtime/threads/thread.h"
@@ -54,9 +55,17 @@ Object* allocate_mirror(Class& class_class, Class& mirrored, size_t bytes);
 // Dirties the cards of slots that were written in bulk.
 void dirty_cards(const void* first_slot, size_t bytes);
 
-// A collection of the whole heap, as System.gc() asks.
+// A collection of the whole heap, as System.gc() asks. It is skipped if a critical section does not end soon.
 void collect_all(Thread& thread);
 
+struct LastCollection {
+  // Since the process started.
+  int64_t start_ns;
+  int64_t end_ns;
+  size_t used_before;
+  bool was_full;
+  bool was_requested;
+};
 struct HeapUsage {
   size_t used;
   size_t peak_used;
@@ -65,7 +74,18 @@ struct HeapUsage {
   size_t max;
   uint64_t collections;
   int64_t collection_ns;
+  // By all threads, ever, with their buffers.
+  size_t allocated;
+  LastCollection last;
 };
 HeapUsage heap_usage();
+void reset_peak_heap_usage();
+
+// Of the current thread, or in a stopped world.
+int64_t allocated_bytes(const Thread& thread);
+void reset_allocated_bytes(Thread& thread);
+
+// Of a class or its subclasses, perhaps dead ones too. The world is stopped.
+std::vector<Object*> find_instances(const Class& klass);
 
 }  // namespace demi

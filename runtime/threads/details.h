@@ -40,6 +40,8 @@ struct ThreadDetails {
   uint32_t hash_state = 0;
   // How much the next allocation buffer should hold.
   size_t buffer_bytes = 0;
+  // What the thread has allocated, and what is left of its buffer.
+  size_t taken_bytes = 0;
   size_t stack_bytes = 0;
   // The stack that there is for crossings between the tiers, and how much of it stack_floor has been lowered by.
   size_t crossing_bytes = 0;

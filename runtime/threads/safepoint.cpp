@@ -4,6 +4,7 @@
 
 #include <sched.h>
 
+#include <algorithm>
 #include <mutex>
 #include <vector>
 
@@ -26,6 +27,17 @@ std::mutex list_lock;
 Immortal<std::vector<Thread*>> threads;
 // The stopping thread's copy.
 Immortal<std::vector<Thread*>> stopped_threads;
+
+// The MovableWorlds that wait for critical sections to end. One word changes when a section ends meanwhile, and the
+// other when one of them has done waiting.
+std::atomic<int> waiting_movers = 0;
+Futex sections_ended = 0;
+Futex movers_served = 0;
+
+void announce(Futex& word) {
+  ++word;
+  futex_wake(word);
+}
 
 void become_blocked(Thread& thread) {
   thread.details->is_running = 0;
@@ -72,19 +84,27 @@ void add_thread(Thread& thread) {
 void remove_thread(Thread& thread) {
   std::lock_guard guard(list_lock);
   std::erase(*threads, &thread);
+  thread.details->needs_attention = false;
+  if (std::exchange(thread.details->critical_depth, 0) != 0) announce(sections_ended);
   become_blocked(thread);
 }
 
-void begin_blocking(Thread& thread) {
-  if (thread.details->critical_depth == 0) become_blocked(thread);
-}
+void begin_blocking(Thread& thread) { become_blocked(thread); }
 
 void end_blocking(Thread& thread) {
-  if (thread.details->critical_depth == 0 && !try_to_run(thread)) wait_for_the_world(thread);
+  if (!try_to_run(thread)) wait_for_the_world(thread);
 }
 
 void enter_critical(Thread& thread) { ++thread.details->critical_depth; }
-void leave_critical(Thread& thread) { --thread.details->critical_depth; }
+
+// Without the wait, threads whose sections overlap could keep a collection off for ever.
+void leave_critical(Thread& thread) {
+  uint32_t served = movers_served;
+  if (--thread.details->critical_depth != 0 || waiting_movers == 0) return;
+  announce(sections_ended);
+  Blocked blocked(thread);
+  while (movers_served == served) futex_wait(movers_served, served);
+}
 
 // A request to stop outranks it, and gives way to it when the world starts again.
 bool request_attention(Thread& thread) {
@@ -94,6 +114,8 @@ bool request_attention(Thread& thread) {
   thread.stack_limit.compare_exchange_strong(floor, Thread::kAttentionRequest);
   return true;
 }
+
+void demand_attention(Thread& target) { target.details->needs_attention = true; }
 
 bool take_attention(Thread& thread) {
   if (!thread.details->needs_attention) return false;
@@ -132,6 +154,24 @@ StoppedWorld::~StoppedWorld() {
   }
   if (held_up != 0) futex_wake(is_stopping);
   stop_lock.unlock();
+}
+
+MovableWorld::MovableWorld(Thread& thread, Deadline deadline) {
+  auto is_critical = [&](const Thread* other) { return other != &thread && other->details->critical_depth != 0; };
+  bool has_waited = false;
+  for (;;) {
+    uint32_t ended = sections_ended;
+    stopped_.emplace(thread);
+    if (std::ranges::none_of(all_threads(), is_critical)) break;
+    if (!std::exchange(has_waited, true)) ++waiting_movers;
+    stopped_.reset();
+    if (monotonic_ns() >= deadline) break;
+    Blocked blocked(thread);
+    futex_wait(sections_ended, ended, deadline);
+  }
+  if (!has_waited) return;
+  --waiting_movers;
+  announce(movers_served);
 }
 
 std::span<Thread* const> all_threads() { return *stopped_threads; }

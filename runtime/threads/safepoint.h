@@ -1,9 +1,11 @@
 // Stopping the world. A thread is either running, or blocked: in native code, or waiting for something.
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "runtime/threads/thread.h"
+#include "runtime/threads/waiting.h"
 
 namespace demi {
 
@@ -22,8 +24,8 @@ class Blocked {
   Thread& thread_;
 };
 
-// JNI's critical sections, which nest. From the first to the last call the thread stays running, even where it would
-// block, so no object moves. Both are called while it is running.
+// JNI's critical sections, which nest. No object moves from the first call to the last. Both are called while the
+// thread is running, and leaving may wait for a collection.
 void enter_critical(Thread& thread);
 void leave_critical(Thread& thread);
 
@@ -35,6 +37,8 @@ inline void poll(Thread& thread) {
 // whether there was a request. False if the thread is blocked.
 bool request_attention(Thread& thread);
 bool take_attention(Thread& thread);
+// The same for any thread, from the end of the present stop of the world.
+void demand_attention(Thread& target);
 
 // Every other thread is blocked for as long as this lives. Making one may first wait out another thread's stop, and so
 // a collection. A plain mutex is safe in a running thread only if no holder of it polls, blocks or allocates.
@@ -44,6 +48,17 @@ class StoppedWorld {
   ~StoppedWorld();
   StoppedWorld(const StoppedWorld&) = delete;
   StoppedWorld& operator=(const StoppedWorld&) = delete;
+};
+
+// A stopped world in which objects may move. While another thread is in a critical section the world goes on, and the
+// threads that leave theirs wait. False if that is still so at the deadline.
+class MovableWorld {
+ public:
+  explicit MovableWorld(Thread& thread, Deadline deadline = kNever);
+  explicit operator bool() const { return stopped_.has_value(); }
+
+ private:
+  std::optional<StoppedWorld> stopped_;
 };
 
 // Every attached thread. Only while the world is stopped.

@@ -85,5 +85,26 @@ TEST(AttachedThread, JoinsItsGroupOnceSurvivesNullsAndLeavesNoLockBehind) {
   EXPECT_EQ(outcome.out, "2 1\ntrue\nfalse\n1\n") << outcome.err;
 }
 
+TEST(CriticalSection, HoldsUpNeitherTheWorldNorTheExit) {
+  Outcome outcome = run_body(R"(
+    var element = java.lang.invoke.MethodHandles.arrayElementVarHandle(int[].class);
+    for (boolean letsItEnd : new boolean[] {true, false}) {
+      int[] array = new int[3];
+      Thread waiter = new Thread(() -> waitInCriticalSection(array));
+      waiter.setDaemon(true);
+      waiter.start();
+      while ((int) element.getVolatile(array, 0) == 0) Thread.yield();
+      System.out.println(waiter.getStackTrace()[0].getMethodName());
+      if (!letsItEnd) System.exit(5);
+      System.gc();
+      element.setVolatile(array, 1, 1);
+      for (int i = 0; i < 100; i++) sink = new int[100_000];
+      waiter.join();
+      System.out.println(array[2]);
+    })");
+  EXPECT_EQ(outcome.out, "waitInCriticalSection\n3\nwaitInCriticalSection\n") << outcome.err;
+  EXPECT_EQ(outcome.status, 5);
+}
+
 }  // namespace
 }  // namespace demi::test

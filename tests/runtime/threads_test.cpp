@@ -56,7 +56,10 @@ TEST_F(Threads, NothingMovesDuringACriticalSection) {
   Handle node = keep(new_node(thread));
   Object* address = node.get();
   enter_critical(thread);
-  Worker worker = spawn(collect_all);
+  Worker worker = spawn([](Thread& collector) {
+    MovableWorld however_long_it_takes(collector);
+    collect_all(collector);
+  });
   while (!thread.should_stop()) std::this_thread::yield();
   sleep_until(thread, deadline_after(5, kNanosPerMilli));
   EXPECT_EQ(node.get(), address);

@@ -6,15 +6,18 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
 #include <ctime>
+#include <mutex>
 
 #include "runtime/base/clock.h"
 #include "runtime/base/concat.h"
 #include "runtime/base/immortal.h"
 #include "tools/launcher/flag_values.h"
+#include "vm/jdk/management/verbosity.h"
 
 namespace demi {
 namespace {
@@ -162,20 +165,54 @@ FILE* open_output(const std::string& name) {
   return file;
 }
 
-Immortal<std::vector<std::pair<const LogOutput*, FILE*>>> open_outputs;
+struct OpenOutput : LogOutput {
+  FILE* file;
+};
+// A program may change what goes to standard output.
+std::mutex outputs_lock;
+Immortal<std::vector<OpenOutput>> open_outputs;
 
 void write_event(const Event& event) {
   const Topic& topic = *std::ranges::find(kTopics, event.kind, &Topic::kind);
   std::string message = topic.describe(event);
-  for (auto [output, file] : *open_outputs) {
-    if (!output->kinds.contains(event.kind)) continue;
+  std::lock_guard guard(outputs_lock);
+  for (const OpenOutput& output : *open_outputs) {
+    if (!output.kinds.contains(event.kind)) continue;
     std::string start;
     for (const Decoration& decoration : kDecorations) {
-      if (std::ranges::count(output->decorations, decoration.name) != 0)
+      if (std::ranges::count(output.decorations, decoration.name) != 0)
         start += "[" + decoration.text(event, topic) + "]";
     }
-    std::fprintf(file, "%s%s%s\n", start.c_str(), start.empty() ? "" : " ", message.c_str());
-    std::fflush(file);
+    std::fprintf(output.file, "%s%s%s\n", start.c_str(), start.empty() ? "" : " ", message.c_str());
+    std::fflush(output.file);
+  }
+}
+
+void subscribe_once(EventKind kind) {
+  static std::atomic<uint32_t> subscribed = 0;
+  uint32_t bit = 1U << static_cast<uint32_t>(kind);
+  if ((subscribed.fetch_or(bit) & bit) == 0) subscribe(kind, write_event);
+}
+
+// The lock is held.
+std::set<EventKind>& kinds_on_stdout() {
+  auto found = std::ranges::find(*open_outputs, stdout, &OpenOutput::file);
+  if (found != open_outputs->end()) return found->kinds;
+  return open_outputs->emplace_back(OpenOutput{{"stdout", {}, parse_decorations("")}, stdout}).kinds;
+}
+
+bool is_verbose(EventKind kind) {
+  std::lock_guard guard(outputs_lock);
+  return kinds_on_stdout().contains(kind);
+}
+
+void set_verbose(EventKind kind, bool on) {
+  if (on) subscribe_once(kind);
+  std::lock_guard guard(outputs_lock);
+  if (on) {
+    kinds_on_stdout().insert(kind);
+  } else {
+    kinds_on_stdout().erase(kind);
   }
 }
 
@@ -198,12 +235,11 @@ void add_log(CommandLine& line, const std::string& option) {
 }
 
 void start_logs(const std::vector<LogOutput>& outputs) {
-  std::set<EventKind> kinds;
   for (const LogOutput& output : outputs) {
-    open_outputs->emplace_back(&output, open_output(output.name));
-    kinds.insert(output.kinds.begin(), output.kinds.end());
+    open_outputs->push_back({output, open_output(output.name)});
+    std::ranges::for_each(output.kinds, subscribe_once);
   }
-  for (EventKind kind : kinds) subscribe(kind, write_event);
+  verbosity = {is_verbose, set_verbose};
 }
 
 }  // namespace demi

@@ -21,7 +21,7 @@ struct LogOutput {
 // `option` is what follows "-Xlog:". Tags for which there is no event join the ignored flags. Throws UsageError.
 void add_log(CommandLine& line, const std::string& option);
 
-// Opens the files, and subscribes. `outputs` lasts for ever. Throws UsageError.
+// Opens the files, subscribes, and lets the beans change what goes to standard output. Throws UsageError.
 void start_logs(const std::vector<LogOutput>& outputs);
 
 }  // namespace demi

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <mutex>
 
 #include "runtime/base/address_space.h"
@@ -23,6 +24,7 @@ std::mutex pages_lock;
 // A long copy faults on page after page, and needs only the last few at once.
 std::array<DisplacedPage, 16> pages{};
 size_t next_page = 0;
+thread_local std::atomic<bool> has_faulted = false;
 
 void put_back(DisplacedPage& page) {
   if (page.home != nullptr) mremap(page.away, kPageSize, kPageSize, MREMAP_MAYMOVE | MREMAP_FIXED, page.home);
@@ -44,11 +46,13 @@ bool displace(void* home) {
 
 bool defer_mapping_fault(uintptr_t address) {
   Thread* thread = Thread::current();
-  return thread != nullptr && request_attention(*thread) && displace(at_address<void>(address & ~(kPageSize - 1)));
+  if (thread == nullptr || !request_attention(*thread)) return false;
+  has_faulted = true;
+  return displace(at_address<void>(address & ~(kPageSize - 1)));
 }
 
 bool throw_deferred_fault(Thread& thread) {
-  if (!take_attention(thread)) return false;
+  if (!has_faulted.exchange(false)) return false;
   {
     std::lock_guard guard(pages_lock);
     std::ranges::for_each(pages, put_back);

@@ -12,7 +12,7 @@ namespace demi {
 // For the handler of SIGBUS. False if the fault is not one that a Java thread can survive.
 bool defer_mapping_fault(uintptr_t address);
 
-// For where Java code has polled. Returns whether an InternalError is now pending.
+// For heed_requests(). Returns whether an InternalError is now pending.
 bool throw_deferred_fault(Thread& thread);
 
 }  // namespace demi

@@ -11,7 +11,7 @@
 #include "vm/bytecode/frame_analysis.h"
 #include "vm/compiler.h"
 #include "vm/exceptions/exceptions.h"
-#include "vm/exceptions/mapping_faults.h"
+#include "vm/exceptions/requests.h"
 #include "vm/invoke/invoke.h"
 #include "vm/jni/native_call.h"
 #include "vm/profile/profile.h"
@@ -199,7 +199,7 @@ Progress start_call(Thread& thread, Method& method, Value* arguments) {
 
 bool attend_call(Thread& thread, Method& method) {
   poll(thread);
-  if (throw_deferred_fault(thread)) return false;
+  if (heed_requests(thread)) return false;
   MethodProfile* profile = Translation::of(method).profile;
   if (profile != nullptr && profile->invocations >= profile->invocation_limit) {
     the_compiler->method_is_hot(thread, method);
@@ -221,7 +221,7 @@ Progress attend_loop(Thread& thread, const Step& jump) {
   InterpretedFrame& frame = *thread.top_frame;
   frame.bci = jump.target_bci;
   poll(thread);
-  if (throw_deferred_fault(thread)) return {&kUnwindStep, 0};
+  if (heed_requests(thread)) return {&kUnwindStep, 0};
   MethodProfile* profile = add_heat(*frame.method, 1).profile;
   if (profile != nullptr && profile->back_edges >= profile->back_edge_limit) {
     if (CompiledCode* code = the_compiler->loop_is_hot(thread, frame)) return enter_compiled_loop(thread, *code);
@@ -261,6 +261,7 @@ const Step* unwind(Thread& thread, const InterpretedFrame* base) {
       poll(thread);
       return go_to(thread, handler, 1);
     }
+    if (translation.notes_locks) abandon_noted_locks(thread);
     unlock_frame(thread, frame);
   }
   return nullptr;

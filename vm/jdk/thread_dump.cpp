@@ -2,11 +2,14 @@
 
 #include <algorithm>
 
-#include "runtime/frames/stack_walker.h"
+#include "runtime/heap/heap.h"
 #include "runtime/threads/inspection.h"
 #include "runtime/threads/monitors.h"
 #include "runtime/threads/safepoint.h"
+#include "vm/bytecode/lock_analysis.h"
+#include "vm/compiler.h"
 #include "vm/exceptions/backtrace.h"
+#include "vm/interpreter/translation.h"
 #include "vm/jdk/strings.h"
 #include "vm/jdk/thread_fields.h"
 #include "vm/jdk/threads.h"
@@ -88,6 +91,38 @@ std::vector<Thread*> deadlocked_threads(bool only_monitors) {
     if (holder == thread) deadlocked.push_back(thread);
   }
   return deadlocked;
+}
+
+std::vector<Object*> monitors_held(Thread& thread, const StackWalker* frame) {
+  std::vector<Object*> entered;
+  const InterpretedFrame* interpreted = frame != nullptr ? frame->interpreted() : nullptr;
+  if (interpreted != nullptr) {
+    entered.push_back(interpreted->locked);
+    // See Translation::stack_base.
+    const Value* variables =
+        interpreted->slots + (Translation::of(frame->method()).has_subroutines ? frame->method().max_locals : 0);
+    for (int variable : locked_variables(frame->method(), frame->bci())) entered.push_back(variables[variable].as_ref);
+  } else if (frame != nullptr) {
+    entered.push_back(the_compiler->reference_in(*frame, std::nullopt));
+    for (int variable : locked_variables(frame->method(), frame->bci())) {
+      entered.push_back(the_compiler->reference_in(*frame, variable));
+    }
+  }
+  for (const NotedLock& note : noted_locks(thread)) {
+    if (note.frame == interpreted && (interpreted != nullptr || frame == nullptr)) entered.push_back(note.object);
+  }
+  // The thread may be waiting in a monitor, or for it.
+  std::erase_if(entered, [&](Object* object) { return object == nullptr || !holds_monitor(thread, object); });
+  std::ranges::reverse(entered);
+  return entered;
+}
+
+OwnedSynchronizers owned_synchronizers() {
+  OwnedSynchronizers owned;
+  for (Object* synchronizer : find_instances(synchronizer_class.get())) {
+    if (Object* owner = synchronizer_owner.get(synchronizer)) owned[owner].push_back(synchronizer);
+  }
+  return owned;
 }
 
 std::string describe_stack(const Thread& thread, int most_frames) {

@@ -15,6 +15,8 @@ namespace thread_field {
 inline constinit KnownField<Thread*> record{thread_class, "eetop"};
 inline constinit KnownField<ThreadStatus> status{thread_class, "threadStatus"};
 inline constinit KnownField<bool> interrupted{thread_class, "interrupted"};
+// It was stopped before it was started.
+inline constinit KnownField<bool> stillborn{thread_class, "stillborn"};
 inline constinit KnownField<bool> daemon{thread_class, "daemon"};
 inline constinit KnownField<int32_t> priority{thread_class, "priority"};
 inline constinit KnownField<int64_t> id{thread_class, "tid"};

@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "runtime/frames/stack_walker.h"
 #include "runtime/heap/references.h"
 #include "runtime/heap/roots.h"
 #include "runtime/threads/futex.h"
@@ -19,6 +20,7 @@
 #include "vm/exceptions/allocation.h"
 #include "vm/exceptions/backtrace.h"
 #include "vm/exceptions/exceptions.h"
+#include "vm/exceptions/requests.h"
 #include "vm/interpreter/interpreter.h"
 #include "vm/jdk/arrays.h"
 #include "vm/jdk/builtins.h"
@@ -106,7 +108,9 @@ void name_native_thread(Thread& thread, Object* java_thread, Object* name) {
 void run_java_thread(Thread& thread) {
   Object* java_thread = thread.java_thread;
   name_native_thread(thread, java_thread, thread_field::name.get(java_thread));
-  call_java(thread, *java_thread->klass->vtable_methods[run_method.get().vtable_index], java_thread);
+  if (!thread_field::stillborn.get(java_thread)) {
+    call_java(thread, *java_thread->klass->vtable_methods[run_method.get().vtable_index], java_thread);
+  }
   end_java_thread(thread);
 }
 
@@ -140,6 +144,7 @@ void sleep(Thread& thread, int64_t millis) {
   } else if (millis == 0) {
     yield(thread);
   }
+  heed_requests(thread);
 }
 
 // The library has set the flag.
@@ -152,16 +157,41 @@ bool holds_lock(Thread& thread, Object* object) {
   return object != nullptr && holds_monitor(thread, object);
 }
 
-void stop(Thread& thread, Object* java_thread, Object* error) {
-  if (java_thread == thread.java_thread) {
-    thread.pending_exception = error;
-  } else if (thread_of(java_thread) != nullptr) {
-    throw_new(thread, "java/lang/UnsupportedOperationException", "Thread.stop of another thread is not supported");
+// As on HotSpot, another thread is interrupted too, which ends its waiting.
+void stop(Thread& thread, Handle java_thread, Handle error) {
+  StoppedWorld stopped(thread);
+  Thread* target = thread_of(java_thread.get());
+  if (target == &thread) {
+    thread.pending_exception = error.get();
+  } else if (target == nullptr) {
+    thread_field::stillborn.set(java_thread.get(), true);
+  } else {
+    request_throw(*target, error.get());
+    thread_field::interrupted.set(java_thread.get(), true);
+    wake(*target);
   }
 }
 
-void suspend(Thread& thread) {
-  throw_new(thread, "java/lang/UnsupportedOperationException", "Thread.suspend is not supported");
+// The world is stopped.
+bool is_running_bytecode(const Thread& thread) {
+  StackWalker frame(thread);
+  return thread_field::status.get(thread.java_thread) == ThreadStatus::kRunnable && frame.next() &&
+         !frame.method().is_native();
+}
+
+// Returns once the thread has come to a halt, so that what it has written stays as it is.
+void suspend(Thread& thread, Handle java_thread) {
+  for (bool is_first = true;; is_first = false, yield(thread)) {
+    StoppedWorld stopped(thread);
+    Thread* target = thread_of(java_thread.get());
+    if (target != nullptr && is_first) request_suspension(*target);
+    if (target == nullptr || !is_about_to_suspend(*target) || !is_running_bytecode(*target)) break;
+  }
+  heed_requests(thread);
+}
+
+void resume(Object* java_thread) {
+  if (Thread* target = thread_of(java_thread)) cancel_suspension(*target);
 }
 
 Array* dump_threads(Thread& thread, Handle java_threads) {
@@ -171,7 +201,7 @@ Array* dump_threads(Thread& thread, Handle java_threads) {
   });
 }
 
-// As on HotSpot under Linux, priorities are not passed on to the system. No thread is ever suspended.
+// As on HotSpot under Linux, priorities are not passed on to the system.
 constexpr BuiltinMethod kThreadMethods[] = {
     builtin<do_nothing>("registerNatives"),
     builtin<current_java_thread>("currentThread"),
@@ -184,7 +214,7 @@ constexpr BuiltinMethod kThreadMethods[] = {
     builtin<do_nothing>("setPriority0"),
     builtin<stop>("stop0"),
     builtin<suspend>("suspend0"),
-    builtin<do_nothing>("resume0"),
+    builtin<resume>("resume0"),
     builtin<interrupt>("interrupt0"),
     builtin<do_nothing>("clearInterruptEvent"),
     builtin<name_native_thread>("setNativeName"),
@@ -203,6 +233,7 @@ void wait(Thread& thread, Object* object, int64_t millis) {
   WaitResult result = wait_on_monitor(thread, object, millis == 0 ? kNever : deadline_after(millis, kNanosPerMilli));
   if (result == WaitResult::kNotOwner) throw_not_owner(thread);
   if (result == WaitResult::kInterrupted) throw_new(thread, "java/lang/InterruptedException");
+  heed_requests(thread);
 }
 
 template <bool all>
@@ -253,6 +284,7 @@ bool make_java_thread(Thread& thread, std::string_view name, Object* group, bool
 }
 
 void end_java_thread(Thread& thread) {
+  NoMoreRequests is_ending(thread);
   if (thread.has_exception()) report_uncaught_exception(thread);
   call_java(thread, exit_method.get(), thread.java_thread.get());
   take_exception(thread);
@@ -266,6 +298,7 @@ void end_java_thread(Thread& thread) {
   count_thread(thread_field::daemon.get(ended), -1);
   notify_monitor(thread, ended, true);
   exit_monitor(thread, ended);
+  reset_allocated_bytes(thread);
 }
 
 void outlive_user_threads(Thread& thread) {
@@ -291,17 +324,21 @@ Thread* thread_of(Object* java_thread) { return thread_field::record.get(java_th
 
 Object* system_thread_group() { return *system_group; }
 
+std::vector<Thread*> live_threads() {
+  std::vector<Thread*> alive;
+  for (Thread* other : all_threads()) {
+    Object* java_thread = other->java_thread;
+    if (java_thread != nullptr && thread_field::status.get(java_thread) != ThreadStatus::kNew) alive.push_back(other);
+  }
+  return alive;
+}
+
 Array* all_java_threads(Thread& thread) {
   HandleScope scope(thread);
   std::vector<Handle> alive;
   {
     StoppedWorld stopped(thread);
-    for (Thread* other : all_threads()) {
-      Object* java_thread = other->java_thread;
-      if (java_thread != nullptr && thread_field::status.get(java_thread) != ThreadStatus::kNew) {
-        alive.push_back(scope.keep(java_thread));
-      }
-    }
+    for (Thread* other : live_threads()) alive.push_back(scope.keep(other->java_thread));
   }
   Array* all = new_array(thread, array_class_of(thread_class.get()), static_cast<int32_t>(alive.size()));
   for (int32_t i = 0; all != nullptr && i < all->length; ++i) all->set(i, alive[i].get());

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstdint>
 #include <string_view>
+#include <vector>
 
 #include "runtime/threads/handles.h"
 
@@ -30,6 +31,8 @@ inline std::atomic<bool> is_halted = false;
 // Null unless the Java thread is alive.
 Thread* thread_of(Object* java_thread);
 Object* system_thread_group();
+// Those whose Java thread is alive. The world is stopped.
+std::vector<Thread*> live_threads();
 // A Thread[] of those that are alive.
 Array* all_java_threads(Thread& thread);
 

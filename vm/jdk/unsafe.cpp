@@ -17,6 +17,7 @@
 #include "runtime/threads/waiting.h"
 #include "vm/exceptions/allocation.h"
 #include "vm/exceptions/exceptions.h"
+#include "vm/exceptions/requests.h"
 #include "vm/jdk/builtins.h"
 #include "vm/jdk/kernels/kernel.h"
 #include "vm/jdk/known.h"
@@ -199,6 +200,7 @@ void park_thread(Thread& thread, Self /*unsafe*/, bool is_absolute, int64_t time
   } else {
     park(thread, time == 0 ? kNever : deadline_after(time, 1));
   }
+  heed_requests(thread);
 }
 
 void unpark_thread(Self /*unsafe*/, Object* java_thread) {
