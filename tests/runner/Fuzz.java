@@ -58,7 +58,8 @@ final class Fuzz {
     }
 
     private void build(List<String> programs, long... seeds) throws Exception {
-        List<String> lines = new ArrayList<>(programs);
+        List<String> lines = new ArrayList<>(List.of(RandomObjects.IMPORTS));
+        lines.addAll(programs);
         lines.add("public class Main { public static void main(String[] args) {");
         for (long seed : seeds) lines.add("System.out.print(\"" + seed + " \"); System.out.println(P" + seed + ".run());");
         lines.add("} }");

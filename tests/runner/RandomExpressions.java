@@ -16,6 +16,7 @@ final class RandomExpressions {
     record Method(String name, String result, List<String> parameters, boolean isVirtual, int cost) {}
 
     private final Random random;
+    final RandomObjects objects;
     /** Those that the current method may call. They came before it, so nothing recurses. */
     final List<Method> callable = new ArrayList<>();
     /** The counters of the enclosing loops, and how often those loops run their body. */
@@ -25,6 +26,7 @@ final class RandomExpressions {
 
     RandomExpressions(Random random) {
         this.random = random;
+        objects = new RandomObjects(random, this);
     }
 
     static String letter(String type) {
@@ -67,6 +69,7 @@ final class RandomExpressions {
             case 2 -> "new " + anyClass() + "(" + of("int", 1) + ")";
             case 3 -> "(" + of("boolean", 1) + " ? " + pick("a b fresh") + " : " + pick("a.next b.next b") + ")";
             case 4 -> random.nextInt(4) == 0 ? "(" + rare() + " ? null : a)" : "a.next";
+            case 5 -> objects.passed(random.nextBoolean() ? pick("a b fresh") : "new " + anyClass() + "(round)");
             default -> pick("a b fresh");
         };
     }
@@ -123,6 +126,7 @@ final class RandomExpressions {
             case 0 -> "(" + of("boolean", less) + " ? " + of(type, less) + " : " + of(type, less) + ")";
             case 1, 2 -> variable(type);
             case 3 -> object() + "." + letter(type);
+            case 4 -> type.equals("boolean") ? "(" + objects.use(less) + " > 0)" : "((" + type + ") " + objects.use(less) + ")";
             default -> "(" + operation(type, less) + ")";
         };
     }

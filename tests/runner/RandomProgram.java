@@ -20,12 +20,13 @@ final class RandomProgram {
         expression = new RandomExpressions(random);
     }
 
-    /** The lines of the class {@code name}. */
+    /** The lines of the class {@code name}, which needs {@link RandomObjects#IMPORTS}. */
     static List<String> generate(long seed, String name) {
         RandomProgram program = new RandomProgram(seed);
         program.add("final class " + name + " {");
         program.state();
         program.hierarchy();
+        program.lines.addAll(program.expression.objects.declarations());
         for (int i = 0; i < 4; i++) program.staticMethod("m" + i);
         program.driver();
         program.add("}");
@@ -70,16 +71,23 @@ final class RandomProgram {
         for (int k = 0; k < RandomExpressions.CLASSES; k++) {
             if (k == 0) {
                 add("static class C0 implements Face {");
-                add("C0 next = this; C0(int value) { i = value; }");
+                add("C0 next = this; int add(int value) { return i += value; } int mark() { return i; }");
+                add("C0(int value) { " + leak() + "i = value; " + leak() + "}");
                 forEachType("$T $t;");
             } else {
                 add("static class C" + k + " extends C" + random.nextInt(k) + (random.nextInt(3) == 0 ? " implements Marker {" : " {"));
-                add("C" + k + "(int value) { super(value + " + k + "); }");
+                add("final int mark; C" + k + "(int value) { super(value + " + k + "); " + leak() + "mark = value; }");
+                if (random.nextBoolean()) add("int mark() { return mark; } int add(int value) { return super.add(value) + mark; }");
             }
             for (var method : virtuals) if (k == 0 || random.nextInt(3) == 0) virtualMethod(method, k != 0);
             add("}");
         }
         expression.callable.addAll(virtuals);
+    }
+
+    /** Sometimes a constructor publishes its object, or calls a method that reads a field which is not yet set. */
+    private String leak() {
+        return random.nextInt(4) != 0 ? "" : expression.pick(List.of("mix(mark()); ", "objects[5] = this; ", "mix(viaField(this).mark()); "));
     }
 
     /** One line, and small enough to be inlined. */
@@ -162,6 +170,7 @@ final class RandomProgram {
             case 1 -> "if (" + expression.of("boolean", 2) + ") " + (expression.counters.isEmpty() ? "return " + expression.of(result, 1) : expression.pick("break continue")) + ";";
             case 2 -> "if " + expression.rare() + " " + expression.pick(List.of("throw new IllegalStateException();", "objects[6] = fresh;", "mix(((C1) b).i);"));
             case 3 -> "mix(" + expression.of(type, 3) + ");";
+            case 10 -> "mix(" + expression.objects.use(1) + ");";
             case 4, 5 -> {
                 String call = expression.call(expression.pick(expression.callable).result());
                 yield call == null ? "i0++;" : "mix(" + call + ");";
@@ -184,7 +193,7 @@ final class RandomProgram {
             if (method.isVirtual()) continue;
             StringBuilder call = new StringBuilder(method.name() + "(objects[round & 3], objects[round / 3 & 7]");
             for (String type : method.parameters()) call.append(", " + RandomExpressions.letter(type) + "Array[round % 37]");
-            add("try { mix(" + call + ")); } catch (RuntimeException e) { mix(e.getClass().getName().length()); }");
+            add("try { mix(" + call + ")); } catch (RuntimeException | LinkageError e) { mix(e.getClass().getName().length()); }");
         }
         add("}");
         forEachType("mix($tStatic); for ($T value : $tArray) mix(value); for (C0 object : objects) if (object != null) mix(object.$t);");
