@@ -11,7 +11,6 @@
 #include <cstring>
 #include <map>
 #include <mutex>
-#include <set>
 #include <vector>
 
 #include "runtime/base/concat.h"
@@ -61,13 +60,7 @@ class Unpacked {
     if (!is_new) return bytes;
     if (image_ == nullptr) open();
     if (unpack_(image_, location, bytes.data(), size) != size) bytes = {};
-    if (!bytes.empty()) starts_.insert(bytes.data());
     return bytes;
-  }
-
-  bool holds(const uint8_t* start) {
-    std::lock_guard guard(lock_);
-    return starts_.contains(start);
   }
 
  private:
@@ -85,7 +78,6 @@ class Unpacked {
   void* image_ = nullptr;
   uint64_t (*unpack_)(void* image, int64_t location, uint8_t* buffer, uint64_t size) = nullptr;
   std::map<uint32_t, std::vector<uint8_t>> files_;
-  std::set<const uint8_t*> starts_;
 };
 
 Immortal<Unpacked> unpacked;
@@ -116,10 +108,6 @@ std::string Image::open(const std::string& jdk_home) {
   if (!find_class("java.base", "java/lang/Object").empty()) return {};
   data_ = {};
   return path + " is damaged";
-}
-
-bool Image::holds(const uint8_t* start) const {
-  return (start >= data_.data() && start < data_.data() + data_.size()) || unpacked->holds(start);
 }
 
 std::string_view Image::module_of(std::string_view package) const {

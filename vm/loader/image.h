@@ -17,10 +17,9 @@ class Image {
   std::string_view module_of(std::string_view package) const;
   // Empty if the module has no such class.
   std::span<const uint8_t> find_class(std::string_view module, std::string_view name) const;
-  // The file "/java.base/java/lang/Object.class", or the like. Its data() is null if there is none.
+  // The file "/java.base/java/lang/Object.class", or the like. Its data() is null if there is none, and its
+  // bytes last for ever.
   std::span<const uint8_t> find(std::string_view path) const;
-  // Whether a file that find() gave starts there. Its bytes last for ever.
-  bool holds(const uint8_t* start) const;
 
  private:
   struct Location;
