@@ -1,5 +1,4 @@
 // Method.invoke() and Constructor.newInstance().
-#include <array>
 #include <utility>
 
 #include "vm/exceptions/allocation.h"
@@ -45,8 +44,9 @@ Object* invoke(Thread& thread, Method& method, Object* receiver, Array* types, A
   if (types->length != (arguments != nullptr ? arguments->length : 0)) {
     return throw_new(thread, kBadArgument, "wrong number of arguments");
   }
-  std::array<Value, kMaxArgumentSlots> slots;
-  Value* slot = slots.data();
+  // No larger than it must be, for a recursion may pass through here at every level.
+  auto* slots = static_cast<Value*>(__builtin_alloca(method.argument_slots * sizeof(Value)));
+  Value* slot = slots;
   if (!method.is_static()) *slot++ = receiver;
   for (int32_t i = 0; i < types->length; ++i) {
     const Class& type = class_of_mirror(types->get(i));
@@ -57,7 +57,7 @@ Object* invoke(Thread& thread, Method& method, Object* receiver, Array* types, A
     }
     slot += slot_count(type.type);
   }
-  Value result = call_method(thread, method, slots.data());
+  Value result = call_method(thread, method, slots);
   return thread.has_exception() ? wrap_exception(thread) : box(thread, method.result_type, result);
 }
 
