@@ -6,6 +6,7 @@
 #include "jit/execution/deoptimize.h"
 #include "runtime/code/entry_points.h"
 #include "runtime/heap/heap.h"
+#include "runtime/threads/lifecycle.h"
 #include "runtime/threads/monitors.h"
 #include "runtime/threads/safepoint.h"
 #include "vm/exceptions/requests.h"
@@ -192,7 +193,9 @@ Continuation run_exit(Thread& thread, ExitFrame& frame) {
   frame.top_frame = thread.top_frame;
   frame.return_slot = &frame.return_address;
   thread.anchor = &frame;
+  uintptr_t floor = thread.stack_floor;
   Continuation next = kFunctions[frame.stub](thread, frame);
+  if (thread.stack_floor != floor) withdraw_discount(thread, floor);
   thread.anchor = frame.previous;
   return next;
 }

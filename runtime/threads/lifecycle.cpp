@@ -32,8 +32,13 @@ constexpr size_t kStackBytesPerSlot = 4;
 constexpr size_t kMostSlotsInAFrame = 2 * size_t{UINT16_MAX};
 
 // At least what one crossing takes, and the most that all of a thread's may.
+#ifdef __SANITIZE_ADDRESS__
+constexpr size_t kCrossingBytes = 12 * kKiB;
+constexpr size_t kMostCrossingBytes = 64 * kMiB;
+#else
 constexpr size_t kCrossingBytes = 1280;
 constexpr size_t kMostCrossingBytes = 16 * kMiB;
+#endif
 constexpr size_t kDiscountStep = 64 * kKiB;
 
 // Under a limit on what is mapped: what a new thread must leave to the others, and the share of the limit that the
@@ -254,6 +259,11 @@ void discount_tier_crossings(Thread& thread) {
   // In whole steps, or the crossing that an overflow itself makes would always pay for a little more.
   size_t discount = std::clamp(taken / kDiscountStep * kDiscountStep, details.discounted_bytes, details.crossing_bytes);
   set_stack_floor(thread, thread.stack_floor - (discount - std::exchange(details.discounted_bytes, discount)));
+}
+
+void withdraw_discount(Thread& thread, uintptr_t floor) {
+  thread.details->discounted_bytes -= floor - thread.stack_floor;
+  set_stack_floor(thread, floor);
 }
 
 int64_t processor_time_ns(const Thread& thread) {

@@ -48,6 +48,8 @@ class ExtraStack {
 // recursion can go as deep whichever tiers run it, the passages do not count against the stack size: this lowers
 // stack_floor by what they have taken.
 void discount_tier_crossings(Thread& thread);
+// A discount must not outlast the passages that earned it, so each one ends by putting back the floor that it found.
+void withdraw_discount(Thread& thread, uintptr_t floor);
 
 // Whether C++ that recurses, or is about to call Java code, should throw StackOverflowError instead.
 inline bool is_stack_exhausted(Thread& thread) {
