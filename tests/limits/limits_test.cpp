@@ -139,6 +139,37 @@ TEST(Faults, AnAccessToATruncatedMappedFileThrowsEachTime) {
   }
 }
 
+TEST(Limits, WhatJavacWritesForSynchronizedIsCompiled) {
+  Outcome outcome = run_main(R"(
+    public class Main {
+      static int locks(Object lock, int turns) {
+        outer:
+        for (int i = 0; i < turns; i++) {
+          synchronized (lock) {
+            try {
+              synchronized (lock) {
+                lock = i == 1 ? Main.class : lock;
+                if (i == 2) continue;
+                if (i == turns - 1) return 7 / (turns - 4);
+                synchronized (i == 0 ? lock : "") { if (turns == 2) break outer; }
+              }
+            } catch (ArithmeticException e) {
+              synchronized (e) { return -1; }
+            } finally {
+              synchronized (lock) { turns--; }
+            }
+          }
+        }
+        return 0;
+      }
+      public static void main(String[] args) {
+        for (int i = 0; i < 20_000; i++) locks(args, i % 9);
+      }
+    })",
+                             {"--jit-sync", "--log=jit"});
+  EXPECT_THAT(outcome.err, AllOf(HasSubstr("compiled Main.locks"), testing::Not(HasSubstr("refused Main.locks"))));
+}
+
 TEST(ThreadDump, SigquitShowsWhoWaitsForWhomAndTheProgramGoesOn) {
   Outcome outcome = run_main(main_of(R"(
     Thread blocked = new Thread(() -> { synchronized (args) { } }, "patient");
