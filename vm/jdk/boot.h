@@ -72,7 +72,7 @@ Loader& application_loader();
 
 // Ends the main thread, waits for the other non-daemon threads, runs the shutdown hooks, and halts.
 [[noreturn]] void shut_down_vm(Thread& thread, int status);
-// Runtime.halt(): tells the compiler and `before_halt`, then ends the process without running any destructor.
+// Runtime.halt(): tells `before_halt`, and ends the process.
 [[noreturn]] void halt_vm(Thread& thread, int status);
 inline void (*before_halt)(Thread& thread, int status) = nullptr;
 // Told when the heap or the room for classes has run out.
