@@ -4,6 +4,7 @@
 #include <asmjit/x86.h>
 
 #include "runtime/base/fatal.h"
+#include "runtime/records/arena.h"
 
 namespace demi::bench {
 namespace {
@@ -87,9 +88,9 @@ class Emitter {
 
 HandPlacedLoop::HandPlacedLoop(Shape shape, int classes, std::span<const int> steps) {
   std::vector<Class*> records;
-  std::span<Object> objects = new_records<Object>(classes);
+  std::span<Object> objects = Arena::permanent().make_array<Object>(classes);
   for (Object& object : objects) {
-    records.push_back(new (allocate_record(kVtableOffset + sizeof(uint64_t))) Class);
+    records.push_back(new (Arena::permanent().allocate(kVtableOffset + sizeof(uint64_t))) Class);
     records.back()->interface_table[0].selector = at_address<Selector>(kSelector);
     object.klass = records.back();
   }

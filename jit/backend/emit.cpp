@@ -66,7 +66,7 @@ bool Emitter::run() {
   }
   for (auto [exit, block] : handlers_) code_.exits[exit].handler = a_.code()->labelOffset(label_of(*block));
   code_.size = a_.position();
-  code_.begin = allocate_method_code(code_.size);
+  code_.begin = allocate_code(kMethodCode, code_.size);
   if (code_.begin != 0) a_.copy_to(code_.begin);
   return code_.begin != 0;
 }

@@ -26,8 +26,8 @@ void Emitter::emit_call(const Step& step) {
     case CallForm::kCache: emitted_.caches.emplace_back(a_.call_to(0), call.cache); break;
     case CallForm::kTable: emit_table_call(*call.target); break;
     case CallForm::kLookup:
-      note_name(low_address(call.target), [&] { return call.target->method->java_name(); });
-      a_.mov(gp32(kScratch), low_address(call.target));
+      note_name(reinterpret_cast<uintptr_t>(call.target), [&] { return call.target->method->java_name(); });
+      a_.mov(gp64(kScratch), reinterpret_cast<uintptr_t>(call.target));
       call_stub(Stub::kLookup);
       break;
     case CallForm::kEntry:

@@ -11,6 +11,7 @@
 #include "runtime/base/events.h"
 #include "runtime/code/code_memory.h"
 #include "runtime/code/entry_points.h"
+#include "runtime/records/arena.h"
 
 namespace demi::jit {
 
@@ -18,6 +19,12 @@ struct CacheStub {
   CacheContents contents;
   CodeAddress address = 0;
   uint32_t size = 0;
+  // The displacement of each test's jump, and where it leads.
+  std::vector<std::pair<CodeAddress, Method*>> links;
+  const Selector* selector = nullptr;
+
+  // A selected method lives as long as the class that selects it.
+  bool names_dying_record() const { return is_dying(selector) || std::ranges::any_of(contents.classes, is_dying); }
 };
 
 namespace {
@@ -70,13 +77,15 @@ const CacheStub* stub_for(const CacheContents& contents, const CallTarget& targe
   } else {
     a.jump_to(address_of(Stub::kCacheMiss));
   }
-  CodeAddress address = allocate_cache_code(a.position());
+  CodeAddress address = allocate_code(kCacheCode, a.position());
   if (address == 0) return nullptr;
   a.copy_to(address);
   std::lock_guard guard(hierarchy_lock());
-  for (size_t i = 0; i < jumps.size(); ++i) link_call(address + jumps[i], *key.first[i].second);
+  CacheStub stub{contents, address, a.position(), {}, key.second.second};
+  for (size_t i = 0; i < jumps.size(); ++i) stub.links.emplace_back(address + jumps[i], key.first[i].second);
+  for (auto [displacement, method] : stub.links) link_call(displacement, *method);
   add_to_perf_map(address, a.position(), title_of(contents));
-  return &stubs().emplace(key, CacheStub{contents, address, a.position()}).first->second;
+  return &stubs().emplace(key, std::move(stub)).first->second;
 }
 
 }  // namespace
@@ -105,6 +114,25 @@ void InlineCache::miss(Class& missed, const Options& options) {
         contents.ends_in_table ? "table" : choice,
         {contents.classes.begin(), contents.classes.end()},
         missed.java_name() + " missed: " + reason});
+}
+
+void InlineCache::forget_dying_stub(bool is_code_invalid) {
+  if (stub_ == nullptr || !stub_.load()->names_dying_record()) return;
+  stub_ = nullptr;
+  if (is_code_invalid) return;
+  for (CodeAddress displacement : displacements_) patch_displacement(displacement, address_of(Stub::kCacheMiss));
+}
+
+void free_dying_stubs() {
+  std::lock_guard guard(lock);
+  std::lock_guard hierarchy(hierarchy_lock());
+  std::erase_if(stubs(), [](const auto& entry) {
+    const CacheStub& stub = entry.second;
+    if (!stub.names_dying_record()) return false;
+    for (auto [displacement, method] : stub.links) unlink_call(displacement, *method);
+    free_code(kCacheCode, stub.address, stub.size);
+    return true;
+  });
 }
 
 bool InlineCache::holds(const Class& klass) const {

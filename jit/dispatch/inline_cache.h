@@ -16,7 +16,6 @@ namespace demi::jit {
 class Strategy;
 struct CacheStub;
 
-// In kRecordRegion.
 class InlineCache {
  public:
   InlineCache(const Strategy& strategy, const CallTarget& target, const Method& caller, int bci, uint32_t compilation)
@@ -28,6 +27,8 @@ class InlineCache {
   // `missed` selects a method. The caller is running, and the code is valid.
   void miss(Class& missed, const Options& options);
 
+  // Empties the cache if its stub names a class that is being unloaded. Invalid code must not be written to.
+  void forget_dying_stub(bool is_code_invalid);
   bool holds(const Class& klass) const;
   // Whether it has given up testing classes.
   bool is_table() const;
@@ -41,6 +42,9 @@ class InlineCache {
   std::vector<CodeAddress> displacements_;
   std::atomic<const CacheStub*> stub_ = nullptr;
 };
+
+// Once every cache has forgotten them.
+void free_dying_stubs();
 
 std::vector<CodeListing> list_cache_stubs();
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "jit/dispatch/belongings.h"
 #include "jit/execution/code.h"
 #include "jit/ir/graph.h"
 #include "runtime/base/events.h"
@@ -27,6 +28,7 @@ struct Compilation {
   uint32_t id;
   Graph graph{};
   std::vector<Assumption> assumptions{};
+  Belongings belongings{};
   // Why the method cannot be compiled.
   std::string refusal{};
 

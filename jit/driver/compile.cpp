@@ -78,6 +78,7 @@ std::optional<Emitted> generate(Compilation& compilation) {
   code.tier = compilation.request.tier;
   code.loop_bci = compilation.request.loop_bci;
   code.assumptions = std::move(compilation.assumptions);
+  code.belongings = std::move(compilation.belongings);
   if (!emit_code(compilation.graph, liveness, allocation, compilation.options, emitted)) return std::nullopt;
   return emitted;
 }
@@ -96,6 +97,7 @@ Verdict compile(Thread& thread, const Options& options, const Request& request) 
   int64_t start = monotonic_ns();
   HandleScope scope(thread);
   Compilation compilation{thread, options, request, ++count};
+  compilation.belongings.rely_on(thread, *request.method->holder);
   auto report = [&](EventKind kind, const std::string& reason) {
     if (is_wanted(kind))
       emit({kind,

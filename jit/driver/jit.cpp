@@ -79,7 +79,7 @@ void for_each_stub(Visit visit) {
 void start_jit(const Options& options) {
   static Jit jit;
   initialize_tiers(options);
-  initialize_code_cache();
+  initialize_code_cache(after_invalidation);
   generate_stubs();
   if (options.code_cache_bytes != 0) limit_method_code(options.code_cache_bytes);
   if (options.perf_map) {

@@ -8,6 +8,7 @@
 #include "jit/driver/tiers.h"
 #include "jit/execution/code_cache.h"
 #include "jit/tunables.h"
+#include "runtime/records/arena.h"
 #include "runtime/threads/lifecycle.h"
 #include "runtime/threads/safepoint.h"
 #include "vm/profile/profile.h"
@@ -38,11 +39,17 @@ class Queue {
     }
     auto [waiting, is_new] = waiting_.try_emplace(entry, Waiting{request, activity_of(*request.method)});
     if (!is_new && waiting->second.request.tier < request.tier) waiting->second.request = request;
-    if (!has_thread_) {
-      Thread* compiler = new_thread(16 * kStackNeeded);
-      has_thread_ = compiler != nullptr && start_thread(*compiler, [this](Thread& own) { serve(own); });
-    }
     if (is_idle_) has_work_.notify_one();
+    guard.unlock();
+    if (has_thread_.exchange(true)) return;
+    Thread* compiler = new_thread(16 * kStackNeeded);
+    has_thread_ = compiler != nullptr && start_thread(*compiler, [this](Thread& own) { serve(own); });
+  }
+
+  void forget_dying_methods() {
+    std::lock_guard guard(lock_);
+    std::erase_if(waiting_, [](const auto& each) { return is_dying(each.first.first); });
+    std::erase_if(refused_, [](const Entry& entry) { return is_dying(entry.first); });
   }
 
  private:
@@ -61,6 +68,7 @@ class Queue {
     for (;;) {
       wait_for_work(thread);
       std::unique_lock guard(lock_);
+      if (waiting_.empty()) continue;
       auto next = std::ranges::max_element(waiting_, {}, [](const auto& each) { return each.second.urgency(); });
       Request request = std::move(next->second.request);
       waiting_.erase(next);
@@ -93,15 +101,19 @@ class Queue {
   std::map<Entry, Waiting> waiting_;
   std::map<Entry, Tier> running_;
   std::set<Entry> refused_;
-  bool has_thread_ = false;
+  std::atomic<bool> has_thread_ = false;
   bool is_idle_ = false;
 };
 
+Queue& queue() {
+  static auto* instance = new Queue;
+  return *instance;
+}
+
+const UnloadHook kHook([] { queue().forget_dying_methods(); });
+
 }  // namespace
 
-void submit(Thread& thread, const Request& request) {
-  static auto* queue = new Queue;
-  queue->submit(thread, request);
-}
+void submit(Thread& thread, const Request& request) { queue().submit(thread, request); }
 
 }  // namespace demi::jit

@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "jit/dispatch/belongings.h"
 #include "jit/dispatch/hierarchy.h"
 #include "jit/dispatch/inline_cache.h"
 #include "jit/ir/node.h"
@@ -56,7 +57,7 @@ struct Exit {
   uint32_t object_count = 0;
   // The object or the class that a guard tests.
   Placed witness{};
-  Low<InlineCache> cache = nullptr;
+  InlineCache* cache = nullptr;
 };
 
 struct Code : CompiledCode {
@@ -81,6 +82,7 @@ struct Code : CompiledCode {
   // The offset of each direct call's displacement.
   std::vector<std::pair<uint32_t, Method*>> calls;
   std::vector<Assumption> assumptions;
+  Belongings belongings;
 
   // An assumption no longer holds: each of its frames is deoptimized when control comes back to it.
   bool is_invalid = false;

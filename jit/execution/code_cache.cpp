@@ -12,6 +12,7 @@
 #include "runtime/code/code_memory.h"
 #include "runtime/code/entry_points.h"
 #include "runtime/heap/roots.h"
+#include "runtime/records/arena.h"
 #include "runtime/threads/safepoint.h"
 
 namespace demi::jit {
@@ -27,6 +28,7 @@ struct Cache {
   std::unordered_map<const Class*, std::unordered_set<Code*>> dependents;
   std::unordered_set<Code*> with_young_references;
   size_t retired_bytes = 0;
+  void (*discarded)(Method&) = nullptr;
 };
 
 Cache& cache() {
@@ -34,32 +36,39 @@ Cache& cache() {
   return *instance;
 }
 
-// Returns whether any of them is young afterwards.
-bool visit_references(Code& code, RootVisitor& visitor) {
+struct Visited {
   bool has_young = false;
+  bool has_dead = false;
+};
+
+Visited visit_references(Code& code, RootVisitor& visitor) {
+  Visited visited;
+  auto visit = [&](Ref& slot) {
+    visitor.visit(slot);
+    visited.has_young |= is_young(slot);
+    visited.has_dead |= slot == nullptr;
+  };
   for (uint32_t offset : code.embedded_references) {
     Ref before;
     std::memcpy(&before, at_address<void>(code.begin + offset), sizeof before);
     Ref after = before;
-    visitor.visit(after);
+    visit(after);
     if (after.bits() != before.bits()) std::memcpy(writable_code(code.begin + offset), &after, sizeof after);
-    has_young |= is_young(after);
   }
-  for (uint32_t index : code.reference_constants) {
-    visitor.visit(code.constants[index].as_ref);
-    has_young |= is_young(code.constants[index].as_ref);
-  }
-  return has_young;
+  for (uint32_t index : code.reference_constants) visit(code.constants[index].as_ref);
+  std::ranges::for_each(code.belongings.mirrors, visit);
+  return visited;
 }
 
-void visit_roots(RootVisitor& visitor) {
-  if (visitor.is_young_only()) {
-    std::erase_if(cache().with_young_references, [&](Code* code) { return !visit_references(*code, visitor); });
-    return;
+std::unordered_set<Code*> running_code() {
+  std::unordered_set<Code*> running;
+  for (const Thread* each : all_threads()) {
+    for (const Anchor* anchor = each->anchor; anchor != nullptr; anchor = anchor->previous) {
+      for (CompiledFrame frame(anchor->return_slot); frame; frame = frame.caller())
+        running.insert(static_cast<Code*>(&frame.code()));
+    }
   }
-  for (const auto& [address, code] : cache().all) {
-    if (visit_references(*code, visitor)) cache().with_young_references.insert(code.get());
-  }
+  return running;
 }
 
 Code* current_code(const Method& method, int loop_bci) {
@@ -75,17 +84,71 @@ void replace(Method& method, int loop_bci, Code* code) {
   }
   if (loop_bci == kMethodEntry) {
     set_compiled_code(method, code);
-  } else {
+  } else if (code != nullptr) {
     cache().loops[{&method, loop_bci}] = code;
+  } else {
+    cache().loops.erase({&method, loop_bci});
   }
 }
 
 // After this nothing writes to the code, and it is never invalidated again.
 void cut_ties(Code& code) {
   for (auto [offset, callee] : std::exchange(code.calls, {})) unlink_call(code.begin + offset, *callee);
-  for (const Assumption& assumption : std::exchange(code.assumptions, {}))
-    cache().dependents[assumption.receivers].erase(&code);
+  for (const Assumption& assumption : std::exchange(code.assumptions, {})) {
+    auto& dependents = cache().dependents[assumption.receivers];
+    dependents.erase(&code);
+    if (dependents.empty()) cache().dependents.erase(assumption.receivers);
+  }
 }
+
+// It is retired, and no frame runs it. The caller removes it from the list of all.
+void release(Code& code) {
+  cut_ties(code);
+  cache().with_young_references.erase(&code);
+  map_code(code, nullptr);
+  free_code(kMethodCode, code.begin, code.size);
+}
+
+void discard(Code& code) {
+  if (!code.is_retired) {
+    replace(*code.method, code.loop_bci, nullptr);
+    cache().retired_bytes -= code.size;
+    cache().discarded(*code.method);
+    if (is_wanted(EventKind::kInvalidated)) {
+      emit({EventKind::kInvalidated,
+            code.method,
+            code.loop_bci,
+            code.compilation,
+            "unloading",
+            {},
+            "a class or an object that it names is no longer reachable"});
+    }
+  }
+  release(code);
+}
+
+void visit_roots(RootVisitor& visitor) {
+  std::lock_guard guard(hierarchy_lock());
+  if (visitor.pass == RootVisitor::kYoung) {
+    std::erase_if(cache().with_young_references,
+                  [&](Code* code) { return !visit_references(*code, visitor).has_young; });
+  } else if (visitor.pass == RootVisitor::kMarking) {
+    for (Code* code : running_code()) visit_references(*code, visitor);
+  } else {
+    std::erase_if(cache().all, [&](const auto& entry) {
+      bool has_dead = visit_references(*entry.second, visitor).has_dead;
+      if (has_dead) discard(*entry.second);
+      return has_dead;
+    });
+  }
+}
+
+const UnloadHook kHook([] {
+  for (const auto& [address, code] : cache().all) {
+    for (InlineCache& site : code->belongings.caches) site.forget_dying_stub(code->is_invalid);
+  }
+  free_dying_stubs();
+});
 
 // No frame will run this code again, so each call is followed by one that deoptimizes, whatever that overwrites.
 void invalidate(Code& code) {
@@ -121,14 +184,17 @@ std::map<Code*, const Method*> broken_by(Class& linked) {
 
 }  // namespace
 
-void initialize_code_cache() { add_root_source(visit_roots); }
+void initialize_code_cache(void (*discarded)(Method& method)) {
+  cache().discarded = discarded;
+  add_root_source(visit_roots);
+}
 
 Code* install(Emitted emitted) {
   Code& code = *emitted.code;
   std::lock_guard guard(hierarchy_lock());
   auto holds = [](const Assumption& each) { return only_implementation(*each.target, *each.receivers) == each.method; };
   if (!std::ranges::all_of(code.assumptions, holds)) {
-    free_method_code(code.begin, code.size);
+    free_code(kMethodCode, code.begin, code.size);
     return nullptr;
   }
   for (const Assumption& assumption : code.assumptions) cache().dependents[assumption.receivers].insert(&code);
@@ -179,20 +245,12 @@ void reclaim_code(Thread& thread, bool is_urgent) {
   if (std::lock_guard guard(hierarchy_lock()); cache().retired_bytes < (is_urgent ? 1 : kWorthReclaiming)) return;
   StoppedWorld stopped(thread);
   std::lock_guard guard(hierarchy_lock());
-  std::unordered_set<const CompiledCode*> running;
-  for (const Thread* each : all_threads()) {
-    for (const Anchor* anchor = each->anchor; anchor != nullptr; anchor = anchor->previous) {
-      for (CompiledFrame frame(anchor->return_slot); frame; frame = frame.caller()) running.insert(&frame.code());
-    }
-  }
+  std::unordered_set<Code*> running = running_code();
   cache().retired_bytes = 0;
   std::erase_if(cache().all, [&](const auto& entry) {
     Code& code = *entry.second;
     if (!code.is_retired || running.contains(&code)) return false;
-    cut_ties(code);
-    cache().with_young_references.erase(&code);
-    map_code(code, nullptr);
-    free_method_code(code.begin, code.size);
+    release(code);
     return true;
   });
 }

@@ -9,8 +9,9 @@
 
 namespace demi::jit {
 
-// Makes the code's references roots.
-void initialize_code_cache();
+// Tells the collector of the code's references. Only code that a frame runs keeps what it names alive. Any other is
+// discarded when an object or a class of its own dies, and `discarded` is then told of its method.
+void initialize_code_cache(void (*discarded)(Method& method));
 
 // Fills in the references and calls, and replaces what was compiled for the same entry before. It does not poll, so the
 // assumptions that it has checked still hold as the code comes into use. Null, with the code freed, if one fails.

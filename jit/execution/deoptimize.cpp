@@ -180,6 +180,7 @@ Continuation deoptimize_frame(Thread& thread, Anchor& anchor, Reason reason) {
   std::optional<Request> again = info(reason).is_guess ? after_failed_guess(code, reason) : std::nullopt;
 
   // From here on the frame is gone, and its code may be freed.
+  for (Object* mirror : code.belongings.mirrors) scope.keep(mirror);
   CompiledFrame caller = frame.caller();
   anchor.return_slot = caller.return_slot();
   snapshot.allocate_objects();

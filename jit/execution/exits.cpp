@@ -60,6 +60,7 @@ Continuation go_on(Thread& thread, ExitFrame& frame) {
 template <typename Action>
 void keeping_arguments(Thread& thread, ExitFrame& frame, const Method& method, Action action) {
   HandleScope scope(thread);
+  scope.keep(method.holder->mirror);
   const Ref* kept = thread.handles_top;
   for_each_argument(method, [&](Type type, int /*slot*/, Location place) {
     if (type == Type::kRef) scope.keep(call_argument(frame, place).as_ref);
@@ -104,7 +105,7 @@ Continuation prologue(Thread& thread, ExitFrame& frame) {
 }
 
 Continuation look_up(Thread& thread, ExitFrame& frame) {
-  const auto& target = argument<CallTarget>(frame);
+  const auto& target = *at_address<CallTarget>(frame.registers[kScratch].as_long);
   Method* found = search_method(target, receiver_class(frame));
   return forward(thread, frame, found != nullptr ? found : select_method(thread, target, receiver_class(frame)));
 }

@@ -7,6 +7,7 @@
 #include "runtime/base/fatal.h"
 #include "runtime/code/code_memory.h"
 #include "runtime/code/entry_points.h"
+#include "runtime/records/arena.h"
 #include "runtime/threads/monitor_table.h"
 #include "vm/profile/profile.h"
 
@@ -273,7 +274,7 @@ void enter_code(Thread& thread, CodeAddress code, Registers& registers, std::spa
 }
 
 int32_t& stress_countdown() {
-  static int32_t& countdown = *new_record<int32_t>();
+  static int32_t& countdown = *Arena::permanent().make<int32_t>();
   return countdown;
 }
 

@@ -45,12 +45,14 @@ Node& Builder::constant(Type type, Value value) {
 Node& Builder::constant(Object* object) {
   if (object == nullptr) return graph().null();
   if (kMirrorRegion.contains(low_address(object))) {
+    rely_on(class_of_mirror(object));
     Node& mirror = graph().constant(Type::kRef, low_address(object));
     mirror.stamp = Stamp::exactly(*object->klass);
     return mirror;
   }
   auto known = std::ranges::find_if(objects_, [&](const Node* node) { return *node->object == object; });
   if (known != objects_.end()) return **known;
+  rely_on(*object->klass);
   Node& node = graph().new_node(Op::kConstant, Type::kRef);
   node.object = new_handle(compilation.thread, object).slot();
   node.stamp = Stamp::exactly(*object->klass);

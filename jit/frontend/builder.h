@@ -32,6 +32,7 @@ class Builder : public Simplifier {
   Node& constant_in(Object* object, uint32_t offset, Type type);
   // Valid until the next poll. Null unless the node is a constant object.
   static Object* object_of(const Node& node);
+  void rely_on(const Class& klass) { compilation.belongings.rely_on(compilation.thread, klass); }
   Node& address(const void* pointer) { return graph().constant(Type::kLong, reinterpret_cast<int64_t>(pointer)); }
 
   Node& load(Node& base, Access access, Node* index = nullptr);

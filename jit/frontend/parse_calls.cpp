@@ -79,7 +79,8 @@ Node* Parser::call_linker(Method& linker, Arguments arguments) {
   Method* method = known == nullptr ? nullptr : is_basic ? &basic_target(known) : &member_target(known);
   if (method != nullptr && fits(*method, linker, passed)) {
     if (!is_dispatched) return call_known(*method, passed);
-    const auto& target = *new_record<CallTarget>(member_dispatch(known));
+    const auto& target = b_.compilation.belongings.targets.emplace_front(member_dispatch(known));
+    b_.rely_on(target.selector != nullptr ? *target.selector->named : *target.named);
     if (target.binding != Binding::kDirect) return call_virtual(target, passed, false);
   }
   if (is_dispatched) return call_directly(linker, arguments);

@@ -165,7 +165,8 @@ Node* Parser::call_fallback(const DispatchPlan& plan, const CallTarget& target, 
   CallInfo info{plan.fallback == DispatchPlan::kLookup ? CallForm::kLookup : CallForm::kTable, nullptr, &target};
   if (plan.fallback == DispatchPlan::kCache) {
     info.form = CallForm::kCache;
-    info.cache = new_record<InlineCache>(strategy, target, method_, instruction_.bci, b_.compilation.id);
+    info.cache =
+        &b_.compilation.belongings.caches.emplace_front(strategy, target, method_, instruction_.bci, b_.compilation.id);
   }
   count_site(arguments[0], plan.tests.empty() ? Outcome::kUntested : Outcome::kMiss, info.cache);
   return emit_call(info, *target.method, arguments,

@@ -15,6 +15,7 @@ using namespace tunables;
 Node* Parser::call_known(Method& callee, Arguments arguments) {
   b_.method = &method_;
   b_.bci = instruction_.bci;
+  b_.rely_on(*callee.holder);
   if (callee.linker != Linker::kNone) return call_linker(callee, arguments);
   // An intrinsic's guard would repeat a call that has been counted. That of Object's constructor has none.
   bool may_expand = !counting_sites || callee.is_constructor();

@@ -52,8 +52,11 @@ void Parser::record_type(Node& object) {
 
 TypeProfile Parser::type_counts() const {
   TypeProfile counts = profile_.types(instruction_.bci);
-  return counts.rows[0].klass == nullptr && counts.nulls == 0 ? MethodProfile::of(method_).types(instruction_.bci)
-                                                              : counts;
+  if (counts.rows[0].klass == nullptr && counts.nulls == 0) counts = MethodProfile::of(method_).types(instruction_.bci);
+  for (const TypeProfile::Row& row : counts.rows) {
+    if (row.klass != nullptr) b_.rely_on(*row.klass);
+  }
+  return counts;
 }
 
 std::optional<Reason> Parser::class_guess() const {

@@ -63,22 +63,4 @@ void* reserve_anywhere(size_t bytes, const char* purpose);
 // Gives the memory behind the whole pages of `region` back to the system. They then read as zeros.
 void release_pages(Region region);
 
-// Zeroed, 8-aligned memory in kRecordRegion that is never freed. Any thread may call it, at any time.
-void* allocate_record(size_t bytes);
-// False once the region is nearly full. Defining a class asks first and throws OutOfMemoryError, which leaves the rest
-// for the classes that exist.
-bool records_have_room(size_t bytes);
-
-template <typename T, typename... Arguments>
-T* new_record(Arguments&&... arguments) {
-  return new (allocate_record(sizeof(T))) T(std::forward<Arguments>(arguments)...);
-}
-
-template <typename T>
-std::span<T> new_records(size_t count) {
-  T* first = static_cast<T*>(allocate_record(sizeof(T) * count));
-  for (size_t i = 0; i < count; ++i) new (first + i) T;
-  return {first, count};
-}
-
 }  // namespace demi

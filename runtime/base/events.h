@@ -22,7 +22,8 @@ struct Method;
   X(kDeoptimized, "deoptimized", "deopt")  \
   X(kInvalidated, "invalidated", "deopt")  \
   X(kCollected, "collected", "gc")         \
-  X(kClassLoaded, "class-loaded", "class")
+  X(kClassLoaded, "class-loaded", "class") \
+  X(kClassUnloaded, "class-unloaded", "class")
 
 #define DEMI_EVENT_KIND(kind, name, topic) kind,
 enum class EventKind : uint8_t { DEMI_EVENTS(DEMI_EVENT_KIND) };
@@ -40,7 +41,7 @@ struct Event {
   uint32_t compilation = 0;
   // One word for what was chosen: a tier, a call's form ("direct", "vtable", ...), a deoptimization's reason.
   std::string_view choice{};
-  // The classes concerned: tested, cached, loaded, or the one that failed a guard.
+  // The classes concerned: tested, cached, loaded, unloaded, or the one that failed a guard.
   std::vector<const Class*> classes{};
   std::string reason{};
   int64_t duration_ns = 0;

@@ -36,7 +36,4 @@ void* try_reserve_anywhere(size_t bytes);
 // Undoes either.
 void unreserve(void* memory, size_t bytes);
 
-// -XX:MaxMetaspaceSize: records_have_room() is false once this much more has been allocated.
-void limit_further_records(size_t bytes);
-
 }  // namespace demi

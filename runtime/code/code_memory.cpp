@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
-#include <map>
 #include <mutex>
 #include <string>
 
 #include "runtime/base/fatal.h"
 #include "runtime/base/memory_limits.h"
+#include "runtime/base/ranges.h"
 
 namespace demi {
 namespace {
@@ -51,63 +51,44 @@ uint8_t* map_both_views() {
 }
 
 std::mutex lock;
-uintptr_t trampoline_top = kTrampolineCode.begin;
-uintptr_t cache_top = kCacheCode.begin;
-uintptr_t method_top = kMethodCode.begin;
-uintptr_t method_limit = kMethodCode.end;
+size_t method_bytes = kMethodCode.size();
 
-CodeAddress bump(uintptr_t& top, size_t bytes, uintptr_t limit) {
-  return top + bytes > limit ? 0 : std::exchange(top, top + bytes);
+Ranges usable(Region kind) { return Ranges({kind.begin, usable_end(kind)}); }
+
+struct Spaces {
+  Ranges trampolines{{kTrampolineCode.begin, usable_end(kTrampolineAndBridge)}};
+  Ranges caches = usable(kCacheCode);
+  Ranges methods = usable({kMethodCode.begin, kMethodCode.begin + method_bytes});
+};
+
+Spaces& spaces() {
+  static auto* instance = new Spaces;
+  return *instance;
 }
 
-// Address to size, below method_top. No two touch.
-std::map<CodeAddress, size_t>& holes() {
-  static auto* map = new std::map<CodeAddress, size_t>;
-  return *map;
+Ranges& space_of(Region kind) {
+  if (kind.begin == kTrampolineCode.begin) return spaces().trampolines;
+  return kind.begin == kCacheCode.begin ? spaces().caches : spaces().methods;
+}
+
+size_t rounded(Region kind, size_t bytes) {
+  if (kind.begin == kTrampolineCode.begin) return bytes;
+  return align_up(bytes, kind.begin == kCacheCode.begin ? kAtomicPatchBlock : kCodeGranule);
 }
 
 }  // namespace
 
-CodeAddress allocate_trampoline(size_t bytes) {
+CodeAddress allocate_code(Region kind, size_t bytes) {
   std::lock_guard guard(lock);
-  return bump(trampoline_top, bytes, usable_end(kTrampolineAndBridge));
+  return space_of(kind).take(rounded(kind, bytes));
 }
 
-CodeAddress allocate_cache_code(size_t bytes) {
+void free_code(Region kind, CodeAddress address, size_t bytes) {
   std::lock_guard guard(lock);
-  return bump(cache_top, align_up(bytes, kAtomicPatchBlock), usable_end(kCacheCode));
+  space_of(kind).give_back({address, address + rounded(kind, bytes)});
 }
 
-CodeAddress allocate_method_code(size_t bytes) {
-  bytes = align_up(bytes, kCodeGranule);
-  std::lock_guard guard(lock);
-  auto hole = std::find_if(holes().begin(), holes().end(), [&](const auto& each) { return each.second >= bytes; });
-  if (hole != holes().end()) {
-    hole->second -= bytes;
-    CodeAddress address = hole->first + hole->second;
-    if (hole->second == 0) holes().erase(hole);
-    return address;
-  }
-  return bump(method_top, bytes, std::min(method_limit, usable_end(kMethodCode)));
-}
-
-void free_method_code(CodeAddress address, size_t bytes) {
-  std::lock_guard guard(lock);
-  auto hole = holes().emplace(address, align_up(bytes, kCodeGranule)).first;
-  if (hole != holes().begin()) --hole;
-  while (hole->first <= address) {
-    auto next = std::next(hole);
-    if (next == holes().end()) break;
-    if (hole->first + hole->second == next->first) {
-      hole->second += next->second;
-      holes().erase(next);
-    } else {
-      hole = next;
-    }
-  }
-}
-
-void limit_method_code(size_t bytes) { method_limit = kMethodCode.begin + std::min(bytes, kMethodCode.size()); }
+void limit_method_code(size_t bytes) { method_bytes = std::min(bytes, kMethodCode.size()); }
 
 uint8_t* writable_code(CodeAddress address) {
   static uint8_t* const view = map_both_views();

@@ -13,17 +13,16 @@ namespace demi {
 inline constexpr uint32_t kCodeGranule = 64;
 
 // The region starts with the way from compiled code into the interpreter, which the compiler writes. It takes the
-// method in r11. Then come trampolines and inline caches, which are never freed, and compiled methods.
+// method in r11. Then come the three kinds: trampolines, inline caches and compiled methods.
 inline constexpr CodeAddress kInterpreterBridge = kCodeRegion.begin;
 inline constexpr Region kTrampolineCode{kInterpreterBridge + kPageSize, kCodeRegion.begin + 48 * kMiB};
 inline constexpr Region kCacheCode{kTrampolineCode.end, kTrampolineCode.end + 16 * kMiB};
 inline constexpr Region kMethodCode{kCacheCode.end, kCodeRegion.end};
 
-// Zero if there is no room.
-CodeAddress allocate_trampoline(size_t bytes);
-CodeAddress allocate_cache_code(size_t bytes);
-CodeAddress allocate_method_code(size_t bytes);
-void free_method_code(CodeAddress address, size_t bytes);
+// `kind` is one of those three. Zero if there is no room.
+CodeAddress allocate_code(Region kind, size_t bytes);
+void free_code(Region kind, CodeAddress address, size_t bytes);
+// Before any is allocated.
 void limit_method_code(size_t bytes);
 
 uint8_t* writable_code(CodeAddress address);

@@ -1,5 +1,6 @@
 #include "runtime/code/entry_points.h"
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <map>
@@ -9,6 +10,7 @@
 #include "runtime/base/fatal.h"
 #include "runtime/code/code_memory.h"
 #include "runtime/code/compiled_code.h"
+#include "runtime/records/arena.h"
 
 namespace demi {
 
@@ -21,10 +23,14 @@ struct MethodLinks {
 
 namespace {
 
+constexpr size_t kTrampolineBytes = 11;
+
+void free_trampoline(void* address) { free_code(kTrampolineCode, low_address(address), kTrampolineBytes); }
+
 // mov r11d, method; jmp kInterpreterBridge
 CodeAddress make_trampoline(const Method& method) {
-  std::array<uint8_t, 11> bytes{0x41, 0xbb, 0, 0, 0, 0, 0xe9};
-  CodeAddress address = allocate_trampoline(bytes.size());
+  std::array<uint8_t, kTrampolineBytes> bytes{0x41, 0xbb, 0, 0, 0, 0, 0xe9};
+  CodeAddress address = allocate_code(kTrampolineCode, bytes.size());
   // A method's record is over ten times as large as its trampoline, so the records run out first.
   DEMI_CHECK(address != 0);
   uint32_t record = low_address(&method);
@@ -32,6 +38,7 @@ CodeAddress make_trampoline(const Method& method) {
   std::memcpy(&bytes[2], &record, sizeof record);
   std::memcpy(&bytes[7], &distance, sizeof distance);
   write_code(address, bytes);
+  Arena::of(&method).at_free(free_trampoline, at_address<void>(address));
   return address;
 }
 
@@ -42,7 +49,8 @@ std::vector<Class*>& published() {
 
 MethodLinks& links_of(Method& method) {
   // Until a method has links it has never been compiled, so its entry is the trampoline.
-  if (method.links == nullptr) method.links = new MethodLinks{entry_of(method), {}, {}};
+  if (method.links == nullptr)
+    method.links = Arena::of(&method).make<MethodLinks>(MethodLinks{entry_of(method), {}, {}});
   return *method.links;
 }
 
@@ -61,6 +69,36 @@ void update_vtables(Method& method, size_t slot) {
     for (Class* sub = klass.first_subclass; sub != nullptr; sub = sub->next_sibling) pending.push_back(sub);
   }
 }
+
+// A method stays marked as overridden, which only makes hierarchy analysis look further.
+void forget_dying_classes() {
+  std::lock_guard guard(hierarchy_lock());
+  std::unordered_set<Class*> bereft;
+  std::unordered_set<const Method*> selected;
+  std::erase_if(published(), [&](const Class* klass) {
+    if (!is_dying(klass)) return false;
+    if (!is_dying(klass->super)) bereft.insert(klass->super);
+    for (const Method* method : klass->interface_methods) {
+      if (method != nullptr && !is_dying(method)) selected.insert(method);
+    }
+    return true;
+  });
+  for (Class* super : bereft) {
+    for (Class** link = &super->first_subclass; *link != nullptr;) {
+      if (is_dying(*link)) {
+        *link = (*link)->next_sibling;
+      } else {
+        link = &(*link)->next_sibling;
+      }
+    }
+  }
+  for (const Method* method : selected) std::erase_if(method->links->interface_slots, is_dying);
+  if (std::erase_if(overflows(), [](const auto& entry) { return is_dying(entry.second); }) != 0) {
+    std::ranges::replace_if(recent_overflows(), is_dying, nullptr);
+  }
+}
+
+const UnloadHook kHook(forget_dying_classes);
 
 }  // namespace
 
@@ -113,7 +151,7 @@ void link_call(CodeAddress displacement, Method& callee) {
 void unlink_call(CodeAddress displacement, Method& callee) { links_of(callee).displacements.erase(displacement); }
 
 std::span<Low<const Overflow>> recent_overflows() {
-  static const auto table = new_records<Low<const Overflow>>(size_t{1} << kOverflowBits);
+  static const auto table = Arena::permanent().make_array<Low<const Overflow>>(size_t{1} << kOverflowBits);
   return table;
 }
 
@@ -145,7 +183,7 @@ void add_to_interface_table(Class& receiver, Selector& selector, Method& selecte
   }
   entry_of(selected);
   const Overflow*& overflow = overflows()[{&receiver, &selector}];
-  if (overflow == nullptr) overflow = new_record<Overflow>(Overflow{&receiver, &selector, &selected});
+  if (overflow == nullptr) overflow = Arena::of(&receiver).make<Overflow>(Overflow{&receiver, &selector, &selected});
 }
 
 }  // namespace demi

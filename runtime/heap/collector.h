@@ -16,16 +16,20 @@ class Tracer : public RootVisitor {
   virtual bool survives(Ref& slot) = 0;
 
  protected:
+  using RootVisitor::RootVisitor;
   ~Tracer() = default;
 };
 
 // roots.cpp: everything but the mirrors.
 void visit_strong_roots(RootVisitor& visitor);
+void visit_root_sources(RootVisitor& visitor);
 void visit_weak_globals(RootVisitor& visitor);
 void clear_dead_weak_globals(Tracer& tracer);
 
-// mirrors.cpp: the fields and statics of all mirrors or, for a young pass, of those on dirty cards.
+// immovables.cpp: the fields and statics of all mirrors or, for a young pass, of those on dirty cards.
 void visit_mirrors(RootVisitor& visitor);
+// Those of one arena, and its globals.
+void visit_arena(const Arena& arena, RootVisitor& visitor);
 
 // references.cpp
 inline Ref& referent_of(Object* reference) { return reference->at<Ref>(reference_layout.referent); }
@@ -45,8 +49,8 @@ void visit_pending_references(RootVisitor& visitor);
 // survivors.
 Region scavenge(OldSpace& old, Region survivors, size_t survivor_capacity);
 
-// compactor.cpp: slides the live objects of the old space together. The young spaces are empty. Returns whether a soft
-// reference may have kept anything alive.
+// compactor.cpp: unloads the arenas that are dead, and slides the live objects of the old space together. The young
+// spaces are empty. Returns whether a soft reference may have kept anything alive.
 bool compact(OldSpace& old, bool clears_soft);
 
 // heap_check.cpp: ends the process unless every reference leads to an object, and is on a dirty card if it needs to be.

@@ -6,6 +6,7 @@
 
 #include "runtime/base/memory_limits.h"
 #include "runtime/heap/collector.h"
+#include "runtime/heap/immovables.h"
 
 namespace demi {
 namespace {
@@ -90,28 +91,61 @@ class LiveMap {
   uint32_t* destinations_;
 };
 
+// Tells those that hold slots weakly which of them have died.
+class Clearer final : public RootVisitor {
+ public:
+  explicit Clearer(Tracer& marks) : RootVisitor(kAll), marks_(marks) {}
+
+  void visit(Ref& slot) override {
+    if (!marks_.survives(slot)) slot = nullptr;
+  }
+
+ private:
+  Tracer& marks_;
+};
+
 class Marker final : public Tracer {
  public:
   // A slot is followed at most once, and takes as much room in the stack as in the heap.
   Marker(LiveMap& live, size_t heap_bytes, bool clears_soft)
-      : live_(live), clears_soft_(clears_soft), memory_(heap_bytes) {}
+      : Tracer(kMarking), live_(live), clears_soft_(clears_soft), memory_(heap_bytes) {}
 
   bool run() {
-    visit_mirrors(*this);
+    Arena::unmark_all();
+    reached_.push_back(&Arena::permanent());
     visit_strong_roots(*this);
     process_references(references_, *this);
+    Clearer clearer(*this);
+    visit_root_sources(clearer);
     return has_kept_soft_;
   }
 
-  bool is_young_only() const override { return false; }
-  bool survives(Ref& slot) override { return slot.bits() < kOldBegin || live_.is_marked(slot.bits()); }
+  bool survives(Ref& slot) override {
+    if (slot.bits() >= kOldBegin) return live_.is_marked(slot.bits());
+    return slot == nullptr || !is_dying(record_of<void>(slot));
+  }
 
   void visit(Ref& root) override {
+    trace(root);
+    if (std::exchange(is_in_arena_, true)) return;
+    while (!reached_.empty()) {
+      const Arena& arena = *reached_.back();
+      reached_.pop_back();
+      visit_arena(arena, *this);
+    }
+    is_in_arena_ = false;
+  }
+
+ private:
+  void trace(Ref& root) {
     WorkStack<Object> work(memory_.as<void>());
     auto push = [&](Ref& slot) {
-      if (survives(slot)) return;
-      __builtin_prefetch(slot.get());
-      work.push(slot);
+      if (slot.bits() < kOldBegin) {
+        if (slot != nullptr) reach(record_of<void>(slot));
+      } else if (!live_.is_marked(slot.bits())) {
+        __builtin_prefetch(slot.get());
+        work.push(slot);
+      }
     };
     push(root);
     while (!work.is_empty()) {
@@ -119,12 +153,17 @@ class Marker final : public Tracer {
       if (live_.is_marked(low_address(object))) continue;
       const Class& klass = *object->klass;
       live_.mark(low_address(object), size_of(object, klass));
+      if (klass.is_collectable) reach(&klass);
       for_each_reference(object, klass, push);
       if (klass.reference_kind != ReferenceKind::kNone && !is_set_aside(object)) push(referent_of(object));
     }
   }
 
- private:
+  [[gnu::noinline]] void reach(const void* record) {
+    Arena& arena = Arena::of(record);
+    if (!std::exchange(arena.is_marked, true)) reached_.push_back(&arena);
+  }
+
   // Whether a Reference's referent is left to process_references().
   [[gnu::noinline]] bool is_set_aside(Object* reference) {
     if (survives(referent_of(reference))) return false;
@@ -142,11 +181,15 @@ class Marker final : public Tracer {
   bool has_kept_soft_ = false;
   Scratch memory_;
   std::vector<Object*> references_;
+  // Marked, but not yet visited.
+  std::vector<const Arena*> reached_;
+  bool is_in_arena_ = false;
 };
 
 class Mover final : public RootVisitor {
  public:
-  Mover(OldSpace& old, const LiveMap& live) : old_(old), live_(live), first_hole_(live.find(kOldBegin, false)) {}
+  Mover(OldSpace& old, const LiveMap& live)
+      : RootVisitor(kAll), old_(old), live_(live), first_hole_(live.find(kOldBegin, false)) {}
 
   void run() {
     uintptr_t end = old_.objects().end;
@@ -162,7 +205,6 @@ class Mover final : public RootVisitor {
     }
   }
 
-  bool is_young_only() const override { return false; }
   void visit(Ref& slot) override {
     if (slot.bits() >= first_hole_) slot = at_address<Object>(live_.destination(slot.bits()));
   }
@@ -195,6 +237,7 @@ bool compact(OldSpace& old, bool clears_soft) {
   Region before = old.objects();
   LiveMap live(before);
   bool has_kept_soft = Marker(live, before.size(), clears_soft).run();
+  Arena::free_unmarked();
   live.plan_moves();
   Mover(old, live).run();
   // No object is young.

@@ -18,7 +18,9 @@
 #include "runtime/base/memory_limits.h"
 #include "runtime/heap/collector.h"
 #include "runtime/heap/sizing.h"
+#include "runtime/records/arena.h"
 #include "runtime/threads/details.h"
+#include "runtime/threads/handles.h"
 #include "runtime/threads/pieces.h"
 #include "runtime/threads/safepoint.h"
 
@@ -123,6 +125,7 @@ bool collect_old(bool clears_soft, size_t wanted_bytes) {
   bool has_kept_soft = compact(old, clears_soft);
   if (stress_interval != 0) poison({old.objects().end, old_end});
   sizing.resize_old(old.used() + wanted_bytes);
+  sizing.resize_records(Arena::usage().collectable_bytes, old.used());
   uintptr_t needed_end = kOldBegin + align_up(std::max(sizing.old_limit(), old.used()), kHugePageSize);
   release_pages({needed_end, old_untouched});
   old_untouched = std::min(old_untouched, needed_end);
@@ -285,7 +288,7 @@ uintptr_t zero(Region stale) {
 // To the collector, an object of this class is an array of longs: it is moved, and never looked into.
 Class& unfinished_class() {
   static Class& klass = []() -> Class& {
-    Class& made = *new_record<Class>();
+    Class& made = *Arena::permanent().make<Class>();
     made.element_type = Type::kLong;
     made.supers[made.super_index] = low_address(&made);
     return made;
@@ -349,6 +352,8 @@ void initialize_heap(const HeapOptions& options) {
 }
 
 Object* allocate_slowly(Thread& thread, Class& klass, size_t bytes, int32_t array_length) {
+  HandleScope scope(thread);
+  if (klass.is_collectable) scope.keep(klass.mirror);
   if (stress_interval != 0 && ++stress_allocations % stress_interval == 0) collect_under_stress(thread);
   Region stale = take(thread, bytes);
   if (stale.begin == 0) stale = take_after_collection(thread, bytes);
@@ -381,6 +386,16 @@ void collect_all(Thread& thread) {
   is_collection_requested = false;
   if (stress_interval != 0) check_heap(old, survivors);
   open_eden(0);
+}
+
+bool collect_for_records(Thread& thread, size_t bytes) {
+  auto is_due = [&] { return Arena::usage().collectable_bytes > sizing.record_limit() || !records_have_room(bytes); };
+  if (!is_due()) return true;
+  MovableWorld stopped(thread, deadline_after(kPatienceMillis, kNanosPerMilli));
+  if (!stopped || !is_due()) return records_have_room(bytes);
+  if (collect(Depth::kFull) && !records_have_room(bytes)) collect(Depth::kFullClearingSoft);
+  open_eden(0);
+  return records_have_room(bytes);
 }
 
 HeapUsage heap_usage() {

@@ -48,15 +48,14 @@ Object* allocate_from_reserve(Class& klass, size_t bytes, int32_t array_length);
 // that was left for the handler of the error.
 void spend_eden(Thread& thread);
 
-// Sets mirrored.mirror to a zeroed object of `bytes` in kMirrorRegion, and returns it; null if the region is full. It
-// never collects. `class_class` is java.lang.Class, and mirrored.static_reference_offsets is already set.
-Object* allocate_mirror(Class& class_class, Class& mirrored, size_t bytes);
-
 // Dirties the cards of slots that were written in bulk.
 void dirty_cards(const void* first_slot, size_t bytes);
 
 // A collection of the whole heap, as System.gc() asks. It is skipped if a critical section does not end soon.
 void collect_all(Thread& thread);
+// Before a class is defined: unloads what is dead if the records have grown much, or leave no room for `bytes` more.
+// Returns whether there is room.
+bool collect_for_records(Thread& thread, size_t bytes);
 
 struct LastCollection {
   // Since the process started.

@@ -13,7 +13,7 @@ constexpr uint32_t kPoison = 0x00badbad;
 
 class Checker final : public RootVisitor {
  public:
-  Checker(Region old, Region survivors) : old_(old), survivors_(survivors) {}
+  Checker(Region old, Region survivors) : RootVisitor(kAll), old_(old), survivors_(survivors) {}
 
   void run() {
     visit_mirrors(*this);
@@ -22,7 +22,6 @@ class Checker final : public RootVisitor {
     for (Region space : {old_, survivors_}) for_each_object(space, [&](Object* object) { check_fields(object); });
   }
 
-  bool is_young_only() const override { return false; }
   void visit(Ref& slot) override {
     if (slot != nullptr && !is_object(slot)) fail("a root or a static field", slot, "is no object");
   }

@@ -7,16 +7,20 @@
 #include "runtime/base/immortal.h"
 #include "runtime/frames/stack_walker.h"
 #include "runtime/heap/collector.h"
+#include "runtime/records/arena.h"
 #include "runtime/threads/details.h"
 #include "runtime/threads/safepoint.h"
 
 namespace demi {
 namespace {
 
+// An owned global is strong, except that marking finds it through its arena.
+enum class Hold : uint8_t { kStrong, kOwned, kWeak };
+
 // The slot comes first, so its address is the global's.
 struct Global {
   Ref slot;
-  bool is_weak;
+  Hold hold;
 };
 constexpr size_t kGlobalsPerBlock = 512;
 
@@ -26,25 +30,25 @@ Immortal<std::vector<RootSource>> sources;
 Immortal<std::vector<std::span<Global>>> global_blocks;
 Immortal<std::vector<Global*>> unused_globals;
 
-Ref* take_global(Object* object, bool is_weak) {
+Ref* take_global(Object* object, Hold hold) {
   std::lock_guard guard(roots_lock);
   if (unused_globals->empty()) {
-    global_blocks->push_back(new_records<Global>(kGlobalsPerBlock));
+    global_blocks->push_back(Arena::permanent().make_array<Global>(kGlobalsPerBlock));
     for (Global& global : global_blocks->back()) unused_globals->push_back(&(global = {}));
   }
   Global* global = unused_globals->back();
   unused_globals->pop_back();
-  *global = {object, is_weak};
+  *global = {object, hold};
   return &global->slot;
 }
 
 template <typename Visit>
-void for_each_global(bool is_weak, const RootVisitor& pass, Visit visit) {
+void for_each_global(Hold first, Hold last, const RootVisitor& visitor, Visit visit) {
   std::lock_guard guard(roots_lock);
-  Region wanted = pass.is_young_only() ? kYoungRegion : Region{kMirrorRegion.begin, kHeapRegion.end};
+  Region wanted = visitor.pass == RootVisitor::kYoung ? kYoungRegion : Region{kMirrorRegion.begin, kHeapRegion.end};
   for (std::span<Global> block : *global_blocks) {
     for (Global& global : block) {
-      if (wanted.contains(global.slot.bits()) && global.is_weak == is_weak) visit(global.slot);
+      if (wanted.contains(global.slot.bits()) && global.hold >= first && global.hold <= last) visit(global.slot);
     }
   }
 }
@@ -63,8 +67,17 @@ void add_root_source(RootSource source) {
   sources->push_back(source);
 }
 
-Ref* new_global(Object* object) { return take_global(object, false); }
-Ref* new_weak_global(Object* object) { return take_global(object, true); }
+Ref* new_global(Object* object) { return take_global(object, Hold::kStrong); }
+
+Ref* new_global(Object* object, Arena& owner) {
+  if (!owner.is_collectable()) return new_global(object);
+  Ref* slot = take_global(object, Hold::kOwned);
+  owner.at_free([](void* own) { release_global(static_cast<Ref*>(own)); }, slot);
+  std::lock_guard guard(roots_lock);
+  return owner.globals.emplace_back(slot);
+}
+
+Ref* new_weak_global(Object* object) { return take_global(object, Hold::kWeak); }
 
 void release_global(Ref* slot) {
   std::lock_guard guard(roots_lock);
@@ -76,9 +89,14 @@ bool is_young(const Object* object) { return kYoungRegion.contains(low_address(o
 
 void visit_strong_roots(RootVisitor& visitor) {
   for (Thread* thread : all_threads()) visit_thread(*thread, visitor);
-  for_each_global(false, visitor, [&](Ref& slot) { visitor.visit(slot); });
+  Hold last = visitor.pass == RootVisitor::kMarking ? Hold::kStrong : Hold::kOwned;
+  for_each_global(Hold::kStrong, last, visitor, [&](Ref& slot) { visitor.visit(slot); });
   visit_monitors(visitor);
   visit_pending_references(visitor);
+  visit_root_sources(visitor);
+}
+
+void visit_root_sources(RootVisitor& visitor) {
   std::unique_lock guard(roots_lock);
   std::vector<RootSource> copy = *sources;
   guard.unlock();
@@ -86,11 +104,11 @@ void visit_strong_roots(RootVisitor& visitor) {
 }
 
 void visit_weak_globals(RootVisitor& visitor) {
-  for_each_global(true, visitor, [&](Ref& slot) { visitor.visit(slot); });
+  for_each_global(Hold::kWeak, Hold::kWeak, visitor, [&](Ref& slot) { visitor.visit(slot); });
 }
 
 void clear_dead_weak_globals(Tracer& tracer) {
-  for_each_global(true, tracer, [&](Ref& slot) {
+  for_each_global(Hold::kWeak, Hold::kWeak, tracer, [&](Ref& slot) {
     if (!tracer.survives(slot)) slot = nullptr;
   });
 }

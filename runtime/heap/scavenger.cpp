@@ -17,7 +17,12 @@ uint32_t& class_word(Object* object) { return object->at<uint32_t>(0); }
 class Scavenger final : public Tracer {
  public:
   Scavenger(OldSpace& old, Region condemned, Region to_space)
-      : old_(old), condemned_(condemned), to_space_(to_space), to_top_(to_space.begin), work_(work_memory()) {}
+      : Tracer(kYoung),
+        old_(old),
+        condemned_(condemned),
+        to_space_(to_space),
+        to_top_(to_space.begin),
+        work_(work_memory()) {}
 
   Region run() {
     for_each_dirty_card(old_.objects(), [&](Region card) { scan_card(card); });
@@ -26,8 +31,6 @@ class Scavenger final : public Tracer {
     process_references(references_, *this);
     return {to_space_.begin, to_top_};
   }
-
-  bool is_young_only() const override { return true; }
 
   void visit(Ref& slot) override {
     if (!is_condemned(slot)) return;

@@ -7,6 +7,7 @@
 namespace demi {
 namespace {
 
+constexpr size_t kLeastRecordGrowth = 16 * kMiB;
 constexpr size_t kSmallestEden = 4 * kMiB;
 // Collections may take one part in this many of the time.
 constexpr int64_t kFairShare = 50;
@@ -23,6 +24,7 @@ constexpr size_t kLeastOldGrowth = 16 * kMiB;
 Sizing::Sizing(size_t max_bytes, size_t initial_bytes)
     : max_bytes_(max_bytes), initial_bytes_(initial_bytes), eden_bytes_(std::min(kSmallestEden, largest_eden())) {
   resize_old(0);
+  resize_records(0, 0);
 }
 
 size_t Sizing::largest_eden() const { return std::min(kLargestEden, align_up(max_bytes_ / 4, kPageSize)); }
@@ -49,6 +51,11 @@ void Sizing::resize_old(size_t live_bytes) {
   // A quarter of what is free stays for eden.
   size_t free_bytes = max_bytes_ - std::min(live_bytes, max_bytes_);
   old_limit_ = std::min(wanted, max_bytes_ - free_bytes / 4);
+}
+
+// A full collection takes time in proportion to both, so the growth that pays for it is too.
+void Sizing::resize_records(size_t live_record_bytes, size_t live_heap_bytes) {
+  record_limit_ = live_record_bytes + std::max({kLeastRecordGrowth, live_record_bytes, live_heap_bytes / 2});
 }
 
 }  // namespace demi

@@ -16,6 +16,8 @@ class Sizing {
   size_t survivor_bytes() const;
   // A full collection is due when the old space outgrows this.
   size_t old_limit() const { return old_limit_; }
+  // And when the records that could be unloaded outgrow this.
+  size_t record_limit() const { return record_limit_; }
   // With less than this free, the program would do little but collect, and is better told that it is out of memory.
   size_t least_free_bytes() const;
   // The part of that which eden never gets.
@@ -26,6 +28,7 @@ class Sizing {
   void resize_eden(int64_t pause_ns, int64_t running_ns, double dead_share);
   // After a full collection.
   void resize_old(size_t live_bytes);
+  void resize_records(size_t live_record_bytes, size_t live_heap_bytes);
 
  private:
   size_t largest_eden() const;
@@ -34,6 +37,7 @@ class Sizing {
   size_t initial_bytes_ = 0;
   size_t eden_bytes_ = 0;
   size_t old_limit_ = 0;
+  size_t record_limit_ = 0;
   // The time that a larger eden might have saved.
   int64_t regret_ns_ = 0;
   int cheap_collections_ = 0;

@@ -1,6 +1,8 @@
 // Reads attributes, and the parts of Code that follow the bytecode.
 #include "runtime/records/attributes.h"
 
+#include "runtime/records/arena.h"
+
 namespace demi {
 namespace {
 
@@ -27,7 +29,7 @@ const uint8_t* after_handlers(const Method& method) {
 // The entries vary in length, so finding one by its number takes an index.
 const uint8_t** index_bootstrap_methods(const Class& klass) {
   const uint8_t* table = find_attribute(klass, "BootstrapMethods").data();
-  std::span<const uint8_t*> starts = new_records<const uint8_t*>(read_u2(table));
+  std::span<const uint8_t*> starts = Arena::of(&klass).make_array<const uint8_t*>(read_u2(table));
   const uint8_t* next = table + 2;
   for (const uint8_t*& start : starts) {
     start = next;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "runtime/records/arena.h"
 #include "runtime/records/names.h"
 #include "runtime/records/unicode.h"
 
@@ -23,7 +24,7 @@ size_t index_mask(size_t members) { return std::bit_ceil(2 * members) - 1; }
 template <typename T>
 uint16_t* build_index(std::span<T> members) {
   size_t mask = index_mask(members.size());
-  auto* index = static_cast<uint16_t*>(allocate_record((mask + 1) * sizeof(uint16_t)));
+  auto* index = Arena::of(members.data()).template make_array<uint16_t>(mask + 1).data();
   uint16_t position = 0;
   for (const T& member : members) {
     size_t slot = hash_of(member.name, member.descriptor);

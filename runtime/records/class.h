@@ -1,5 +1,5 @@
-// The record of a loaded class. Records lie in kRecordRegion and are never freed; their names are modified UTF-8, and
-// point into class file bytes that are never freed either.
+// The record of a loaded class. Its names are modified UTF-8, and point into the class file's bytes, which lie in the
+// same arena or in the JDK's image.
 #pragma once
 
 #include <array>
@@ -62,6 +62,8 @@ struct Class {
   // kRef, except for the classes of the primitive types and void.
   Type type = Type::kRef;
   ReferenceKind reference_kind = ReferenceKind::kNone;
+  // Whether its arena is.
+  bool is_collectable = false;
   bool has_finalizer = false;
   bool is_hidden = false;
   // Part of the JDK, or made by it for reflection: it is not verified, and its accesses are not checked.

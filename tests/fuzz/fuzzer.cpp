@@ -4,6 +4,7 @@
 
 #include "runtime/base/address_space.h"
 #include "runtime/base/fatal.h"
+#include "runtime/records/arena.h"
 #include "tests/fuzz/targets.h"
 
 namespace {

@@ -126,10 +126,10 @@ TEST_F(Allocated, TheCheckerFindsAResultInTheWrongRegister) {
 
 TEST(CodeMemory, NeighbouringHolesJoin) {
   std::array<CodeAddress, 4> pieces{};
-  for (CodeAddress& piece : pieces) piece = allocate_method_code(2 * kCodeGranule);
-  for (int index : {0, 2, 1}) free_method_code(pieces.at(index), 2 * kCodeGranule);
-  EXPECT_EQ(allocate_method_code(6 * kCodeGranule), pieces[0]);
-  EXPECT_GT(allocate_method_code(1), pieces[3]);
+  for (CodeAddress& piece : pieces) piece = allocate_code(kMethodCode, 2 * kCodeGranule);
+  for (int index : {0, 2, 1}) free_code(kMethodCode, pieces.at(index), 2 * kCodeGranule);
+  EXPECT_EQ(allocate_code(kMethodCode, 6 * kCodeGranule), pieces[0]);
+  EXPECT_GT(allocate_code(kMethodCode, 1), pieces[3]);
 }
 
 }  // namespace

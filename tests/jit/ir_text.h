@@ -14,11 +14,12 @@
 
 #include "jit/ir/graph.h"
 #include "runtime/heap/object.h"
+#include "runtime/records/arena.h"
 
 namespace demi::jit::test {
 
 inline Class& make_class(std::string_view name, Class* super) {
-  Class& klass = *new_record<Class>();
+  Class& klass = *Arena::permanent().make<Class>();
   klass.name = name;
   klass.super = super;
   klass.super_index = super == nullptr ? 0 : 1;
@@ -34,7 +35,7 @@ inline Class* class_named(std::string_view name) {
   if (point.fields.empty()) {
     ints.element_type = Type::kInt;
     point.instance_size = 24;
-    point.fields = new_records<Field>(4);
+    point.fields = Arena::permanent().make_array<Field>(4);
     constexpr std::array<std::string_view, 8> kFields{"x", "I", "y", "I", "tag", "B", "next", "L"};
     for (uint32_t i = 0; i < point.fields.size(); ++i) {
       point.fields[i] = {{&point, kFields.at(size_t{2} * i), kFields.at(size_t{2} * i + 1)}, kHeaderSize + 4 * i};

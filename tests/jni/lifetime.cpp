@@ -31,6 +31,11 @@ JNIEXPORT jint JNI_OnLoad(JavaVM* vm, void* /*reserved*/) {
   return JNI_VERSION_10;
 }
 
+JNIEXPORT void JNI_OnUnload(JavaVM* /*vm*/, void* /*reserved*/) {
+  std::puts("JNI_OnUnload");
+  std::fflush(stdout);
+}
+
 JNIEXPORT void Java_Main_writeAtExit(JNIEnv* /*env*/, jclass /*main*/) {
   is_in_use = true;
   std::puts("buffered");
@@ -76,7 +81,7 @@ JNIEXPORT jboolean Java_Main_runAttached(JNIEnv* caller, jclass /*main*/, jobjec
 // Sets the first element, waits until another thread has set the second, and then sets the third.
 JNIEXPORT void Java_Main_waitInCriticalSection(JNIEnv* env, jclass /*main*/, jintArray array) {
   auto* elements = static_cast<jint*>(env->GetPrimitiveArrayCritical(array, nullptr));
-  std::atomic_ref(elements[0]) = 1;
+  std::atomic_ref(elements[0]).store(1);
   while (std::atomic_ref(elements[1]) == 0) usleep(1000);
   elements[2] = 3;
   env->ReleasePrimitiveArrayCritical(array, elements, 0);

@@ -56,6 +56,35 @@ TEST(Exit, RunsNativeHandlersAfterJavaCodeHasStopped) {
   }
 }
 
+TEST(NativeLibrary, GoesWithItsLoaderAndCanThenBeLoadedByAnother) {
+  Outcome outcome = run_main(R"(
+    public class Main {
+      public static class User { static { System.loadLibrary("lifetime"); } }
+
+      static class Loader extends ClassLoader {
+        Loader(byte[] bytes) throws Exception {
+          Class.forName(defineClass(null, bytes, 0, bytes.length).getName(), true, this);
+          System.out.println("loaded");
+        }
+      }
+
+      public static void main(String[] args) throws Exception {
+        byte[] bytes = Main.class.getResourceAsStream("Main$User.class").readAllBytes();
+        new Loader(bytes);
+        for (;; System.gc()) {
+          try {
+            new Loader(bytes);
+            return;
+          } catch (UnsatisfiedLinkError stillLoaded) {
+            Thread.sleep(5);
+          }
+        }
+      }
+    })",
+                             {"-Djava.library.path=" + built("tests")});
+  EXPECT_EQ(outcome.out, "loaded\nJNI_OnUnload\nloaded\n") << outcome.err;
+}
+
 TEST(InheritedMask, LetsNullChecksAndTerminationWork) {
   Outcome outcome = run_body(R"(
     System.out.println(nullsCaught());

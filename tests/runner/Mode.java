@@ -11,8 +11,8 @@ record Mode(String settings, Set<String> groups) {
     static final String VERIFIED = "DEMI_VERIFY_JIT=1 " + EAGER;
     static final String BASELINE = "DEMI_BASELINE_CPU=1 ";
     private static final Set<String> ALL_GROUPS = Set.of();
-    private static final Set<String> LANGUAGE = Set.of("seeds", "startup", "core", "dispatch", "jit", "reported");
-    private static final Set<String> CALLS = Set.of("seeds", "dispatch", "jit");
+    private static final Set<String> LANGUAGE = Set.of("seeds", "startup", "core", "dispatch", "jit", "reported", "unloading");
+    private static final Set<String> CALLS = Set.of("seeds", "dispatch", "jit", "unloading");
     private static final Set<String> SMALL = Set.of("seeds", "startup", "dispatch");
 
     /** For the debug build, which is slow and always verifies. The other modes mostly vary generated code. */

@@ -2,6 +2,7 @@
 #include <random>
 #include <vector>
 
+#include "runtime/heap/immovables.h"
 #include "runtime/heap/roots.h"
 #include "runtime/heap/sizing.h"
 #include "runtime/threads/monitors.h"

@@ -9,6 +9,7 @@
 
 #include "runtime/heap/heap.h"
 #include "runtime/heap/references.h"
+#include "runtime/records/arena.h"
 #include "runtime/threads/handles.h"
 #include "runtime/threads/lifecycle.h"
 #include "runtime/threads/safepoint.h"
@@ -27,7 +28,7 @@ inline constexpr uint32_t kNumber = 20;
 inline constexpr std::array<uint32_t, 2> kReferenceOffsets{kLeft, kRight};
 
 inline Class& make_class(Type element, ReferenceKind kind = ReferenceKind::kNone) {
-  Class& klass = *new_record<Class>();
+  Class& klass = *Arena::permanent().make<Class>();
   klass.supers[0] = low_address(&klass);
   klass.element_type = element;
   klass.reference_kind = kind;

@@ -5,6 +5,7 @@
 
 #include "jit/jit.h"
 #include "runtime/base/memory_limits.h"
+#include "runtime/records/arena.h"
 #include "runtime/threads/lifecycle.h"
 #include "tools/launcher/command_line.h"
 #include "tools/launcher/fault_report.h"

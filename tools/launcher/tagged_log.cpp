@@ -64,6 +64,8 @@ constexpr Topic kTopics[] = {
      }},
     {EventKind::kClassLoaded, "class,load",
      [](const Event& event) { return event.classes.front()->java_name() + " source: " + event.reason; }},
+    {EventKind::kClassUnloaded, "class,unload",
+     [](const Event& event) { return "unloading class " + event.classes.front()->java_name(); }},
     {EventKind::kCompiled, "jit,compilation",
      [](const Event& event) {
        return concat({std::to_string(event.compilation), " ", event.choice, " ", event.method->java_name()});

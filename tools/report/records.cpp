@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "jit/jit.h"
+#include "runtime/heap/immovables.h"
 #include "runtime/records/constant_pool.h"
 #include "runtime/records/names.h"
 #include "runtime/records/unicode.h"
@@ -34,23 +35,55 @@ Site site_of(const SiteCounts& counts) {
   site.calls = counts.calls;
   site.hits = counts.hits;
   site.misses = counts.misses;
-  for (const auto& [klass, count] : counts.receivers) site.receivers.push_back({klass->java_name(), count});
-  std::ranges::stable_sort(site.receivers, std::greater(), &Receiver::count);
+  for (const auto& [klass, name, count] : counts.receivers) site.receivers.push_back({name, count});
   return site;
 }
 
-// Calls `visit(Method&, const Instruction&)` for each instruction of a loaded class that `where` names.
+auto key(const Place& place) { return std::tie(place.klass, place.method, place.descriptor, place.bci); }
+
+// A report names classes, so the sites and the receivers of namesakes count together.
+struct Tally {
+  void add(const SiteCounts& counts) {
+    if (counts.calls == 0) return;
+    Site more = site_of(counts);
+    auto [place, is_new] = sites.try_emplace(key(more), more);
+    Site& site = place->second;
+    std::map<std::string, uint64_t> receivers;
+    for (const Receiver& each : more.receivers) receivers[each.klass] += each.count;
+    if (!is_new) {
+      site.calls += more.calls;
+      site.hits += more.hits;
+      site.misses += more.misses;
+      for (const Receiver& each : site.receivers) receivers[each.klass] += each.count;
+    }
+    site.receivers.clear();
+    for (const auto& [name, count] : receivers) site.receivers.push_back({name, count});
+    std::ranges::stable_sort(site.receivers, std::greater(), &Receiver::count);
+  }
+
+  std::map<std::tuple<std::string, std::string, std::string, int>, Site> sites;
+};
+
+Tally& tally() {
+  static auto* instance = new Tally;
+  return *instance;
+}
+
+// Calls `visit(Method&, const Instruction&)` for each instruction of the class that `where` names.
 template <typename Visit>
-void for_each_instruction_at(const std::string& where, Visit visit) {
-  for (Class* klass : loaded_classes()) {
-    bool is_in_file = where.starts_with(to_utf8(klass->source_file) + ":");
-    for (Method& method : klass->methods) {
-      if (!is_in_file && !where.ends_with(to_utf8(method.name))) continue;
-      for (const Instruction& instruction : Instructions(method.bytecode)) {
-        if (names_place(where, place_of(method, instruction.bci))) visit(method, instruction);
-      }
+void for_each_instruction_at(const std::string& where, const Class& klass, Visit visit) {
+  bool is_in_file = where.starts_with(to_utf8(klass.source_file) + ":");
+  for (Method& method : klass.methods) {
+    if (!is_in_file && !where.ends_with(to_utf8(method.name))) continue;
+    for (const Instruction& instruction : Instructions(method.bytecode)) {
+      if (names_place(where, place_of(method, instruction.bci))) visit(method, instruction);
     }
   }
+}
+
+template <typename Visit>
+void for_each_instruction_at(const std::string& where, Visit visit) {
+  for (const Class* klass : loaded_classes()) for_each_instruction_at(where, *klass, visit);
 }
 
 // Those of the methods there that have run, compiled now if they never got hot.
@@ -61,6 +94,7 @@ std::set<const Method*> compile_methods_at(Thread& thread, const std::string& wh
   std::erase_if(methods, [](Method* method) { return method->profile == nullptr && method->compiled == nullptr; });
   if (methods.empty()) throw std::runtime_error(where + " never ran, so there is no profile to compile it from");
 
+  for (const Method* method : methods) keep_loaded(*method->holder, Arena::permanent());
   std::vector<jit::CodeListing> listings = jit::inspect_code();
   for (Method* method : methods) {
     if (std::ranges::count(listings, method, &jit::CodeListing::method) == 0 && !jit::compile_now(thread, *method)) {
@@ -111,12 +145,29 @@ Decision decision_of(const Event& event) {
   return decision;
 }
 
+void keep_sites_of_unloaded_classes() {
+  before_site_is_lost = [](const SiteCounts& counts) { tally().add(counts); };
+}
+
+void keep_classes_at(std::vector<std::string> places) {
+  static auto& wanted = *new std::vector(std::move(places));
+  if (wanted.empty()) return;
+  subscribe(EventKind::kClassLoaded, [](const Event& event) {
+    const Class& klass = *event.classes.front();
+    if (!klass.is_collectable) return;
+    std::erase_if(wanted, [&](const std::string& where) {
+      bool is_there = false;
+      for_each_instruction_at(where, klass, [&](Method&, const Instruction&) { is_there = true; });
+      if (is_there) keep_loaded(klass, Arena::permanent());
+      return is_there;
+    });
+  });
+}
+
 std::vector<Site> counted_sites(const std::vector<Decision>& events) {
   std::vector<Site> sites;
-  for (const SiteCounts& counts : all_site_counts()) {
-    if (counts.calls > 0) sites.push_back(site_of(counts));
-  }
-  auto key = [](const Place& place) { return std::tie(place.klass, place.method, place.descriptor, place.bci); };
+  for (const SiteCounts& counts : all_site_counts()) tally().add(counts);
+  for (const auto& [place, site] : tally().sites) sites.push_back(site);
   std::ranges::sort(
       sites, [&](const Site& a, const Site& b) { return a.calls != b.calls ? a.calls > b.calls : key(a) < key(b); });
 

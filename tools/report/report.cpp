@@ -50,10 +50,12 @@ void write_report(Thread& thread) {
   host::write_file(recording->options.file, to_text(report));
 }
 
+std::string place_of(const jit::SiteStrategy& site) { return site.file + ":" + std::to_string(site.line); }
+
 void finish(Thread& thread, int /*status*/) try {
   // Classes load on demand, so only now is it known that a site does not exist.
   for (const jit::SiteStrategy& site : recording->chosen_sites) {
-    require_virtual_call_at(site.file + ":" + std::to_string(site.line));
+    require_virtual_call_at(place_of(site));
   }
   if (!recording->options.file.empty()) write_report(thread);
 } catch (const std::exception& error) {
@@ -81,6 +83,10 @@ std::string start(const Options& options, jit::Options& jit_options) {
   if (has_file || !jit_options.dispatch_at.empty()) {
     recording = new Recording{options, jit_options.dispatch_at};
     before_halt = finish;
+    keep_sites_of_unloaded_classes();
+    std::vector<std::string> places = options.code;
+    for (const jit::SiteStrategy& site : jit_options.dispatch_at) places.push_back(place_of(site));
+    keep_classes_at(std::move(places));
   }
   return "";
 }

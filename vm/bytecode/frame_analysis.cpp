@@ -6,6 +6,7 @@
 #include <iterator>
 #include <mutex>
 
+#include "runtime/records/arena.h"
 #include "vm/bytecode/stack_effect.h"
 
 namespace demi {
@@ -203,7 +204,9 @@ const FrameAnalysis& FrameAnalysis::of(Method& method) {
   made->builder_ = std::make_shared<Builder>(*made);
   made->builder_->build();
   if (!made->has_subroutines_) made->builder_.reset();
-  return method.analysis.compare_exchange_strong(known, made.get()) ? *made.release() : *known;
+  if (!method.analysis.compare_exchange_strong(known, made.get())) return *known;
+  Arena::of(&method).at_free([](void* own) { delete static_cast<FrameAnalysis*>(own); }, made.get());
+  return *made.release();
 }
 
 void FrameAnalysis::note_return(int ret_bci, int bci) const {

@@ -9,6 +9,7 @@
 #include <set>
 #include <vector>
 
+#include "runtime/records/arena.h"
 #include "runtime/records/attributes.h"
 #include "vm/bytecode/instruction.h"
 
@@ -34,7 +35,7 @@ class Inliner {
     size_t length = out_.size();
     write_handlers();
     for (int origin : origins_) write(origin, 2);
-    std::span<uint8_t> kept = new_records<uint8_t>(out_.size());
+    std::span<uint8_t> kept = Arena::of(&method).make_array<uint8_t>(out_.size());
     std::ranges::copy(out_, kept.begin());
     method.bytecode = kept.first(length);
   }

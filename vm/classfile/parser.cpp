@@ -20,7 +20,8 @@ constexpr InjectedField kInjectedFields[] = {
     {"java/lang/Class", "protection_domain", "Ljava/lang/Object;"},
     {"java/lang/Class", "signers", "Ljava/lang/Object;"},
     {"java/lang/Class", "initialization_error", "Ljava/lang/Object;"},
-    {"java/lang/ClassLoader", "vmloader", "I"},
+    {"java/lang/ClassLoader", "vmloader", "Ljava/lang/Object;"},
+    {"java/lang/Throwable", "traced_classes", "Ljava/lang/Object;"},
     {"java/lang/invoke/MemberName", "vmtarget", "I"},
     {"java/lang/invoke/MemberName", "vmindex", "I"},
 };
@@ -61,8 +62,8 @@ const uint8_t* skip_annotation(const uint8_t* annotation) {
 
 class Parser {
  public:
-  Parser(const uint8_t* bytes, bool is_trusted)
-      : bytes_(bytes), next_(bytes + kPoolCountOffset), is_trusted_(is_trusted) {}
+  Parser(const uint8_t* bytes, bool is_trusted, Arena& arena)
+      : bytes_(bytes), next_(bytes + kPoolCountOffset), is_trusted_(is_trusted), arena_(arena) {}
 
   ClassFile parse() {
     pool_ = parse_pool();
@@ -73,7 +74,7 @@ class Parser {
     file.interfaces = IndexList(next_);
     next_ += 2 + 2 * file.interfaces.size();
     file.fields = parse_fields(file.name());
-    file.methods = new_records<Method>(u2());
+    file.methods = arena_.make_array<Method>(u2());
     for (Method& method : file.methods) parse_method(method);
     file.attributes = next_;
     return file;
@@ -84,7 +85,7 @@ class Parser {
 
   ConstantPool* parse_pool() {
     size_t count = u2();
-    auto* entries = static_cast<ConstantPool::Entry*>(allocate_record(count * sizeof(ConstantPool::Entry)));
+    auto* entries = static_cast<ConstantPool::Entry*>(arena_.allocate(count * sizeof(ConstantPool::Entry)));
     const uint8_t* next = next_;
     for (size_t index = 1; index < count; ++index) {
       entries[index].offset = next - bytes_;
@@ -93,13 +94,13 @@ class Parser {
       if (tag == Tag::kLong || tag == Tag::kDouble) ++index;
     }
     next_ = next;
-    return new_record<ConstantPool>(bytes_, std::span(entries, count));
+    return arena_.make<ConstantPool>(bytes_, std::span(entries, count));
   }
 
   std::span<Field> parse_fields(std::string_view class_name) {
     auto is_wanted = [&](const InjectedField& row) { return is_trusted_ && row.holder == class_name; };
     size_t declared = u2();
-    std::span<Field> fields = new_records<Field>(declared + std::ranges::count_if(kInjectedFields, is_wanted));
+    std::span<Field> fields = arena_.make_array<Field>(declared + std::ranges::count_if(kInjectedFields, is_wanted));
     for (Field& field : fields.first(declared)) parse_member(field, kFieldFlags);
     const InjectedField* row = std::ranges::find_if(kInjectedFields, is_wanted);
     for (Field& field : fields.subspan(declared)) {
@@ -163,11 +164,14 @@ class Parser {
   const uint8_t* bytes_;
   const uint8_t* next_;
   bool is_trusted_;
+  Arena& arena_;
   ConstantPool* pool_ = nullptr;
 };
 
 }  // namespace
 
-ClassFile parse_class_file(const uint8_t* bytes, bool is_trusted) { return Parser(bytes, is_trusted).parse(); }
+ClassFile parse_class_file(const uint8_t* bytes, bool is_trusted, Arena& arena) {
+  return Parser(bytes, is_trusted, arena).parse();
+}
 
 }  // namespace demi

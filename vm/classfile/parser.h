@@ -1,6 +1,7 @@
 // Turning a well-formed class file into records that point into it.
 #pragma once
 
+#include "runtime/records/arena.h"
 #include "runtime/records/attributes.h"
 
 namespace demi {
@@ -63,7 +64,8 @@ struct ClassFile {
   std::string_view name() const { return pool->text(this_index); }
 };
 
-// It checks nothing, and the bytes must last for ever. The library's annotations count only if `is_trusted`.
-ClassFile parse_class_file(const uint8_t* bytes, bool is_trusted);
+// It checks nothing, and the bytes must last as long as the arena. The library's annotations count only if
+// `is_trusted`.
+ClassFile parse_class_file(const uint8_t* bytes, bool is_trusted, Arena& arena);
 
 }  // namespace demi

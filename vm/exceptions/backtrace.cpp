@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "runtime/frames/stack_walker.h"
+#include "runtime/records/arena.h"
 #include "runtime/threads/safepoint.h"
 #include "vm/exceptions/allocation.h"
 #include "vm/exceptions/exceptions.h"
@@ -26,6 +27,8 @@ constexpr size_t kUsualTraceDepth = 1024;
 constexpr int kNativeLine = -2;
 
 constinit KnownField<Object*> backtrace_field{throwable_class, "backtrace"};
+// The mirrors that keep those methods loaded, or null if none needs it.
+constinit KnownField<Object*> classes_field{throwable_class, "traced_classes"};
 constinit KnownField<int32_t> depth_field{throwable_class, "depth"};
 constinit KnownField<Object*> stack_trace_field{throwable_class, "stackTrace"};
 
@@ -79,6 +82,18 @@ Array* share_if_longest(Array* backtrace) {
   Ref* oldest = std::exchange(latest[count++ % latest.size()], new_weak_global(backtrace));
   if (oldest != nullptr) release_global(oldest);
   return backtrace;
+}
+
+// One class for each arena that the frames' methods could go with.
+std::vector<Class*> collectable_holders(std::span<const TracedFrame> frames) {
+  std::vector<Class*> holders;
+  for (const TracedFrame& frame : frames) {
+    if (frame.method->holder->is_collectable) holders.push_back(frame.method->holder);
+  }
+  auto arena_of = [](const Class* klass) { return &Arena::of(klass); };
+  std::ranges::sort(holders, {}, arena_of);
+  holders.erase(std::ranges::unique(holders, {}, arena_of).begin(), holders.end());
+  return holders;
 }
 
 // Whether a class or one of its superclasses is the boot loader's class of that name. It loads nothing.
@@ -176,16 +191,25 @@ void fill_in_backtrace(Thread& thread, Handle throwable) {
   bool is_origin_hidden = !more || is_hidden_frame(frame.method());
   Trace trace;
   int32_t count = trace.collect(frame, more);
+  HandleScope scope(thread);
+  Handle classes = scope.keep(nullptr);
+  if (std::vector<Class*> holders = collectable_holders(trace.locations); !holders.empty()) {
+    classes.set(try_allocate_array(thread, array_class_of(object_class.get()), static_cast<int32_t>(holders.size())));
+    if (!classes) return;
+    for (int32_t index = 0; Class * holder : holders) classes.array()->set(index++, holder->mirror);
+  }
   Array* backtrace = try_allocate_array(thread, primitive_array_class(Type::kInt), 1 + 2 * count);
   if (backtrace == nullptr) return;
   backtrace->data<int32_t>()[0] = is_origin_hidden ? 1 : 0;
   std::ranges::copy(trace.locations, locations_in(backtrace));
   backtrace_field.set(throwable.get(), share_if_longest(backtrace));
+  classes_field.set(throwable.get(), classes.get());
   depth_field.set(throwable.get(), count);
 }
 
 void copy_stack_trace(Object* from, Object* to) {
   backtrace_field.set(to, backtrace_field.get(from));
+  classes_field.set(to, classes_field.get(from));
   depth_field.set(to, depth_field.get(from));
   stack_trace_field.set(to, stack_trace_field.get(from));
 }
@@ -222,8 +246,9 @@ Array* stack_trace_of(Thread& thread, Handle java_thread) {
       count = trace.collect(frame, frame.next());
     }
   }
-  if (element_class.initialized(thread) == nullptr) return nullptr;
   HandleScope scope(thread);
+  for (const Class* holder : collectable_holders(trace.locations)) scope.keep(holder->mirror);
+  if (element_class.initialized(thread) == nullptr) return nullptr;
   Handle element = scope.keep(nullptr);
   return new_filled_array(thread, element_class.get(), count, [&](int index) {
     element.set(new_instance(thread, element_class.get()));

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "runtime/heap/roots.h"
+#include "runtime/records/arena.h"
 #include "runtime/threads/safepoint.h"
 #include "vm/bytecode/frame_analysis.h"
 #include "vm/interpreter/translation.h"
@@ -37,9 +38,15 @@ SlotList reference_slots(Method& method, int bci) {
 }
 
 // Collections keep finding frames at the same few places.
+auto& cache() {
+  static auto* map = new std::map<std::pair<const Method*, uint32_t>, SlotList>;
+  return *map;
+}
+
+const UnloadHook kHook([] { std::erase_if(cache(), [](const auto& entry) { return is_dying(entry.first.first); }); });
+
 const SlotList& cached_reference_slots(const InterpretedFrame& frame) {
-  static auto& cache = *new std::map<std::pair<const Method*, uint32_t>, SlotList>;
-  auto [place, is_new] = cache.try_emplace({frame.method, frame.bci});
+  auto [place, is_new] = cache().try_emplace({frame.method, frame.bci});
   if (is_new) place->second = reference_slots(*frame.method, static_cast<int>(frame.bci));
   return place->second;
 }
@@ -49,6 +56,8 @@ void visit_frames(RootVisitor& visitor) {
     if (thread->top_frame == nullptr) continue;
     for (InterpretedFrame* frame = thread->frames; frame <= thread->top_frame; ++frame) {
       visitor.visit(frame->locked);
+      Ref mirror = frame->method->holder->mirror;
+      if (visitor.pass == RootVisitor::kMarking) visitor.visit(mirror);
       for (uint32_t index : cached_reference_slots(*frame)) {
         // The arguments of a call belong to the callee.
         Value* slot = frame->slots + index;

@@ -1,6 +1,7 @@
 // Preparing a method for the interpreter, and resolving what its instructions name.
 #include "vm/interpreter/translation.h"
 
+#include "runtime/records/arena.h"
 #include "vm/bytecode/lock_analysis.h"
 #include "vm/bytecode/subroutines.h"
 #include "vm/compiler.h"
@@ -17,8 +18,9 @@ namespace {
 constexpr int kSpareSlots = 1;
 
 Translation& new_translation(const Method& method) {
-  auto& made = *new_record<Translation>();
-  made.entries = static_cast<std::atomic<uint32_t>*>(allocate_record(sizeof(uint32_t) * method.bytecode.size()));
+  auto& made = *Arena::of(&method).make<Translation>();
+  made.entries =
+      static_cast<std::atomic<uint32_t>*>(Arena::of(&method).allocate(sizeof(uint32_t) * method.bytecode.size()));
   made.has_subroutines = has_subroutines(method);
   made.notes_locks = !has_structured_locking(method);
   made.stack_base = method.max_locals * (made.has_subroutines ? 2 : 1);
@@ -39,7 +41,7 @@ bool is_refused(Opcode opcode, const Class& named) {
 Translation& Translation::prepare(Method& method) {
   const BuiltinMethod* builtin = find_builtin(method);
   if (builtin == nullptr && !method.bytecode.empty()) return publish(method, nullptr, new_translation(method));
-  auto& made = *new_record<Translation>();
+  auto& made = *Arena::of(&method).make<Translation>();
   made.frame_slots = method.argument_slots;
   if (builtin != nullptr)
     (builtin->is_leaf && !method.is_synchronized() ? made.leaf : made.builtin) = builtin->function;

@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "runtime/base/fatal.h"
+#include "runtime/records/arena.h"
 #include "vm/bytecode/stack_effect.h"
 #include "vm/interpreter/step_writer.h"
 #include "vm/interpreter/translation.h"
@@ -83,7 +84,7 @@ class Translator {
   }
 
   const Step* copy_steps() {
-    auto* steps = static_cast<Step*>(allocate_record(out_.steps().size_bytes()));
+    auto* steps = static_cast<Step*>(Arena::of(&method_).allocate(out_.steps().size_bytes()));
     std::copy(out_.steps().begin(), out_.steps().end(), steps);
     return steps;
   }
@@ -363,7 +364,7 @@ const Step* resumption_step(Method& method, Translation& translation, int bci, i
   if (resumption == Resumption::kThrow) return &kUnwindStep;
   std::lock_guard guard(translation_lock);
   if (translation.resumptions == nullptr) {
-    translation.resumptions = new_records<Low<const Step>>(method.bytecode.size()).data();
+    translation.resumptions = Arena::of(&method).make_array<Low<const Step>>(method.bytecode.size()).data();
   }
   // No instruction starts at the second byte of a call.
   Low<const Step>& step = translation.resumptions[bci + (resumption == Resumption::kAwaitCallee ? 1 : 0)];

@@ -1,4 +1,5 @@
 // Linking invokedynamic, and calls of signature-polymorphic methods.
+#include "runtime/heap/immovables.h"
 #include "runtime/heap/roots.h"
 #include "vm/bytecode/instruction.h"
 #include "vm/exceptions/allocation.h"
@@ -14,21 +15,23 @@
 namespace demi {
 namespace {
 
-const CallTarget* direct_target(Method& method, Object* appendix = nullptr) {
-  Ref* global = appendix != nullptr ? new_global(appendix) : nullptr;
-  return new_record<CallTarget>(CallTarget{.method = &method, .named = method.holder, .appendix = global});
+const CallTarget* direct_target(Class& caller, Method& method, Object* appendix = nullptr) {
+  Arena& arena = Arena::of(&caller);
+  keep_loaded(*method.holder, arena);
+  Ref* global = appendix != nullptr ? new_global(appendix, arena) : nullptr;
+  return arena.make<CallTarget>(CallTarget{.method = &method, .named = method.holder, .appendix = global});
 }
 
 // `link(Handle box)` is the upcall.
 template <typename Link>
-const CallTarget* adapter_target(Thread& thread, Link link) {
+const CallTarget* adapter_target(Thread& thread, Class& caller, Link link) {
   HandleScope scope(thread);
   Handle box = scope.keep(new_array(thread, array_class_of(object_class.get()), 1));
   Object* member = box ? link(box) : nullptr;
   if (member == nullptr) return nullptr;
-  Method& adapter = member_target(member);
+  Method& adapter = member_target(scope.keep(member).get());
   if (!initialize_class(thread, *adapter.holder)) return nullptr;
-  return direct_target(adapter, box.array()->get(0));
+  return direct_target(caller, adapter, box.array()->get(0));
 }
 
 // Only the boot loader can define classes of these names.
@@ -62,16 +65,18 @@ bool is_signature_polymorphic(const Method& method) {
 const CallTarget* link_dynamic_call(Thread& thread, Method& caller, int bci) {
   int index = decode(caller.bytecode, bci).operand;
   Shortcut shortcut = find_shortcut(thread, *caller.holder, index);
-  if (shortcut.method != nullptr) return direct_target(*shortcut.method, shortcut.appendix);
+  if (shortcut.method != nullptr) return direct_target(*caller.holder, *shortcut.method, shortcut.appendix);
   // The library would meet a LinkageError again, and report it in its own way.
   if (thread.has_exception() && !pending_is(thread, "java/lang/LinkageError")) return nullptr;
   take_exception(thread);
-  return adapter_target(thread, [&](Handle box) { return bootstrap_call_site(thread, *caller.holder, index, box); });
+  return adapter_target(thread, *caller.holder,
+                        [&](Handle box) { return bootstrap_call_site(thread, *caller.holder, index, box); });
 }
 
 const CallTarget* link_polymorphic_call(Thread& thread, Class& caller, Method& declared, std::string_view descriptor) {
-  if (Method* linker = linker_method(declared, descriptor)) return direct_target(*linker);
-  return adapter_target(thread, [&](Handle box) { return link_invoker(thread, caller, declared, descriptor, box); });
+  if (Method* linker = linker_method(declared, descriptor)) return direct_target(caller, *linker);
+  return adapter_target(thread, caller,
+                        [&](Handle box) { return link_invoker(thread, caller, declared, descriptor, box); });
 }
 
 }  // namespace demi

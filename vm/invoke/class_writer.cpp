@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/records/arena.h"
 #include "runtime/records/names.h"
 #include "vm/bytecode/instruction.h"
 #include "vm/jdk/boxing.h"
@@ -122,6 +123,7 @@ Class* ClassWriter::define(Thread& thread, Class& host) {
                                .source = host.name,
                                .protection_domain = scope.keep(mirror_protection_domain.get(host.mirror)).slot(),
                                .is_hidden = true,
+                               .arena = &Arena::of(&host),
                                .nest_host = nest,
                                .is_trusted = true});
   if (klass == nullptr) return nullptr;

@@ -1,4 +1,5 @@
 // Loadable constants. A dynamic constant of a primitive type resolves to a Value in kRecordRegion.
+#include "runtime/records/arena.h"
 #include "runtime/threads/lifecycle.h"
 #include "vm/bytecode/stack_effect.h"
 #include "vm/exceptions/exceptions.h"
@@ -29,7 +30,7 @@ void resolve_through_library(Thread& thread, Class& holder, int index) {
     publish_object(holder, index, object);
     return;
   }
-  auto* primitive = new_record<Value>();
+  auto* primitive = Arena::of(&holder).make<Value>();
   unbox(object, *primitive);
   uint32_t unresolved = 0;
   resolved.compare_exchange_strong(unresolved, low_address(primitive));

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "runtime/code/entry_points.h"
+#include "runtime/records/arena.h"
 #include "runtime/records/names.h"
 #include "vm/bytecode/instruction.h"
 #include "vm/exceptions/exceptions.h"
@@ -31,7 +32,7 @@ std::string erase(std::string_view descriptor) {
 }
 
 Method* new_linker(const Method& declared, Linker linker, std::string_view descriptor) {
-  auto* method = new_record<Method>();
+  auto* method = Arena::permanent().make<Method>();
   static_cast<Member&>(*method) = declared;
   method->descriptor = descriptor;
   method->access &= ~kAccVarargs;

@@ -2,6 +2,7 @@
 #include <set>
 
 #include "runtime/frames/stack_walker.h"
+#include "runtime/records/arena.h"
 #include "runtime/records/names.h"
 #include "vm/exceptions/allocation.h"
 #include "vm/jdk/buffers.h"
@@ -19,6 +20,7 @@ namespace {
 // The flags of defineClass0.
 constexpr int32_t kNestmate = 1;
 constexpr int32_t kHidden = 2;
+constexpr int32_t kStrong = 4;
 
 std::string name_of(Object* java_name) { return java_name == nullptr ? "" : slashed(to_modified_utf8(java_name)); }
 
@@ -74,6 +76,7 @@ Class* define_for_lookup(Thread& thread, Handle loader, Class& lookup, Handle na
                         .protection_domain = domain.slot(),
                         .class_data = class_data.slot(),
                         .is_hidden = (flags & kHidden) != 0,
+                        .arena = (flags & kStrong) != 0 ? &Arena::of(lookup.loader) : nullptr,
                         .nest_host = (flags & kNestmate) != 0 ? nest_host(thread, lookup) : nullptr};
   if (thread.has_exception() || !take_bytes(thread, bytes.array(), offset, length, definition)) return nullptr;
   Class* klass = define(thread, loader.get(), name.get(), nullptr, definition);
@@ -81,7 +84,10 @@ Class* define_for_lookup(Thread& thread, Handle loader, Class& lookup, Handle na
 }
 
 Class* find_bootstrap_class(Thread& thread, Object* name) { return find_boot_class(thread, name_of(name)); }
-Class* find_loaded_class(Object* loader, Object* name) { return Loader::of(loader).find_loaded(name_of(name)); }
+Class* find_loaded_class(Object* loader, Object* name) {
+  const Loader* known = Loader::known(loader);
+  return known != nullptr ? known->find_loaded(name_of(name)) : nullptr;
+}
 
 // Empty for those of proxies, which the library could not describe.
 std::string location_of_boot_package(std::string_view name) {

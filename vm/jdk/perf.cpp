@@ -1,5 +1,6 @@
 // The natives of jdk.internal.perf.Perf. The library's counters work, but no other process can read them.
 #include "runtime/base/clock.h"
+#include "runtime/records/arena.h"
 #include "vm/exceptions/exceptions.h"
 #include "vm/jdk/buffers.h"
 #include "vm/jdk/builtins.h"
@@ -9,7 +10,7 @@ namespace {
 
 Object* create_long(Thread& thread, Object* /*perf*/, Object* /*name*/, int32_t /*variability*/, int32_t /*units*/,
                     int64_t value) {
-  return new_direct_buffer(thread, new_record<int64_t>(value), sizeof value);
+  return new_direct_buffer(thread, Arena::permanent().make<int64_t>(value), sizeof value);
 }
 
 void refuse(Thread& thread) {

@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <string>
 
+#include "runtime/records/arena.h"
 #include "runtime/records/names.h"
 #include "runtime/records/unicode.h"
 #include "vm/exceptions/exceptions.h"
@@ -28,9 +29,9 @@ struct NativeBinding {
 };
 
 NativeBinding& make_binding(Method& method) {
-  auto* binding = new_record<NativeBinding>();
+  auto* binding = Arena::of(&method).make<NativeBinding>();
   size_t count = 0;
-  binding->parameters = new_records<Type>(method.argument_slots);
+  binding->parameters = Arena::of(&method).make_array<Type>(method.argument_slots);
   for_each_parameter(method.descriptor, [&](Type type, std::string_view) { binding->parameters[count++] = type; });
   binding->parameters = binding->parameters.first(count);
   void* first = nullptr;

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "runtime/heap/roots.h"
+#include "runtime/records/arena.h"
 #include "vm/exceptions/throwable.h"
 #include "vm/jdk/known.h"
 #include "vm/jdk/strings.h"
@@ -15,6 +16,11 @@ namespace {
 
 std::mutex failures_lock;
 std::unordered_map<const void*, Ref*> failures;
+
+const UnloadHook kHook([] {
+  std::lock_guard guard(failures_lock);
+  std::erase_if(failures, [](const auto& entry) { return is_dying(entry.first); });
+});
 
 Ref* find_failure(const void* what) {
   std::lock_guard guard(failures_lock);
@@ -33,7 +39,7 @@ void remember_failure(Thread& thread, const void* what) {
   if (!pending_is(thread, kLinkageError)) return;
   std::lock_guard guard(failures_lock);
   Ref*& failure = failures[what];
-  if (failure == nullptr) failure = new_global(thread.pending_exception);
+  if (failure == nullptr) failure = new_global(thread.pending_exception, Arena::of(what));
 }
 
 // A new error has the stack trace of this attempt.

@@ -2,6 +2,7 @@
 #include "vm/linker/resolution.h"
 
 #include "runtime/heap/roots.h"
+#include "runtime/records/arena.h"
 #include "vm/bytecode/opcodes.h"
 #include "vm/classfile/parser.h"
 #include "vm/invoke/invoke.h"
@@ -41,7 +42,7 @@ struct CallSite {
 
   // Returns the target of the thread that was first.
   const CallTarget* publish(const CallTarget& target) const {
-    auto* call = new_record<ResolvedCall>(ResolvedCall{target, key(), nullptr});
+    auto* call = Arena::of(&entry).make<ResolvedCall>(ResolvedCall{target, key(), nullptr});
     for (uint32_t list = entry;;) {
       if (const CallTarget* first = find_in(list)) return first;
       call->next = at_address<ResolvedCall>(list);
@@ -163,10 +164,10 @@ Ref* resolve_string(Thread& thread, Class& klass, int index) {
 }
 
 Ref* publish_object(Class& klass, int index, Object* value) {
-  Ref* global = new_global(value);
+  Ref* global = new_global(value, Arena::of(&klass));
   uint32_t first = 0;
   if (klass.pool->resolved(index).compare_exchange_strong(first, low_address(global))) return global;
-  release_global(global);
+  *global = nullptr;
   return at_address<Ref>(first);
 }
 

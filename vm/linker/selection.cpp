@@ -4,6 +4,7 @@
 #include <map>
 
 #include "runtime/code/entry_points.h"
+#include "runtime/records/arena.h"
 #include "runtime/records/names.h"
 #include "vm/linker/call_target.h"
 #include "vm/linker/errors.h"
@@ -15,6 +16,12 @@ namespace {
 
 std::mutex selectors_lock;
 std::map<std::pair<Class*, Method*>, Selector*> selectors;
+uint32_t selectors_made = 0;
+
+const UnloadHook kHook([] {
+  std::lock_guard guard(selectors_lock);
+  std::erase_if(selectors, [](const auto& entry) { return is_dying(entry.second); });
+});
 
 std::vector<Method*> default_methods(const Class& klass, const Method& resolved) {
   std::vector<Method*> methods = maximally_specific_methods(klass, resolved.name, resolved.descriptor);
@@ -83,8 +90,8 @@ Selector& intern_selector(Class& named, Method& method) {
   std::lock_guard guard(selectors_lock);
   Selector*& selector = selectors[{&named, &method}];
   if (selector == nullptr) {
-    auto home_slot = static_cast<uint32_t>(selectors.size() % kInterfaceTableSize);
-    selector = new_record<Selector>(Selector{&named, &method, home_slot});
+    uint32_t home_slot = ++selectors_made % kInterfaceTableSize;
+    selector = Arena::of(&named).make<Selector>(Selector{&named, &method, home_slot});
   }
   return *selector;
 }

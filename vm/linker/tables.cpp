@@ -8,6 +8,8 @@
 
 #include <algorithm>
 
+#include "runtime/records/arena.h"
+
 namespace demi {
 namespace {
 
@@ -23,7 +25,7 @@ void add_hashed(Class& klass, const Class& super) {
 
 // A list lies in an array with free, null places after it, and then one that is never free. The first subtype to add
 // only itself takes the next place, so a chain of subtypes needs memory in proportion to its length.
-std::span<Class*> extend(std::span<Class*> list, std::span<Class* const> added) {
+std::span<Class*> extend(Arena& arena, std::span<Class*> list, std::span<Class* const> added) {
   size_t size = list.size() + added.size();
   if (added.size() == 1 && !list.empty() && list.back() < added.front()) {
     Class* free = nullptr;
@@ -31,7 +33,7 @@ std::span<Class*> extend(std::span<Class*> list, std::span<Class* const> added) 
     if (next.compare_exchange_strong(free, added.front())) return {list.data(), size};
   }
   size_t capacity = size + size / 4;
-  auto* array = static_cast<Class**>(allocate_record((capacity + 1) * sizeof(uintptr_t)));
+  auto* array = arena.make_array<Class*>(capacity + 1).data();
   std::ranges::merge(list, added, array);
   array[capacity] = added.front();
   return {array, size};
@@ -77,7 +79,7 @@ void build_supers(Class& klass, const Class* parent, std::span<Class* const> oth
   std::ranges::sort(added);
   added.erase(std::unique(added.begin(), added.end()), added.end());
   for (Class* super : added) add_hashed(klass, *super);
-  if (!added.empty()) klass.hashed_supers = extend(klass.hashed_supers, added);
+  if (!added.empty()) klass.hashed_supers = extend(Arena::of(&klass), klass.hashed_supers, added);
 }
 
 std::vector<Method*> lay_out_vtable(const Class& draft) {

@@ -12,8 +12,8 @@ namespace demi {
 namespace {
 
 template <typename T, typename Range>
-std::span<T> keep(const Range& range) {
-  std::span<T> copy = new_records<T>(range.size());
+std::span<T> keep(Arena& arena, const Range& range) {
+  std::span<T> copy = arena.make_array<T>(range.size());
   std::copy(range.begin(), range.end(), copy.begin());
   return copy;
 }
@@ -37,8 +37,10 @@ void adopt_members(Class& klass) {
 
 }  // namespace
 
-Class& new_class_record(size_t vtable_length) {
-  return *new (allocate_record(kVtableOffset + vtable_length * sizeof(uint64_t))) Class;
+Class& new_class_record(Arena& arena, size_t vtable_length) {
+  Class& klass = *new (arena.allocate(kVtableOffset + vtable_length * sizeof(uint64_t))) Class;
+  klass.is_collectable = arena.is_collectable();
+  return klass;
 }
 
 Class& assemble_class(const ClassFile& file, std::string_view name, Loader& loader,
@@ -51,13 +53,14 @@ Class& assemble_class(const ClassFile& file, std::string_view name, Loader& load
   draft.package = &loader.package(package_name(name));
   std::vector<Method*> vtable = lay_out_vtable(draft);
 
-  Class& klass = new_class_record(vtable.size());
+  Arena& arena = Arena::of(file.pool);
+  Class& klass = new_class_record(arena, vtable.size());
   klass.access = file.access;
   klass.super = draft.super;
   klass.methods = file.methods;
   klass.method_index = draft.method_index.load();
   klass.package = draft.package;
-  klass.vtable_methods = keep<Low<Method>>(vtable);
+  klass.vtable_methods = keep<Low<Method>>(arena, vtable);
   klass.name = name;
   klass.major_version = file.major_version;
   klass.fields = file.fields;
@@ -65,7 +68,7 @@ Class& assemble_class(const ClassFile& file, std::string_view name, Loader& load
   klass.module = klass.package->module;
   klass.pool = file.pool;
   klass.attributes = file.attributes;
-  if (!supertypes.empty()) klass.interfaces = keep<Class*>(supertypes.subspan(1));
+  if (!supertypes.empty()) klass.interfaces = keep<Class*>(arena, supertypes.subspan(1));
   Bytes source_file = find_attribute(klass, "SourceFile");
   if (!source_file.empty()) klass.source_file = file.pool->utf8(read_u2(source_file.data()));
   // A hidden class has no other way to name itself.
@@ -84,6 +87,8 @@ std::vector<std::string_view> supertype_names(const ClassFile& file) {
   return names;
 }
 
-std::string_view keep_name(std::string_view name) { return {keep<char>(name).data(), name.size()}; }
+std::string_view keep_name(Arena& arena, std::string_view name) {
+  return {keep<char>(arena, name).data(), name.size()};
+}
 
 }  // namespace demi

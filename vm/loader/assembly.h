@@ -7,7 +7,7 @@
 namespace demi {
 
 // A record with room for its vtable.
-Class& new_class_record(size_t vtable_length);
+Class& new_class_record(Arena& arena, size_t vtable_length);
 
 // `supertypes` is the superclass, unless this is Object, and then the interfaces. Nothing is checked, the class has no
 // mirror yet, and nobody knows of it. It never collects.
@@ -17,6 +17,6 @@ Class& assemble_class(const ClassFile& file, std::string_view name, Loader& load
 std::vector<std::string_view> supertype_names(const ClassFile& file);
 
 // A copy that lasts for ever.
-std::string_view keep_name(std::string_view name);
+std::string_view keep_name(Arena& arena, std::string_view name);
 
 }  // namespace demi

@@ -31,7 +31,7 @@ Class* load_from_image(std::string_view name) {
   auto [bytes, source] = find_patched_class(module->name, name);
   if (bytes.empty()) bytes = jdk_image.find_class(module->name, name);
   if (bytes.empty()) return nullptr;
-  ClassFile file = parse_class_file(bytes.data(), true);
+  ClassFile file = parse_class_file(bytes.data(), true, Arena::permanent());
   std::vector<Class*> supertypes;
   for (std::string_view super_name : supertype_names(file)) {
     supertypes.push_back(load_boot_class(super_name));
@@ -46,7 +46,7 @@ Class* load_from_image(std::string_view name) {
 
 // For a class with no class file, which is like `model` in where it belongs.
 Class& new_bare_class(std::string_view name, const Class& model, size_t vtable_length) {
-  Class& klass = new_class_record(vtable_length);
+  Class& klass = new_class_record(Arena::of(&model), vtable_length);
   klass.name = name;
   klass.access = (model.access & kAccPublic) | kAccFinal | kAccAbstract;
   klass.is_trusted = true;
@@ -85,7 +85,8 @@ Class& array_parent(const Class& component, std::vector<Class*>& other_supertype
 
 Class& make_array_class(Class& component) {
   Class& object = object_class.get();
-  Class& klass = new_bare_class(keep_name("[" + descriptor_of(component)), component, object.vtable_methods.size());
+  Class& klass = new_bare_class(keep_name(Arena::of(&component), "[" + descriptor_of(component)), component,
+                                object.vtable_methods.size());
   klass.component = &component;
   klass.element_type = component.type;
   klass.super = &object;
@@ -104,7 +105,7 @@ std::string initialize_loading(const std::string& java_home) {
   std::string problem = jdk_image.open(java_home);
   if (!problem.empty()) return problem;
   Loader& boot = Loader::boot();
-  boot.add_module(*new_record<Module>(Module{&boot, "java.base", true, new_global(nullptr)}), {});
+  boot.add_module(*Arena::permanent().make<Module>(Module{&boot, "java.base", true, new_global(nullptr)}), {});
   Class& mirror_class = class_class.get();
   for (Class* klass : loaded_classes()) make_mirror(*klass);
   can_make_mirrors = true;

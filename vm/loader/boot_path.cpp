@@ -91,9 +91,9 @@ PatchedClass find_patched_class(std::string_view module, std::string_view name) 
   std::optional<Found> found = patch != vm_options.patches.end() ? search(patch->path, name) : std::nullopt;
   if (!found) return {};
   if (auto fault = check_format(found->bytes(), name)) refuse_patch(*found, fault->message);
-  std::span<uint8_t> kept = new_records<uint8_t>(found->text.size());
+  std::span<uint8_t> kept = Arena::permanent().make_array<uint8_t>(found->text.size());
   std::ranges::copy(found->bytes(), kept.begin());
-  if (parse_class_file(kept.data(), false).name() != name)
+  if (parse_class_file(kept.data(), false, Arena::permanent()).name() != name)
     refuse_patch(*found, concat({name, ".class holds another class"}));
   return {kept, found->entry};
 }

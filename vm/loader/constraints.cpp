@@ -7,6 +7,7 @@
 #include "runtime/records/names.h"
 #include "vm/classfile/descriptors.h"
 #include "vm/linker/errors.h"
+#include "vm/loader/assembly.h"
 #include "vm/loader/module.h"
 
 namespace demi {
@@ -27,10 +28,31 @@ struct Agreement {
 };
 
 std::mutex agreements_lock;
-std::map<std::pair<Loader*, std::string_view>, Agreement> agreements;
+// An agreement and its name lie in the loader's arena.
+std::map<std::pair<Loader*, std::string_view>, Agreement*> agreements;
+
+// The loaders that remain still have to agree, though on no class if that has gone.
+const UnloadHook kHook([] {
+  std::lock_guard guard(agreements_lock);
+  std::erase_if(agreements, [](const auto& entry) { return is_dying(entry.second); });
+  for (const auto& [key, agreement] : agreements) {
+    Agreement* root = &agreement->root();
+    if (is_dying(root)) {
+      *agreement = *root;
+      root = root->merged_into = agreement;
+    }
+    if (root != agreement) agreement->merged_into = root;
+    if (is_dying(root->klass)) root->klass = nullptr;
+  }
+});
 
 Agreement& agreement_on(std::string_view name, Loader& loader) {
-  Agreement& agreement = agreements[{&loader, name}].root();
+  auto found = agreements.find({&loader, name});
+  if (found == agreements.end()) {
+    Arena& arena = Arena::of(&loader);
+    found = agreements.emplace(std::pair(&loader, keep_name(arena, name)), arena.make<Agreement>()).first;
+  }
+  Agreement& agreement = found->second->root();
   if (agreement.klass == nullptr) agreement.klass = loader.find_loaded(name);
   return agreement;
 }
@@ -68,7 +90,7 @@ Class* record_constrained(Thread& thread, Loader& loader, Class& klass) {
   std::unique_lock guard(agreements_lock);
   auto found = agreements.find({&loader, klass.name});
   if (found == agreements.end()) return &loader.record(klass);
-  Class*& agreed = found->second.root().klass;
+  Class*& agreed = found->second->root().klass;
   // The boot loader records a class as it reads it, whatever has been agreed.
   Class* first = loader.find_loaded(klass.name);
   if (agreed == nullptr || agreed == (first != nullptr ? first : &klass)) return agreed = &loader.record(klass);

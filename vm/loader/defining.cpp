@@ -2,11 +2,16 @@
 #include <algorithm>
 #include <cinttypes>
 #include <cstdio>
+#include <cstring>
 #include <optional>
 
+#include "runtime/heap/heap.h"
+#include "runtime/heap/immovables.h"
 #include "runtime/records/names.h"
+#include "runtime/threads/handles.h"
 #include "runtime/threads/lifecycle.h"
 #include "vm/classfile/format_check.h"
+#include "vm/jdk/boot.h"
 #include "vm/linker/access.h"
 #include "vm/linker/errors.h"
 #include "vm/linker/tables.h"
@@ -32,22 +37,33 @@ Bytes find_in_image(const Loader& loader, const Definition& definition) {
   return own.data() == definition.bytes.data() || std::ranges::equal(own, definition.bytes) ? own : Bytes();
 }
 
-// Returns the same bytes, in memory that lasts for ever.
-const uint8_t* accept_bytes(Thread& thread, const Definition& definition, bool is_checked) {
-  Bytes bytes = definition.bytes;
-  // Another thread could change the original after the check.
-  std::vector<uint8_t> copy;
-  if (is_checked) {
-    copy.assign(bytes.begin(), bytes.end());
-    bytes = copy;
-    if (auto fault = check_format(bytes, definition.name)) return throw_new(thread, fault->error, fault->message);
+bool find_room(Thread& thread, size_t file_bytes) {
+  size_t bytes = std::min(file_bytes * kRecordBytesPerFileByte, file_bytes + 32 * kMiB);
+  if (collect_for_records(thread, bytes)) return true;
+  throw_out_of_memory(thread, "Metaspace");
+  return false;
+}
+
+// The bytes are checked in a copy, for another thread could change the original, and a collection could move it.
+bool accept_bytes(Thread& thread, const Definition& definition, bool is_checked, std::vector<uint8_t>& copy) {
+  copy.assign(definition.bytes.begin(), definition.bytes.end());
+  if (auto fault = is_checked ? check_format(copy, definition.name) : std::nullopt) {
+    return fail(thread, fault->error, {fault->message});
   }
-  if (!records_have_room(std::min(bytes.size() * kRecordBytesPerFileByte, bytes.size() + 32 * kMiB))) {
-    return throw_out_of_memory(thread, "Metaspace");
-  }
-  auto* kept = static_cast<uint8_t*>(allocate_record(bytes.size()));
-  std::ranges::copy(bytes, kept);
-  return kept;
+  return find_room(thread, copy.size());
+}
+
+// A new one is kept alive until the scope ends.
+Arena& arena_for(Loader& loader, const Definition& definition, HandleScope& scope) {
+  if (definition.arena != nullptr) return *definition.arena;
+  if (!definition.is_hidden || !vm_options.may_unload_classes) return Arena::of(&loader);
+  Arena& own = Arena::create();
+  scope.keep(allocate_token(object_class.get(), &own));
+  return own;
+}
+
+const uint8_t* keep_bytes(Arena& arena, Bytes bytes) {
+  return static_cast<uint8_t*>(std::memcpy(arena.allocate(bytes.size()), bytes.data(), bytes.size()));
 }
 
 Class* load_supertype(Thread& thread, Loader& loader, const Definition& definition, const ClassFile& file,
@@ -117,9 +133,10 @@ bool check_supertypes(Thread& thread, Class& klass, std::span<Class* const> supe
 void hide(Class& klass, Class* nest_host) {
   std::array<char, sizeof "+0x0123456789abcdef"> suffix{};
   std::snprintf(suffix.data(), suffix.size(), "+0x%016" PRIx32, low_address(&klass));
-  klass.name = keep_name(concat({klass.name, suffix.data()}));
+  klass.name = keep_name(Arena::of(&klass), concat({klass.name, suffix.data()}));
   klass.is_hidden = true;
   klass.nest_host = nest_host != nullptr ? nest_host : &klass;
+  keep_loaded(*klass.nest_host, Arena::of(&klass));
   for (Method& method : klass.methods) method.traits |= kHiddenFrame;
   for (Field& field : klass.fields) {
     if (field.is_final()) field.traits |= kTrustedFinal;
@@ -146,11 +163,13 @@ Class* refuse_duplicate(Thread& thread, const Loader& loader, const Class& first
 
 Class* define_class(Thread& thread, Loader& loader, const Definition& definition) {
   if (is_stack_exhausted(thread)) return throw_stack_overflow(thread);
-  Bytes in_image = find_in_image(loader, definition);
+  Bytes in_image = definition.is_hidden ? Bytes() : find_in_image(loader, definition);
   bool trusted = definition.is_trusted || !in_image.empty();
-  const uint8_t* bytes = !in_image.empty() ? in_image.data() : accept_bytes(thread, definition, !trusted);
-  if (bytes == nullptr) return nullptr;
-  ClassFile file = parse_class_file(bytes, trusted);
+  std::vector<uint8_t> copy;
+  if (in_image.empty() && !accept_bytes(thread, definition, !trusted, copy)) return nullptr;
+  HandleScope scope(thread);
+  Arena& arena = arena_for(loader, definition, scope);
+  ClassFile file = parse_class_file(in_image.empty() ? keep_bytes(arena, copy) : in_image.data(), trusted, arena);
   std::string_view name = definition.is_hidden && !definition.name.empty() ? definition.name : file.name();
   std::vector<Class*> supertypes;
   if (!check_name(thread, loader, definition, name) || !load_supertypes(thread, loader, definition, file, supertypes)) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "runtime/heap/references.h"
+#include "runtime/records/arena.h"
 #include "vm/loader/loader.h"
 
 namespace demi {
@@ -30,10 +31,10 @@ class Packer {
 
   uint32_t size() const { return align_up(end_, kObjectAlignment); }
 
-  std::span<const uint32_t> references_after(std::span<const uint32_t> inherited) {
+  std::span<const uint32_t> references_after(Arena& arena, std::span<const uint32_t> inherited) {
     if (references_.empty()) return inherited;
     std::ranges::sort(references_);
-    std::span<uint32_t> all = new_records<uint32_t>(inherited.size() + references_.size());
+    std::span<uint32_t> all = arena.make_array<uint32_t>(inherited.size() + references_.size());
     std::ranges::copy(references_, std::ranges::copy(inherited, all.begin()).out);
     return all;
   }
@@ -91,7 +92,7 @@ void lay_out_instances(Class& klass) {
   if (klass.super == nullptr) return;
   klass.reference_kind = klass.super->reference_kind;
   if (klass.loader->is_boot()) note_reference_class(klass, packer);
-  klass.reference_offsets = packer.references_after(klass.super->reference_offsets);
+  klass.reference_offsets = packer.references_after(Arena::of(&klass), klass.super->reference_offsets);
 }
 
 uint32_t lay_out_statics(Class& klass, uint32_t start) {
@@ -99,7 +100,7 @@ uint32_t lay_out_statics(Class& klass, uint32_t start) {
   for (Field& field : klass.fields) {
     if (field.is_static()) packer.place(field);
   }
-  klass.static_reference_offsets = packer.references_after({});
+  klass.static_reference_offsets = packer.references_after(Arena::of(&klass), {});
   return packer.size();
 }
 

@@ -4,8 +4,10 @@
 #include <mutex>
 #include <unordered_map>
 
+#include "runtime/heap/immovables.h"
 #include "runtime/heap/roots.h"
 #include "runtime/records/names.h"
+#include "vm/jdk/boot.h"
 #include "vm/jdk/known.h"
 #include "vm/jdk/strings.h"
 #include "vm/loader/image.h"
@@ -14,7 +16,7 @@
 namespace demi {
 namespace {
 
-constinit KnownField<Low<Loader>> record_field{class_loader_class, "vmloader"};
+constinit KnownField<Object*> token_field{class_loader_class, "vmloader"};
 constinit KnownField<Object*> name_and_id_field{class_loader_class, "nameAndId"};
 constinit KnownField<Object*> unnamed_module_field{class_loader_class, "unnamedModule"};
 
@@ -39,7 +41,7 @@ T& add_to(Table<T>& table, T& entry) {
 }
 
 Package& new_package(std::string_view name, Module& module) {
-  return *new (allocate_record(sizeof(Package))) Package{std::string(name), &module};
+  return *Arena::of(module.loader).make<Package>(std::string(name), &module);
 }
 
 bool is_built_in_loader(const Class& klass) {
@@ -57,10 +59,11 @@ struct Loader::Tables {
 };
 
 Loader::Loader(Object* java_loader)
-    : global_(java_loader == nullptr ? nullptr : new_global(java_loader)),
-      tables_(new_record<Tables>(Tables{Module{this}})),
+    : global_(java_loader == nullptr ? nullptr : new_global(java_loader, Arena::of(this))),
+      tables_(Arena::of(this).make<Tables>(Tables{Module{this}})),
       is_built_in_(java_loader == nullptr || is_built_in_loader(*java_loader->klass)) {
-  tables_->unnamed_module.object = new_global(is_boot() ? nullptr : unnamed_module_field.get(java_loader));
+  tables_->unnamed_module.object =
+      new_global(is_boot() ? nullptr : unnamed_module_field.get(java_loader), Arena::of(this));
 }
 
 Loader& Loader::boot() {
@@ -68,17 +71,24 @@ Loader& Loader::boot() {
   return loader;
 }
 
+Loader* Loader::known(Object* java_loader) {
+  if (java_loader == nullptr) return &boot();
+  Object* token = token_field.get(java_loader);
+  return token != nullptr ? record_of<Loader>(token) : nullptr;
+}
+
 Loader& Loader::of(Object* java_loader) {
-  if (java_loader == nullptr) return boot();
-  if (Loader* known = record_field.get(java_loader)) return *known;
+  if (Loader* loader = known(java_loader)) return *loader;
   static std::mutex creation_lock;
   std::lock_guard guard(creation_lock);
-  if (record_field.get(java_loader) == nullptr) {
-    auto* made = new (allocate_record(sizeof(Loader))) Loader(java_loader);
-    std::atomic_thread_fence(std::memory_order_release);
-    record_field.set(java_loader, made);
-  }
-  return *record_field.get(java_loader);
+  if (Loader* loader = known(java_loader)) return *loader;
+  bool is_collectable = vm_options.may_unload_classes && !is_built_in_loader(*java_loader->klass);
+  Arena& arena = is_collectable ? Arena::create() : Arena::permanent();
+  auto* made = new (arena.allocate(sizeof(Loader))) Loader(java_loader);
+  Object* token = allocate_token(object_class.get(), made);
+  std::atomic_thread_fence(std::memory_order_release);
+  token_field.set(java_loader, token);
+  return *made;
 }
 
 std::string Loader::description() const {
@@ -89,7 +99,10 @@ std::string Loader::description() const {
 
 Class* Loader::find_loaded(std::string_view name) const { return find_in(tables_->classes, name); }
 
-Class& Loader::record(Class& klass) { return add_to(tables_->classes, klass); }
+Class& Loader::record(Class& klass) {
+  if (klass.is_collectable && find_loaded(klass.name) == nullptr) keep_loaded(klass, Arena::of(this));
+  return add_to(tables_->classes, klass);
+}
 
 Module& Loader::unnamed_module() { return tables_->unnamed_module; }
 

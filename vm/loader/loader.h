@@ -11,14 +11,17 @@
 
 namespace demi {
 
+class Arena;
 class Underway;
 
-// The VM's side of a java.lang.ClassLoader. Loaders, like classes, are never freed.
+// The VM's side of a java.lang.ClassLoader. It lies in its own arena, and lives as long as that object.
 class Loader {
  public:
   static Loader& boot();
   // Null stands for the boot loader. It never collects.
   static Loader& of(Object* java_loader);
+  // Null if the VM has had no dealings with it, and so it knows no class.
+  static Loader* known(Object* java_loader);
 
   bool is_boot() const { return global_ == nullptr; }
   // Null for the boot loader.
@@ -28,7 +31,7 @@ class Loader {
 
   // The class that this loader has defined or answered with under that name, or null. It never blocks.
   Class* find_loaded(std::string_view name) const;
-  // Records such a class, and returns it, or the one that was recorded first.
+  // Records such a class, which then lives as long as the loader, and returns it, or the one that was recorded first.
   Class& record(Class& klass);
 
   // The boot, platform and application loaders, which alone have the modules of the JDK's image.
@@ -99,6 +102,8 @@ struct Definition {
   Ref* protection_domain = nullptr;
   Ref* class_data = nullptr;
   bool is_hidden = false;
+  // Where a hidden class goes that lives as long as something else does. If null, it gets an arena of its own.
+  Arena* arena = nullptr;
   // For a hidden class that joins a nest.
   Class* nest_host = nullptr;
   // The VM or the library wrote it: see Class::is_trusted. The library's annotations count in it.
@@ -108,6 +113,9 @@ struct Definition {
 Class* define_class(Thread& thread, Loader& loader, const Definition& definition);
 
 // In the order of loading, with arrays, primitives and hidden classes.
+// They stay valid until the thread polls.
 std::vector<Class*> loaded_classes();
+// Without arrays.
+size_t unloaded_class_count();
 
 }  // namespace demi

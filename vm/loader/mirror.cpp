@@ -7,6 +7,7 @@
 #include "runtime/base/fatal.h"
 #include "runtime/frames/stack_walker.h"
 #include "runtime/heap/heap.h"
+#include "runtime/heap/immovables.h"
 #include "vm/loader/layout.h"
 #include "vm/loader/module.h"
 
@@ -18,6 +19,17 @@ constinit KnownField<Object*> mirror_component{class_class, "componentType"};
 
 std::mutex all_classes_lock;
 std::vector<Class*> all_classes;
+size_t unloaded_classes = 0;
+
+const UnloadHook kHook([] {
+  std::lock_guard guard(all_classes_lock);
+  std::erase_if(all_classes, [](const Class* klass) {
+    if (!is_dying(klass) || klass->is_array()) return is_dying(klass);
+    ++unloaded_classes;
+    if (is_wanted(EventKind::kClassUnloaded)) emit({.kind = EventKind::kClassUnloaded, .classes = {klass}});
+    return true;
+  });
+});
 
 // The program's own code, beneath the loaders' frames; failing that, the top frame.
 void locate_cause(Event& event, const Thread& thread) {
@@ -36,9 +48,6 @@ void locate_cause(Event& event, const Thread& thread) {
 void make_mirror(Class& klass) {
   Class& mirror_class = class_class.get();
   Object* mirror = allocate_mirror(mirror_class, klass, lay_out_statics(klass, mirror_class.instance_size));
-  // A class's records are over four times the size of its mirror, so their region fills first.
-  DEMI_CHECK(mirror != nullptr);
-  mirror->at<Low<Class>>(kMirrorClassOffset) = &klass;
   mirror_loader.set(mirror, klass.loader->object());
   mirror_module.set(mirror, *klass.module->object);
   if (klass.is_array()) mirror_component.set(mirror, klass.component->mirror);
@@ -54,6 +63,11 @@ void announce_class(Class& klass, std::string_view source) {
   if (source.empty() && klass.module->is_in_image) event.reason = "jrt:/" + klass.module->name;
   if (const Thread* thread = Thread::current()) locate_cause(event, *thread);
   emit(std::move(event));
+}
+
+size_t unloaded_class_count() {
+  std::lock_guard guard(all_classes_lock);
+  return unloaded_classes;
 }
 
 std::vector<Class*> loaded_classes() {

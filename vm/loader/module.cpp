@@ -3,6 +3,7 @@
 
 #include "runtime/base/concat.h"
 #include "runtime/heap/roots.h"
+#include "runtime/records/arena.h"
 #include "vm/jdk/strings.h"
 #include "vm/loader/mirror.h"
 
@@ -20,7 +21,8 @@ Module& define_module(Object* java_module, bool is_in_image, std::span<const std
   std::string name = to_modified_utf8(module_name_field.get(java_module));
   Module* module = loader.find_module(name);
   if (module == nullptr) {
-    module = new_record<Module>(Module{&loader, std::move(name), is_in_image, new_global(java_module)});
+    Arena& arena = Arena::of(&loader);
+    module = arena.make<Module>(Module{&loader, std::move(name), is_in_image, new_global(java_module, arena)});
   } else {
     *module->object = java_module;
     for (Class* klass : loaded_classes()) mirror_module.set(klass->mirror, *klass->module->object);

@@ -9,13 +9,15 @@
 namespace demi {
 namespace {
 
+bool has_type_profile(Opcode opcode) {
+  return opcode == Opcode::kInvokevirtual || opcode == Opcode::kInvokeinterface || opcode == Opcode::kCheckcast ||
+         opcode == Opcode::kInstanceof;
+}
+
 size_t record_size(const Method& method, const Instruction& instruction) {
   if (is_conditional(instruction.opcode)) return sizeof(BranchProfile);
+  if (has_type_profile(instruction.opcode)) return sizeof(TypeProfile);
   switch (instruction.opcode) {
-    case Opcode::kInvokevirtual:
-    case Opcode::kInvokeinterface:
-    case Opcode::kCheckcast:
-    case Opcode::kInstanceof: return sizeof(TypeProfile);
     case Opcode::kTableswitch:
     case Opcode::kLookupswitch: return (SwitchTable(method.bytecode, instruction.bci).size() + 1) * sizeof(uint32_t);
     default: return 0;
@@ -33,11 +35,11 @@ struct MethodProfile::Callee {
 MethodProfile& MethodProfile::of(Method& method) {
   MethodProfile* profile = method.profile.load(std::memory_order_acquire);
   if (profile != nullptr) return *profile;
-  MethodProfile& made = create(method);
+  MethodProfile& made = create(method, Arena::of(&method));
   return method.profile.compare_exchange_strong(profile, &made) ? made : *profile;
 }
 
-MethodProfile& MethodProfile::create(Method& method) {
+MethodProfile& MethodProfile::create(Method& method, Arena& arena) {
   size_t count = 0;
   size_t bytes = 0;
   for (const Instruction& instruction : Instructions(method.bytecode)) {
@@ -45,16 +47,19 @@ MethodProfile& MethodProfile::create(Method& method) {
     count += size == 0 ? 0 : 1;
     bytes += size;
   }
-  auto& profile = *new_record<MethodProfile>();
+  auto& profile = *arena.make<MethodProfile>();
   profile.method_ = &method;
   profile.invocation_limit = profile.back_edge_limit = first_limit;
+  profile.older_ = newest.exchange(&profile);
   if (count == 0) return profile;
-  profile.records_ = new_records<Record>(count);
-  auto* data = static_cast<uint8_t*>(allocate_record(bytes));
+  profile.records_ = arena.make_array<Record>(count);
+  auto* data = static_cast<uint8_t*>(arena.allocate(bytes));
   Record* record = profile.records_.data();
   for (const Instruction& instruction : Instructions(method.bytecode)) {
     size_t size = record_size(method, instruction);
-    if (size != 0) *record++ = {static_cast<uint32_t>(instruction.bci), std::exchange(data, data + size)};
+    if (size != 0)
+      *record++ = {static_cast<uint32_t>(instruction.bci), has_type_profile(instruction.opcode),
+                   std::exchange(data, data + size)};
   }
   return profile;
 }
@@ -70,7 +75,7 @@ void MethodProfile::mark(int bci, uint16_t bits) {
   if ((marks(bci) & bits) == bits) return;
   if (marks_ == nullptr) {
     uint16_t* none = nullptr;
-    marks_.compare_exchange_strong(none, new_records<uint16_t>(method_->bytecode.size()).data());
+    marks_.compare_exchange_strong(none, Arena::of(this).make_array<uint16_t>(method_->bytecode.size()).data());
   }
   std::atomic_ref(marks_.load()[bci]).fetch_or(bits);
 }
@@ -82,7 +87,8 @@ uint16_t MethodProfile::marks(int bci) const {
 
 MethodProfile& MethodProfile::add_callee(int bci, Method& callee) {
   if (MethodProfile* known = find_callee(bci, callee)) return *known;
-  auto* added = new_record<Callee>(Callee{bci, &create(callee), callees_.load()});
+  Arena& arena = Arena::shorter_lived(Arena::of(this), Arena::of(&callee));
+  auto* added = arena.make<Callee>(Callee{bci, &create(callee, arena), callees_.load()});
   while (!callees_.compare_exchange_weak(added->next, added)) {
   }
   return *added->profile;
@@ -93,6 +99,33 @@ MethodProfile* MethodProfile::find_callee(int bci, const Method& callee) const {
     if (each->bci == bci && each->profile->method_ == &callee) return each->profile;
   }
   return nullptr;
+}
+
+const UnloadHook MethodProfile::kHook(forget_dying_classes);
+
+// Profiles are made only by threads that are running, so no list is growing.
+void MethodProfile::forget_dying_classes() {
+  auto is_lost = [](const MethodProfile* profile) { return is_dying(profile) || is_dying(profile->method_); };
+  MethodProfile* kept = nullptr;
+  for (MethodProfile* next = newest; next != nullptr;) {
+    MethodProfile& profile = *std::exchange(next, next->older_);
+    if (is_lost(&profile)) continue;
+    profile.older_ = std::exchange(kept, &profile);
+    profile.forget_dying_rows();
+    for (Callee* other = profile.callees_.exchange(nullptr); other != nullptr;) {
+      Callee& callee = *std::exchange(other, other->next);
+      if (!is_lost(callee.profile)) callee.next = profile.callees_.exchange(&callee);
+    }
+  }
+  newest = kept;
+}
+
+void MethodProfile::forget_dying_rows() {
+  for (const Record& record : records_) {
+    if (!record.holds_types) continue;
+    auto& rows = static_cast<TypeProfile*>(record.address.get())->rows;
+    std::ranges::fill(std::ranges::remove_if(rows, is_dying, &TypeProfile::Row::klass), TypeProfile::Row{});
+  }
 }
 
 }  // namespace demi

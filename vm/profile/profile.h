@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <span>
 
+#include "runtime/records/arena.h"
 #include "runtime/records/class.h"
 
 namespace demi {
@@ -18,7 +19,8 @@ struct BranchProfile {
 
 inline constexpr int kProfiledClasses = 8;
 
-// At each invokevirtual, invokeinterface, checkcast and instanceof. Rows fill in order, and keep their class.
+// At each invokevirtual, invokeinterface, checkcast and instanceof. Rows fill in order, and keep their class until it
+// is unloaded.
 struct TypeProfile {
   struct Row {
     Low<Class> klass;
@@ -69,18 +71,25 @@ class MethodProfile {
 
  private:
   struct Record {
-    uint32_t bci;
+    uint32_t bci : 31;
+    bool holds_types : 1;
     Low<void> address;
   };
   struct Callee;
 
-  static MethodProfile& create(Method& method);
+  static MethodProfile& create(Method& method, Arena& arena);
+  static void forget_dying_classes();
+  void forget_dying_rows();
   void* record_at(int bci) const;
 
   std::span<Record> records_;
   Method* method_ = nullptr;
   std::atomic<uint16_t*> marks_ = nullptr;
   std::atomic<Callee*> callees_ = nullptr;
+  // In the list of all profiles.
+  MethodProfile* older_ = nullptr;
+  static inline std::atomic<MethodProfile*> newest = nullptr;
+  static const UnloadHook kHook;
 };
 
 }  // namespace demi

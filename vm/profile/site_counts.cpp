@@ -4,6 +4,8 @@
 #include <map>
 #include <mutex>
 
+#include "runtime/records/arena.h"
+
 namespace demi {
 namespace {
 
@@ -14,12 +16,32 @@ auto& sites() {
   return *map;
 }
 
+void merge_dying_receivers(SiteCounts& site) {
+  std::map<std::string, uint64_t> unloaded;
+  std::erase_if(site.receivers, [&](const SiteCounts::Receiver& each) {
+    bool is_gone = each.klass == nullptr || is_dying(each.klass);
+    if (is_gone) unloaded[each.name] += each.count;
+    return is_gone;
+  });
+  for (const auto& [name, count] : unloaded) site.receivers.push_back({nullptr, name, count});
+}
+
+const UnloadHook kHook([] {
+  std::lock_guard guard(lock);
+  std::erase_if(sites(), [](const auto& entry) {
+    SiteCounts& site = *entry.second;
+    merge_dying_receivers(site);
+    if (is_dying(&site) && before_site_is_lost != nullptr) before_site_is_lost(site);
+    return is_dying(&site);
+  });
+});
+
 }  // namespace
 
 SiteCounts& site_counts(const Method& method, int bci) {
   std::lock_guard guard(lock);
   SiteCounts*& site = sites()[{&method, bci}];
-  if (site == nullptr) site = new_record<SiteCounts>(SiteCounts{&method, bci});
+  if (site == nullptr) site = Arena::of(&method).make<SiteCounts>(SiteCounts{&method, bci});
   return *site;
 }
 
@@ -31,7 +53,7 @@ void count_call(SiteCounts& site, const Class* receiver, Outcome outcome) {
   if (receiver == nullptr) return;
   auto found = std::find_if(site.receivers.begin(), site.receivers.end(),
                             [&](const SiteCounts::Receiver& each) { return each.klass == receiver; });
-  if (found == site.receivers.end()) found = site.receivers.insert(found, {receiver, 0});
+  if (found == site.receivers.end()) found = site.receivers.insert(found, {receiver, receiver->java_name(), 0});
   ++found->count;
 }
 

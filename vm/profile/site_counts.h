@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "runtime/records/class.h"
@@ -12,7 +13,9 @@ inline bool counting_sites = false;
 
 struct SiteCounts {
   struct Receiver {
+    // Null for those of this name that have been unloaded.
     const Class* klass;
+    std::string name;
     uint64_t count;
   };
   const Method* method;
@@ -32,5 +35,8 @@ void count_call(SiteCounts& site, const Class* receiver, Outcome outcome = Outco
 // A miss that deoptimizes: the interpreter then counts the call.
 void count_miss(SiteCounts& site);
 std::vector<SiteCounts> all_site_counts();
+
+// If set, it is shown each site of a class that is being unloaded, with the world stopped.
+inline void (*before_site_is_lost)(const SiteCounts& site) = nullptr;
 
 }  // namespace demi

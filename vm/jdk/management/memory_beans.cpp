@@ -10,6 +10,7 @@
 #include "runtime/base/immortal.h"
 #include "runtime/heap/heap.h"
 #include "runtime/heap/roots.h"
+#include "runtime/records/arena.h"
 #include "runtime/threads/lifecycle.h"
 #include "runtime/threads/safepoint.h"
 #include "vm/exceptions/exceptions.h"
@@ -56,9 +57,7 @@ Object* new_heap_usage(Thread& thread, const HeapUsage& heap, size_t used) {
 }
 
 // Records are handed out in order, so an empty one lies at the end of those that exist.
-Object* new_record_usage(Thread& thread) {
-  return new_usage(thread, low_address(allocate_record(0)) - kRecordRegion.begin, 0, kUnknownFigure);
-}
+Object* new_record_usage(Thread& thread) { return new_usage(thread, Arena::usage().bytes, 0, kUnknownFigure); }
 
 template <size_t HeapUsage::*figure>
 Object* area_usage(Thread& thread, Object* /*bean*/, bool of_heap) {

@@ -41,10 +41,12 @@ int32_t process_id() { return getpid(); }
 int64_t uptime_millis() { return uptime_ns() / kNanosPerMilli; }
 int64_t start_millis() { return (wall_clock_ns() - uptime_ns()) / kNanosPerMilli; }
 
+int64_t unloaded_count() { return static_cast<int64_t>(unloaded_class_count()); }
+
 int64_t class_count() {
   std::vector<Class*> classes = loaded_classes();
-  return std::count_if(classes.begin(), classes.end(),
-                       [](Class* one) { return !one->is_array() && !one->is_primitive(); });
+  return unloaded_count() + std::count_if(classes.begin(), classes.end(),
+                                          [](Class* one) { return !one->is_array() && !one->is_primitive(); });
 }
 
 // Without a name there is no bean.
@@ -61,7 +63,7 @@ bool is_verbose() {
 constexpr BuiltinMethod kVmMethods[] = {
     builtin<declare_support>("initOptionalSupportFields"),
     builtin<class_count>("getTotalClassCount"),
-    builtin<constant<int64_t{0}>>("getUnloadedClassCount"),
+    builtin<unloaded_count>("getUnloadedClassCount"),
     builtin<is_verbose<EventKind::kClassLoaded>>("getVerboseClass"),
     builtin<is_verbose<EventKind::kCollected>>("getVerboseGC"),
     builtin<vm_arguments>("getVmArguments0"),

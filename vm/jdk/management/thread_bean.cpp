@@ -127,6 +127,7 @@ Snapshot take_snapshot(Thread& thread, Thread& target, Wanted wanted) {
     if (depth == wanted.depth && !wanted.monitors) break;
     bool is_shown = depth != wanted.depth && !is_hidden_frame(frame.method());
     if (is_shown) snapshot.frames.push_back({&frame.method(), frame.bci()});
+    if (is_shown && frame.method().holder->is_collectable) new_handle(thread, frame.method().holder->mirror);
     if (wanted.monitors) add_monitors(monitors_held(target, &frame), is_shown ? depth : -1);
   }
   if (wanted.monitors) add_monitors(monitors_held(target, nullptr), -1);

@@ -1,0 +1,109 @@
+#include "runtime/heap/immovables.h"
+
+#include <cstring>
+#include <mutex>
+#include <set>
+
+#include "runtime/base/fatal.h"
+#include "runtime/base/ranges.h"
+#include "runtime/heap/collector.h"
+
+namespace demi {
+namespace {
+
+// Taken by the collector too, since a thread that is not running may load a class.
+std::mutex immovables_lock;
+
+struct Immovables {
+  Ranges ranges{kMirrorRegion};
+  std::set<Object*> mirrors;
+};
+
+Immovables& immovables() {
+  static auto* instance = new Immovables;
+  return *instance;
+}
+
+// Destroyed with its arena.
+class Occupancy {
+ public:
+  explicit Occupancy(Region place) : place_(place) {}
+  Occupancy(const Occupancy&) = delete;
+  Occupancy& operator=(const Occupancy&) = delete;
+
+  ~Occupancy() {
+    std::lock_guard guard(immovables_lock);
+    immovables().mirrors.erase(at_address<Object>(place_.begin));
+    std::memset(at_address<void>(place_.begin), 0, place_.size());
+    immovables().ranges.give_back(place_);
+  }
+
+ private:
+  Region place_;
+};
+
+Object* allocate_immovable(Class& klass, const void* record, size_t bytes) {
+  bytes = align_up(bytes, kObjectAlignment);
+  uintptr_t start = immovables().ranges.take(bytes);
+  // An arena is over four times the size of its immovable objects, so the records' region fills first.
+  DEMI_CHECK(start != 0);
+  if (Arena& arena = Arena::of(record); arena.is_collectable()) arena.make<Occupancy>(Region{start, start + bytes});
+  auto* object = at_address<Object>(start);
+  object->klass = &klass;
+  object->at<Low<const void>>(kMirrorClassOffset) = record;
+  return object;
+}
+
+void visit_mirror(Object* mirror, Region part, RootVisitor& visitor) {
+  for (auto offsets : {mirror->klass->reference_offsets, class_of_mirror(mirror).static_reference_offsets}) {
+    for (uint32_t offset : offsets) {
+      Ref& slot = mirror->at<Ref>(offset);
+      if (slot == nullptr || !part.contains(low_address(&slot))) continue;
+      visitor.visit(slot);
+      if (is_young(slot)) dirty_card(&slot);
+    }
+  }
+}
+
+void visit_part(Region part, RootVisitor& visitor) {
+  const std::set<Object*>& mirrors = immovables().mirrors;
+  auto mirror = mirrors.upper_bound(at_address<Object>(part.begin));
+  if (mirror != mirrors.begin()) --mirror;
+  for (; mirror != mirrors.end() && low_address(*mirror) < part.end; ++mirror) visit_mirror(*mirror, part, visitor);
+}
+
+}  // namespace
+
+Object* allocate_mirror(Class& class_class, Class& mirrored, size_t bytes) {
+  std::lock_guard guard(immovables_lock);
+  mirrored.mirror = allocate_immovable(class_class, &mirrored, bytes);
+  immovables().mirrors.insert(immovables().mirrors.end(), mirrored.mirror);
+  Arena::of(&mirrored).mirrors.push_back(mirrored.mirror);
+  return mirrored.mirror;
+}
+
+Object* allocate_token(Class& object_class, const void* record) {
+  std::lock_guard guard(immovables_lock);
+  return allocate_immovable(object_class, record, kMirrorClassOffset + sizeof(Low<void>));
+}
+
+void keep_loaded(const Class& klass, Arena& owner) {
+  if (klass.is_collectable && &Arena::of(&klass) != &owner) new_global(klass.mirror, owner);
+}
+
+void visit_mirrors(RootVisitor& visitor) {
+  std::lock_guard guard(immovables_lock);
+  if (visitor.pass == RootVisitor::kYoung) {
+    for_each_dirty_card(immovables().ranges.touched(), [&](Region card) { visit_part(card, visitor); });
+  } else {
+    visit_part(kMirrorRegion, visitor);
+  }
+}
+
+void visit_arena(const Arena& arena, RootVisitor& visitor) {
+  std::lock_guard guard(immovables_lock);
+  for (Object* mirror : arena.mirrors) visit_mirror(mirror, kMirrorRegion, visitor);
+  for (Ref* global : arena.globals) visitor.visit(*global);
+}
+
+}  // namespace demi

@@ -1,0 +1,170 @@
+// Arenas take the record region in chunks, which grow with the arena, so that a small one wastes little.
+#include "runtime/records/arena.h"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <mutex>
+
+#include "runtime/base/fatal.h"
+#include "runtime/base/immortal.h"
+#include "runtime/base/ranges.h"
+
+namespace demi {
+
+struct Arena::Cleanup {
+  void (*release)(void*);
+  void* what;
+  Cleanup* next;
+};
+
+namespace {
+
+// Chunks are whole granules.
+constexpr size_t kGranule = kKiB;
+constexpr size_t kFirstChunk = 3 * kKiB;
+constexpr size_t kLargestChunk = 256 * kKiB;
+// What is kept from new classes, for the profiles, tables and globals of those that exist.
+constexpr size_t kReserve = 64 * kMiB;
+
+constinit Immortal<Arena> permanent_arena;
+
+// Null for the permanent arena's. It takes memory only where it is touched.
+std::array<Low<Arena>, kRecordRegion.size() / kGranule> arena_by_granule;
+
+// Taken by the collector too, since a thread that is not running may allocate.
+std::mutex chunks_lock;
+
+struct Chunks {
+  // Even the shortest run fills a few MiB, and a huge page costs far less than the faults of its small ones.
+  Chunks() {
+    reserve(kRecordRegion, "class records");
+    madvise(at_address<void>(kRecordRegion.begin), kRecordRegion.size(), MADV_HUGEPAGE);
+  }
+
+  Region take(size_t bytes) {
+    bytes = align_up(bytes, kGranule);
+    uintptr_t begin = ranges.take(bytes);
+    if (begin == 0) fatal("out of memory for class records");
+    return {begin, begin + bytes};
+  }
+
+  Ranges ranges{kRecordRegion};
+  std::vector<Arena*> collectable;
+  uint64_t last_serial = 0;
+  size_t limit = SIZE_MAX;
+};
+
+Chunks& chunks() {
+  static auto* instance = new Chunks;
+  return *instance;
+}
+
+void assign(Region chunk, Arena* arena) {
+  std::fill_n(&arena_by_granule[(chunk.begin - kRecordRegion.begin) / kGranule], chunk.size() / kGranule, arena);
+}
+
+uint64_t as_room(Region rest) { return rest.end << 32 | rest.begin; }
+
+}  // namespace
+
+Arena& Arena::permanent() { return *permanent_arena; }
+
+Arena& Arena::create() {
+  std::lock_guard guard(chunks_lock);
+  Region chunk = chunks().take(kFirstChunk);
+  auto* arena = new (at_address<void>(chunk.begin)) Arena(++chunks().last_serial);
+  arena->adopt(chunk);
+  arena->room_ = as_room({chunk.begin + sizeof(Arena), chunk.end});
+  return *chunks().collectable.emplace_back(arena);
+}
+
+Arena& Arena::of(const void* record) {
+  auto address = reinterpret_cast<uintptr_t>(record);
+  if (!kRecordRegion.contains(address)) return permanent();
+  Arena* arena = arena_by_granule[(address - kRecordRegion.begin) / kGranule];
+  return arena != nullptr ? *arena : permanent();
+}
+
+void Arena::adopt(Region chunk) {
+  bytes_ += chunk.size();
+  if (!is_collectable()) return;
+  chunks_.push_back(chunk);
+  assign(chunk, this);
+}
+
+void* Arena::allocate(size_t bytes) {
+  // Even an empty record has an address that names its arena.
+  bytes = align_up(std::max<size_t>(bytes, 1), sizeof(uint64_t));
+  for (uint64_t room = room_; static_cast<uint32_t>(room) + bytes <= room >> 32;) {
+    if (room_.compare_exchange_weak(room, room + bytes)) return at_address<void>(static_cast<uint32_t>(room));
+  }
+  return allocate_in_new_chunk(bytes);
+}
+
+void* Arena::allocate_in_new_chunk(size_t bytes) {
+  std::lock_guard guard(chunks_lock);
+  size_t usual = is_collectable() ? std::min(bytes_ / 4, kLargestChunk) : kLargestChunk;
+  // A large record gets a chunk of its own, so that the rest of the one in use is not lost.
+  Region chunk = chunks().take(bytes > usual / 8 && bytes > kGranule ? bytes : std::max(bytes, usual));
+  adopt(chunk);
+  Region rest{chunk.begin + bytes, chunk.end};
+  uint64_t room = room_;
+  if (rest.size() > (room >> 32) - static_cast<uint32_t>(room)) room_ = as_room(rest);
+  return at_address<void>(chunk.begin);
+}
+
+void Arena::at_free(void (*release)(void*), void* what) {
+  if (!is_collectable()) return;
+  auto* cleanup = make<Cleanup>(Cleanup{release, what, cleanups_});
+  while (!cleanups_.compare_exchange_weak(cleanup->next, cleanup)) {
+  }
+}
+
+void Arena::unmark_all() {
+  std::lock_guard guard(chunks_lock);
+  for (Arena* arena : chunks().collectable) arena->is_marked = false;
+}
+
+void Arena::free_unmarked() {
+  std::vector<Arena*> dying;
+  {
+    std::lock_guard guard(chunks_lock);
+    std::erase_if(chunks().collectable, [&](Arena* arena) { return !arena->is_marked && dying.emplace_back(arena); });
+  }
+  if (dying.empty()) return;
+  for (const UnloadHook* hook = UnloadHook::first; hook != nullptr; hook = hook->next_) hook->forget_();
+  for (Arena* arena : dying) arena->free();
+}
+
+void Arena::free() {
+  for (const Cleanup* cleanup = cleanups_; cleanup != nullptr; cleanup = cleanup->next) cleanup->release(cleanup->what);
+  std::vector<Region> own = std::move(chunks_);
+  this->~Arena();
+  std::lock_guard guard(chunks_lock);
+  for (Region chunk : own) {
+    std::memset(at_address<void>(chunk.begin), 0, chunk.size());
+    assign(chunk, nullptr);
+    chunks().ranges.give_back(chunk);
+  }
+}
+
+RecordUsage Arena::usage() {
+  std::lock_guard guard(chunks_lock);
+  return {chunks().ranges.used(), chunks().ranges.used() - permanent().bytes_};
+}
+
+bool records_have_room(size_t bytes) {
+  std::lock_guard guard(chunks_lock);
+  size_t used = chunks().ranges.used();
+  return used < chunks().limit && used + bytes + kReserve <= kRecordRegion.size();
+}
+
+void limit_further_records(size_t bytes) {
+  std::lock_guard guard(chunks_lock);
+  chunks().limit = chunks().ranges.used() + std::min(bytes, kRecordRegion.size());
+}
+
+}  // namespace demi
