@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "runtime/heap/object.h"
+#include "runtime/objects/object.h"
 
 namespace demi::bench {
 

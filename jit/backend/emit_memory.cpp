@@ -1,6 +1,6 @@
 // Loads, stores, allocation and locking.
 #include "jit/backend/emitter.h"
-#include "runtime/heap/object.h"
+#include "runtime/objects/object.h"
 
 namespace demi::jit {
 

@@ -11,7 +11,7 @@
 #include "runtime/base/events.h"
 #include "runtime/code/code_memory.h"
 #include "runtime/code/entry_points.h"
-#include "runtime/heap/roots.h"
+#include "runtime/objects/roots.h"
 #include "runtime/records/arena.h"
 #include "runtime/threads/safepoint.h"
 

@@ -5,7 +5,7 @@
 
 #include "jit/execution/code.h"
 #include "jit/execution/stubs.h"
-#include "runtime/frames/stack_walker.h"
+#include "runtime/threads/stack_walker.h"
 
 namespace demi::jit {
 

@@ -6,7 +6,7 @@
 
 #include "jit/ir/call_info.h"
 #include "jit/ir/graph.h"
-#include "runtime/heap/object.h"
+#include "runtime/objects/object.h"
 #include "vm/linker/call_target.h"
 
 namespace demi::jit {

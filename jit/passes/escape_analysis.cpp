@@ -7,7 +7,7 @@
 
 #include "jit/passes/editing.h"
 #include "jit/passes/tunables.h"
-#include "runtime/heap/object.h"
+#include "runtime/objects/object.h"
 
 namespace demi::jit {
 namespace {

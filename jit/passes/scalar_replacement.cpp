@@ -7,7 +7,7 @@
 #include "jit/passes/escape_analysis.h"
 #include "jit/passes/passes.h"
 #include "jit/passes/tunables.h"
-#include "runtime/heap/object.h"
+#include "runtime/objects/object.h"
 
 namespace demi::jit {
 namespace {

@@ -8,7 +8,7 @@
 #include "jit/passes/loops.h"
 #include "jit/passes/passes.h"
 #include "jit/passes/tunables.h"
-#include "runtime/heap/object.h"
+#include "runtime/objects/object.h"
 
 namespace demi::jit {
 namespace {

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "runtime/heap/references.h"
-#include "runtime/heap/roots.h"
 #include "runtime/heap/spaces.h"
+#include "runtime/objects/roots.h"
 
 namespace demi {
 

@@ -2,7 +2,7 @@
 // kMirrorRegion and never move. Each lives exactly as long as its record's arena, and keeps that alive.
 #pragma once
 
-#include "runtime/heap/object.h"
+#include "runtime/objects/object.h"
 #include "runtime/records/arena.h"
 
 namespace demi {

@@ -1,15 +1,15 @@
-#include "runtime/heap/roots.h"
+#include "runtime/objects/roots.h"
 
 #include <mutex>
 #include <span>
 #include <vector>
 
 #include "runtime/base/immortal.h"
-#include "runtime/frames/stack_walker.h"
 #include "runtime/heap/collector.h"
 #include "runtime/records/arena.h"
 #include "runtime/threads/details.h"
 #include "runtime/threads/safepoint.h"
+#include "runtime/threads/stack_walker.h"
 
 namespace demi {
 namespace {

@@ -9,7 +9,7 @@
 #include <cstdint>
 #include <cstring>
 
-#include "runtime/heap/object.h"
+#include "runtime/objects/object.h"
 
 namespace demi {
 

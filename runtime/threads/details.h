@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "runtime/heap/roots.h"
+#include "runtime/objects/roots.h"
 #include "runtime/threads/futex.h"
 #include "runtime/threads/inspection.h"
 #include "runtime/threads/thread.h"

@@ -1,7 +1,7 @@
 // References that C++ holds across anything that may collect.
 #pragma once
 
-#include "runtime/heap/object.h"
+#include "runtime/objects/object.h"
 #include "runtime/threads/thread.h"
 
 namespace demi {

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "runtime/heap/object.h"
+#include "runtime/objects/object.h"
 
 namespace demi {
 

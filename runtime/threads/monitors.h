@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "runtime/heap/object.h"
+#include "runtime/objects/object.h"
 #include "runtime/threads/thread.h"
 #include "runtime/threads/waiting.h"
 

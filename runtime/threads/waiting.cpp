@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "runtime/heap/object.h"
+#include "runtime/objects/object.h"
 #include "runtime/threads/details.h"
 #include "runtime/threads/safepoint.h"
 

@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "jit/ir/graph.h"
-#include "runtime/heap/object.h"
+#include "runtime/objects/object.h"
 #include "runtime/records/arena.h"
 
 namespace demi::jit::test {

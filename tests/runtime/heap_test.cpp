@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "runtime/heap/immovables.h"
-#include "runtime/heap/roots.h"
 #include "runtime/heap/sizing.h"
+#include "runtime/objects/roots.h"
 #include "runtime/threads/monitors.h"
 #include "tests/runtime/small_heap.h"
 

@@ -7,9 +7,9 @@
 #include <mutex>
 #include <vector>
 
-#include "runtime/frames/stack_walker.h"
 #include "runtime/records/arena.h"
 #include "runtime/threads/safepoint.h"
+#include "runtime/threads/stack_walker.h"
 #include "vm/exceptions/allocation.h"
 #include "vm/exceptions/exceptions.h"
 #include "vm/jdk/arrays.h"

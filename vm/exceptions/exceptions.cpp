@@ -5,7 +5,7 @@
 
 #include "runtime/base/fatal.h"
 #include "runtime/heap/heap.h"
-#include "runtime/heap/roots.h"
+#include "runtime/objects/roots.h"
 #include "vm/exceptions/allocation.h"
 #include "vm/exceptions/backtrace.h"
 #include "vm/exceptions/throwable.h"

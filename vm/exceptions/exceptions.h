@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <string_view>
 
-#include "runtime/heap/object.h"
+#include "runtime/objects/object.h"
 #include "runtime/threads/thread.h"
 
 namespace demi {

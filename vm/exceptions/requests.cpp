@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "runtime/base/immortal.h"
-#include "runtime/heap/roots.h"
+#include "runtime/objects/roots.h"
 #include "runtime/threads/futex.h"
 #include "runtime/threads/safepoint.h"
 #include "vm/exceptions/mapping_faults.h"

@@ -1,8 +1,8 @@
 // The natives of java.lang.StackWalker. A walk notes the frames at its start, and hands them out in batches.
 #include <vector>
 
-#include "runtime/frames/stack_walker.h"
 #include "runtime/records/names.h"
+#include "runtime/threads/stack_walker.h"
 #include "vm/exceptions/backtrace.h"
 #include "vm/exceptions/exceptions.h"
 #include "vm/interpreter/interpreter.h"

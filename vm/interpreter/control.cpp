@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <vector>
 
-#include "runtime/frames/stack_walker.h"
 #include "runtime/records/names.h"
 #include "runtime/threads/lifecycle.h"
 #include "runtime/threads/monitors.h"
 #include "runtime/threads/safepoint.h"
+#include "runtime/threads/stack_walker.h"
 #include "vm/bytecode/frame_analysis.h"
 #include "vm/compiler.h"
 #include "vm/exceptions/exceptions.h"

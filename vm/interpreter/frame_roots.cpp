@@ -2,7 +2,7 @@
 #include <map>
 #include <vector>
 
-#include "runtime/heap/roots.h"
+#include "runtime/objects/roots.h"
 #include "runtime/records/arena.h"
 #include "runtime/threads/safepoint.h"
 #include "vm/bytecode/frame_analysis.h"

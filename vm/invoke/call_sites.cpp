@@ -1,6 +1,6 @@
 // Linking invokedynamic, and calls of signature-polymorphic methods.
 #include "runtime/heap/immovables.h"
-#include "runtime/heap/roots.h"
+#include "runtime/objects/roots.h"
 #include "vm/bytecode/instruction.h"
 #include "vm/exceptions/allocation.h"
 #include "vm/exceptions/exceptions.h"

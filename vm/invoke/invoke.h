@@ -5,7 +5,7 @@
 #include <optional>
 #include <string_view>
 
-#include "runtime/heap/object.h"
+#include "runtime/objects/object.h"
 #include "vm/linker/call_target.h"
 
 namespace demi {

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "runtime/frames/stack_walker.h"
+#include "runtime/threads/stack_walker.h"
 #include "vm/interpreter/interpreter.h"
 #include "vm/jdk/arrays.h"
 #include "vm/jdk/builtins.h"

@@ -1,7 +1,7 @@
 // Primitive values as objects, and the conversions that reflection applies to them.
 #pragma once
 
-#include "runtime/heap/object.h"
+#include "runtime/objects/object.h"
 #include "runtime/threads/thread.h"
 
 // Each primitive type, by the word in the names of Java's and JNI's accessors, with its JNI type.

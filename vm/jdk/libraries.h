@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "runtime/heap/object.h"
+#include "runtime/objects/object.h"
 #include "runtime/threads/thread.h"
 
 namespace demi {

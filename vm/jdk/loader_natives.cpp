@@ -1,9 +1,9 @@
 // The natives of ClassLoader, BootLoader and Module.
 #include <set>
 
-#include "runtime/frames/stack_walker.h"
 #include "runtime/records/arena.h"
 #include "runtime/records/names.h"
+#include "runtime/threads/stack_walker.h"
 #include "vm/exceptions/allocation.h"
 #include "vm/jdk/buffers.h"
 #include "vm/jdk/builtins.h"

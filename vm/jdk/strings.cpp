@@ -6,7 +6,7 @@
 #include <unordered_map>
 
 #include "runtime/heap/bulk.h"
-#include "runtime/heap/roots.h"
+#include "runtime/objects/roots.h"
 #include "runtime/records/unicode.h"
 #include "vm/exceptions/allocation.h"
 #include "vm/exceptions/exceptions.h"

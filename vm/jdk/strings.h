@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "runtime/heap/object.h"
+#include "runtime/objects/object.h"
 #include "runtime/threads/thread.h"
 
 namespace demi {

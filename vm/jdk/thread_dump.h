@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "runtime/frames/stack_walker.h"
+#include "runtime/threads/stack_walker.h"
 #include "runtime/threads/thread.h"
 
 namespace demi {

@@ -10,13 +10,13 @@
 #include <string>
 #include <vector>
 
-#include "runtime/frames/stack_walker.h"
 #include "runtime/heap/references.h"
-#include "runtime/heap/roots.h"
+#include "runtime/objects/roots.h"
 #include "runtime/threads/futex.h"
 #include "runtime/threads/lifecycle.h"
 #include "runtime/threads/monitors.h"
 #include "runtime/threads/safepoint.h"
+#include "runtime/threads/stack_walker.h"
 #include "vm/exceptions/allocation.h"
 #include "vm/exceptions/backtrace.h"
 #include "vm/exceptions/exceptions.h"

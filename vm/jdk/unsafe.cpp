@@ -11,9 +11,9 @@
 #include <string>
 
 #include "runtime/base/clock.h"
-#include "runtime/frames/stack_walker.h"
 #include "runtime/heap/bulk.h"
 #include "runtime/threads/safepoint.h"
+#include "runtime/threads/stack_walker.h"
 #include "runtime/threads/waiting.h"
 #include "vm/exceptions/allocation.h"
 #include "vm/exceptions/exceptions.h"

@@ -2,8 +2,8 @@
 #include <span>
 #include <string>
 
-#include "runtime/frames/stack_walker.h"
 #include "runtime/records/names.h"
+#include "runtime/threads/stack_walker.h"
 #include "vm/exceptions/exceptions.h"
 #include "vm/interpreter/interpreter.h"
 #include "vm/jdk/boot.h"

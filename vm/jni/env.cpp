@@ -1,5 +1,5 @@
 // Each thread's JNIEnv, the JavaVM, and the invocation interface.
-#include "runtime/heap/roots.h"
+#include "runtime/objects/roots.h"
 #include "runtime/threads/lifecycle.h"
 #include "vm/exceptions/exceptions.h"
 #include "vm/jdk/threads.h"

@@ -2,7 +2,7 @@
 // exception is pending.
 #include "runtime/base/fatal.h"
 #include "runtime/frames/interpreted_frame.h"
-#include "runtime/heap/roots.h"
+#include "runtime/objects/roots.h"
 #include "runtime/threads/monitors.h"
 #include "vm/exceptions/exceptions.h"
 #include "vm/interpreter/interpreter.h"

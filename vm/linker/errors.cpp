@@ -4,7 +4,7 @@
 #include <mutex>
 #include <unordered_map>
 
-#include "runtime/heap/roots.h"
+#include "runtime/objects/roots.h"
 #include "runtime/records/arena.h"
 #include "vm/exceptions/throwable.h"
 #include "vm/jdk/known.h"

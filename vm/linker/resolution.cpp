@@ -1,7 +1,7 @@
 // Resolves entries of the constant pool, and keeps each answer in the entry.
 #include "vm/linker/resolution.h"
 
-#include "runtime/heap/roots.h"
+#include "runtime/objects/roots.h"
 #include "runtime/records/arena.h"
 #include "vm/bytecode/opcodes.h"
 #include "vm/classfile/parser.h"

@@ -2,7 +2,7 @@
 // its answer. Each resolved_* returns that answer or null, runs no Java code, and never blocks.
 #pragma once
 
-#include "runtime/heap/object.h"
+#include "runtime/objects/object.h"
 #include "runtime/records/constant_pool.h"
 #include "runtime/threads/thread.h"
 

@@ -3,7 +3,7 @@
 
 #include "runtime/base/concat.h"
 #include "runtime/base/fatal.h"
-#include "runtime/heap/roots.h"
+#include "runtime/objects/roots.h"
 #include "runtime/records/names.h"
 #include "vm/linker/linker.h"
 #include "vm/linker/tables.h"

@@ -5,7 +5,7 @@
 #include <unordered_map>
 
 #include "runtime/heap/immovables.h"
-#include "runtime/heap/roots.h"
+#include "runtime/objects/roots.h"
 #include "runtime/records/names.h"
 #include "vm/jdk/boot.h"
 #include "vm/jdk/known.h"

@@ -5,9 +5,9 @@
 
 #include "runtime/base/events.h"
 #include "runtime/base/fatal.h"
-#include "runtime/frames/stack_walker.h"
 #include "runtime/heap/heap.h"
 #include "runtime/heap/immovables.h"
+#include "runtime/threads/stack_walker.h"
 #include "vm/loader/layout.h"
 #include "vm/loader/module.h"
 

@@ -2,7 +2,7 @@
 #include "vm/loader/module.h"
 
 #include "runtime/base/concat.h"
-#include "runtime/heap/roots.h"
+#include "runtime/objects/roots.h"
 #include "runtime/records/arena.h"
 #include "vm/jdk/strings.h"
 #include "vm/loader/mirror.h"

@@ -1,7 +1,7 @@
 // Between the records of members and the objects of java.lang.reflect.
 #pragma once
 
-#include "runtime/heap/object.h"
+#include "runtime/objects/object.h"
 #include "runtime/threads/thread.h"
 
 namespace demi {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "runtime/heap/object.h"
+#include "runtime/objects/object.h"
 #include "runtime/threads/thread.h"
 
 namespace demi {

@@ -1,7 +1,7 @@
 // BigInteger's products and squares, as compiled code makes the short ones.
 #pragma once
 
-#include "runtime/heap/object.h"
+#include "runtime/objects/object.h"
 
 namespace demi {
 

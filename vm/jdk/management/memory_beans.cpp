@@ -9,7 +9,7 @@
 #include "runtime/base/clock.h"
 #include "runtime/base/immortal.h"
 #include "runtime/heap/heap.h"
-#include "runtime/heap/roots.h"
+#include "runtime/objects/roots.h"
 #include "runtime/records/arena.h"
 #include "runtime/threads/lifecycle.h"
 #include "runtime/threads/safepoint.h"

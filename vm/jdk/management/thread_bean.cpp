@@ -4,10 +4,10 @@
 #include <vector>
 
 #include "runtime/base/clock.h"
-#include "runtime/frames/stack_walker.h"
 #include "runtime/heap/heap.h"
 #include "runtime/threads/inspection.h"
 #include "runtime/threads/safepoint.h"
+#include "runtime/threads/stack_walker.h"
 #include "vm/exceptions/backtrace.h"
 #include "vm/exceptions/requests.h"
 #include "vm/jdk/builtins.h"

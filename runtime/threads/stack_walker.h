@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/frames/interpreted_frame.h"
-#include "runtime/heap/roots.h"
+#include "runtime/objects/roots.h"
 #include "runtime/threads/thread.h"
 
 namespace demi {

@@ -1,4 +1,4 @@
-#include "runtime/frames/stack_walker.h"
+#include "runtime/threads/stack_walker.h"
 
 #include <bit>
 
