@@ -4,7 +4,6 @@
 
 #include "runtime/base/address_space.h"
 #include "runtime/base/fatal.h"
-#include "runtime/records/arena.h"
 #include "tests/fuzz/targets.h"
 
 namespace {
@@ -22,8 +21,6 @@ const demi::test::FuzzTarget& chosen_target() {
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   static const demi::test::FuzzTarget& target = chosen_target();
-  // Classes are never unloaded, so the script goes on in a new process.
-  if (!demi::records_have_room(64 * demi::kMiB)) std::_Exit(0);
   target.run({data, size});
   return 0;
 }

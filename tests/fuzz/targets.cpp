@@ -38,10 +38,9 @@ bool read_descriptor(std::string_view input) {
 }
 
 // One that sees only the JDK.
-Loader& new_loader(Thread& thread) {
+Loader& new_loader(Thread& thread, HandleScope& scope) {
   static constinit KnownClass loader_class{"java/security/SecureClassLoader"};
   static constinit KnownMethod constructor{loader_class, "<init>", "(Ljava/lang/ClassLoader;)V"};
-  HandleScope scope(thread);
   Handle loader = scope.keep(new_instance(thread, *loader_class.initialized(thread)));
   call_java(thread, constructor.get(), loader, scope.keep(nullptr));
   return Loader::of(loader.get());
@@ -50,7 +49,8 @@ Loader& new_loader(Thread& thread) {
 bool verify_class_file(std::string_view input) {
   if (!check_class_file(input)) return false;
   Thread& thread = booted_vm();
-  Class* klass = define_class(thread, new_loader(thread), {.bytes = bytes_of(input)});
+  HandleScope scope(thread);
+  Class* klass = define_class(thread, new_loader(thread, scope), {.bytes = bytes_of(input)});
   // What is inferred is libverify's work.
   bool is_verified = klass != nullptr && klass->major_version > kStackMapVersion && link_class(thread, *klass);
   take_exception(thread);

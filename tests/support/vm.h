@@ -40,7 +40,7 @@ inline Loader& folder_loader(const std::string& folder) {
   Handle urls = scope.keep(new_array(thread, array_class_of(url_class.get()), 1));
   urls.array()->set(0, url.get());
   loader_class.initialized(thread);
-  return Loader::of(call_java(thread, new_loader.get(), urls).as_ref);
+  return Loader::of(*new_global(call_java(thread, new_loader.get(), urls).as_ref));
 }
 
 // Compiles the source, loads one of its classes in a new loader, and initializes it.

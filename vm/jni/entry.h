@@ -44,7 +44,7 @@ inline Ref* slot_of(jobject reference) {
 }
 inline Object* object_of(jobject reference) { return reference != nullptr ? slot_of(reference)->get() : nullptr; }
 inline Class& class_of(jclass reference) { return class_of_mirror(object_of(reference)); }
-// Mirrors never move, so this takes no handle, and lasts for ever.
+// Mirrors never move, so this takes no handle. It does not keep the class loaded.
 inline jclass jclass_of(Class* klass) { return klass != nullptr ? reinterpret_cast<jclass>(&klass->mirror) : nullptr; }
 
 // Null for null.

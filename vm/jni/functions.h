@@ -49,7 +49,8 @@ T from_jni(Argument argument) {
 template <typename Result, typename T>
 Result to_jni(JniEntry& entry, T value) {
   if constexpr (std::is_same_v<T, Class*>) {
-    return jclass_of(value);
+    bool needs_handle = value != nullptr && value->is_collectable;
+    return needs_handle ? static_cast<Result>(entry.result(value->mirror)) : jclass_of(value);
   } else if constexpr (std::is_same_v<T, Value> && std::is_pointer_v<Result>) {
     return entry.result(entry.thread.has_exception() ? nullptr : value.as_ref.get());
   } else if constexpr (std::is_same_v<T, Value>) {

@@ -16,7 +16,7 @@ Class& assemble_class(const ClassFile& file, std::string_view name, Loader& load
 // The names of those supertypes.
 std::vector<std::string_view> supertype_names(const ClassFile& file);
 
-// A copy that lasts for ever.
+// A copy that lasts as long as the arena.
 std::string_view keep_name(Arena& arena, std::string_view name);
 
 }  // namespace demi
