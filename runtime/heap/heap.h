@@ -1,10 +1,12 @@
-// Allocation and collection. Memory comes zeroed: a new object needs only its class, and an array its length.
+// The heap, as the rest of the VM sees it. Memory comes zeroed: a new object needs only its class, and an array its
+// length. Behind it, Generations hands out memory, CollectionPolicy decides when to collect, and Statistics counts.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <vector>
 
+#include "runtime/heap/statistics.h"
 #include "runtime/objects/object.h"
 #include "runtime/threads/thread.h"
 
@@ -17,18 +19,46 @@ struct HeapOptions {
   // Collect at every Nth allocation, and check the heap. Allocation buffers are then empty, so compiled code counts.
   uint32_t stress_interval = 0;
 };
-// Reserves the cards, the mirrors and the heap. The records need no call; the code region is the compiler's to map.
-void initialize_heap(const HeapOptions& options);
 
-// The most that max_bytes can be. initialize_heap() lowers a larger one without a word.
-size_t largest_heap();
+class Heap {
+ public:
+  // The most that max_bytes can be. initialize() lowers a larger one without a word.
+  static size_t largest();
+  // Reserves the cards, the mirrors and the heap. The records need no call; the code region is the compiler's to map.
+  void initialize(const HeapOptions& options);
+
+  // For what does not fit in the thread's buffer: see try_allocate().
+  Object* allocate(Thread& thread, Class& klass, size_t bytes, int32_t array_length);
+  // For an object that the program has already made, as far as it can tell, when the heap is full. It never collects.
+  Object* allocate_from_reserve(Class& klass, size_t bytes, int32_t array_length);
+  // After a failed allocation that will be tried again: makes the second try collect, instead of succeeding on the
+  // little that was left for the handler of the error.
+  void spend_eden(Thread& thread);
+
+  // A collection of the whole heap, as System.gc() asks. It is skipped if a critical section does not end soon.
+  void collect_all(Thread& thread);
+  // Before a class is defined: unloads what is dead if the records have grown much, or leave no room for `bytes` more.
+  // Returns whether there is room.
+  bool collect_for_records(Thread& thread, size_t bytes);
+
+  HeapUsage usage() const;
+  void reset_peak();
+  // Of a class or its subclasses, perhaps dead ones too. The world is stopped.
+  std::vector<Object*> find_instances(const Class& klass) const;
+
+ private:
+  struct Parts;
+  // Never destroyed, because other threads go on running while the process exits.
+  Parts* parts_ = nullptr;
+};
+
+// There is one, since its addresses are fixed.
+inline constinit Heap java_heap;
 
 // These may collect. They return null when the heap is full, and leave the throwing to the caller.
-Object* allocate_slowly(Thread& thread, Class& klass, size_t bytes, int32_t array_length);
-
 inline Object* try_allocate(Thread& thread, Class& klass, size_t bytes, int32_t array_length) {
   uintptr_t start = thread.allocation_top;
-  if (start + bytes > thread.allocation_end) return allocate_slowly(thread, klass, bytes, array_length);
+  if (start + bytes > thread.allocation_end) return java_heap.allocate(thread, klass, bytes, array_length);
   thread.allocation_top = start + bytes;
   auto* object = at_address<Object>(start);
   object->klass = &klass;
@@ -42,49 +72,21 @@ inline Array* try_allocate_array(Thread& thread, Class& klass, int32_t length) {
   return as_array(try_allocate(thread, klass, array_size(klass.element_type, length), length));
 }
 
-// For an object that the program has already made, as far as it can tell, when the heap is full. It never collects.
-Object* allocate_from_reserve(Class& klass, size_t bytes, int32_t array_length);
-// After a failed allocation that will be tried again: makes the second try collect, instead of succeeding on the little
-// that was left for the handler of the error.
-void spend_eden(Thread& thread);
-
-// Dirties the cards of slots that were written in bulk.
-void dirty_cards(const void* first_slot, size_t bytes);
-
-// A collection of the whole heap, as System.gc() asks. It is skipped if a critical section does not end soon.
-void collect_all(Thread& thread);
-// Before a class is defined: unloads what is dead if the records have grown much, or leave no room for `bytes` more.
-// Returns whether there is room.
-bool collect_for_records(Thread& thread, size_t bytes);
-
-struct LastCollection {
-  // Since the process started.
-  int64_t start_ns;
-  int64_t end_ns;
-  size_t used_before;
-  bool was_full;
-  bool was_requested;
-};
-struct HeapUsage {
-  size_t used;
-  size_t peak_used;
-  size_t used_after_collection;
-  size_t committed;
-  size_t max;
-  uint64_t collections;
-  int64_t collection_ns;
-  // By all threads, ever, with their buffers.
-  size_t allocated;
-  LastCollection last;
-};
-HeapUsage heap_usage();
-void reset_peak_heap_usage();
-
 // Of the current thread, or in a stopped world.
 int64_t allocated_bytes(const Thread& thread);
 void reset_allocated_bytes(Thread& thread);
 
-// Of a class or its subclasses, perhaps dead ones too. The world is stopped.
-std::vector<Object*> find_instances(const Class& klass);
+// Dirties the cards of slots that were written in bulk.
+void dirty_cards(const void* first_slot, size_t bytes);
+inline Object* allocate_from_reserve(Class& klass, size_t bytes, int32_t array_length) {
+  return java_heap.allocate_from_reserve(klass, bytes, array_length);
+}
+inline void initialize_heap(const HeapOptions& options) { java_heap.initialize(options); }
+inline HeapUsage heap_usage() { return java_heap.usage(); }
+inline void reset_peak_heap_usage() { java_heap.reset_peak(); }
+inline void collect_all(Thread& thread) { java_heap.collect_all(thread); }
+inline bool collect_for_records(Thread& thread, size_t bytes) { return java_heap.collect_for_records(thread, bytes); }
+inline std::vector<Object*> find_instances(const Class& klass) { return java_heap.find_instances(klass); }
+inline void spend_eden(Thread& thread) { java_heap.spend_eden(thread); }
 
 }  // namespace demi

@@ -8,7 +8,6 @@ namespace demi {
 
 class Sizing {
  public:
-  Sizing() = default;
   Sizing(size_t max_bytes, size_t initial_bytes);
 
   size_t max_bytes() const { return max_bytes_; }

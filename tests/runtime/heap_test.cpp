@@ -65,7 +65,7 @@ TEST_F(Heap, ARandomGraphMatchesItsModelThroughCollections) {
       parent->store_ref(kLeft, child);
       left_of[number_of(parent)] = number_or_zero(child);
     }
-    if (step % 45'000 == 0) collect_all(thread);
+    if (step % 45'000 == 0) java_heap.collect_all(thread);
   }
   for (int32_t i = 0; i < kRoots; ++i) {
     Object* node = roots.array()->get(i);
@@ -85,7 +85,7 @@ TEST_F(Heap, AStaticFieldFollowsItsObjectAndTheMirrorStays) {
   mirror->store_ref(kStatics[0], new_node(thread, 9));
   collect_young();
   collect_young();
-  collect_all(thread);
+  java_heap.collect_all(thread);
   EXPECT_EQ(klass.mirror, mirror);
   EXPECT_EQ(number_of(mirror->load_ref(kStatics[0])), 9);
 }
@@ -114,7 +114,7 @@ TEST_F(Heap, AHashOutlivesMovingLockingAndDeflation) {
   int32_t hash = identity_hash(thread, node.get());
   collect_young();
   EXPECT_TRUE(exit_monitor(thread, node.get()));
-  collect_all(thread);
+  java_heap.collect_all(thread);
   EXPECT_EQ(node->lock_word & kLockTagMask, kHashedTag);
   EXPECT_EQ(identity_hash(thread, node.get()), hash);
 }
@@ -138,7 +138,7 @@ TEST_F(Heap, ASoftReferenceLetsGoOnlyWhenTheHeapIsFull) {
   Handle referent = keep(new_node(thread, 3));
   Handle soft = new_reference(ReferenceKind::kSoft, referent);
   referent.set(nullptr);
-  collect_all(thread);
+  java_heap.collect_all(thread);
   EXPECT_EQ(number_of(soft->load_ref(kReferent)), 3);
   fill_heap();
   EXPECT_EQ(soft->load_ref(kReferent), nullptr);
@@ -150,13 +150,13 @@ TEST_F(Heap, WeakComesBeforeFinalizationAndPhantomAfter) {
   Handle finalizer = new_reference(ReferenceKind::kFinal, referent);
   Handle weak = new_reference(ReferenceKind::kWeak, referent);
   referent.set(nullptr);
-  collect_all(thread);
+  java_heap.collect_all(thread);
   EXPECT_EQ(pending(), (std::vector{finalizer.get(), weak.get()}));
-  collect_all(thread);
+  java_heap.collect_all(thread);
   EXPECT_FALSE(has_pending_references());
   EXPECT_EQ(number_of(finalizer->load_ref(kReferent)), 5);
   finalizer->store_ref(kReferent, nullptr);
-  collect_all(thread);
+  java_heap.collect_all(thread);
   EXPECT_EQ(pending(), std::vector{phantom.get()});
 }
 

@@ -43,7 +43,7 @@ class SmallHeap : public testing::Test {
  public:
   static void SetUpTestSuite() {
     if (node_class != nullptr) return;
-    initialize_heap({.max_bytes = kSmallHeapBytes});
+    java_heap.initialize({.max_bytes = kSmallHeapBytes});
     reference_layout = {.referent = kReferent, .next = kLeft, .discovered = kRight};
     thread_layout = {.status = kNumber, .interrupted = kReferent};
     node_class = &make_class(Type::kVoid);
@@ -67,7 +67,7 @@ class SmallHeap : public testing::Test {
 
   // Makes garbage until the next collection.
   void collect_young() {
-    for (uint64_t before = heap_usage().collections; heap_usage().collections == before;) {
+    for (uint64_t before = java_heap.usage().collections; java_heap.usage().collections == before;) {
       try_allocate_array(thread, *bytes_class, 1000);
     }
   }

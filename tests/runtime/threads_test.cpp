@@ -58,7 +58,7 @@ TEST_F(Threads, NothingMovesDuringACriticalSection) {
   enter_critical(thread);
   Worker worker = spawn([](Thread& collector) {
     MovableWorld however_long_it_takes(collector);
-    collect_all(collector);
+    java_heap.collect_all(collector);
   });
   while (!thread.should_stop()) std::this_thread::yield();
   sleep_until(thread, deadline_after(5, kNanosPerMilli));
@@ -105,7 +105,7 @@ TEST_F(Threads, AnInterruptDoesNotSwallowANotification) {
   WaitResult second_result{};
   Worker first = spawn_waiter(lock, first_result);
   Worker second = spawn_waiter(lock, second_result);
-  collect_all(thread);
+  java_heap.collect_all(thread);
   {
     StoppedWorld stopped(thread);
     EXPECT_EQ(awaited_object(*first.thread), lock.get());

@@ -260,9 +260,9 @@ void settle_sizes(CommandLine& line) {
   const HeapOptions& heap = line.vm.heap;
   if (heap.max_bytes != 0 && heap.initial_bytes > heap.max_bytes) throw UsageError("-Xms is larger than -Xmx");
   bool is_share_given = heap.max_bytes == 0 && line.machine.max_percentage;
-  if ((is_share_given ? default_heap_bytes(line.machine) : heap.max_bytes) > largest_heap()) {
+  if ((is_share_given ? default_heap_bytes(line.machine) : heap.max_bytes) > Heap::largest()) {
     line.notes.push_back(concat({"demi: warning: ", is_share_given ? "the heap" : "-Xmx",
-                                 " is lowered to the limit of ", std::to_string(largest_heap() / kMiB), " MiB"}));
+                                 " is lowered to the limit of ", std::to_string(Heap::largest() / kMiB), " MiB"}));
   }
 }
 

@@ -97,7 +97,7 @@ std::optional<int> answer_queries(Thread& thread, const CommandLine& line) {
   if (Object* flag = line.shown_settings.empty() ? nullptr : new_platform_string(thread, line.shown_settings)) {
     auto as_long = [](size_t bytes) { return static_cast<int64_t>(bytes); };
     call_java(thread, show_settings.get(), true, flag, as_long(line.vm.heap.initial_bytes),
-              as_long(std::min(line.vm.heap.max_bytes, largest_heap())), as_long(line.vm.stack_bytes));
+              as_long(std::min(line.vm.heap.max_bytes, Heap::largest())), as_long(line.vm.stack_bytes));
   }
   if (thread.has_exception()) return 1;
   if (line.query == Query::kNone) return std::nullopt;

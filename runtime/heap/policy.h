@@ -1,0 +1,45 @@
+// When to collect, and how deeply. Each public function stops the world itself, and leaves eden open.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <mutex>
+
+#include "runtime/heap/generations.h"
+#include "runtime/heap/sizing.h"
+#include "runtime/heap/statistics.h"
+
+namespace demi {
+
+class CollectionPolicy {
+ public:
+  CollectionPolicy(Generations& generations, Sizing& sizing, Statistics& statistics, uint32_t stress_interval);
+
+  // Like Generations::take(), but it collects if it must, and no more than it must. It fails if the heap is full.
+  Region take(Thread& thread, size_t bytes);
+  // See Heap.
+  void collect_all(Thread& thread);
+  bool collect_for_records(Thread& thread, size_t bytes);
+
+ private:
+  enum class Depth : uint8_t { kYoung, kFull, kFullClearingSoft };
+
+  Region take_after_collection(Thread& thread, size_t bytes);
+  Region collect_and_take(Thread& thread, size_t bytes);
+  void collect_under_stress(Thread& thread);
+  bool collect(Depth depth, size_t wanted_bytes = 0, bool is_requested = false);
+  bool collect_old(bool clears_soft, size_t wanted_bytes);
+  void report(Depth depth, const Collection& collection) const;
+
+  Generations& generations_;
+  Sizing& sizing_;
+  Statistics& statistics_;
+  // Lets one thread collect while the others that ran out wait, and then find room.
+  std::mutex collection_lock_;
+  int64_t last_end_ns_;
+  const uint32_t stress_interval_;
+  std::atomic<uint64_t> stress_allocations_ = 0;
+  size_t stress_credit_ = 0;
+};
+
+}  // namespace demi

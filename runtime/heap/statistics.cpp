@@ -1,0 +1,27 @@
+#include "runtime/heap/statistics.h"
+
+#include <algorithm>
+
+namespace demi {
+
+void Statistics::add(const Collection& collection) {
+  ++collections_;
+  collection_ns_ += collection.end_ns - collection.start_ns;
+  peak_used_ = std::max(peak_used_.load(), collection.used_before);
+  allocated_ += collection.used_before - last_.used_after;
+  last_ = collection;
+}
+
+HeapUsage Statistics::usage(size_t used, size_t committed, size_t max) const {
+  return {.used = used,
+          .peak_used = std::max(peak_used_.load(), used),
+          .used_after_collection = last_.used_after,
+          .committed = std::min(committed, max),
+          .max = max,
+          .collections = collections_,
+          .collection_ns = collection_ns_,
+          .allocated = allocated_ + used - last_.used_after,
+          .last = last_};
+}
+
+}  // namespace demi

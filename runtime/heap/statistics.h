@@ -1,0 +1,52 @@
+// The heap's figures, as the beans and the log show them. No decision depends on them.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+
+namespace demi {
+
+struct Collection {
+  // Since the process started.
+  int64_t start_ns;
+  int64_t end_ns;
+  size_t used_before;
+  size_t used_after;
+  size_t record_bytes_before;
+  size_t record_bytes_after;
+  bool was_full;
+  bool was_requested;
+};
+
+struct HeapUsage {
+  size_t used;
+  size_t peak_used;
+  size_t used_after_collection;
+  size_t committed;
+  size_t max;
+  uint64_t collections;
+  int64_t collection_ns;
+  // By all threads, ever, with their buffers.
+  size_t allocated;
+  Collection last;
+};
+
+class Statistics {
+ public:
+  // With the world stopped.
+  void add(const Collection& collection);
+  // The figures of a heap that is now of these sizes.
+  HeapUsage usage(size_t used, size_t committed, size_t max) const;
+  void reset_peak() { peak_used_ = 0; }
+
+ private:
+  // As of the last collection. Use only grows in between, so the present says the rest.
+  std::atomic<size_t> peak_used_ = 0;
+  size_t allocated_ = 0;
+  uint64_t collections_ = 0;
+  int64_t collection_ns_ = 0;
+  Collection last_{};
+};
+
+}  // namespace demi
