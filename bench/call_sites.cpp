@@ -10,6 +10,9 @@
 #include "runtime/base/fatal.h"
 #include "tests/support/vm.h"
 #include "tools/launcher/fault_report.h"
+#include "vm/linker/finding.h"
+#include "vm/objects/threads.h"
+#include "vm/upward.h"
 
 namespace demi::bench {
 namespace {

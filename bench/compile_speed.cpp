@@ -6,6 +6,8 @@
 #include "runtime/base/fatal.h"
 #include "tests/support/vm.h"
 #include "tools/launcher/fault_report.h"
+#include "vm/objects/threads.h"
+#include "vm/upward.h"
 
 namespace demi::bench {
 namespace {

@@ -1,7 +1,7 @@
 # Makes an executable a JVM. The JDK's libraries ask for libjvm.so, so that is its soname, and it exports what they import.
 function(demi_link_vm target)
   # A second argument replaces the list of exports.
-  set(exports ${ARGN} ${PROJECT_SOURCE_DIR}/vm/jdk/exports.map)
+  set(exports ${ARGN} ${PROJECT_SOURCE_DIR}/vm/natives/exports.map)
   list(GET exports 0 exports)
   target_link_libraries(${target} PRIVATE demi_runtime demi_vm demi_jit ${CMAKE_DL_LIBS})
   target_link_options(${target} PRIVATE LINKER:-soname,libjvm.so LINKER:--version-script=${exports})

@@ -6,4 +6,4 @@ find_path(DEMI_JNI_INCLUDE jni.h HINTS ${jdk_bin}/../include ENV JAVA_HOME PATH_
 
 demi_layer(demi_vm)
 target_include_directories(demi_vm SYSTEM PUBLIC ${DEMI_JNI_INCLUDE} ${DEMI_JNI_INCLUDE}/linux)
-set_source_files_properties(jdk/boot.cpp PROPERTIES COMPILE_DEFINITIONS DEMI_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(options.cpp PROPERTIES COMPILE_DEFINITIONS DEMI_VERSION="${PROJECT_VERSION}")

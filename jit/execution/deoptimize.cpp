@@ -8,8 +8,8 @@
 #include "runtime/heap/heap.h"
 #include "runtime/threads/monitors.h"
 #include "vm/bytecode/instruction.h"
-#include "vm/exceptions/exceptions.h"
 #include "vm/interpreter/interpreter.h"
+#include "vm/objects/exceptions.h"
 #include "vm/profile/profile.h"
 #include "vm/profile/site_counts.h"
 

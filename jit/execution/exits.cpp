@@ -9,10 +9,11 @@
 #include "runtime/threads/lifecycle.h"
 #include "runtime/threads/monitors.h"
 #include "runtime/threads/safepoint.h"
-#include "vm/exceptions/requests.h"
 #include "vm/interpreter/interpreter.h"
 #include "vm/linker/call_target.h"
+#include "vm/objects/requests.h"
 #include "vm/profile/profile.h"
+#include "vm/upward.h"
 
 namespace demi::jit {
 namespace {

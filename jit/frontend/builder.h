@@ -8,6 +8,7 @@
 #include "jit/driver/compilation.h"
 #include "jit/frontend/finals.h"
 #include "jit/ir/simplifier.h"
+#include "vm/linker/finding.h"
 
 namespace demi::jit {
 

@@ -1,7 +1,7 @@
 #include "jit/frontend/intrinsics.h"
 
-#include "vm/jdk/kernels/kernel.h"
 #include "vm/loader/loader.h"
+#include "vm/natives/kernels/kernel.h"
 
 namespace demi::jit {
 namespace {

@@ -1,6 +1,7 @@
 // Arrays: their elements, and making them.
 #include "jit/frontend/parser.h"
 #include "jit/tunables.h"
+#include "vm/classfile/descriptors.h"
 #include "vm/linker/resolution.h"
 #include "vm/loader/loader.h"
 

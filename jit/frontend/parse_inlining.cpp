@@ -6,7 +6,7 @@
 #include "jit/tunables.h"
 #include "vm/bytecode/frame_analysis.h"
 #include "vm/bytecode/lock_analysis.h"
-#include "vm/jdk/builtins.h"
+#include "vm/library/builtins.h"
 
 namespace demi::jit {
 

@@ -11,7 +11,7 @@
 #include "jit/frontend/flow_map.h"
 #include "jit/ir/call_info.h"
 #include "vm/bytecode/instruction.h"
-#include "vm/jdk/known.h"
+#include "vm/library/known.h"
 #include "vm/profile/profile.h"
 #include "vm/profile/site_counts.h"
 

@@ -15,7 +15,9 @@
 #include "vm/classfile/descriptors.h"
 #include "vm/classfile/format_check.h"
 #include "vm/classfile/parser.h"
-#include "vm/exceptions/exceptions.h"
+#include "vm/linker/defining.h"
+#include "vm/objects/exceptions.h"
+#include "vm/upward.h"
 
 namespace demi::test {
 namespace {

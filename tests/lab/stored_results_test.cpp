@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tests/support/java.h"
-#include "tools/lab/results.h"
+#include "tools/lab/results/results.h"
 
 namespace demi::lab {
 namespace {

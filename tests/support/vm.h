@@ -7,13 +7,14 @@
 #include <string_view>
 
 #include "tests/support/java.h"
-#include "vm/exceptions/allocation.h"
-#include "vm/interpreter/interpreter.h"
-#include "vm/jdk/boot.h"
-#include "vm/jdk/known.h"
-#include "vm/jdk/strings.h"
-#include "vm/linker/linker.h"
+#include "vm/library/known.h"
+#include "vm/linker/finding.h"
 #include "vm/loader/loader.h"
+#include "vm/objects/allocation.h"
+#include "vm/objects/strings.h"
+#include "vm/options.h"
+#include "vm/startup/boot.h"
+#include "vm/upward.h"
 
 namespace demi::test {
 

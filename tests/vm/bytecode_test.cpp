@@ -8,7 +8,8 @@
 #include "tests/support/vm.h"
 #include "vm/bytecode/frame_analysis.h"
 #include "vm/bytecode/instruction.h"
-#include "vm/exceptions/exceptions.h"
+#include "vm/objects/exceptions.h"
+#include "vm/upward.h"
 
 namespace demi {
 namespace {

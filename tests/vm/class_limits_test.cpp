@@ -2,7 +2,9 @@
 #include <gtest/gtest.h>
 
 #include "tests/support/vm.h"
-#include "vm/exceptions/exceptions.h"
+#include "vm/linker/defining.h"
+#include "vm/objects/exceptions.h"
+#include "vm/upward.h"
 
 namespace demi::test {
 namespace {

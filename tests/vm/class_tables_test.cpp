@@ -4,6 +4,8 @@
 #include "runtime/code/entry_points.h"
 #include "tests/support/vm.h"
 #include "vm/linker/call_target.h"
+#include "vm/linker/finding.h"
+#include "vm/upward.h"
 
 namespace demi::test {
 namespace {

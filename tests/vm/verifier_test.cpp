@@ -1,14 +1,17 @@
 // What the verifier accepts, says and loads. tests/programs/safety compares its verdicts with HotSpot's.
-#include "vm/verifier/verifier.h"
 
 #include <gmock/gmock.h>
 
 #include "runtime/records/names.h"
 #include "tests/support/vm.h"
 #include "vm/classfile/format_check.h"
-#include "vm/exceptions/exceptions.h"
+#include "vm/linker/defining.h"
+#include "vm/linker/finding.h"
 #include "vm/loader/image.h"
 #include "vm/loader/module.h"
+#include "vm/objects/exceptions.h"
+#include "vm/options.h"
+#include "vm/upward.h"
 
 namespace demi::test {
 namespace {

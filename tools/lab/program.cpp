@@ -8,6 +8,8 @@
 #include <set>
 #include <utility>
 
+#include "vm/linker/finding.h"
+
 namespace demi::lab {
 namespace {
 

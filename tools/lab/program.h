@@ -5,7 +5,8 @@
 #include <string>
 
 #include "tools/host/files.h"
-#include "tools/lab/results.h"
+#include "tools/lab/results/results.h"
+#include "vm/linker/finding.h"
 
 namespace demi::lab {
 

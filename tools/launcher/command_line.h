@@ -15,7 +15,7 @@
 #include "tools/launcher/out_of_memory.h"
 #include "tools/launcher/tagged_log.h"
 #include "tools/report/report.h"
-#include "vm/jdk/boot.h"
+#include "vm/options.h"
 
 namespace demi {
 

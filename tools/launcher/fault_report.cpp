@@ -15,8 +15,8 @@
 #include "jit/jit.h"
 #include "runtime/base/memory_limits.h"
 #include "vm/compiler.h"
-#include "vm/exceptions/mapping_faults.h"
-#include "vm/jdk/thread_dump.h"
+#include "vm/natives/thread_dump.h"
+#include "vm/objects/mapping_faults.h"
 
 namespace demi {
 namespace {

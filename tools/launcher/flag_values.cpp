@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "runtime/threads/lifecycle.h"
+#include "vm/options.h"
 
 namespace demi {
 namespace {

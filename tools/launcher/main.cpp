@@ -14,7 +14,9 @@
 #include "tools/launcher/launch.h"
 #include "vm/classfile/format_check.h"
 #include "vm/loader/image.h"
+#include "vm/options.h"
 #include "vm/profile/site_counts.h"
+#include "vm/startup/boot.h"
 
 namespace demi {
 namespace {

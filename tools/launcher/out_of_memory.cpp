@@ -8,7 +8,7 @@
 #include <cstdlib>
 
 #include "tools/launcher/argument_text.h"
-#include "vm/jdk/boot.h"
+#include "vm/objects/exceptions.h"
 
 namespace demi {
 namespace {

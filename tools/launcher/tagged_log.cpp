@@ -17,7 +17,7 @@
 #include "runtime/base/concat.h"
 #include "runtime/base/immortal.h"
 #include "tools/launcher/flag_values.h"
-#include "vm/jdk/management/verbosity.h"
+#include "vm/natives/management/verbosity.h"
 
 namespace demi {
 namespace {

@@ -8,15 +8,15 @@
 #include "runtime/records/unicode.h"
 #include "tools/report/records.h"
 #include "vm/bytecode/instruction.h"
-#include "vm/exceptions/exceptions.h"
-#include "vm/exceptions/throwable.h"
-#include "vm/interpreter/interpreter.h"
-#include "vm/jdk/known.h"
-#include "vm/jdk/strings.h"
+#include "vm/library/known.h"
+#include "vm/library/throwable.h"
 #include "vm/linker/call_target.h"
-#include "vm/linker/linker.h"
+#include "vm/linker/finding.h"
 #include "vm/loader/loader.h"
 #include "vm/loader/module.h"
+#include "vm/objects/exceptions.h"
+#include "vm/objects/strings.h"
+#include "vm/upward.h"
 
 namespace demi::report {
 namespace {

@@ -10,7 +10,7 @@
 #include "tools/host/files.h"
 #include "tools/report/records.h"
 #include "vm/compiler.h"
-#include "vm/jdk/boot.h"
+#include "vm/objects/threads.h"
 
 namespace demi::report {
 namespace {

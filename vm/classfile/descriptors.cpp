@@ -4,8 +4,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "vm/loader/loader.h"
-
 namespace demi {
 namespace {
 

@@ -5,6 +5,8 @@
 
 namespace demi {
 
+inline constexpr int kMaxDimensions = 255;
+
 // JVMS 4.4.7. Before Java 1.4 a character could take more bytes than it needs.
 bool is_modified_utf8(std::string_view text, bool allow_overlong = false);
 

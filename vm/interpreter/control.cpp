@@ -10,11 +10,12 @@
 #include "runtime/threads/stack_walker.h"
 #include "vm/bytecode/frame_analysis.h"
 #include "vm/compiler.h"
-#include "vm/exceptions/exceptions.h"
-#include "vm/exceptions/requests.h"
 #include "vm/invoke/invoke.h"
 #include "vm/jni/native_call.h"
+#include "vm/objects/exceptions.h"
+#include "vm/objects/requests.h"
 #include "vm/profile/profile.h"
+#include "vm/upward.h"
 
 namespace demi {
 namespace {

@@ -5,13 +5,13 @@
 #include "runtime/code/entry_points.h"
 #include "runtime/threads/monitors.h"
 #include "vm/bytecode/arithmetic.h"
-#include "vm/exceptions/allocation.h"
-#include "vm/exceptions/exceptions.h"
 #include "vm/interpreter/control.h"
 #include "vm/linker/call_target.h"
-#include "vm/linker/linker.h"
+#include "vm/objects/allocation.h"
+#include "vm/objects/exceptions.h"
 #include "vm/profile/profile.h"
 #include "vm/profile/site_counts.h"
+#include "vm/upward.h"
 
 namespace demi {
 namespace {

@@ -1,4 +1,4 @@
-// Running Java methods from C++, and going on with what compiled code gave up.
+// Going on with what compiled code gave up. To run a method from C++, see call_method() in vm/upward.h.
 #pragma once
 
 #include <array>
@@ -12,27 +12,6 @@ namespace demi {
 
 // Tells the collector of the frames. Boot calls it first.
 void initialize_interpreter();
-
-// Runs exactly this method, in whichever tier has it: bytecode, native, builtin or linker; an abstract one throws. It
-// does not initialize the holder. `arguments` has method.argument_slots slots, and is read before anything can collect.
-Value call_method(Thread& thread, Method& method, const Value* arguments);
-
-// The same, from C++ values: Object*, Handle, bool, int32_t, int64_t, float and double.
-template <typename... Arguments>
-Value call_java(Thread& thread, Method& method, Arguments... arguments) {
-  std::array<Value, 2 * sizeof...(Arguments) + 1> slots{};
-  size_t count = 0;
-  [[maybe_unused]] auto add = [&]<typename T>(T argument) {
-    if constexpr (std::is_same_v<T, Handle>) {
-      slots[count] = argument.get();
-    } else {
-      slots[count] = argument;
-    }
-    count += std::is_same_v<T, int64_t> || std::is_same_v<T, double> ? 2 : 1;
-  };
-  (add(arguments), ...);
-  return call_method(thread, method, slots.data());
-}
 
 enum class Resumption : uint8_t {
   // The instruction at the offset has not begun; its operands are on the stack.

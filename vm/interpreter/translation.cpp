@@ -5,10 +5,10 @@
 #include "vm/bytecode/lock_analysis.h"
 #include "vm/bytecode/subroutines.h"
 #include "vm/compiler.h"
-#include "vm/exceptions/exceptions.h"
 #include "vm/invoke/invoke.h"
-#include "vm/jdk/builtins.h"
+#include "vm/library/builtins.h"
 #include "vm/linker/resolution.h"
+#include "vm/objects/exceptions.h"
 #include "vm/profile/profile.h"
 
 namespace demi {

@@ -4,8 +4,8 @@
 
 #include "runtime/threads/inspection.h"
 #include "runtime/threads/monitors.h"
-#include "vm/exceptions/exceptions.h"
 #include "vm/interpreter/control.h"
+#include "vm/objects/exceptions.h"
 
 namespace demi {
 namespace {

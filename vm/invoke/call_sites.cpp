@@ -2,15 +2,15 @@
 #include "runtime/heap/immovables.h"
 #include "runtime/objects/roots.h"
 #include "vm/bytecode/instruction.h"
-#include "vm/exceptions/allocation.h"
-#include "vm/exceptions/exceptions.h"
 #include "vm/invoke/invoke.h"
 #include "vm/invoke/linkers.h"
 #include "vm/invoke/shortcuts.h"
 #include "vm/invoke/upcalls.h"
-#include "vm/linker/linker.h"
 #include "vm/linker/resolution.h"
 #include "vm/loader/loader.h"
+#include "vm/objects/allocation.h"
+#include "vm/objects/exceptions.h"
+#include "vm/upward.h"
 
 namespace demi {
 namespace {
@@ -55,12 +55,6 @@ Shortcut find_shortcut(Thread& thread, Class& host, int index) {
 }
 
 }  // namespace
-
-bool is_signature_polymorphic(const Method& method) {
-  std::string_view holder = method.holder->name;
-  return method.is_native() && (method.access & kAccVarargs) != 0 && method.holder->loader->is_boot() &&
-         (holder == "java/lang/invoke/MethodHandle" || holder == "java/lang/invoke/VarHandle");
-}
 
 const CallTarget* link_dynamic_call(Thread& thread, Method& caller, int bci) {
   int index = decode(caller.bytecode, bci).operand;

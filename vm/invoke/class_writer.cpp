@@ -5,12 +5,13 @@
 #include "runtime/records/arena.h"
 #include "runtime/records/names.h"
 #include "vm/bytecode/instruction.h"
-#include "vm/jdk/boxing.h"
-#include "vm/jdk/known.h"
+#include "vm/library/known.h"
 #include "vm/linker/access.h"
-#include "vm/linker/linker.h"
+#include "vm/linker/defining.h"
 #include "vm/loader/loader.h"
 #include "vm/loader/mirror.h"
+#include "vm/objects/boxing.h"
+#include "vm/upward.h"
 
 namespace demi {
 namespace {

@@ -2,7 +2,7 @@
 #include "runtime/records/names.h"
 #include "vm/bytecode/instruction.h"
 #include "vm/invoke/shortcuts.h"
-#include "vm/jdk/known.h"
+#include "vm/library/known.h"
 
 namespace demi {
 namespace {

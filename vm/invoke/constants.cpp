@@ -2,11 +2,11 @@
 #include "runtime/records/arena.h"
 #include "runtime/threads/lifecycle.h"
 #include "vm/bytecode/stack_effect.h"
-#include "vm/exceptions/exceptions.h"
 #include "vm/invoke/invoke.h"
 #include "vm/invoke/upcalls.h"
-#include "vm/jdk/boxing.h"
 #include "vm/linker/resolution.h"
+#include "vm/objects/boxing.h"
+#include "vm/objects/exceptions.h"
 
 namespace demi {
 namespace {

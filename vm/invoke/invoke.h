@@ -1,4 +1,4 @@
-// What the linker, the interpreter and the compiler need of java.lang.invoke.
+// What the interpreter and the compiler need of java.lang.invoke.
 #pragma once
 
 #include <cstdint>
@@ -9,13 +9,6 @@
 #include "vm/linker/call_target.h"
 
 namespace demi {
-
-// These make a new kDirect target at each call, running Java code; resolve_call() keeps the first, or its error. The
-// target's method takes the instruction's arguments, receiver included, then the appendix if there is one.
-const CallTarget* link_dynamic_call(Thread& thread, Method& caller, int bci);
-// `declared` is MethodHandle's or VarHandle's method, and `descriptor` is the call's.
-const CallTarget* link_polymorphic_call(Thread& thread, Class& caller, Method& declared, std::string_view descriptor);
-bool is_signature_polymorphic(const Method& method);
 
 // Any loadable constant (JVMS 4.4), resolved once. On failure an exception is pending.
 Value load_constant(Thread& thread, Class& holder, int index);

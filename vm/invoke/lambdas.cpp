@@ -6,14 +6,13 @@
 
 #include "runtime/records/names.h"
 #include "vm/bytecode/instruction.h"
-#include "vm/exceptions/allocation.h"
-#include "vm/invoke/invoke.h"
 #include "vm/invoke/shortcuts.h"
 #include "vm/invoke/upcalls.h"
-#include "vm/jdk/boxing.h"
 #include "vm/linker/lookup.h"
 #include "vm/linker/resolution.h"
 #include "vm/loader/loader.h"
+#include "vm/objects/allocation.h"
+#include "vm/objects/boxing.h"
 
 namespace demi {
 namespace {

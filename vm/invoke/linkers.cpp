@@ -9,9 +9,9 @@
 #include "runtime/records/arena.h"
 #include "runtime/records/names.h"
 #include "vm/bytecode/instruction.h"
-#include "vm/exceptions/exceptions.h"
 #include "vm/invoke/invoke.h"
 #include "vm/invoke/upcalls.h"
+#include "vm/objects/exceptions.h"
 
 namespace demi {
 namespace {

@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "vm/invoke/upcalls.h"
-#include "vm/jdk/known.h"
+#include "vm/library/known.h"
 
 namespace demi {
 

@@ -3,19 +3,18 @@
 
 #include "runtime/records/constant_pool.h"
 #include "runtime/records/names.h"
-#include "vm/exceptions/allocation.h"
-#include "vm/exceptions/exceptions.h"
-#include "vm/invoke/invoke.h"
 #include "vm/invoke/linkers.h"
 #include "vm/invoke/upcalls.h"
-#include "vm/jdk/boxing.h"
-#include "vm/jdk/builtins.h"
-#include "vm/jdk/strings.h"
-#include "vm/linker/linker.h"
+#include "vm/library/builtins.h"
+#include "vm/linker/constraints.h"
 #include "vm/linker/lookup.h"
-#include "vm/loader/constraints.h"
 #include "vm/loader/loader.h"
+#include "vm/objects/allocation.h"
+#include "vm/objects/boxing.h"
+#include "vm/objects/exceptions.h"
+#include "vm/objects/strings.h"
 #include "vm/reflection/members.h"
+#include "vm/upward.h"
 
 namespace demi {
 namespace {

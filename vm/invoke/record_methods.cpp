@@ -1,12 +1,12 @@
 // The equals(), hashCode() and toString() of a record.
 #include "runtime/records/names.h"
 #include "vm/bytecode/instruction.h"
-#include "vm/interpreter/interpreter.h"
 #include "vm/invoke/shortcuts.h"
-#include "vm/jdk/boxing.h"
-#include "vm/jdk/known.h"
-#include "vm/jdk/strings.h"
+#include "vm/library/known.h"
 #include "vm/linker/resolution.h"
+#include "vm/objects/boxing.h"
+#include "vm/objects/strings.h"
+#include "vm/upward.h"
 
 namespace demi {
 namespace {

@@ -5,14 +5,15 @@
 #include "runtime/records/attributes.h"
 #include "runtime/records/names.h"
 #include "vm/bytecode/stack_effect.h"
-#include "vm/interpreter/interpreter.h"
 #include "vm/invoke/invoke.h"
-#include "vm/jdk/arrays.h"
-#include "vm/jdk/boxing.h"
-#include "vm/jdk/strings.h"
 #include "vm/linker/access.h"
+#include "vm/linker/finding.h"
 #include "vm/linker/resolution.h"
 #include "vm/loader/loader.h"
+#include "vm/objects/arrays.h"
+#include "vm/objects/boxing.h"
+#include "vm/objects/strings.h"
+#include "vm/upward.h"
 
 namespace demi {
 namespace {

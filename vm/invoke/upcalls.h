@@ -6,7 +6,7 @@
 
 #include "runtime/records/constant_pool.h"
 #include "runtime/threads/handles.h"
-#include "vm/jdk/known.h"
+#include "vm/library/known.h"
 #include "vm/linker/call_target.h"
 
 namespace demi {

@@ -2,13 +2,12 @@
 #include <array>
 #include <cstdarg>
 
-#include "vm/exceptions/allocation.h"
-#include "vm/exceptions/exceptions.h"
-#include "vm/interpreter/interpreter.h"
-#include "vm/jdk/boxing.h"
 #include "vm/jni/functions.h"
-#include "vm/linker/linker.h"
+#include "vm/objects/allocation.h"
+#include "vm/objects/boxing.h"
+#include "vm/objects/exceptions.h"
 #include "vm/reflection/members.h"
+#include "vm/upward.h"
 
 namespace demi {
 namespace {

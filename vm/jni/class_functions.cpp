@@ -4,17 +4,17 @@
 
 #include "runtime/records/names.h"
 #include "runtime/threads/stack_walker.h"
-#include "vm/exceptions/exceptions.h"
-#include "vm/interpreter/interpreter.h"
-#include "vm/jdk/boot.h"
-#include "vm/jdk/known.h"
 #include "vm/jni/functions.h"
 #include "vm/jni/native_call.h"
-#include "vm/linker/linker.h"
+#include "vm/library/known.h"
+#include "vm/linker/defining.h"
+#include "vm/linker/finding.h"
 #include "vm/linker/lookup.h"
 #include "vm/loader/loader.h"
 #include "vm/loader/mirror.h"
+#include "vm/objects/exceptions.h"
 #include "vm/reflection/members.h"
+#include "vm/upward.h"
 
 namespace demi {
 namespace {

@@ -6,13 +6,13 @@
 
 #include "runtime/heap/bulk.h"
 #include "runtime/records/unicode.h"
-#include "vm/exceptions/exceptions.h"
-#include "vm/jdk/arrays.h"
-#include "vm/jdk/boxing.h"
-#include "vm/jdk/buffers.h"
-#include "vm/jdk/known.h"
-#include "vm/jdk/strings.h"
 #include "vm/jni/functions.h"
+#include "vm/library/known.h"
+#include "vm/objects/arrays.h"
+#include "vm/objects/boxing.h"
+#include "vm/objects/buffers.h"
+#include "vm/objects/exceptions.h"
+#include "vm/objects/strings.h"
 
 namespace demi {
 namespace {

@@ -1,9 +1,9 @@
 // Each thread's JNIEnv, the JavaVM, and the invocation interface.
 #include "runtime/objects/roots.h"
 #include "runtime/threads/lifecycle.h"
-#include "vm/exceptions/exceptions.h"
-#include "vm/jdk/threads.h"
 #include "vm/jni/functions.h"
+#include "vm/objects/exceptions.h"
+#include "vm/objects/threads.h"
 
 namespace demi {
 namespace {
@@ -65,6 +65,7 @@ jint detach(JavaVM* /*vm*/) {
   if (thread->top_frame != nullptr) return JNI_ERR;
   end_blocking(*thread);
   end_java_thread(*thread);
+  release_env(*thread);
   detach_current_thread(*thread);
   return JNI_OK;
 }

@@ -8,14 +8,14 @@
 #include "runtime/records/arena.h"
 #include "runtime/records/names.h"
 #include "runtime/records/unicode.h"
-#include "vm/exceptions/exceptions.h"
-#include "vm/interpreter/interpreter.h"
-#include "vm/jdk/boxing.h"
-#include "vm/jdk/known.h"
-#include "vm/jdk/libraries.h"
-#include "vm/jdk/strings.h"
 #include "vm/jni/entry.h"
+#include "vm/jni/libraries.h"
+#include "vm/library/known.h"
 #include "vm/loader/module.h"
+#include "vm/objects/boxing.h"
+#include "vm/objects/exceptions.h"
+#include "vm/objects/strings.h"
+#include "vm/upward.h"
 
 namespace demi {
 namespace {

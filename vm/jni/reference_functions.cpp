@@ -4,12 +4,11 @@
 #include "runtime/frames/interpreted_frame.h"
 #include "runtime/objects/roots.h"
 #include "runtime/threads/monitors.h"
-#include "vm/exceptions/exceptions.h"
-#include "vm/interpreter/interpreter.h"
-#include "vm/jdk/known.h"
 #include "vm/jni/functions.h"
-#include "vm/linker/linker.h"
+#include "vm/library/known.h"
+#include "vm/objects/exceptions.h"
 #include "vm/reflection/members.h"
+#include "vm/upward.h"
 
 namespace demi {
 namespace {

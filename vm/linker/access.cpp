@@ -3,11 +3,11 @@
 
 #include "runtime/records/attributes.h"
 #include "runtime/records/names.h"
-#include "vm/interpreter/interpreter.h"
-#include "vm/jdk/strings.h"
 #include "vm/linker/errors.h"
 #include "vm/linker/resolution.h"
 #include "vm/loader/module.h"
+#include "vm/objects/strings.h"
+#include "vm/upward.h"
 
 namespace demi {
 namespace {

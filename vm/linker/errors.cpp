@@ -6,10 +6,10 @@
 
 #include "runtime/objects/roots.h"
 #include "runtime/records/arena.h"
-#include "vm/exceptions/throwable.h"
-#include "vm/jdk/known.h"
-#include "vm/jdk/strings.h"
+#include "vm/library/known.h"
+#include "vm/library/throwable.h"
 #include "vm/linker/resolution.h"
+#include "vm/objects/strings.h"
 
 namespace demi {
 namespace {

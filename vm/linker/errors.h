@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "runtime/base/concat.h"
-#include "vm/exceptions/exceptions.h"
+#include "vm/objects/exceptions.h"
 
 namespace demi {
 

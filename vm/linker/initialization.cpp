@@ -7,16 +7,15 @@
 #include "runtime/records/attributes.h"
 #include "runtime/threads/lifecycle.h"
 #include "runtime/threads/safepoint.h"
-#include "vm/exceptions/backtrace.h"
-#include "vm/exceptions/throwable.h"
-#include "vm/interpreter/interpreter.h"
-#include "vm/jdk/known.h"
-#include "vm/jdk/strings.h"
-#include "vm/jdk/thread_fields.h"
+#include "vm/library/known.h"
+#include "vm/library/thread_fields.h"
+#include "vm/library/throwable.h"
 #include "vm/linker/errors.h"
-#include "vm/linker/linker.h"
 #include "vm/linker/resolution.h"
 #include "vm/loader/loader.h"
+#include "vm/objects/backtrace.h"
+#include "vm/objects/strings.h"
+#include "vm/upward.h"
 
 namespace demi {
 namespace {

@@ -1,5 +1,4 @@
 // Linking. Several threads may link one class at once: each step is either repeatable or done under a lock.
-#include "vm/linker/linker.h"
 
 #include <algorithm>
 
@@ -8,31 +7,20 @@
 #include "vm/bytecode/subroutines.h"
 #include "vm/classfile/descriptors.h"
 #include "vm/compiler.h"
-#include "vm/jdk/boot.h"
+#include "vm/linker/constraints.h"
 #include "vm/linker/errors.h"
 #include "vm/linker/selection.h"
-#include "vm/linker/tables.h"
-#include "vm/loader/constraints.h"
-#include "vm/verifier/verifier.h"
+#include "vm/loader/tables.h"
+#include "vm/options.h"
+#include "vm/upward.h"
 
 namespace demi {
 namespace {
-
-void publish(Class& klass) {
-  if (klass.is_interface()) return;
-  std::lock_guard guard(hierarchy_lock());
-  if (klass.vtable()[0] == 0) publish_vtable(klass);
-}
 
 void modernize(Class& klass) {
   if (klass.major_version >= kFirstVersionWithoutSubroutines) return;
   std::lock_guard guard(hierarchy_lock());
   for (Method& method : klass.methods) inline_subroutines(method);
-}
-
-void mark_linked(Class& klass) {
-  ClassState loaded = ClassState::kLoaded;
-  klass.state.compare_exchange_strong(loaded, ClassState::kLinked);
 }
 
 bool constrain_overrides(Thread& thread, const Class& klass) {
@@ -88,18 +76,10 @@ bool link_class(Thread& thread, Class& klass) {
   if (!std::ranges::all_of(klass.interfaces, [&](Class* super) { return link_class(thread, *super); })) return false;
   if (!check_class(thread, klass)) return false;
   modernize(klass);
-  publish(klass);
+  publish_vtable_once(klass);
   if (the_compiler != nullptr && !klass.is_interface()) the_compiler->class_linked(thread, klass);
   mark_linked(klass);
   return true;
-}
-
-void link_boot_class(Class& klass) {
-  if (klass.state != ClassState::kLoaded) return;
-  if (klass.super != nullptr) link_boot_class(*klass.super);
-  for (Class* interface : klass.interfaces) link_boot_class(*interface);
-  publish(klass);
-  mark_linked(klass);
 }
 
 }  // namespace demi

@@ -4,11 +4,10 @@
 #include <algorithm>
 
 #include "runtime/records/names.h"
-#include "vm/invoke/invoke.h"
 #include "vm/linker/access.h"
+#include "vm/linker/constraints.h"
 #include "vm/linker/errors.h"
-#include "vm/linker/linker.h"
-#include "vm/loader/constraints.h"
+#include "vm/upward.h"
 
 namespace demi {
 namespace {
@@ -108,6 +107,12 @@ Method* link_method(Thread& thread, const MemberReference& reference, InvokeKind
   }
   // The compiler may read the bytecode of any resolved method, so it must have been verified.
   return check_static(thread, reference, *method, kind) && link_class(thread, *method->holder) ? method : nullptr;
+}
+
+bool is_signature_polymorphic(const Method& method) {
+  std::string_view holder = method.holder->name;
+  return method.is_native() && (method.access & kAccVarargs) != 0 && method.holder->loader->is_boot() &&
+         (holder == "java/lang/invoke/MethodHandle" || holder == "java/lang/invoke/VarHandle");
 }
 
 }  // namespace demi

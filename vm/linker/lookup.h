@@ -31,4 +31,6 @@ Method* link_method(Thread& thread, const MemberReference& reference, InvokeKind
 // Throws IncompatibleClassChangeError if a reference to a method of a class finds an interface, or the reverse.
 bool check_named_kind(Thread& thread, const Class& named, bool wants_interface);
 
+bool is_signature_polymorphic(const Method& method);
+
 }  // namespace demi

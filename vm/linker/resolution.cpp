@@ -5,12 +5,13 @@
 #include "runtime/records/arena.h"
 #include "vm/bytecode/opcodes.h"
 #include "vm/classfile/parser.h"
-#include "vm/invoke/invoke.h"
-#include "vm/jdk/strings.h"
 #include "vm/linker/access.h"
 #include "vm/linker/errors.h"
+#include "vm/linker/finding.h"
 #include "vm/linker/lookup.h"
 #include "vm/loader/loader.h"
+#include "vm/objects/strings.h"
+#include "vm/upward.h"
 
 namespace demi {
 namespace {

@@ -9,7 +9,7 @@
 #include "vm/linker/call_target.h"
 #include "vm/linker/errors.h"
 #include "vm/linker/lookup.h"
-#include "vm/linker/tables.h"
+#include "vm/loader/tables.h"
 
 namespace demi {
 namespace {

@@ -4,9 +4,9 @@
 #include <algorithm>
 
 #include "runtime/records/names.h"
-#include "vm/linker/tables.h"
 #include "vm/loader/layout.h"
 #include "vm/loader/module.h"
+#include "vm/loader/tables.h"
 
 namespace demi {
 namespace {

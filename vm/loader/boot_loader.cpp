@@ -5,13 +5,13 @@
 #include "runtime/base/fatal.h"
 #include "runtime/objects/roots.h"
 #include "runtime/records/names.h"
-#include "vm/linker/linker.h"
-#include "vm/linker/tables.h"
 #include "vm/loader/assembly.h"
 #include "vm/loader/boot_path.h"
 #include "vm/loader/image.h"
 #include "vm/loader/mirror.h"
 #include "vm/loader/module.h"
+#include "vm/loader/tables.h"
+#include "vm/upward.h"
 
 namespace demi {
 namespace {

@@ -17,9 +17,8 @@
 #include "runtime/records/names.h"
 #include "vm/classfile/format_check.h"
 #include "vm/classfile/parser.h"
-#include "vm/exceptions/exceptions.h"
-#include "vm/jdk/boot.h"
 #include "vm/loader/loader.h"
+#include "vm/options.h"
 
 namespace demi {
 namespace {
@@ -56,13 +55,7 @@ std::optional<std::string> read_from_jar(const std::string& path, std::string na
   return bytes;
 }
 
-struct Found {
-  std::string text;
-  const std::string& entry;
-  Bytes bytes() const { return {reinterpret_cast<const uint8_t*>(text.data()), text.size()}; }
-};
-
-std::optional<Found> search(const std::vector<std::string>& path, std::string_view name) {
+std::optional<ClassOnPath> search(const std::vector<std::string>& path, std::string_view name) {
   // No class has such a name, and it could lead out of a folder.
   if (name.find('.') != std::string_view::npos) return std::nullopt;
   std::string file = concat({name, ".class"});
@@ -70,12 +63,12 @@ std::optional<Found> search(const std::vector<std::string>& path, std::string_vi
     if (entry.empty()) continue;
     std::optional<std::string> text = read_file(concat({entry, "/", file}), INT32_MAX);
     if (!text && errno == ENOTDIR) text = read_from_jar(entry, file);
-    if (text) return Found{std::move(*text), entry};
+    if (text) return ClassOnPath{std::move(*text), entry};
   }
   return std::nullopt;
 }
 
-[[noreturn]] void refuse_patch(const Found& found, std::string_view problem) {
+[[noreturn]] void refuse_patch(const ClassOnPath& found, std::string_view problem) {
   std::fprintf(stderr, "%s\n", concat({"demi: --patch-module: in ", found.entry, ": ", problem}).c_str());
   std::_Exit(1);
 }
@@ -88,7 +81,7 @@ bool is_patched(std::string_view module) {
 
 PatchedClass find_patched_class(std::string_view module, std::string_view name) {
   auto patch = std::ranges::find(vm_options.patches, module, &ModulePatch::module);
-  std::optional<Found> found = patch != vm_options.patches.end() ? search(patch->path, name) : std::nullopt;
+  std::optional<ClassOnPath> found = patch != vm_options.patches.end() ? search(patch->path, name) : std::nullopt;
   if (!found) return {};
   if (auto fault = check_format(found->bytes(), name)) refuse_patch(*found, fault->message);
   std::span<uint8_t> kept = Arena::permanent().make_array<uint8_t>(found->text.size());
@@ -98,24 +91,16 @@ PatchedClass find_patched_class(std::string_view module, std::string_view name) 
   return {kept, found->entry};
 }
 
-Class* find_boot_class(Thread& thread, std::string_view name) {
-  Class* klass = load_boot_class(name);
-  if (klass != nullptr || vm_options.boot_path.empty()) return klass;
+std::optional<ClassOnPath> find_appended_class(std::string_view name) {
   Loader& boot = Loader::boot();
   // Nothing can be appended to a package of a module.
   const Module* module = boot.module_of_package(package_name(name));
-  if (module != nullptr && module != &boot.unnamed_module()) return nullptr;
-  std::optional<Found> found = search(vm_options.boot_path, name);
-  if (!found) return nullptr;
-  {
-    std::lock_guard guard(lock);
-    package_locations->emplace(package_name(name), found->entry);
-  }
-  define_class(thread, boot, {.bytes = found->bytes(), .name = name, .source = found->entry});
-  // Another thread may have been first.
-  klass = boot.find_loaded(name);
-  if (klass != nullptr) take_exception(thread);
-  return klass;
+  if (module != nullptr && module != &boot.unnamed_module()) return std::nullopt;
+  std::optional<ClassOnPath> found = search(vm_options.boot_path, name);
+  if (!found) return std::nullopt;
+  std::lock_guard guard(lock);
+  package_locations->emplace(package_name(name), found->entry);
+  return found;
 }
 
 std::string appended_package_location(const std::string& package) {

@@ -2,11 +2,11 @@
 // -Xbootclasspath/a name.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
 #include "runtime/records/attributes.h"
-#include "runtime/threads/thread.h"
 
 namespace demi {
 
@@ -20,8 +20,13 @@ struct PatchedClass {
 // It runs no Java code and never collects. At a malformed file the process ends with a message.
 PatchedClass find_patched_class(std::string_view module, std::string_view name);
 
-// As load_boot_class(), and then from the appended path. It fails with or without an exception.
-Class* find_boot_class(Thread& thread, std::string_view name);
+struct ClassOnPath {
+  std::string text;
+  const std::string& entry;
+  Bytes bytes() const { return {reinterpret_cast<const uint8_t*>(text.data()), text.size()}; }
+};
+// Its bytes are unchecked.
+std::optional<ClassOnPath> find_appended_class(std::string_view name);
 // The entry of the appended path from which a package has a class. Empty if it has none.
 std::string appended_package_location(const std::string& package);
 

@@ -7,15 +7,16 @@
 #include "runtime/heap/immovables.h"
 #include "runtime/objects/roots.h"
 #include "runtime/records/names.h"
-#include "vm/jdk/boot.h"
-#include "vm/jdk/known.h"
-#include "vm/jdk/strings.h"
+#include "vm/library/known.h"
+#include "vm/library/string_view.h"
 #include "vm/loader/image.h"
 #include "vm/loader/module.h"
+#include "vm/options.h"
 
 namespace demi {
 namespace {
 
+constinit KnownField<Object*> system_loader{class_loader_class, "scl"};
 constinit KnownField<Object*> token_field{class_loader_class, "vmloader"};
 constinit KnownField<Object*> name_and_id_field{class_loader_class, "nameAndId"};
 constinit KnownField<Object*> unnamed_module_field{class_loader_class, "unnamedModule"};
@@ -124,5 +125,7 @@ Package& Loader::package(std::string_view name) {
   Module* module = module_of_package(name);
   return add_to(tables_->packages, new_package(name, module != nullptr ? *module : unnamed_module()));
 }
+
+Loader& application_loader() { return Loader::of(system_loader.get(class_loader_class.get().mirror)); }
 
 }  // namespace demi

@@ -1,4 +1,4 @@
-// Class loaders, and finding and defining classes with them. Names are as in a class file: "java/lang/String", "[I".
+// Class loaders, and the classes that need no Java code. Names are as in a class file: "java/lang/String", "[I".
 #pragma once
 
 #include <cstdint>
@@ -62,60 +62,24 @@ class Loader {
 // thread is needed. Returns what is wrong with the file, or nothing.
 std::string initialize_loading(const std::string& java_home);
 
-// From the JDK's image; null if it has none for the boot loader. These three run no Java code and never collect, but
-// they write to mirrors: the caller is not blocked.
-Class* load_boot_class(std::string_view name);
+// These two run no Java code and never collect, but they write to mirrors: the caller is not blocked.
 // The caller has checked that the component is not void, and has under 255 dimensions.
 Class& array_class_of(Class& component);
 Class& primitive_class(Type type);
 
 inline constexpr std::string_view kPrimitiveLetters = "ZBCSIJFDV";
-inline constexpr int kMaxDimensions = 255;
 // Loading a class and finding a member each walk its supertypes.
 inline constexpr size_t kMaxSupertypes = 4096;
 inline Class& primitive_array_class(Type element) { return array_class_of(primitive_class(element)); }
 int dimensions_of(const Class& klass);
-
-// Loads a class or an array class, without linking it. If there is none, find_class() throws ClassNotFoundException, as
-// Class.forName does, and load_class() throws NoClassDefFoundError, as resolution and JNI do.
-Class* find_class(Thread& thread, Loader& loader, std::string_view name);
-Class* load_class(Thread& thread, Loader& loader, std::string_view name);
-// A class that `context` names, as its loader sees it and if the security manager lets it. Access is not checked.
-Class* load_class(Thread& thread, Class& context, std::string_view name);
-// The same for a field descriptor, or "V".
-Class* load_type(Thread& thread, Class& context, std::string_view descriptor);
-
-// Asks the security manager, if there is one, whether code of a protection domain may get `found` from the loader. The
-// domain is a slot that the collector updates; if it is null, or holds null, all is allowed.
-bool check_package_access(Thread& thread, Loader& loader, const Class& found, const Ref* protection_domain);
-// The same, for the domain of a class.
-bool check_package_access(Thread& thread, Loader& loader, const Class& found, const Class& user);
-
-struct Definition {
-  // Copied.
-  std::span<const uint8_t> bytes;
-  // Empty if the caller does not know it. A hidden class takes this name, whatever its file says.
-  std::string_view name{};
-  // Where it came from, for the log.
-  std::string_view source{};
-  // These two may be null, or are slots that the collector updates.
-  Ref* protection_domain = nullptr;
-  Ref* class_data = nullptr;
-  bool is_hidden = false;
-  // Where a hidden class goes that lives as long as something else does. If null, it gets an arena of its own.
-  Arena* arena = nullptr;
-  // For a hidden class that joins a nest.
-  Class* nest_host = nullptr;
-  // The VM or the library wrote it: see Class::is_trusted. The library's annotations count in it.
-  bool is_trusted = false;
-};
-// JVMS 5.3.5. The class is not linked.
-Class* define_class(Thread& thread, Loader& loader, const Definition& definition);
 
 // In the order of loading, with arrays, primitives and hidden classes.
 // They stay valid until the thread polls.
 std::vector<Class*> loaded_classes();
 // Without arrays.
 size_t unloaded_class_count();
+
+// The system class loader; the boot loader until there is one.
+Loader& application_loader();
 
 }  // namespace demi

@@ -1,7 +1,7 @@
 // The java.lang.Class object of each class, and the list of all classes that have one.
 #pragma once
 
-#include "vm/jdk/known.h"
+#include "vm/library/known.h"
 
 namespace demi {
 

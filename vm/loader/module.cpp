@@ -4,7 +4,7 @@
 #include "runtime/base/concat.h"
 #include "runtime/objects/roots.h"
 #include "runtime/records/arena.h"
-#include "vm/jdk/strings.h"
+#include "vm/library/string_view.h"
 #include "vm/loader/mirror.h"
 
 namespace demi {

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "vm/jdk/known.h"
+#include "vm/library/known.h"
 #include "vm/loader/loader.h"
 
 namespace demi {

@@ -1,15 +1,14 @@
 // Method.invoke() and Constructor.newInstance().
 #include <utility>
 
-#include "vm/exceptions/allocation.h"
-#include "vm/exceptions/exceptions.h"
-#include "vm/interpreter/interpreter.h"
-#include "vm/jdk/boxing.h"
-#include "vm/jdk/builtins.h"
-#include "vm/jdk/known.h"
+#include "vm/library/builtins.h"
+#include "vm/library/known.h"
 #include "vm/linker/call_target.h"
-#include "vm/linker/linker.h"
+#include "vm/objects/allocation.h"
+#include "vm/objects/boxing.h"
+#include "vm/objects/exceptions.h"
 #include "vm/reflection/members.h"
+#include "vm/upward.h"
 
 namespace demi {
 namespace {
@@ -99,14 +98,6 @@ Method* select_override(Thread& thread, Method& method, Object* receiver) {
   InvokeKind kind = method.holder->is_interface() ? InvokeKind::kInterface : InvokeKind::kVirtual;
   CallTarget target = make_call_target(*method.holder, method, kind);
   return target.binding == Binding::kDirect ? target.method : select_method(thread, target, *receiver->klass);
-}
-
-Object* instantiate(Thread& thread, Class& klass) {
-  if (klass.is_abstract() || klass.is_interface() || klass.is_array() || klass.is_primitive() ||
-      &klass == &class_class.get()) {
-    return throw_new(thread, "java/lang/InstantiationException", klass.java_name());
-  }
-  return initialize_class(thread, klass) ? new_instance(thread, klass) : nullptr;
 }
 
 }  // namespace demi

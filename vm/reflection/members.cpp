@@ -5,13 +5,15 @@
 
 #include "runtime/records/attributes.h"
 #include "runtime/records/names.h"
-#include "vm/exceptions/exceptions.h"
-#include "vm/jdk/arrays.h"
-#include "vm/jdk/builtins.h"
-#include "vm/jdk/known.h"
-#include "vm/jdk/strings.h"
-#include "vm/linker/linker.h"
+#include "vm/library/builtins.h"
+#include "vm/library/known.h"
+#include "vm/linker/finding.h"
 #include "vm/linker/resolution.h"
+#include "vm/objects/allocation.h"
+#include "vm/objects/arrays.h"
+#include "vm/objects/exceptions.h"
+#include "vm/objects/strings.h"
+#include "vm/upward.h"
 
 namespace demi {
 namespace {

@@ -19,7 +19,5 @@ inline constexpr size_t kMaxArgumentSlots = 256;
 
 // What a virtual call of `method` runs. It collects only if it throws.
 Method* select_override(Thread& thread, Method& method, Object* receiver);
-// Initializes the class and allocates an instance, or throws InstantiationException if it can have none.
-Object* instantiate(Thread& thread, Class& klass);
 
 }  // namespace demi

@@ -13,7 +13,7 @@
 #include <tuple>
 
 #include "runtime/base/files.h"
-#include "vm/jdk/boot.h"
+#include "vm/options.h"
 
 namespace demi {
 namespace {

@@ -3,14 +3,13 @@
 #include <algorithm>
 #include <array>
 
-#include "vm/interpreter/interpreter.h"
-#include "vm/jdk/boot.h"
-#include "vm/jdk/builtins.h"
-#include "vm/jdk/known.h"
-#include "vm/linker/linker.h"
+#include "vm/library/builtins.h"
+#include "vm/library/known.h"
 #include "vm/loader/module.h"
+#include "vm/options.h"
 #include "vm/startup/cache.h"
 #include "vm/startup/object_graph.h"
+#include "vm/upward.h"
 
 namespace demi {
 namespace {

@@ -1,11 +1,12 @@
 // The library's reader of the JDK's modules, served from the image that the VM has mapped already. The library's own
 // way to open that file loads some two hundred classes and three native libraries.
 #include "runtime/base/concat.h"
-#include "vm/exceptions/exceptions.h"
-#include "vm/jdk/buffers.h"
-#include "vm/jdk/builtins.h"
-#include "vm/jdk/strings.h"
+#include "vm/library/builtins.h"
 #include "vm/loader/image.h"
+#include "vm/objects/buffers.h"
+#include "vm/objects/exceptions.h"
+#include "vm/objects/strings.h"
+#include "vm/upward.h"
 
 namespace demi {
 namespace {

@@ -8,10 +8,11 @@
 
 #include "runtime/threads/handles.h"
 #include "runtime/threads/monitors.h"
-#include "vm/exceptions/allocation.h"
-#include "vm/jdk/known.h"
-#include "vm/linker/linker.h"
+#include "vm/library/known.h"
+#include "vm/linker/finding.h"
 #include "vm/loader/loader.h"
+#include "vm/objects/allocation.h"
+#include "vm/upward.h"
 
 namespace demi {
 namespace {

@@ -7,10 +7,11 @@
 #include <algorithm>
 #include <cstring>
 
-#include "vm/jdk/boot.h"
 #include "vm/jni/entry.h"
 #include "vm/linker/errors.h"
+#include "vm/linker/finding.h"
 #include "vm/loader/loader.h"
+#include "vm/options.h"
 #include "vm/verifier/types.h"
 
 namespace demi {

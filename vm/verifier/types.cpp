@@ -2,6 +2,8 @@
 #include "vm/verifier/types.h"
 
 #include "runtime/records/names.h"
+#include "vm/classfile/descriptors.h"
+#include "vm/linker/finding.h"
 #include "vm/linker/resolution.h"
 #include "vm/loader/loader.h"
 

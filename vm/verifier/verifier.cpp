@@ -1,11 +1,12 @@
+// Verification (JVMS 4.10): the proof of type safety that the interpreter and the compiler rely on.
 // Verification by type checking (JVMS 4.10.1): one pass over each method, in which every transfer of control must fit
 // the stack map frame at its target.
-#include "vm/verifier/verifier.h"
 
 #include "runtime/records/attributes.h"
 #include "runtime/records/names.h"
 #include "vm/classfile/parser.h"
-#include "vm/exceptions/exceptions.h"
+#include "vm/objects/exceptions.h"
+#include "vm/upward.h"
 #include "vm/verifier/effects.h"
 #include "vm/verifier/inference.h"
 

@@ -1,5 +1,5 @@
 // Copying arrays and objects.
-#include "vm/jdk/arrays.h"
+#include "vm/objects/arrays.h"
 
 #include <array>
 #include <cstring>
@@ -7,7 +7,7 @@
 #include "jit/frontend/intrinsics.h"
 #include "runtime/heap/heap.h"
 #include "runtime/threads/pieces.h"
-#include "vm/jdk/known.h"
+#include "vm/library/known.h"
 
 namespace demi::jit {
 namespace {

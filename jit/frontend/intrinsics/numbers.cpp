@@ -4,8 +4,8 @@
 
 #include "jit/backend/processor.h"
 #include "jit/frontend/intrinsics.h"
-#include "vm/jdk/kernels/big_integer.h"
 #include "vm/loader/loader.h"
+#include "vm/natives/kernels/big_integer.h"
 
 namespace demi::jit {
 namespace {

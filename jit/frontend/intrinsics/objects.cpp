@@ -5,7 +5,7 @@
 #include "runtime/code/entry_points.h"
 #include "runtime/heap/references.h"
 #include "runtime/threads/monitors.h"
-#include "vm/jdk/known.h"
+#include "vm/library/known.h"
 #include "vm/linker/call_target.h"
 
 namespace demi::jit {

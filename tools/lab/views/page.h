@@ -1,7 +1,7 @@
 // Results as one HTML page that needs no script and no other file.
 #pragma once
 
-#include "tools/lab/results.h"
+#include "tools/lab/results/results.h"
 
 namespace demi::lab {
 

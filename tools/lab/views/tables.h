@@ -1,7 +1,7 @@
 // A result as tables of plain text, which the terminal, CSV and the page each present in their own way.
 #pragma once
 
-#include "tools/lab/results.h"
+#include "tools/lab/results/results.h"
 
 namespace demi::lab {
 

@@ -1,0 +1,93 @@
+// Results as JSON.
+#include "tools/lab/results/results.h"
+
+#include "tools/report/json.h"
+
+template <>
+struct nlohmann::adl_serializer<std::optional<double>> {
+  static void to_json(ordered_json& json, const std::optional<double>& value) {
+    json = value ? ordered_json(*value) : ordered_json();
+  }
+  static void from_json(const ordered_json& json, std::optional<double>& value) {
+    if (!json.is_null()) value = json.get<double>();
+  }
+};
+
+namespace demi::lab {
+
+using report::Json;
+
+#define DEMI_MEASUREMENT median, low, high, samples, status, problem, used, flags
+#define DEMI_EXPERIMENT seed, processes, complete, findings
+
+DEMI_JSON(Source, file, lines)
+DEMI_JSON(Explanation, calls, sources)
+DEMI_JSON(Sites, exit_status, sites, events, sources)
+DEMI_JSON(MachineInstruction, address, bytes, text, file, line)
+DEMI_JSON(Listing, title, tier, instructions)
+DEMI_JSON(Disassembly, listings, sources)
+DEMI_JSON(Cell, strategy, call, inlining, receivers, order, DEMI_MEASUREMENT, calls, hits, misses)
+DEMI_JSON(Grid, DEMI_EXPERIMENT, cells)
+DEMI_JSON(Variant, name, DEMI_MEASUREMENT)
+DEMI_JSON(Comparison, DEMI_EXPERIMENT, cells)
+DEMI_JSON(Result, version, processor, arguments)
+
+namespace {
+
+// In a file, a cell's median is named for its unit.
+const char* median_key(const Result& result) {
+  return std::holds_alternative<Grid>(result.body) ? "ns_per_call" : "ms";
+}
+
+void rename_in_cells(Json& json, const std::string& from, const std::string& to) {
+  if (!json.contains("cells")) return;
+  for (Json& cell : json["cells"]) {
+    Json renamed = Json::object();
+    for (const auto& [key, value] : cell.items()) renamed[key == from ? to : key] = value;
+    cell = renamed;
+  }
+}
+
+template <size_t kIndex = 0>
+Result empty_result(const std::string& command) {
+  if constexpr (kIndex == std::size(kCommands)) {
+    throw std::runtime_error("there is no command '" + command + "'");
+  } else {
+    if (command != kCommands[kIndex]) return empty_result<kIndex + 1>(command);
+    return {decltype(Result::body)(std::in_place_index<kIndex>)};
+  }
+}
+
+// Copying a JSON value recurses, so the depth must be bounded.
+bool limit_depth(int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
+  if (depth > 32) throw std::runtime_error("it is nested too deeply");
+  return true;
+}
+
+}  // namespace
+
+std::string to_json_text(const Result& result) {
+  Json json{{"format", report::kFormat}, {"command", result.command()}};
+  json.update(result);
+  std::visit([&](const auto& body) { json.update(body); }, result.body);
+  rename_in_cells(json, "median", median_key(result));
+  return report::dump(json, 1);
+}
+
+Result parse_result(const std::string& text) try {
+  Json json = Json::parse(text, limit_depth);
+  if (json.at("format") != report::kFormat) {
+    throw std::runtime_error("it has format " + json["format"].dump() + ", and this version reads format " +
+                             std::to_string(report::kFormat));
+  }
+  Result result = empty_result(json.at("command"));
+  from_json(json, result);
+  rename_in_cells(json, median_key(result), "median");
+  std::visit([&](auto& body) { from_json(json, body); }, result.body);
+  return result;
+} catch (const Json::exception& error) {
+  std::string_view message = error.what();
+  throw std::runtime_error(std::string(message.substr(message.find(' ') + 1)));
+}
+
+}  // namespace demi::lab

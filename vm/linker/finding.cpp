@@ -1,0 +1,126 @@
+// Any loader but the boot loader is asked through its loadClass method (JVMS 5.3).
+#include "vm/linker/finding.h"
+
+#include "runtime/records/names.h"
+#include "runtime/threads/monitors.h"
+#include "vm/classfile/descriptors.h"
+#include "vm/linker/call_target.h"
+#include "vm/linker/constraints.h"
+#include "vm/linker/defining.h"
+#include "vm/linker/errors.h"
+#include "vm/loader/boot_path.h"
+#include "vm/loader/mirror.h"
+#include "vm/loader/module.h"
+#include "vm/objects/strings.h"
+#include "vm/options.h"
+#include "vm/upward.h"
+
+namespace demi {
+namespace {
+
+constinit KnownMethod load_class_method{class_loader_class, "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;"};
+constinit KnownMethod check_package_method{class_loader_class, "checkPackageAccess",
+                                           "(Ljava/lang/Class;Ljava/security/ProtectionDomain;)V"};
+constinit KnownClass library_system_class{"java/lang/System"};
+constinit KnownField<Object*> security_manager{library_system_class, "security"};
+constinit KnownField<Object*> parallel_lock_map{class_loader_class, "parallelLockMap"};
+
+Class* ask_loader(Thread& thread, Loader& loader, std::string_view name) {
+  Method* method = loader.object()->klass->vtable_methods[load_class_method.get().vtable_index];
+  Object* java_name = new_string(thread, dotted(name));
+  if (java_name == nullptr) return nullptr;
+  Object* mirror = call_java(thread, *method, loader.object(), java_name).as_ref;
+  if (thread.has_exception() || mirror == nullptr) return nullptr;
+  Class& klass = class_of_mirror(mirror);
+  if (klass.name != name || klass.is_primitive() || klass.is_hidden) return nullptr;
+  return record_constrained(thread, loader, klass);
+}
+
+// A loader that has not registered as parallel capable counts on the VM to lock it.
+Class* ask_locked_loader(Thread& thread, Loader& loader, std::string_view name) {
+  enter_monitor(thread, loader.object());
+  Class* klass = loader.find_loaded(name);
+  if (klass == nullptr) klass = ask_loader(thread, loader, name);
+  exit_monitor(thread, loader.object());
+  return klass;
+}
+
+// These two fail with or without an exception.
+Class* find_plain_class(Thread& thread, Loader& loader, std::string_view name) {
+  if (Class* known = loader.is_boot() ? nullptr : loader.find_loaded(name)) return known;
+  // The built-in loaders would only pass the question on.
+  if (Class* shared = loader.is_built_in() ? load_boot_class(name) : nullptr) {
+    return loader.is_boot() && is_reserved_name(name) ? shared : record_constrained(thread, loader, *shared);
+  }
+  if (loader.is_boot()) return find_boot_class(thread, name);
+  bool is_parallel = parallel_lock_map.get(loader.object()) != nullptr;
+  return is_parallel ? ask_loader(thread, loader, name) : ask_locked_loader(thread, loader, name);
+}
+
+Class* find_any_class(Thread& thread, Loader& loader, std::string_view name) {
+  if (!name.starts_with('[')) return find_plain_class(thread, loader, name);
+  if (!is_field_descriptor(name)) return nullptr;
+  size_t dimensions = name.find_first_not_of('[');
+  std::string_view element = name.substr(dimensions);
+  Class* klass = element.size() == 1 ? &primitive_class(type_of_letter(element[0]))
+                                     : find_plain_class(thread, loader, class_name_of(element));
+  for (; klass != nullptr && dimensions > 0; --dimensions) klass = &array_class_of(*klass);
+  return klass;
+}
+
+}  // namespace
+
+Class* find_boot_class(Thread& thread, std::string_view name) {
+  Class* klass = load_boot_class(name);
+  if (klass != nullptr || vm_options.boot_path.empty()) return klass;
+  std::optional<ClassOnPath> found = find_appended_class(name);
+  if (!found) return nullptr;
+  define_class(thread, Loader::boot(), {.bytes = found->bytes(), .name = name, .source = found->entry});
+  // Another thread may have been first.
+  klass = Loader::boot().find_loaded(name);
+  if (klass != nullptr) take_exception(thread);
+  return klass;
+}
+
+Class* find_class(Thread& thread, Loader& loader, std::string_view name) {
+  Class* klass = find_any_class(thread, loader, name);
+  return klass != nullptr || thread.has_exception() ? klass : throw_new(thread, kClassNotFoundException, name);
+}
+
+Class* load_class(Thread& thread, Loader& loader, std::string_view name) {
+  if (Class* klass = find_any_class(thread, loader, name)) return klass;
+  if (!thread.has_exception()) return throw_new(thread, kNoClassDefFoundError, name);
+  return pending_is(thread, kClassNotFoundException) ? throw_caused(thread, kNoClassDefFoundError, name) : nullptr;
+}
+
+Class* load_class(Thread& thread, Class& context, std::string_view name) {
+  Class* klass = load_class(thread, *context.loader, name);
+  return klass != nullptr && check_package_access(thread, *context.loader, *klass, context) ? klass : nullptr;
+}
+
+Class* load_type(Thread& thread, Class& context, std::string_view descriptor) {
+  if (descriptor.size() == 1) return &primitive_class(type_of_letter(descriptor[0]));
+  return load_class(thread, context, class_name_of(descriptor));
+}
+
+bool check_package_access(Thread& thread, Loader& loader, const Class& found, const Ref* protection_domain) {
+  // The manager's own code must be linked for it to answer.
+  static thread_local bool is_asking = false;
+  if (loader.is_boot() || protection_domain == nullptr || *protection_domain == nullptr) return true;
+  if (security_manager.get(library_system_class.get().mirror) == nullptr || is_asking) return true;
+  const Class* element = &found;
+  while (element->is_array()) element = element->component;
+  if (element->is_primitive()) return true;
+  is_asking = true;
+  call_java(thread, check_package_method.get(), loader.object(), element->mirror.get(), protection_domain->get());
+  is_asking = false;
+  return !thread.has_exception();
+}
+
+bool check_package_access(Thread& thread, Loader& loader, const Class& found, const Class& user) {
+  // A mirror never moves.
+  return &found == &user ||
+         check_package_access(thread, loader, found, &user.mirror->at<Ref>(mirror_protection_domain.offset()));
+}
+
+}  // namespace demi

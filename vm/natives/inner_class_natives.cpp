@@ -1,0 +1,106 @@
+// The natives of java.lang.Class that read the InnerClasses and EnclosingMethod attributes.
+#include <algorithm>
+#include <optional>
+
+#include "runtime/records/attributes.h"
+#include "vm/library/builtins.h"
+#include "vm/linker/errors.h"
+#include "vm/linker/resolution.h"
+#include "vm/objects/arrays.h"
+#include "vm/objects/strings.h"
+
+namespace demi {
+namespace {
+
+// Pool indexes, of which `outer` and `name` may be zero.
+struct InnerClass {
+  uint16_t inner;
+  uint16_t outer;
+  uint16_t name;
+  uint16_t access;
+};
+
+std::vector<InnerClass> inner_classes(const Class& klass) {
+  const uint8_t* next = find_attribute(klass, "InnerClasses").data();
+  std::vector<InnerClass> rows(IndexList(next).size());
+  auto u2 = [&] { return read_u2(next += 2); };
+  for (InnerClass& row : rows) row = {u2(), u2(), u2(), u2()};
+  return rows;
+}
+
+bool names(const Class& user, int index, const Class& named) {
+  return index != 0 && !named.is_hidden && user.pool->text(index) == named.name;
+}
+
+std::optional<InnerClass> row_for(const Class& user, const Class& inner) {
+  for (const InnerClass& row : inner_classes(user)) {
+    if (names(user, row.inner, inner)) return row;
+  }
+  return std::nullopt;
+}
+
+bool check_agreement(Thread& thread, const Class& outer, const Class& inner) {
+  std::optional<InnerClass> row = row_for(outer, inner);
+  if (row && names(outer, row->outer, outer)) return true;
+  return fail(thread, kIncompatibleClassChangeError,
+              {outer.java_name(), " and ", inner.java_name(), " disagree on InnerClasses attribute"});
+}
+
+int32_t modifiers(Class& klass) {
+  if (klass.is_array()) {
+    return (modifiers(*klass.component) & (kAccPublic | kAccPrivate | kAccProtected)) | kAccAbstract | kAccFinal;
+  }
+  std::optional<InnerClass> row = row_for(klass, klass);
+  return (row ? row->access : klass.access) & ~(kAccSuper | kAccModule);
+}
+
+Class* declaring_class(Thread& thread, Class& klass) {
+  std::optional<InnerClass> row = row_for(klass, klass);
+  Class* outer = row && row->outer != 0 ? resolve_class(thread, klass, row->outer) : nullptr;
+  return outer != nullptr && check_agreement(thread, *outer, klass) ? outer : nullptr;
+}
+
+Object* simple_binary_name(Thread& thread, Class& klass) {
+  std::optional<InnerClass> row = row_for(klass, klass);
+  return row && row->name != 0 ? intern(thread, klass.pool->utf8(row->name)) : nullptr;
+}
+
+Array* declared_classes(Thread& thread, Class& klass) {
+  std::vector<Class*> members;
+  for (const InnerClass& row : inner_classes(klass)) {
+    if (!names(klass, row.outer, klass)) continue;
+    Class* member = resolve_class(thread, klass, row.inner);
+    if (member == nullptr) return nullptr;
+    members.push_back(member);
+  }
+  return new_class_array(thread, members);
+}
+
+// The class, and the method's name and descriptor if there is a method.
+Object* enclosing_method(Thread& thread, Class& klass) {
+  Bytes attribute = find_attribute(klass, "EnclosingMethod");
+  Class* outer = attribute.empty() ? nullptr : resolve_class(thread, klass, read_u2(attribute.data()));
+  if (outer == nullptr) return nullptr;
+  Handle parts = new_handle(thread, new_array(thread, array_class_of(object_class.get()), 3));
+  if (!parts) return nullptr;
+  parts.array()->set(0, outer->mirror);
+  int method = read_u2(attribute.data() + 2);
+  for (int part = 1; part <= 2 && method != 0; ++part) {
+    Object* text = intern(thread, klass.pool->utf8(part == 1 ? klass.pool->first(method) : klass.pool->second(method)));
+    if (text == nullptr) return nullptr;
+    parts.array()->set(part, text);
+  }
+  return parts.get();
+}
+
+constexpr BuiltinMethod kMethods[] = {
+    builtin<modifiers>("getModifiers"),
+    builtin<declaring_class>("getDeclaringClass0"),
+    builtin<simple_binary_name>("getSimpleBinaryName0"),
+    builtin<declared_classes>("getDeclaredClasses0"),
+    builtin<enclosing_method>("getEnclosingMethod0"),
+};
+const BuiltinTable kTable("java/lang/Class", kMethods);
+
+}  // namespace
+}  // namespace demi

@@ -1,0 +1,187 @@
+// Hashing, comparing and searching the characters of strings. A Char is uint8_t for Latin-1, and uint16_t for UTF-16.
+// An array's elements are padded to whole words, so a word that starts among them can be loaded.
+#include <emmintrin.h>
+
+#include <bit>
+
+#include "vm/natives/kernels/kernel.h"
+#include "vm/natives/kernels/long_runs.h"
+
+namespace demi {
+namespace {
+
+constexpr size_t kWord = sizeof(uint64_t);
+
+constexpr uint32_t power_of_31(size_t exponent) { return exponent == 0 ? 1 : 31 * power_of_31(exponent - 1); }
+
+// The hash of the characters in a word. Neighbouring lanes are combined in parallel, into lanes twice as wide.
+template <typename Char>
+uint32_t hash_word(uint64_t word) {
+  constexpr uint64_t kEvenBytes = 0x00ff00ff00ff00ff;
+  constexpr uint64_t kEvenShorts = 0x0000ffff0000ffff;
+  if (sizeof(Char) == 1) word = (word & kEvenBytes) * 31 + (word >> 8 & kEvenBytes);
+  word = (word & kEvenShorts) * power_of_31(2 / sizeof(Char)) + (word >> 16 & kEvenShorts);
+  return word * power_of_31(4 / sizeof(Char)) + (word >> 32);
+}
+
+// Leading zeros do not change a hash, so the odd characters come first, shifted to the end of a word.
+template <typename Char>
+int32_t hash(Pieces& pieces, Array* value) {
+  std::span<uint8_t> bytes = within<uint8_t>(value);
+  if (bytes.empty()) return 0;
+  size_t odd = (bytes.size() - 1) % kWord + 1;
+  std::span<uint8_t> words = bytes.subspan(odd);
+  uint32_t sum = pieces.done == 0 ? hash_word<Char>(load_word(bytes.data()) << 8 * (kWord - odd)) : pieces.carry;
+  for (auto [at, end] = pieces.next(words.size()); at < end; at += kWord) {
+    sum = sum * power_of_31(kWord / sizeof(Char)) + hash_word<Char>(load_word(&words[at]));
+  }
+  pieces.carry = sum;
+  return static_cast<int32_t>(sum);
+}
+
+__m128i load_vector(const void* unaligned) { return _mm_loadu_si128(static_cast<const __m128i*>(unaligned)); }
+
+// The first offset at which the bytes differ. It stops at the first that it cannot load a whole word from.
+size_t equal_words(const uint8_t* left, const uint8_t* right, size_t size) {
+  size_t at = is_long_run(size) ? skip_equal(left, right, 0, size) : 0;
+  for (; at + sizeof(__m128i) <= size; at += sizeof(__m128i)) {
+    auto same =
+        static_cast<uint16_t>(_mm_movemask_epi8(_mm_cmpeq_epi8(load_vector(left + at), load_vector(right + at))));
+    if (same != UINT16_MAX) return at + std::countr_one(same);
+  }
+  return at + kWord > size ? at : at + std::countr_zero(load_word(left + at) ^ load_word(right + at)) / 8;
+}
+
+// The same for a size of whole words.
+size_t first_difference(Pieces& pieces, const uint8_t* left, const uint8_t* right, size_t size) {
+  auto [begin, end] = pieces.next(size);
+  size_t at = begin + equal_words(left + begin, right + begin, end - begin);
+  return at < end ? pieces.finish(at) : at;
+}
+
+// It may be past `size`, if they do not differ before.
+size_t first_difference(Pieces& pieces, Array* left, Array* right, size_t size) {
+  return first_difference(pieces, left->data<uint8_t>(), right->data<uint8_t>(), align_up(size, kWord));
+}
+
+int32_t equals(Pieces& pieces, Array* left, Array* right) {
+  size_t size = left->length;
+  return left->length == right->length && first_difference(pieces, left, right, size) >= size ? 1 : 0;
+}
+
+template <typename Char>
+int32_t compare(Pieces& pieces, Array* left, Array* right) {
+  size_t size = std::min(left->length, right->length);
+  size_t at = first_difference(pieces, left, right, size);
+  if (at >= size) return (left->length - right->length) / static_cast<int32_t>(sizeof(Char));
+  return left->data<Char>()[at / sizeof(Char)] - right->data<Char>()[at / sizeof(Char)];
+}
+
+// The index of the first element that differs, or the complement of the number at the end that were not compared.
+int32_t mismatch(Pieces& pieces, Object* left, int64_t left_offset, Object* right, int64_t right_offset, int32_t count,
+                 int32_t shift) {
+  size_t size = (static_cast<size_t>(count) << shift) & ~(kWord - 1);
+  size_t at = first_difference(pieces, at_address<uint8_t>(low_address(left) + left_offset),
+                               at_address<uint8_t>(low_address(right) + right_offset), size);
+  auto index = static_cast<int32_t>(at >> shift);
+  return at < size ? index : ~(count - index);
+}
+
+// A bit for the first byte of each character that matches.
+template <typename Char>
+unsigned matches(const Char* text, Char wanted) {
+  if (sizeof(Char) == 1) return _mm_movemask_epi8(_mm_cmpeq_epi8(load_vector(text), _mm_set1_epi8(wanted)));
+  return _mm_movemask_epi8(_mm_cmpeq_epi16(load_vector(text), _mm_set1_epi16(wanted))) & 0x5555;
+}
+
+// The first place from `at` up to `end` at which `stops` says so. Only those where both ends of the pattern match need
+// be offered.
+template <typename Char, typename PatternChar, typename Stops>
+size_t find_place(const Char* text, std::span<PatternChar> pattern, size_t at, size_t end, Stops stops) {
+  constexpr size_t kLanes = sizeof(__m128i) / sizeof(Char);
+  size_t last = pattern.size() - 1;
+  if constexpr (sizeof(Char) == 1) {
+    if (is_long_run(end - at)) at = skip_without_pair(text, at, end, pattern[0], pattern[last], last);
+  }
+  for (; at + kLanes <= end; at += kLanes) {
+    unsigned hits = matches<Char>(&text[at], pattern[0]) & matches<Char>(&text[at + last], pattern[last]);
+    for (; hits != 0; hits &= hits - 1) {
+      size_t place = at + std::countr_zero(hits) / sizeof(Char);
+      if (stops(place)) return place;
+    }
+  }
+  while (at < end && (text[at] != pattern[0] || !stops(at))) ++at;
+  return at;
+}
+
+// Near misses are work too, so a piece may end within one. It then carries how much has matched.
+template <typename Char, typename PatternChar>
+int32_t index_from(Pieces& pieces, Array* text_array, int32_t count, Array* pattern_array, int32_t pattern_count,
+                   int32_t from) {
+  std::span<Char> text = within<Char, uint8_t>(text_array, 0, count);
+  std::span<PatternChar> pattern = within<PatternChar, uint8_t>(pattern_array, 0, pattern_count);
+  size_t first = static_cast<uint32_t>(from);
+  if (first + pattern.size() > text.size()) return -1;
+  if (pattern.empty()) return from;
+  auto [begin, end] = pieces.next(text.size() - pattern.size() + 1 - first, sizeof(Char));
+  const Char* rest = &text[first];
+  size_t budget = kPieceBytes;
+  size_t same = 0;
+  size_t found = find_place(rest, pattern, begin, end, [&, resumed = begin](size_t place) {
+    size_t known = place == resumed ? pieces.carry : 0;
+    size_t limit = std::min(pattern.size(), known + budget);
+    for (same = known; same < limit && rest[place + same] == pattern[same];) ++same;
+    budget -= same - known;
+    return same == limit;
+  });
+  pieces.carry = found < end ? same : 0;
+  if (found == end) return -1;
+  pieces.done = found;
+  pieces.has_more = same < pattern.size();
+  return static_cast<int32_t>(first + found);
+}
+
+template <typename Char, typename PatternChar>
+int32_t index_of(Pieces& pieces, Array* text, Array* pattern) {
+  return index_from<Char, PatternChar>(pieces, text, INT32_MAX, pattern, INT32_MAX, 0);
+}
+
+template <typename Char>
+int32_t index_of_char(Pieces& pieces, Array* text_array, int32_t wanted, int32_t from, int32_t count) {
+  auto pattern = static_cast<Char>(wanted);
+  std::span<Char> text = within<Char, uint8_t>(text_array, 0, count);
+  size_t first = static_cast<uint32_t>(from);
+  if (pattern != wanted || first >= text.size()) return -1;
+  auto [begin, end] = pieces.next(text.size() - first, sizeof(Char));
+  size_t found = find_place(&text[first], std::span(&pattern, 1), begin, end, [](size_t /*place*/) { return true; });
+  return found < end ? pieces.finish(static_cast<int32_t>(first + found)) : -1;
+}
+
+template <auto function>
+constexpr BuiltinMethod reader(std::string_view name, std::string_view descriptor) {
+  return kernel<function, Touch::kReads, Type::kByte>(name, descriptor);
+}
+
+template <typename Char>
+constexpr BuiltinMethod kStringMethods[] = {
+    reader<hash<Char>>("hashCode", "([B)I"),
+    reader<equals>("equals", "([B[B)Z"),
+    reader<compare<Char>>("compareTo", "([B[B)I"),
+    reader<index_of<Char, Char>>("indexOf", "([B[B)I"),
+    reader<index_from<Char, Char>>("indexOf", "([BI[BII)I"),
+    reader<index_of_char<Char>>("indexOfChar", "([BIII)I"),
+};
+const BuiltinTable kLatin1("java/lang/StringLatin1", kStringMethods<uint8_t>);
+const BuiltinTable kUtf16("java/lang/StringUTF16", kStringMethods<uint16_t>);
+
+constexpr BuiltinMethod kMixedMethods[] = {
+    reader<index_of<uint16_t, uint8_t>>("indexOfLatin1", "([B[B)I"),
+    reader<index_from<uint16_t, uint8_t>>("indexOfLatin1", "([BI[BII)I"),
+};
+const BuiltinTable kMixed("java/lang/StringUTF16", kMixedMethods);
+
+constexpr BuiltinMethod kArrayMethods[] = {kernel<mismatch, Touch::kReads>("vectorizedMismatch")};
+const BuiltinTable kArrays("jdk/internal/util/ArraysSupport", kArrayMethods);
+
+}  // namespace
+}  // namespace demi

@@ -1,0 +1,258 @@
+// The beans for memory. The heap shows as one pool with one collector, and the records of classes as another pool.
+// Neither has thresholds.
+#include <algorithm>
+#include <array>
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+
+#include "runtime/base/clock.h"
+#include "runtime/base/immortal.h"
+#include "runtime/heap/heap.h"
+#include "runtime/objects/roots.h"
+#include "runtime/records/arena.h"
+#include "runtime/threads/lifecycle.h"
+#include "runtime/threads/safepoint.h"
+#include "vm/library/builtins.h"
+#include "vm/natives/management/beans.h"
+#include "vm/natives/management/verbosity.h"
+#include "vm/objects/exceptions.h"
+#include "vm/objects/strings.h"
+#include "vm/objects/threads.h"
+#include "vm/upward.h"
+
+namespace demi {
+namespace {
+
+constexpr std::string_view kCollectorName = "Generational";
+// In jdk.management, which an image may lack.
+constexpr std::string_view kExtendedCollector = "com/sun/management/internal/GarbageCollectorExtImpl";
+
+constinit KnownClass usage_class{"java/lang/management/MemoryUsage"};
+constinit KnownMethod init_usage{usage_class, "<init>", "(JJJJ)V"};
+constinit KnownClass pool_interface{"java/lang/management/MemoryPoolMXBean"};
+constinit KnownClass pool_class{"sun/management/MemoryPoolImpl"};
+constinit KnownMethod init_pool{pool_class, "<init>", "(Ljava/lang/String;ZJJ)V"};
+constinit KnownField<bool> pool_is_heap{pool_class, "isHeap"};
+constinit KnownClass manager_interface{"java/lang/management/MemoryManagerMXBean"};
+constinit KnownClass manager_class{"sun/management/MemoryManagerImpl"};
+constinit KnownClass plain_collector_class{"sun/management/GarbageCollectorImpl"};
+constinit KnownClass collector_class{kExtendedCollector};
+constinit KnownMethod builder_of_infos{collector_class, "getGcInfoBuilder",
+                                       "()Lcom/sun/management/internal/GcInfoBuilder;"};
+constinit KnownMethod send_notification{
+    collector_class, "createGCNotification",
+    "(JLjava/lang/String;Ljava/lang/String;Ljava/lang/String;Lcom/sun/management/GcInfo;)V"};
+constinit KnownClass info_class{"com/sun/management/GcInfo"};
+constinit KnownMethod init_info{info_class, "<init>",
+                                "(Lcom/sun/management/internal/GcInfoBuilder;JJJ[Ljava/lang/management/MemoryUsage;"
+                                "[Ljava/lang/management/MemoryUsage;[Ljava/lang/Object;)V"};
+
+Object* new_usage(Thread& thread, size_t used, size_t committed, int64_t max) {
+  return construct(thread, usage_class, init_usage, kUnknownFigure, static_cast<int64_t>(used),
+                   static_cast<int64_t>(std::max(used, committed)), max);
+}
+
+Object* new_heap_usage(Thread& thread, const HeapUsage& heap, size_t used) {
+  return new_usage(thread, used, heap.committed, static_cast<int64_t>(heap.max));
+}
+
+// Records are handed out in order, so an empty one lies at the end of those that exist.
+Object* new_record_usage(Thread& thread) { return new_usage(thread, Arena::usage().bytes, 0, kUnknownFigure); }
+
+template <size_t HeapUsage::*figure>
+Object* area_usage(Thread& thread, Object* /*bean*/, bool of_heap) {
+  HeapUsage heap = heap_usage();
+  return of_heap ? new_heap_usage(thread, heap, heap.*figure) : new_record_usage(thread);
+}
+
+template <size_t HeapUsage::*figure>
+Object* pool_usage(Thread& thread, Object* pool) {
+  return area_usage<figure>(thread, pool, pool_is_heap.get(pool));
+}
+
+Object* usage_after_collection(Thread& thread, Object* pool) {
+  return pool_is_heap.get(pool) ? pool_usage<&HeapUsage::used_after_collection>(thread, pool) : nullptr;
+}
+
+void reset_peak(Object* pool) {
+  if (pool_is_heap.get(pool)) reset_peak_heap_usage();
+}
+
+// Of two threads that make a bean at once, the first wins.
+template <typename... Arguments>
+Handle only_bean(Thread& thread, Ref* bean, KnownClass& klass, KnownMethod& constructor, std::string_view name,
+                 Arguments... arguments) {
+  static std::mutex lock;
+  if (*bean == nullptr && !thread.has_exception()) {
+    Object* made = construct(thread, klass, constructor, new_handle(thread, new_string(thread, name)), arguments...);
+    std::lock_guard guard(lock);
+    if (*bean == nullptr) *bean = made;
+  }
+  return Handle(bean);
+}
+
+Handle pool_for(Thread& thread, bool of_heap) {
+  static const std::array<Ref*, 2> kPools{new_global(nullptr), new_global(nullptr)};
+  return only_bean(thread, kPools[of_heap ? 1 : 0], pool_class, init_pool, of_heap ? "Heap" : "Metaspace", of_heap,
+                   kUnknownFigure, kUnknownFigure);
+}
+
+Handle manager_for(Thread& thread, bool of_heap) {
+  static const std::array<Ref*, 2> kManagers{new_global(nullptr), new_global(nullptr)};
+  KnownClass& collector = load_boot_class(kExtendedCollector) != nullptr ? collector_class : plain_collector_class;
+  KnownClass& klass = of_heap ? collector : manager_class;
+  KnownMethod constructor(klass, "<init>", "(Ljava/lang/String;)V");
+  return only_bean(thread, kManagers[of_heap ? 1 : 0], klass, constructor,
+                   of_heap ? kCollectorName : "Metaspace Manager");
+}
+
+Array* all_pools(Thread& thread) {
+  return array_of(thread, pool_interface, std::array{pool_for(thread, true), pool_for(thread, false)});
+}
+Array* all_managers(Thread& thread) {
+  return array_of(thread, manager_interface, std::array{manager_for(thread, true), manager_for(thread, false)});
+}
+Array* pools_of(Thread& thread, Object* manager) {
+  return array_of(thread, pool_interface,
+                  std::array{pool_for(thread, manager->is_instance_of(plain_collector_class.get()))});
+}
+Array* managers_of(Thread& thread, Object* pool) {
+  return array_of(thread, manager_interface, std::array{manager_for(thread, pool_is_heap.get(pool))});
+}
+
+void set_verbose(Object* /*bean*/, bool on) { verbosity.turn(EventKind::kCollected, on); }
+
+constexpr BuiltinMethod kMemoryMethods[] = {
+    builtin<all_pools>("getMemoryPools0"),
+    builtin<all_managers>("getMemoryManagers0"),
+    builtin<area_usage<&HeapUsage::used>>("getMemoryUsage0"),
+    builtin<set_verbose>("setVerboseGC"),
+};
+const BuiltinTable kMemoryTable("sun/management/MemoryImpl", kMemoryMethods);
+
+constexpr BuiltinMethod kPoolMethods[] = {
+    builtin<managers_of>("getMemoryManagers0"),
+    builtin<pool_usage<&HeapUsage::used>>("getUsage0"),
+    builtin<pool_usage<&HeapUsage::peak_used>>("getPeakUsage0"),
+    builtin<usage_after_collection>("getCollectionUsage0"),
+    builtin<reset_peak>("resetPeakUsage0"),
+};
+const BuiltinTable kPoolTable("sun/management/MemoryPoolImpl", kPoolMethods);
+
+constexpr BuiltinMethod kManagerMethods[] = {builtin<pools_of>("getMemoryPools0")};
+const BuiltinTable kManagerTable("sun/management/MemoryManagerImpl", kManagerMethods);
+
+int64_t collection_count() { return static_cast<int64_t>(heap_usage().collections); }
+int64_t collection_millis() { return heap_usage().collection_ns / kNanosPerMilli; }
+
+constexpr BuiltinMethod kCollectorMethods[] = {
+    builtin<collection_count>("getCollectionCount"),
+    builtin<collection_millis>("getCollectionTime"),
+};
+const BuiltinTable kCollectorTable("sun/management/GarbageCollectorImpl", kCollectorMethods);
+
+// A GcInfo for the last collection that `heap` tells of.
+Object* new_collection_info(Thread& thread, Handle builder, const HeapUsage& heap) {
+  auto usage_of_pools = [&](size_t used) {
+    std::array pools{new_handle(thread, new_heap_usage(thread, heap, used)),
+                     new_handle(thread, new_record_usage(thread))};
+    return new_handle(thread, array_of(thread, usage_class, pools));
+  };
+  return construct(thread, info_class, init_info, builder, static_cast<int64_t>(heap.collections),
+                   heap.last.start_ns / kNanosPerMilli, heap.last.end_ns / kNanosPerMilli,
+                   usage_of_pools(heap.last.used_before), usage_of_pools(heap.used_after_collection),
+                   new_handle(thread, array_of(thread, object_class, {})));
+}
+
+Object* last_collection_info(Thread& thread, Handle builder) {
+  HeapUsage heap = heap_usage();
+  return heap.collections != 0 ? new_collection_info(thread, builder, heap) : nullptr;
+}
+
+constexpr BuiltinMethod kInfoMethods[] = {
+    builtin<constant<0>>("getNumGcExtAttributes"),
+    builtin<do_nothing>("fillGcAttributeInfo"),
+    builtin<last_collection_info>("getLastGcInfo0"),
+};
+const BuiltinTable kInfoTable("com/sun/management/internal/GcInfoBuilder", kInfoMethods);
+
+// The collections that the listeners have yet to hear of. A listener that never returns makes the oldest be dropped.
+struct Backlog {
+  static constexpr size_t kLongest = 4096;
+  std::mutex lock;
+  std::condition_variable has_grown;
+  std::deque<HeapUsage> collections;
+  bool is_wanted = false;
+  bool has_thread = false;
+};
+
+Backlog& backlog() {
+  static Immortal<Backlog> only;
+  return *only;
+}
+
+void note_collection(const Event& /*event*/) {
+  std::lock_guard guard(backlog().lock);
+  if (!backlog().is_wanted) return;
+  if (backlog().collections.size() == Backlog::kLongest) backlog().collections.pop_front();
+  backlog().collections.push_back(heap_usage());
+  backlog().has_grown.notify_one();
+}
+
+HeapUsage await_collection(Thread& thread) {
+  Blocked blocked(thread);
+  std::unique_lock guard(backlog().lock);
+  backlog().has_grown.wait(guard, [] { return !backlog().collections.empty(); });
+  HeapUsage oldest = backlog().collections.front();
+  backlog().collections.pop_front();
+  return oldest;
+}
+
+// The texts are HotSpot's, which listeners look for.
+void tell_listeners(Thread& thread, const HeapUsage& heap) {
+  HandleScope scope(thread);
+  auto keep_text = [&](std::string_view text) {
+    return scope.keep(thread.has_exception() ? nullptr : new_string(thread, text));
+  };
+  Handle collector = manager_for(thread, true);
+  Value builder = call_java(thread, builder_of_infos.get(), collector);
+  if (thread.has_exception()) return;
+  Handle info = scope.keep(new_collection_info(thread, scope.keep(builder.as_ref), heap));
+  Handle name = keep_text(kCollectorName);
+  Handle action = keep_text(heap.last.was_full ? "end of major GC" : "end of minor GC");
+  Handle cause = keep_text(heap.last.was_requested ? "System.gc()" : "Allocation Failure");
+  if (thread.has_exception()) return;
+  int64_t end_millis = (wall_clock_ns() - uptime_ns() + heap.last.end_ns) / kNanosPerMilli;
+  call_java(thread, send_notification.get(), collector, end_millis, name, action, cause, info);
+}
+
+void run_notifier(Thread& thread) {
+  for (;; take_exception(thread)) {
+    HeapUsage heap = await_collection(thread);
+    if (thread.java_thread != nullptr || make_java_thread(thread, "Notification Thread", system_thread_group(), true)) {
+      tell_listeners(thread, heap);
+    }
+  }
+}
+
+// The bean's monitor is held.
+void set_notifying(Thread& thread, Object* /*bean*/, Object* /*same_bean*/, bool on) {
+  if (!backlog().has_thread) {
+    Thread* notifier = new_thread(0);
+    if (notifier == nullptr || !start_thread(*notifier, run_notifier)) {
+      throw_out_of_memory(thread, "unable to create the thread for notifications");
+      return;
+    }
+    backlog().has_thread = true;
+    subscribe(EventKind::kCollected, note_collection);
+  }
+  std::lock_guard guard(backlog().lock);
+  backlog().is_wanted = on;
+}
+
+constexpr BuiltinMethod kNotificationMethods[] = {builtin<set_notifying>("setNotificationEnabled")};
+const BuiltinTable kNotificationTable(kExtendedCollector, kNotificationMethods);
+
+}  // namespace
+}  // namespace demi

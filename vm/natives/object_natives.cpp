@@ -1,0 +1,48 @@
+// The natives of Object that need no monitor, and those of the numbers.
+#include "runtime/heap/bulk.h"
+#include "runtime/threads/monitors.h"
+#include "vm/library/builtins.h"
+#include "vm/library/known.h"
+#include "vm/objects/allocation.h"
+#include "vm/objects/exceptions.h"
+
+namespace demi {
+namespace {
+
+constinit KnownClass cloneable_interface{"java/lang/Cloneable"};
+
+Class* get_class(Object* object) { return object->klass; }
+int32_t hash_code(Thread& thread, Object* object) { return object != nullptr ? identity_hash(thread, object) : 0; }
+
+Object* clone(Thread& thread, Handle original) {
+  Class& klass = *original->klass;
+  if (!klass.is_array() && !klass.is_subtype_of(cloneable_interface.get())) {
+    return throw_new(thread, "java/lang/CloneNotSupportedException", klass.java_name());
+  }
+  int32_t length = klass.is_array() ? original.array()->length : 0;
+  Object* copy = klass.is_array() ? new_array(thread, klass, length) : new_instance(thread, klass);
+  if (copy == nullptr) return nullptr;
+  size_t bytes = (klass.is_array() ? array_size(klass.element_type, length) : klass.instance_size) - kHeaderSize;
+  bool has_references = klass.element_type == Type::kRef || !klass.reference_offsets.empty();
+  copy = move_bytes(thread, original.get(), kHeaderSize, copy, kHeaderSize, bytes, has_references);
+  return register_finalizer(thread, copy);
+}
+
+constexpr BuiltinMethod kObjectMethods[] = {builtin<get_class>("getClass"), builtin<hash_code>("hashCode"),
+                                            builtin<clone>("clone"), builtin<register_finalizer>("<init>")};
+const BuiltinTable kObject("java/lang/Object", kObjectMethods);
+constexpr BuiltinMethod kSystemMethods[] = {builtin<hash_code>("identityHashCode")};
+const BuiltinTable kSystem("java/lang/System", kSystemMethods);
+
+// A slot holds a number's bits, whatever its type.
+Value same_bits(Value value) { return value; }
+
+constexpr BuiltinMethod kFloatMethods[] = {builtin<same_bits>("floatToRawIntBits"),
+                                           builtin<same_bits>("intBitsToFloat")};
+const BuiltinTable kFloat("java/lang/Float", kFloatMethods);
+constexpr BuiltinMethod kDoubleMethods[] = {builtin<same_bits>("doubleToRawLongBits"),
+                                            builtin<same_bits>("longBitsToDouble")};
+const BuiltinTable kDouble("java/lang/Double", kDoubleMethods);
+
+}  // namespace
+}  // namespace demi

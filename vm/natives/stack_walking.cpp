@@ -1,0 +1,93 @@
+// The natives of java.lang.StackWalker. A walk notes the frames at its start, and hands them out in batches.
+#include <vector>
+
+#include "runtime/records/names.h"
+#include "runtime/threads/stack_walker.h"
+#include "vm/invoke/invoke.h"
+#include "vm/invoke/linkers.h"
+#include "vm/library/builtins.h"
+#include "vm/objects/backtrace.h"
+#include "vm/objects/exceptions.h"
+#include "vm/upward.h"
+
+namespace demi {
+namespace {
+
+// The modes of StackStreamFactory.
+constexpr int64_t kClassesOnly = 0x2;
+constexpr int64_t kGetCallerClass = 0x4;
+constexpr int64_t kShowHidden = 0x20;
+
+constinit KnownClass stack_walker_class{"java/lang/StackWalker"};
+constinit KnownClass traversal_class{"java/lang/StackStreamFactory$AbstractStackWalker"};
+constinit KnownMethod do_stack_walk{traversal_class, "doStackWalk", "(JIIII)Ljava/lang/Object;"};
+constinit KnownClass frame_info_class{"java/lang/StackFrameInfo"};
+constinit KnownField<Object*> frame_member{frame_info_class, "memberName"};
+constinit KnownField<int32_t> frame_bci{frame_info_class, "bci"};
+
+// The library holds its address as an anchor, and uses that only during the walk and on its thread.
+struct Walk {
+  std::vector<TracedFrame> frames;
+  size_t next = 0;
+};
+
+Walk note_frames(Thread& thread, int64_t mode, int32_t skipped) {
+  StackWalker frame(thread);
+  bool more = frame.next();
+  auto is_walking = [](const Class& holder) {
+    return &holder == &stack_walker_class.get() || holder.is_subtype_of(traversal_class.get());
+  };
+  while (more && is_walking(*frame.method().holder)) more = frame.next();
+  for (; more && skipped > 0; --skipped) more = frame.next();
+  bool shows_hidden = (mode & (kShowHidden | kGetCallerClass)) == kShowHidden;
+  Walk walk;
+  for (; more; more = frame.next()) {
+    if (shows_hidden || !is_hidden_frame(frame.method())) walk.frames.push_back({&frame.method(), frame.bci()});
+  }
+  return walk;
+}
+
+// Returns the index after the last that it filled.
+int32_t fetch_frames(Object* /*traversal*/, int64_t mode, int64_t anchor, int32_t count, int32_t index, Array* buffer) {
+  Walk& walk = *at_address<Walk>(anchor);
+  for (; count > 0 && index < buffer->length && walk.next < walk.frames.size(); --count, ++index) {
+    TracedFrame location = walk.frames[walk.next++];
+    if ((mode & kClassesOnly) != 0) {
+      buffer->set(index, location.method->holder->mirror);
+    } else {
+      name_method(frame_member.get(buffer->get(index)), *location.method);
+      frame_bci.set(buffer->get(index), location.bci);
+    }
+  }
+  return index;
+}
+
+Object* call_stack_walk(Thread& thread, Handle traversal, int64_t mode, int32_t skipped, int32_t count, int32_t start,
+                        Array* buffer) {
+  Walk walk = note_frames(thread, mode, skipped);
+  if ((mode & kGetCallerClass) != 0 && !walk.frames.empty() && walk.frames[0].method->has(kCallerSensitive)) {
+    return throw_new(thread, "java/lang/UnsupportedOperationException",
+                     "StackWalker::getCallerClass called from @CallerSensitive '" +
+                         source_signature(*walk.frames[0].method) + "' method");
+  }
+  auto anchor = reinterpret_cast<int64_t>(&walk);
+  int32_t end = fetch_frames(traversal.get(), mode, anchor, count, start, buffer);
+  return call_java(thread, do_stack_walk.get(), traversal, anchor, skipped, count, start, end).as_ref;
+}
+
+void init_element(Thread& thread, Handle element, Object* frame) {
+  fill_in_element(thread, element, {&member_target(frame_member.get(frame)), frame_bci.get(frame)});
+}
+
+bool modes_agree() { return true; }
+
+constexpr BuiltinMethod kTraversal[] = {builtin<call_stack_walk>("callStackWalk"),
+                                        builtin<fetch_frames>("fetchStackFrames", "(JJII[Ljava/lang/Object;)I")};
+constexpr BuiltinMethod kFactory[] = {builtin<modes_agree>("checkStackWalkModes")};
+constexpr BuiltinMethod kElement[] = {builtin<init_element>("initStackTraceElement")};
+const BuiltinTable kTraversalTable("java/lang/StackStreamFactory$AbstractStackWalker", kTraversal);
+const BuiltinTable kFactoryTable("java/lang/StackStreamFactory", kFactory);
+const BuiltinTable kElementTable("java/lang/StackTraceElement", kElement);
+
+}  // namespace
+}  // namespace demi

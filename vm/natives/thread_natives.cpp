@@ -1,0 +1,171 @@
+// The natives of java.lang.Thread, and Object's wait and notify.
+#include <pthread.h>
+#include <sched.h>
+
+#include "runtime/base/clock.h"
+#include "runtime/threads/monitors.h"
+#include "runtime/threads/safepoint.h"
+#include "runtime/threads/stack_walker.h"
+#include "vm/jni/entry.h"
+#include "vm/library/builtins.h"
+#include "vm/library/thread_fields.h"
+#include "vm/objects/arrays.h"
+#include "vm/objects/backtrace.h"
+#include "vm/objects/exceptions.h"
+#include "vm/objects/requests.h"
+#include "vm/objects/strings.h"
+#include "vm/objects/threads.h"
+#include "vm/upward.h"
+
+namespace demi {
+namespace {
+
+constexpr size_t kLongestNativeName = 15;
+
+constinit KnownClass trace_element_class{"java/lang/StackTraceElement"};
+constinit KnownMethod run_method{thread_class, "run", "()V"};
+
+// Shows in debuggers and profilers.
+void name_native_thread(Thread& thread, Object* java_thread, Object* name) {
+  if (java_thread == thread.java_thread)
+    pthread_setname_np(pthread_self(), to_utf8(name).substr(0, kLongestNativeName).c_str());
+}
+
+void run_java_thread(Thread& thread) {
+  Object* java_thread = thread.java_thread;
+  name_native_thread(thread, java_thread, thread_field::name.get(java_thread));
+  if (!thread_field::stillborn.get(java_thread)) {
+    call_java(thread, *java_thread->klass->vtable_methods[run_method.get().vtable_index], java_thread);
+  }
+  end_java_thread(thread);
+  release_env(thread);
+}
+
+void start(Thread& thread, Object* java_thread) {
+  if (start_java_thread(java_thread, run_java_thread)) return;
+  throw_new(thread, "java/lang/OutOfMemoryError",
+            "unable to create native thread: possibly out of memory or process/resource limits reached");
+}
+
+Object* current_java_thread() { return Thread::current()->java_thread; }
+
+void yield(Thread& thread) {
+  Blocked blocked(thread);
+  sched_yield();
+}
+
+void sleep(Thread& thread, int64_t millis) {
+  if (millis < 0) {
+    throw_new(thread, "java/lang/IllegalArgumentException", "timeout value is negative");
+  } else if (!sleep_until(thread, deadline_after(millis, kNanosPerMilli))) {
+    throw_new(thread, "java/lang/InterruptedException", "sleep interrupted");
+  } else if (millis == 0) {
+    yield(thread);
+  }
+  heed_requests(thread);
+}
+
+// The library has set the flag.
+void interrupt(Object* java_thread) {
+  if (Thread* target = thread_of(java_thread)) wake(*target);
+}
+
+bool holds_lock(Thread& thread, Object* object) {
+  if (object == nullptr) throw_null_pointer(thread);
+  return object != nullptr && holds_monitor(thread, object);
+}
+
+// As on HotSpot, another thread is interrupted too, which ends its waiting.
+void stop(Thread& thread, Handle java_thread, Handle error) {
+  StoppedWorld stopped(thread);
+  Thread* target = thread_of(java_thread.get());
+  if (target == &thread) {
+    thread.pending_exception = error.get();
+  } else if (target == nullptr) {
+    thread_field::stillborn.set(java_thread.get(), true);
+  } else {
+    request_throw(*target, error.get());
+    thread_field::interrupted.set(java_thread.get(), true);
+    wake(*target);
+  }
+}
+
+// The world is stopped.
+bool is_running_bytecode(const Thread& thread) {
+  StackWalker frame(thread);
+  return thread_field::status.get(thread.java_thread) == ThreadStatus::kRunnable && frame.next() &&
+         !frame.method().is_native();
+}
+
+// Returns once the thread has come to a halt, so that what it has written stays as it is.
+void suspend(Thread& thread, Handle java_thread) {
+  for (bool is_first = true;; is_first = false, yield(thread)) {
+    StoppedWorld stopped(thread);
+    Thread* target = thread_of(java_thread.get());
+    if (target != nullptr && is_first) request_suspension(*target);
+    if (target == nullptr || !is_about_to_suspend(*target) || !is_running_bytecode(*target)) break;
+  }
+  heed_requests(thread);
+}
+
+void resume(Object* java_thread) {
+  if (Thread* target = thread_of(java_thread)) cancel_suspension(*target);
+}
+
+Array* dump_threads(Thread& thread, Handle java_threads) {
+  Class& trace_class = array_class_of(trace_element_class.get());
+  return new_filled_array(thread, trace_class, java_threads.array()->length, [&](int i) {
+    return stack_trace_of(thread, new_handle(thread, java_threads.array()->get(i)));
+  });
+}
+
+// As on HotSpot under Linux, priorities are not passed on to the system.
+constexpr BuiltinMethod kThreadMethods[] = {
+    builtin<do_nothing>("registerNatives"),
+    builtin<current_java_thread>("currentThread"),
+    builtin<yield>("yield"),
+    builtin<sleep>("sleep", "(J)V"),
+    builtin<start>("start0"),
+    builtin<holds_lock>("holdsLock"),
+    builtin<dump_threads>("dumpThreads"),
+    builtin<all_java_threads>("getThreads"),
+    builtin<do_nothing>("setPriority0"),
+    builtin<stop>("stop0"),
+    builtin<suspend>("suspend0"),
+    builtin<resume>("resume0"),
+    builtin<interrupt>("interrupt0"),
+    builtin<do_nothing>("clearInterruptEvent"),
+    builtin<name_native_thread>("setNativeName"),
+};
+const BuiltinTable kThreadTable("java/lang/Thread", kThreadMethods);
+
+void throw_not_owner(Thread& thread) {
+  throw_new(thread, "java/lang/IllegalMonitorStateException", "current thread is not owner");
+}
+
+void wait(Thread& thread, Object* object, int64_t millis) {
+  if (millis < 0) {
+    throw_new(thread, "java/lang/IllegalArgumentException", "timeout value is negative");
+    return;
+  }
+  WaitResult result = wait_on_monitor(thread, object, millis == 0 ? kNever : deadline_after(millis, kNanosPerMilli));
+  if (result == WaitResult::kNotOwner) throw_not_owner(thread);
+  if (result == WaitResult::kInterrupted) throw_new(thread, "java/lang/InterruptedException");
+  heed_requests(thread);
+}
+
+template <bool all>
+void notify(Thread& thread, Object* object) {
+  if (!notify_monitor(thread, object, all)) throw_not_owner(thread);
+}
+
+constexpr BuiltinMethod kObjectMethods[] = {
+    builtin<wait>("wait", "(J)V"),
+    builtin<notify<false>>("notify"),
+    builtin<notify<true>>("notifyAll"),
+};
+const BuiltinTable kObjectTable("java/lang/Object", kObjectMethods);
+
+}  // namespace
+
+}  // namespace demi

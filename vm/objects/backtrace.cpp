@@ -1,0 +1,276 @@
+// A Throwable's backtrace is an int[]: whether the youngest frame was hidden, then a TracedFrame for each frame shown.
+// It never changes, so Throwables may share one.
+#include "vm/objects/backtrace.h"
+
+#include <algorithm>
+#include <memory_resource>
+#include <mutex>
+#include <vector>
+
+#include "runtime/records/arena.h"
+#include "runtime/threads/safepoint.h"
+#include "runtime/threads/stack_walker.h"
+#include "vm/library/builtins.h"
+#include "vm/library/known.h"
+#include "vm/loader/module.h"
+#include "vm/objects/allocation.h"
+#include "vm/objects/arrays.h"
+#include "vm/objects/exceptions.h"
+#include "vm/objects/strings.h"
+#include "vm/objects/threads.h"
+#include "vm/options.h"
+
+namespace demi {
+namespace {
+
+constexpr size_t kUsualTraceDepth = 1024;
+constexpr int kNativeLine = -2;
+
+constinit KnownField<Object*> backtrace_field{throwable_class, "backtrace"};
+// The mirrors that keep those methods loaded, or null if none needs it.
+constinit KnownField<Object*> classes_field{throwable_class, "traced_classes"};
+constinit KnownField<int32_t> depth_field{throwable_class, "depth"};
+constinit KnownField<Object*> stack_trace_field{throwable_class, "stackTrace"};
+
+constinit KnownClass element_class{"java/lang/StackTraceElement"};
+constinit KnownField<Object*> element_mirror{element_class, "declaringClassObject"};
+constinit KnownField<Object*> element_loader{element_class, "classLoaderName"};
+constinit KnownField<Object*> element_module{element_class, "moduleName"};
+constinit KnownField<Object*> element_version{element_class, "moduleVersion"};
+constinit KnownField<Object*> element_holder{element_class, "declaringClass"};
+constinit KnownField<Object*> element_method{element_class, "methodName"};
+constinit KnownField<Object*> element_file{element_class, "fileName"};
+constinit KnownField<int32_t> element_line{element_class, "lineNumber"};
+
+constinit KnownField<Object*> loader_name{class_loader_class, "name"};
+
+TracedFrame* locations_in(Object* backtrace) {
+  return reinterpret_cast<TracedFrame*>(as_array(backtrace)->data<int32_t>() + 1);
+}
+
+// A trace of the usual depth stays on the stack.
+struct Trace {
+  Trace() { locations.reserve(kUsualTraceDepth); }
+
+  // From the walker's present frame, if `more`. Returns how many there are.
+  int32_t collect(StackWalker& frame, bool more) {
+    for (; more && locations.size() < vm_options.trace_depth; more = frame.next()) {
+      if (!is_hidden_frame(frame.method())) locations.push_back({&frame.method(), frame.bci()});
+    }
+    return static_cast<int32_t>(locations.size());
+  }
+
+  std::array<TracedFrame, kUsualTraceDepth> room;
+  std::pmr::monotonic_buffer_resource memory{room.data(), sizeof room};
+  std::pmr::vector<TracedFrame> locations{&memory};
+};
+
+// An endless recursion that wraps its StackOverflowError at each level, as reflection does, would fill the heap with
+// traces of the greatest length. They are all the same few, so the latest are remembered, weakly, and used again.
+Array* share_if_longest(Array* backtrace) {
+  static std::mutex lock;
+  static std::array<Ref*, 16> latest{};
+  static size_t count = 0;
+  if (backtrace->length < 1 + 2 * static_cast<int32_t>(std::min(kUsualTraceDepth, vm_options.trace_depth)))
+    return backtrace;
+  auto words = [](Array* array) { return std::span(array->data<int32_t>(), array->length); };
+  std::lock_guard guard(lock);
+  for (Ref* known : latest) {
+    Array* other = known != nullptr ? as_array(known->get()) : nullptr;
+    if (other != nullptr && std::ranges::equal(words(other), words(backtrace))) return other;
+  }
+  Ref* oldest = std::exchange(latest[count++ % latest.size()], new_weak_global(backtrace));
+  if (oldest != nullptr) release_global(oldest);
+  return backtrace;
+}
+
+// One class for each arena that the frames' methods could go with.
+std::vector<Class*> collectable_holders(std::span<const TracedFrame> frames) {
+  std::vector<Class*> holders;
+  for (const TracedFrame& frame : frames) {
+    if (frame.method->holder->is_collectable) holders.push_back(frame.method->holder);
+  }
+  auto arena_of = [](const Class* klass) { return &Arena::of(klass); };
+  std::ranges::sort(holders, {}, arena_of);
+  holders.erase(std::ranges::unique(holders, {}, arena_of).begin(), holders.end());
+  return holders;
+}
+
+// Whether a class or one of its superclasses is the boot loader's class of that name. It loads nothing.
+bool extends(const Class* klass, std::string_view name) {
+  while (klass != nullptr && (klass->name != name || !klass->loader->is_boot())) klass = klass->super;
+  return klass != nullptr;
+}
+
+bool is_transparent_to_callers(const Method& method) {
+  return method.has(kLambdaForm) || (method.name == "invoke" && extends(method.holder, "java/lang/reflect/Method")) ||
+         extends(method.holder, "jdk/internal/reflect/MethodAccessorImpl");
+}
+
+Object* fill_in_stack_trace(Thread& thread, Handle throwable) {
+  stack_trace_field.set(throwable.get(), nullptr);
+  fill_in_backtrace(thread, throwable);
+  return throwable.get();
+}
+
+void init_elements(Thread& thread, Handle elements, Handle throwable) {
+  for (int32_t index = 0; index < elements.array()->length; ++index) {
+    HandleScope scope(thread);
+    Object* backtrace = backtrace_field.get(throwable.get());
+    // Another thread may have filled it in again.
+    if (backtrace == nullptr || index >= as_array(backtrace)->length / 2) {
+      throw_new(thread, "java/lang/IndexOutOfBoundsException");
+      return;
+    }
+    if (!fill_in_element(thread, scope.keep(elements.array()->get(index)), locations_in(backtrace)[index])) return;
+  }
+}
+
+Class* caller_class(Thread& thread) {
+  Method* caller = caller_of_caller(thread);
+  return caller != nullptr ? caller->holder : nullptr;
+}
+
+Array* class_context(Thread& thread) {
+  std::vector<Class*> classes;
+  for (StackWalker frame(thread); frame.next();) {
+    const Method& method = frame.method();
+    if (!method.is_native() && !is_transparent_to_callers(method)) classes.push_back(method.holder);
+  }
+  return new_class_array(thread, classes);
+}
+
+// Deserialization looks for classes there.
+Object* latest_user_loader(Thread& thread) {
+  for (StackWalker frame(thread); frame.next();) {
+    const Class* holder = frame.method().holder;
+    Object* loader = holder->loader->object();
+    if (loader != nullptr && !extends(loader->klass, "jdk/internal/loader/ClassLoaders$PlatformClassLoader") &&
+        !extends(holder, "jdk/internal/reflect/MagicAccessorImpl")) {
+      return loader;
+    }
+  }
+  return nullptr;
+}
+
+constexpr BuiltinMethod kThrowable[] = {builtin<fill_in_stack_trace>("fillInStackTrace", "(I)Ljava/lang/Throwable;")};
+constexpr BuiltinMethod kElement[] = {builtin<init_elements>("initStackTraceElements")};
+constexpr BuiltinMethod kReflection[] = {builtin<caller_class>("getCallerClass")};
+constexpr BuiltinMethod kSecurityManager[] = {builtin<class_context>("getClassContext")};
+constexpr BuiltinMethod kVm[] = {builtin<latest_user_loader>("latestUserDefinedLoader0")};
+const BuiltinTable kVmTable("jdk/internal/misc/VM", kVm);
+const BuiltinTable kThrowableTable("java/lang/Throwable", kThrowable);
+const BuiltinTable kElementTable("java/lang/StackTraceElement", kElement);
+const BuiltinTable kReflectionTable("jdk/internal/reflect/Reflection", kReflection);
+const BuiltinTable kSecurityManagerTable("java/lang/SecurityManager", kSecurityManager);
+
+// A string, or null.
+Object* module_version(const Module& module) {
+  static constinit KnownClass descriptor_class{"java/lang/module/ModuleDescriptor"};
+  static constinit KnownClass version_class{"java/lang/module/ModuleDescriptor$Version"};
+  static constinit std::array<KnownField<Object*>, 3> path{
+      {{module_class, "descriptor"}, {descriptor_class, "version"}, {version_class, "version"}}};
+  Object* object = module.is_named() ? module.object->get() : nullptr;
+  for (KnownField<Object*>& field : path) object = object != nullptr ? field.get(object) : nullptr;
+  return object;
+}
+
+}  // namespace
+
+bool is_hidden_frame(const Method& method) { return method.has(kHiddenFrame) || method.holder->is_hidden; }
+
+void fill_in_backtrace(Thread& thread, Handle throwable) {
+  if (!vm_options.traces_throwables) return;
+  StackWalker frame(thread);
+  bool more = frame.next();
+  for (std::string_view making : {"fillInStackTrace", "<init>"}) {
+    while (more && frame.method().name == making && throwable->is_instance_of(*frame.method().holder)) {
+      more = frame.next();
+    }
+  }
+  bool is_origin_hidden = !more || is_hidden_frame(frame.method());
+  Trace trace;
+  int32_t count = trace.collect(frame, more);
+  HandleScope scope(thread);
+  Handle classes = scope.keep(nullptr);
+  if (std::vector<Class*> holders = collectable_holders(trace.locations); !holders.empty()) {
+    classes.set(try_allocate_array(thread, array_class_of(object_class.get()), static_cast<int32_t>(holders.size())));
+    if (!classes) return;
+    for (int32_t index = 0; Class * holder : holders) classes.array()->set(index++, holder->mirror);
+  }
+  Array* backtrace = try_allocate_array(thread, primitive_array_class(Type::kInt), 1 + 2 * count);
+  if (backtrace == nullptr) return;
+  backtrace->data<int32_t>()[0] = is_origin_hidden ? 1 : 0;
+  std::ranges::copy(trace.locations, locations_in(backtrace));
+  backtrace_field.set(throwable.get(), share_if_longest(backtrace));
+  classes_field.set(throwable.get(), classes.get());
+  depth_field.set(throwable.get(), count);
+}
+
+void copy_stack_trace(Object* from, Object* to) {
+  backtrace_field.set(to, backtrace_field.get(from));
+  classes_field.set(to, classes_field.get(from));
+  depth_field.set(to, depth_field.get(from));
+  stack_trace_field.set(to, stack_trace_field.get(from));
+}
+
+std::optional<TracedFrame> origin_of(Object* throwable) {
+  Array* backtrace = as_array(backtrace_field.get(throwable));
+  if (backtrace == nullptr || backtrace->data<int32_t>()[0] != 0) return std::nullopt;
+  return locations_in(backtrace)[0];
+}
+
+bool fill_in_element(Thread& thread, Handle element, TracedFrame location) {
+  const Method& method = *location.method;
+  const Class& holder = *method.holder;
+  element_mirror.set(element.get(), holder.mirror);
+  element_line.set(element.get(), method.is_native() ? kNativeLine : method.line_at(location.bci));
+  if (!holder.loader->is_boot()) element_loader.set(element.get(), loader_name.get(holder.loader->object()));
+  element_version.set(element.get(), module_version(*holder.module));
+  auto set_text = [&](KnownField<Object*>& field, std::string_view text) {
+    Object* string = text.empty() ? nullptr : intern(thread, text);
+    field.set(element.get(), string);
+    return !thread.has_exception();
+  };
+  return set_text(element_holder, holder.java_name()) && set_text(element_method, method.name) &&
+         set_text(element_file, holder.source_file) && set_text(element_module, holder.module->name);
+}
+
+Array* stack_trace_of(Thread& thread, Handle java_thread) {
+  Trace trace;
+  int32_t count = 0;
+  {
+    StoppedWorld stopped(thread);
+    if (const Thread* target = thread_of(java_thread.get())) {
+      StackWalker frame(*target);
+      count = trace.collect(frame, frame.next());
+    }
+  }
+  HandleScope scope(thread);
+  for (const Class* holder : collectable_holders(trace.locations)) scope.keep(holder->mirror);
+  if (element_class.initialized(thread) == nullptr) return nullptr;
+  Handle element = scope.keep(nullptr);
+  return new_filled_array(thread, element_class.get(), count, [&](int index) {
+    element.set(new_instance(thread, element_class.get()));
+    if (element) fill_in_element(thread, element, trace.locations[index]);
+    return element.get();
+  });
+}
+
+std::string describe_frame(const Method& method, int bci) {
+  if (method.is_native()) return method.java_name() + "(Native Method)";
+  if (method.holder->source_file.empty()) return method.java_name() + "(Unknown Source)";
+  int line = method.line_at(bci);
+  return method.java_name() + "(" + std::string(method.holder->source_file) +
+         (line >= 0 ? ":" + std::to_string(line) : "") + ")";
+}
+
+Method* caller_of_caller(Thread& thread) {
+  StackWalker frame(thread);
+  for (int depth = 0; frame.next(); ++depth) {
+    if (depth >= 2 && !is_transparent_to_callers(frame.method())) return &frame.method();
+  }
+  return nullptr;
+}
+
+}  // namespace demi

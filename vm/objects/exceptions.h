@@ -1,0 +1,40 @@
+// Throwing from C++. Each function leaves an exception pending, and may collect. If the exception cannot be made, the
+// reason is pending instead. The result is null, so that a function that fails with null can return it.
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+#include "runtime/objects/object.h"
+#include "runtime/threads/thread.h"
+
+namespace demi {
+
+// `class_name` is a class of the boot loader, as in "java/lang/LinkageError". The message is UTF-8, modified or not.
+// An exception that is already pending is dropped.
+std::nullptr_t throw_new(Thread& thread, std::string_view class_name);
+std::nullptr_t throw_new(Thread& thread, std::string_view class_name, std::string_view message);
+// A null `message` is none.
+std::nullptr_t throw_new(Thread& thread, Class& klass, const char* message);
+// The pending exception becomes the cause. An empty message is none.
+std::nullptr_t throw_caused(Thread& thread, std::string_view class_name, std::string_view message = {});
+
+std::nullptr_t throw_null_pointer(Thread& thread);
+std::nullptr_t throw_array_index(Thread& thread, int32_t index, int32_t length);
+std::nullptr_t throw_class_cast(Thread& thread, const Class& actual, const Class& wanted);
+
+// These two run no Java code, and work when the heap or the stack is full.
+std::nullptr_t throw_out_of_memory(Thread& thread, std::string_view message = "Java heap space");
+std::nullptr_t throw_stack_overflow(Thread& thread);
+// Initializes those errors' classes, and sets errors aside for a full heap. Boot calls it once Throwable can be used.
+bool prepare_errors(Thread& thread);
+
+// Whether an exception is pending, and is an instance of the boot loader's class of that name. It never collects.
+bool pending_is(Thread& thread, std::string_view class_name);
+
+inline Object* take_exception(Thread& thread) { return std::exchange(thread.pending_exception, nullptr); }
+
+// Told when the heap or the room for classes has run out.
+inline void (*before_out_of_memory)(std::string_view message) = nullptr;
+
+}  // namespace demi

@@ -1,0 +1,210 @@
+#include "vm/objects/threads.h"
+
+#include <pthread.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "runtime/objects/roots.h"
+#include "runtime/threads/futex.h"
+#include "runtime/threads/lifecycle.h"
+#include "runtime/threads/monitors.h"
+#include "runtime/threads/safepoint.h"
+#include "vm/library/thread_fields.h"
+#include "vm/loader/loader.h"
+#include "vm/objects/allocation.h"
+#include "vm/objects/exceptions.h"
+#include "vm/objects/requests.h"
+#include "vm/objects/strings.h"
+#include "vm/upward.h"
+
+namespace demi {
+namespace {
+
+constexpr int32_t kNormalPriority = 5;
+
+constinit KnownClass group_class{"java/lang/ThreadGroup"};
+constinit KnownMethod init_system_group{group_class, "<init>", "()V"};
+constinit KnownMethod init_group{group_class, "<init>", "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V"};
+constinit KnownMethod add_to_group{group_class, "add", "(Ljava/lang/Thread;)V"};
+constinit KnownMethod init_named_thread{thread_class, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V"};
+constinit KnownMethod init_unnamed_thread{thread_class, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V"};
+constinit KnownMethod exit_method{thread_class, "exit", "()V"};
+constinit KnownMethod dispatch_uncaught{thread_class, "dispatchUncaughtException", "(Ljava/lang/Throwable;)V"};
+
+Ref* system_group = nullptr;
+Ref* main_group = nullptr;
+
+std::mutex counts_lock;
+ThreadCounts counts{};
+// The live threads that are not daemons.
+Futex user_threads = 0;
+
+// `change` is 1 or -1.
+void count_thread(bool is_daemon, int change) {
+  std::lock_guard guard(counts_lock);
+  counts.live += change;
+  counts.peak = std::max(counts.peak, counts.live);
+  if (change > 0) ++counts.started;
+  if (is_daemon) {
+    counts.daemons += change;
+  } else if ((user_threads += change) <= 1) {
+    futex_wake(user_threads);
+  }
+}
+
+void join_records(Thread& thread, Object* java_thread) {
+  thread.java_thread = java_thread;
+  thread_field::record.set(java_thread, &thread);
+}
+
+bool make_groups(Thread& thread) {
+  if (group_class.initialized(thread) == nullptr) return false;
+  system_group = new_global(new_instance(thread, group_class.get()));
+  if (!thread.has_exception()) call_java(thread, init_system_group.get(), Handle(system_group));
+  if (!thread.has_exception()) main_group = new_global(new_instance(thread, group_class.get()));
+  Object* name = thread.has_exception() ? nullptr : new_string(thread, "main");
+  if (name == nullptr) return false;
+  call_java(thread, init_group.get(), Handle(main_group), static_cast<Object*>(nullptr), Handle(system_group), name);
+  return !thread.has_exception();
+}
+
+void report_uncaught_exception(Thread& thread) {
+  Object* uncaught = take_exception(thread);
+  call_java(thread, dispatch_uncaught.get(), thread.java_thread.get(), uncaught);
+  if (Object* second = take_exception(thread)) {
+    std::fprintf(stderr, "\nException: %s thrown from the UncaughtExceptionHandler in thread \"%s\"\n",
+                 second->klass->java_name().c_str(), to_utf8(thread_field::name.get(thread.java_thread)).c_str());
+  }
+}
+
+bool construct_java_thread(Thread& thread, std::string_view name, Object* group, bool is_daemon, bool joins_group) {
+  HandleScope scope(thread);
+  Handle parent = scope.keep(group != nullptr ? group : main_group->get());
+  Handle text = scope.keep(name.empty() ? nullptr : new_string(thread, name));
+  Handle made = scope.keep(thread.has_exception() ? nullptr : new_instance(thread, thread_class.get()));
+  if (!made) return false;
+  // The constructor inherits from the current thread, which is the new one itself.
+  join_records(thread, made.get());
+  thread_field::priority.set(made.get(), kNormalPriority);
+  call_java(thread, (text ? init_named_thread : init_unnamed_thread).get(), made, parent, text);
+  thread_field::daemon.set(made.get(), is_daemon);
+  if (joins_group && !thread.has_exception()) call_java(thread, add_to_group.get(), parent, made);
+  if (thread.has_exception()) {
+    thread_field::record.set(std::exchange(thread.java_thread, nullptr), nullptr);
+    return false;
+  }
+  set_status(thread, ThreadStatus::kRunnable);
+  count_thread(is_daemon, 1);
+  return true;
+}
+
+}  // namespace
+
+bool make_main_thread(Thread& thread) {
+  thread_layout = {thread_field::status.offset(), thread_field::interrupted.offset()};
+  // System.initPhase1 adds this one to its group.
+  return make_groups(thread) && thread_class.initialized(thread) != nullptr &&
+         construct_java_thread(thread, "main", nullptr, false, false);
+}
+
+bool make_java_thread(Thread& thread, std::string_view name, Object* group, bool is_daemon) {
+  return construct_java_thread(thread, name, group, is_daemon, true);
+}
+
+bool start_java_thread(Object* java_thread, void (*body)(Thread&)) {
+  bool is_daemon = thread_field::daemon.get(java_thread);
+  if (Thread* started = new_thread(std::max<int64_t>(thread_field::stack_size.get(java_thread), 0))) {
+    join_records(*started, java_thread);
+    set_status(*started, ThreadStatus::kRunnable);
+    count_thread(is_daemon, 1);
+    if (start_thread(*started, body)) return true;
+    count_thread(is_daemon, -1);
+    thread_field::record.set(java_thread, nullptr);
+    thread_field::status.set(java_thread, ThreadStatus::kNew);
+  }
+  return false;
+}
+
+void end_java_thread(Thread& thread) {
+  NoMoreRequests is_ending(thread);
+  if (thread.has_exception()) report_uncaught_exception(thread);
+  call_java(thread, exit_method.get(), thread.java_thread.get());
+  take_exception(thread);
+  exit_noted_monitors(thread, nullptr);
+
+  enter_monitor(thread, thread.java_thread);
+  set_status(thread, ThreadStatus::kTerminated);
+  Object* ended = std::exchange(thread.java_thread, nullptr);
+  thread_field::record.set(ended, nullptr);
+  count_thread(thread_field::daemon.get(ended), -1);
+  notify_monitor(thread, ended, true);
+  exit_monitor(thread, ended);
+  reset_allocated_bytes(thread);
+}
+
+void outlive_user_threads(Thread& thread) {
+  end_java_thread(thread);
+  // The main group destroys itself with its last thread, if the program has made it a daemon group.
+  for (Ref* group : {main_group, system_group}) {
+    if (make_java_thread(thread, "DestroyJavaVM", *group, false)) break;
+    take_exception(thread);
+  }
+  uint32_t own = thread.java_thread != nullptr ? 1 : 0;
+  Blocked blocked(thread);
+  for (uint32_t left = user_threads; left > own; left = user_threads) futex_wait(user_threads, left);
+}
+
+void end_process(Thread& thread, int status) {
+  is_halted = true;
+  StoppedWorld for_good(thread);
+  Blocked as_native_code_expects(thread);
+  std::exit(status);
+}
+
+Thread* thread_of(Object* java_thread) { return thread_field::record.get(java_thread); }
+
+Object* system_thread_group() { return *system_group; }
+
+std::vector<Thread*> live_threads() {
+  std::vector<Thread*> alive;
+  for (Thread* other : all_threads()) {
+    Object* java_thread = other->java_thread;
+    if (java_thread != nullptr && thread_field::status.get(java_thread) != ThreadStatus::kNew) alive.push_back(other);
+  }
+  return alive;
+}
+
+Array* all_java_threads(Thread& thread) {
+  HandleScope scope(thread);
+  std::vector<Handle> alive;
+  {
+    StoppedWorld stopped(thread);
+    for (Thread* other : live_threads()) alive.push_back(scope.keep(other->java_thread));
+  }
+  Array* all = new_array(thread, array_class_of(thread_class.get()), static_cast<int32_t>(alive.size()));
+  for (int32_t i = 0; all != nullptr && i < all->length; ++i) all->set(i, alive[i].get());
+  return all;
+}
+
+ThreadCounts thread_counts() {
+  std::lock_guard guard(counts_lock);
+  return counts;
+}
+
+void reset_peak_thread_count() {
+  std::lock_guard guard(counts_lock);
+  counts.peak = counts.live;
+}
+
+void halt_vm(Thread& thread, int status) {
+  if (before_halt != nullptr) before_halt(thread, status);
+  end_process(thread, status);
+}
+
+}  // namespace demi

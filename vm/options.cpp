@@ -1,0 +1,7 @@
+#include "vm/options.h"
+
+namespace demi {
+
+std::string_view vm_version() { return DEMI_VERSION; }
+
+}  // namespace demi
