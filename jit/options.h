@@ -46,4 +46,7 @@ struct Options {
   size_t code_cache_bytes = 0;
 };
 
+// Those that start_jit() was given.
+const Options& options();
+
 }  // namespace demi::jit

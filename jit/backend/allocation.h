@@ -99,7 +99,9 @@ void assign_slots(const Liveness& liveness, const std::vector<bool>& is_stored, 
 // Follows every path symbolically, and says where a use, a state or a stack map would not find its value; or nothing.
 std::string check_allocation(const Graph& graph, const Allocation& allocation);
 
-// A Parameter keeps in `number` the place in which the caller left it.
-inline Location incoming_location(const Node& parameter) { return std::bit_cast<Location>(parameter.as_int()); }
+// Where the caller has left a Parameter.
+Location incoming_location(const Graph& graph, const Node& parameter);
+// Those that come in registers must have them before any other takes one. Call it before finding the liveness.
+void order_parameters(Graph& graph);
 
 }  // namespace demi::jit

@@ -9,6 +9,7 @@
 
 #include "jit/backend/allocation.h"
 #include "jit/backend/constraints.h"
+#include "runtime/base/tunables.h"
 
 namespace demi::jit {
 namespace {
@@ -38,7 +39,8 @@ class Allocator {
     for (size_t i = 0; i < facts_.size(); ++i) {
       const Node& value = liveness_.value_at(i);
       is_stored[i] = facts_[i].store_cost > 0;
-      result_.homes[value.id].is_always_stored = is_stored[i] && facts_[i].store_cost >= 0.99 * value.block->frequency;
+      result_.homes[value.id].is_always_stored =
+          is_stored[i] && facts_[i].store_cost >= tunables::kStoreOnceShare * value.block->frequency;
     }
     assign_slots(liveness_, is_stored, result_);
     return std::move(result_);
@@ -85,7 +87,7 @@ class Allocator {
   // The register of the phi that the value leads to, if that has one yet.
   Register phi_register(const Node& value) {
     const Node* phi = facts(value).feeds;
-    for (int steps = 0; phi != nullptr && steps < 3; ++steps, phi = facts(*phi).feeds) {
+    for (int steps = 0; phi != nullptr && steps < tunables::kPhiHintSteps; ++steps, phi = facts(*phi).feeds) {
       if (facts(*phi).preferred != kNoRegister) return facts(*phi).preferred;
     }
     return kNoRegister;
@@ -177,8 +179,8 @@ class Allocator {
 
   void receive_parameters(const Block& entry) {
     for (Node* node : entry.nodes) {
-      if (!node->is(Op::kParameter) || incoming_location(*node).kind != Location::kRegister) continue;
-      file_.put(static_cast<Register>(incoming_location(*node).index), *node, false);
+      if (!node->is(Op::kParameter) || incoming_location(graph_, *node).kind != Location::kRegister) continue;
+      file_.put(static_cast<Register>(incoming_location(graph_, *node).index), *node, false);
     }
   }
 
@@ -195,7 +197,7 @@ class Allocator {
         if (!is_done_[predecessor->id]) continue;
         const RegisterFile& other = plan(*predecessor).exit;
         Register there = other.find(value);
-        needs_load |= there == kNoRegister && predecessor->frequency > block.frequency / 4;
+        needs_load |= there == kNoRegister && predecessor->frequency > block.frequency * tunables::kUsualShare;
         if (there != kNoRegister && (other.stored & set_of(there)) == 0) file_.stored &= ~set_of(reg);
       }
       if (needs_load && !is_used_before_call(value)) file_.clear(set_of(reg));
@@ -217,7 +219,7 @@ class Allocator {
       int excess = has_call(loop) ? kRegisterCount : liveness_.pressure(loop, floating) + 1 - std::popcount(bank);
       live_.for_each([&](size_t index) {
         const Node& value = liveness_.value_at(index);
-        if (value.is_floating() == floating && !has_call(loop) && file_.find(value) == kNoRegister &&
+        if (is_in_float_register(value.type) == floating && !has_call(loop) && file_.find(value) == kNoRegister &&
             !is_used_in(loop, value))
           --excess;
       });
@@ -233,8 +235,9 @@ class Allocator {
     live_.for_each([&](size_t index) {
       Node& value = liveness_.value_at(index);
       RegisterSet free = registers_for(value.type) & ~file_.used;
-      // The loop's own values need a few.
-      if (std::popcount(free) <= 2 || file_.find(value) != kNoRegister || !is_used_in(loop, value)) return;
+      if (std::popcount(free) <= tunables::kSpareLoopRegisters || file_.find(value) != kNoRegister ||
+          !is_used_in(loop, value))
+        return;
       file_.put(take(free, {}), value, true);
     });
   }
@@ -422,6 +425,19 @@ class Allocator {
 };
 
 }  // namespace
+
+Location incoming_location(const Graph& graph, const Node& parameter) {
+  ArgumentPlacer placer;
+  for (Type type : std::span(graph.parameters).first(parameter.as<ParameterIndex>().index)) placer.next(type);
+  return placer.next(parameter.type);
+}
+
+void order_parameters(Graph& graph) {
+  std::vector<Node*>& nodes = graph.blocks[0]->nodes;
+  std::stable_partition(nodes.begin(), nodes.end(), [&](const Node* node) {
+    return node->is(Op::kParameter) && incoming_location(graph, *node).kind == Location::kRegister;
+  });
+}
 
 Allocation allocate_registers(Graph& graph, const Liveness& liveness) { return Allocator(graph, liveness).run(); }
 

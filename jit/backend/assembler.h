@@ -5,6 +5,7 @@
 
 #include <vector>
 
+#include "jit/backend/patching.h"
 #include "jit/backend/registers.h"
 
 namespace demi::jit {

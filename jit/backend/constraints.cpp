@@ -6,16 +6,16 @@ namespace demi::jit {
 
 Need need_of(const Node& node, size_t input) {
   const Node& value = node.input(input);
-  if (value.lanes > 1) return Need::kRegister;
+  if (value.is_vector()) return Need::kRegister;
   if (node.has(kTests) && input < 2) {
     if (input == 0) return Need::kRegister;
-    return node.test.is_instance_test() || value.is_floating() ? Need::kRegisterOrConstant : Need::kAnywhere;
+    return node.test().is_instance_test() || value.is_floating() ? Need::kRegisterOrConstant : Need::kAnywhere;
   }
   switch (node.op) {
     case Op::kLoad:
     case Op::kStore:
       // A base that never moves becomes part of the displacement.
-      if (input == 0 && value.is_constant() && value.object == nullptr && value.type != Type::kLong)
+      if (input == 0 && value.is_constant() && value.object() == nullptr && value.type != Type::kLong)
         return Need::kAnywhere;
       return node.is(Op::kStore) && input + 1 == node.inputs.size() ? Need::kRegisterOrConstant : Need::kRegister;
     case Op::kAdd:
@@ -42,7 +42,7 @@ Need need_of(const Node& node, size_t input) {
 
 RegisterSet clobbers(const Node& node) {
   if (is_call(node)) return node.is(Op::kCall) ? ~RegisterSet{0} : ~kSavedByC;
-  if (node.lanes > 1) return 0;
+  if (node.is_vector()) return 0;
   switch (node.op) {
     case Op::kDiv:
     case Op::kRem:

@@ -27,8 +27,8 @@ bool writes_result_early(const Node& node);
 // Calls `visit(size_t input, Location)` with where a call wants each of its inputs.
 template <typename Visit>
 void for_each_call_input(const Node& call, Visit visit) {
-  bool has_extra =
-      call.is(Op::kCall) && (call.call->form == CallForm::kTable || call.call->form == CallForm::kComputed);
+  CallForm form = call.is(Op::kCall) ? call.as<const CallInfo*>()->form : CallForm::kDirect;
+  bool has_extra = form == CallForm::kTable || form == CallForm::kComputed;
   size_t arguments = call.inputs.size() - (has_extra ? 1 : 0);
   ArgumentPlacer placer;
   for (size_t i = 0; i < arguments; ++i) visit(i, placer.next(call.input(i).type));

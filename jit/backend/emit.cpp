@@ -4,13 +4,12 @@
 #include "jit/backend/emitter.h"
 #include "jit/backend/layout.h"
 #include "runtime/base/fatal.h"
+#include "runtime/base/tunables.h"
 #include "runtime/code/code_memory.h"
 #include "vm/profile/profile.h"
 
 namespace demi::jit {
 namespace {
-
-constexpr uint32_t kLoopAlignment = 32;
 
 template <typename Predicate>
 bool has_node(const Graph& graph, Predicate predicate) {
@@ -40,11 +39,11 @@ bool Emitter::run() {
   for (size_t i = 0; i < blocks.size(); ++i) {
     const Loop* loop = blocks[i]->loop;
     if (code_.tier == Tier::kFull && loop != nullptr && loop->is_innermost &&
-        blocks[i]->frequency > loop->header->frequency / 2 &&
-        loop->header->frequency > 4 * loop->preheader().frequency &&
+        blocks[i]->frequency > loop->header->frequency * tunables::kAlignedShare &&
+        loop->header->frequency > tunables::kAlignedRounds * loop->preheader().frequency &&
         std::ranges::find(aligned, loop) == aligned.end()) {
       aligned.push_back(loop);
-      a_.align(asmjit::AlignMode::kCode, kLoopAlignment);
+      a_.align(asmjit::AlignMode::kCode, tunables::kLoopAlignment);
     }
     next_block_ = i + 1 < blocks.size() ? blocks[i + 1] : nullptr;
     emit_block(*blocks[i]);
@@ -136,10 +135,10 @@ void Emitter::emit_block(const Block& block) {
 void Emitter::emit_step(const Step& step) {
   const Node& node = *step.node;
   if (node.has(kEndsBlock)) return emit_control(step);
-  if (node.lanes > 1 || node.is(Op::kFirstLane) || node.is(Op::kEndVectors)) return emit_vector(step);
+  if (node.is_vector() || node.is(Op::kFirstLane) || node.is(Op::kEndVectors)) return emit_vector(step);
   switch (node.op) {
     case Op::kParameter:
-      if (Location from = incoming_location(node); from.kind == Location::kStack) {
+      if (Location from = incoming_location(graph_, node); from.kind == Location::kStack) {
         move({&node, step.result}, {&node, kNoRegister, static_cast<int>(code_.frame_words + 1 + from.index)});
       }
       return;
@@ -156,7 +155,7 @@ void Emitter::emit_step(const Step& step) {
     case Op::kAtomicAdd:
     case Op::kAtomicSwap: return emit_atomic(step);
     case Op::kFence:
-      if (node.number != 0) a_.lock().add(x86::dword_ptr(x86::rsp, -64), 0);
+      if (node.as<Ordering>() == Ordering::kFull) a_.lock().add(x86::dword_ptr(x86::rsp, -64), 0);
       return;
     case Op::kNew:
     case Op::kNewArray: return emit_allocation(step);
@@ -164,10 +163,10 @@ void Emitter::emit_step(const Step& step) {
     case Op::kMonitorExit: return emit_monitor(step);
     case Op::kPoll:
     case Op::kCountLoop: return emit_poll(step);
-    case Op::kCount: a_.inc(absolute(node.number)); return;
+    case Op::kCount: a_.inc(absolute(low_address(node.as<Counter>().address))); return;
     case Op::kRecordType:
       move(kScratch, step.inputs[0]);
-      a_.push(node.number);
+      a_.push(low_address(node.as<TypeProfile*>()));
       return call_stub(Stub::kRecordType);
     case Op::kCall: return emit_call(step);
     case Op::kCallPure:
@@ -192,8 +191,8 @@ void Emitter::emit_control(const Step& step) {
     case Op::kIf: {
       const Block& if_true = destination(*block.successors[0]);
       const Block& if_false = destination(*block.successors[1]);
-      bool falls_to_true = &if_true == next_block_ || (&if_false != next_block_ && node.probability < 0.5);
-      branch(step, falls_to_true ? node.test.negated() : node.test, label_of(falls_to_true ? if_false : if_true));
+      bool falls_to_true = &if_true == next_block_ || (&if_false != next_block_ && node.probability() < 0.5);
+      branch(step, falls_to_true ? node.test().negated() : node.test(), label_of(falls_to_true ? if_false : if_true));
       return jump_unless_next(falls_to_true ? if_true : if_false);
     }
     case Op::kMayThrow:
@@ -237,7 +236,7 @@ void Emitter::note_position(const Node& node) {
   auto& positions = code_.positions;
   if (!positions.empty() && positions.back().offset == a_.position()) positions.pop_back();
   positions.push_back({a_.position(), node.method, node.bci});
-  if (!node.has(kTests) || !(node.test.is_instance_test() || node.input(0).is(Op::kLoadClass))) return;
+  if (!node.has(kTests) || !(node.test().is_instance_test() || node.input(0).is(Op::kLoadClass))) return;
   // Inputs after the two that are compared are a Select's values.
   for (const Node* input : node.inputs.first(std::min<size_t>(2, node.inputs.size()))) {
     if (input->is_constant() && input->type == Type::kInt) class_immediate(input->as_class());

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "jit/backend/allocation.h"
-#include "jit/execution/code.h"
+#include "jit/backend/code.h"
 
 namespace demi::jit {
 

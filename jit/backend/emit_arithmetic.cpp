@@ -21,7 +21,7 @@ void Emitter::emit_integer(const Step& step) {
   auto count = [&](Instruction instruction) {
     a_.emit(instruction, gp(step.result, right.value->type), source(right));
   };
-  bool is_immediate = right.is_constant() && right.value->number == right.value->as_int();
+  bool is_immediate = right.is_constant() && right.value->bits() == right.value->as_int();
   switch (node.op) {
     case Op::kAdd:
       if (step.result == left || step.result == right.reg || !(is_immediate || right.in_register()))
@@ -70,8 +70,10 @@ void Emitter::emit_integer(const Step& step) {
     case Op::kTrailingZeros: return count(Inst::kIdTzcnt);
     default:
       DEMI_CHECK(node.is(Op::kNarrow));
-      a_.emit(node.access.type == Type::kByte || node.access.type == Type::kShort ? Inst::kIdMovsx : Inst::kIdMovzx,
-              result, size_shift(node.access.type) == 0 ? x86::Gp(gp32(left).r8()) : x86::Gp(gp32(left).r16()));
+      a_.emit(node.as<StoredType>().type == Type::kByte || node.as<StoredType>().type == Type::kShort ? Inst::kIdMovsx
+                                                                                                      : Inst::kIdMovzx,
+              result,
+              size_shift(node.as<StoredType>().type) == 0 ? x86::Gp(gp32(left).r8()) : x86::Gp(gp32(left).r16()));
   }
 }
 
@@ -170,7 +172,9 @@ void Emitter::emit_floating(const Step& step) {
     case Op::kNeg: a_.xorps(result, pooled(sign)); return;
     case Op::kAbs: a_.andps(result, pooled(sign - 1)); return;
     case Op::kSqrt: a_.emit(is_double ? Inst::kIdSqrtsd : Inst::kIdSqrtss, result, result); return;
-    default: DEMI_CHECK(node.is(Op::kRound) && is_double); a_.roundsd(result, result, node.number);
+    default:
+      DEMI_CHECK(node.is(Op::kRound) && is_double);  // The modes are in the processor's order.
+      a_.roundsd(result, result, static_cast<int>(node.as<Rounding>()));
   }
 }
 

@@ -19,7 +19,7 @@ void Emitter::pass_arguments(const Step& step) {
 
 void Emitter::emit_call(const Step& step) {
   const Node& node = *step.node;
-  const CallInfo& call = *node.call;
+  const CallInfo& call = *node.as<const CallInfo*>();
   pass_arguments(step);
   switch (call.form) {
     case CallForm::kDirect: code_.calls.emplace_back(a_.call_to(0), call.method); break;
@@ -79,7 +79,7 @@ void Emitter::emit_table_call(const CallTarget& target) {
 
 void Emitter::emit_native_call(const Step& step) {
   pass_arguments(step);
-  a_.mov(x86::rax, step.node->number);
+  a_.mov(x86::rax, reinterpret_cast<uintptr_t>(step.node->as<NativeCall>().function));
   a_.call(x86::rax);
   if (step.node->type == Type::kInt) a_.mov(x86::eax, x86::eax);
 }
@@ -87,7 +87,7 @@ void Emitter::emit_native_call(const Step& step) {
 void Emitter::emit_poll(const Step& step) {
   Label done = a_.newLabel();
   if (step.node->is(Op::kCountLoop)) {
-    auto& profile = *at_address<MethodProfile>(step.node->number);
+    auto& profile = *step.node->as<MethodProfile*>();
     a_.inc(absolute(low_address(&profile.back_edges)));
     a_.mov(gp32(kScratch), absolute(low_address(&profile.back_edges)));
     a_.cmp(gp32(kScratch), absolute(low_address(&profile.back_edge_limit)));

@@ -7,10 +7,10 @@ namespace demi::jit {
 x86::Mem Emitter::address_of_access(const Step& step, uint32_t bytes) {
   const Node& node = *step.node;
   const Operand& base = step.inputs[0];
-  x86::Mem address = base.is_constant() ? absolute(base.value->number + node.access.offset, bytes)
-                                        : at(base.reg, node.access.offset, bytes);
+  x86::Mem address = base.is_constant() ? absolute(base.value->bits() + node.access().offset, bytes)
+                                        : at(base.reg, node.access().offset, bytes);
   if (const Node* index = node.index()) {
-    address.setIndex(gp64(step.inputs[1].reg), index->type == Type::kInt ? size_shift(node.access.type) : 0);
+    address.setIndex(gp64(step.inputs[1].reg), index->type == Type::kInt ? size_shift(node.access().type) : 0);
   }
   return address;
 }
@@ -20,16 +20,6 @@ void Emitter::note_fault(const Step& step) {
   if (step.node->state != nullptr) sites_.add(a_.position() + 1, step).reason = Reason::kNull;
 }
 
-void Emitter::dirty_card(const x86::Mem& slot) {
-  if (!slot.hasBaseOrIndex()) {
-    a_.mov(absolute(kCardRegion.begin + (slot.offset() >> kCardShift), 1), kDirtyCard);
-    return;
-  }
-  a_.lea(gp32(kScratch), slot);
-  a_.shr(gp32(kScratch), kCardShift);
-  a_.mov(at(kScratch, kCardRegion.begin, 1), kDirtyCard);
-}
-
 void Emitter::emit_load(const Step& step) {
   const Node& node = *step.node;
   note_fault(step);
@@ -37,7 +27,8 @@ void Emitter::emit_load(const Step& step) {
     a_.mov(gp32(step.result), at(step.inputs[0].reg, node.is(Op::kLoadClass) ? 0 : kArrayLengthOffset));
     return;
   }
-  Type type = node.access.type;
+  Type type = node.access().type;
+  if (type == Type::kRef) return load_reference(step.result, address_of_access(step, sizeof(Ref)));
   Instruction instruction = Inst::kIdMov;
   if (node.is_floating()) instruction = type == Type::kDouble ? Inst::kIdMovsd : Inst::kIdMovss;
   if (size_shift(type) < 2) instruction = type == Type::kByte || type == Type::kShort ? Inst::kIdMovsx : Inst::kIdMovzx;
@@ -46,38 +37,42 @@ void Emitter::emit_load(const Step& step) {
 
 void Emitter::emit_store(const Step& step) {
   const Node& node = *step.node;
-  Type type = node.access.type;
+  Type type = node.access().type;
   uint32_t bytes = 1 << size_shift(type);
   x86::Mem address = address_of_access(step, bytes);
   Operand value = step.inputs.back();
-  if (value.is_constant() &&
-      (value.value->object != nullptr || (bytes == 8 && value.value->number != value.value->as_int()))) {
+  if (type == Type::kRef) return store_reference(step, address, value);
+  if (value.is_constant() && bytes == 8 && value.value->bits() != value.value->as_int()) {
     move(kScratch, value);
     value.reg = kScratch;
   }
   note_fault(step);
   if (value.is_constant()) {
     int unused_bits = 32 - 8 * static_cast<int>(std::min(bytes, 4U));
-    a_.mov(address, static_cast<int32_t>(static_cast<uint32_t>(value.value->number) << unused_bits) >> unused_bits);
+    a_.mov(address, static_cast<int32_t>(static_cast<uint32_t>(value.value->bits()) << unused_bits) >> unused_bits);
   } else if (value.reg >= kXmm0) {
     a_.emit(bytes == 8 ? Inst::kIdMovsd : Inst::kIdMovss, address, xmm(value.reg));
   } else {
     x86::Gp whole = gp64(value.reg);
     a_.mov(address, std::array<x86::Gp, 4>{whole.r8(), whole.r16(), whole.r32(), whole}[size_shift(type)]);
   }
-  if (type == Type::kRef && !node.skips_card) dirty_card(address);
 }
 
 void Emitter::emit_atomic(const Step& step) {
   const Node& node = *step.node;
   x86::Mem address = x86::ptr(gp64(step.inputs[0].reg), gp64(step.inputs[1].reg));
+  if (node.type == Type::kRef) return swap_reference(step, address);
+  exchange(step, address);
+}
+
+void Emitter::exchange(const Step& step, const x86::Mem& address) {
+  const Node& node = *step.node;
   x86::Gp result = gp(step.result, node.type);
   bool compares = node.is(Op::kCompareAndSwap);
   move(compares ? kRax : step.result, step.inputs[2]);
   if (compares) a_.lock().cmpxchg(address, gp(step.inputs[3].reg, node.type), gp(kRax, node.type));
   if (node.is(Op::kAtomicAdd)) a_.lock().xadd(address, result);
   if (node.is(Op::kAtomicSwap)) a_.xchg(address, result);
-  if (node.type == Type::kRef) dirty_card(address);
   if (compares) move(step.result, {step.node, kRax});
 }
 
@@ -93,11 +88,11 @@ void Emitter::emit_allocation(const Step& step) {
   if (!is_array) {
     a_.lea(end, at(step.result, node.stamp.klass->instance_size));
   } else if (const Operand& length = step.inputs[1]; length.is_constant()) {
-    a_.mov(end, array_size(node.access.type, std::max(length.value->as_int(), 0)));
+    a_.mov(end, array_size(node.as<StoredType>().type, std::max(length.value->as_int(), 0)));
     a_.add(end, object);
   } else {
-    a_.lea(end,
-           x86::ptr(object, gp64(length.reg), size_shift(node.access.type), kArrayDataOffset + kObjectAlignment - 1));
+    a_.lea(end, x86::ptr(object, gp64(length.reg), size_shift(node.as<StoredType>().type),
+                         kArrayDataOffset + kObjectAlignment - 1));
     a_.and_(end, -static_cast<int>(kObjectAlignment));
   }
   a_.cmp(end, at(kThreadRegister, offsetof(Thread, allocation_end), 8));

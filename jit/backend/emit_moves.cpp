@@ -8,9 +8,9 @@
 namespace demi::jit {
 namespace {
 
-size_t bytes_of(const Node& value) { return size_t{value.lanes} << size_shift(value.type); }
-
-bool fits_immediate(const Node& constant) { return constant.object == nullptr && constant.number == constant.as_int(); }
+bool fits_immediate(const Node& constant) {
+  return constant.object() == nullptr && constant.bits() == constant.as_int();
+}
 
 }  // namespace
 
@@ -22,7 +22,7 @@ Emitter::Place Emitter::place_of(const Operand& operand) const {
 
 void Emitter::move(const Place& to, const Place& from) {
   const Node& value = *from.value;
-  uint32_t bytes = bytes_of(value);
+  uint32_t bytes = value.type.bytes();
   if (to.overlaps(from)) return;
   if (to.reg != kNoRegister && from.is_constant()) return load_constant(to.reg, value);
   if (from.is_constant() && fits_immediate(value)) {
@@ -50,18 +50,16 @@ void Emitter::move(const Place& to, const Place& from) {
 }
 
 void Emitter::load_constant(Register to, const Node& constant) {
-  if (to >= kXmm0 && constant.number == 0) {
+  if (to >= kXmm0 && constant.bits() == 0) {
     a_.xorps(xmm(to), xmm(to));
   } else if (to >= kXmm0) {
-    a_.movq(xmm(to), pooled(constant.number));
-  } else if (constant.object != nullptr) {
-    a_.mov(gp32(to), INT32_MAX);
-    code_.embedded_references.push_back(a_.position() - sizeof(Ref));
-    emitted_.embedded_references.push_back(constant.object);
-  } else if (slot_count(constant.type) == 1 || static_cast<uint64_t>(constant.number) <= UINT32_MAX) {
+    a_.movq(xmm(to), pooled(constant.bits()));
+  } else if (constant.object() != nullptr) {
+    embed_reference(to, constant);
+  } else if (slot_count(constant.type) == 1 || static_cast<uint64_t>(constant.bits()) <= UINT32_MAX) {
     a_.mov(gp32(to), constant.as_int());
   } else {
-    a_.mov(gp64(to), constant.number);
+    a_.mov(gp64(to), constant.bits());
   }
 }
 
@@ -81,7 +79,7 @@ void Emitter::move_all(std::vector<Transfer> transfers) {
         std::ranges::any_of(transfers, [](const Transfer& each) { return each.to.reg == kNoRegister; });
     Place blocked = transfers[0].from;
     Place aside{blocked.value,
-                needs_scratch || blocked.reg >= kXmm0 || blocked.value->lanes > 1 ? kFloatScratch : kScratch};
+                needs_scratch || blocked.reg >= kXmm0 || blocked.value->is_vector() ? kFloatScratch : kScratch};
     move(aside, blocked);
     for (Transfer& each : transfers) {
       if (each.from.overlaps(blocked)) each.from = aside;
@@ -93,8 +91,8 @@ asmjit::Operand Emitter::source(const Operand& operand) {
   const Node& value = *operand.value;
   if (operand.in_register())
     return operand.reg >= kXmm0 ? asmjit::Operand(xmm(operand.reg)) : gp(operand.reg, value.type);
-  if (!value.is_constant()) return stack_word(place_of(operand).slot, bytes_of(value));
-  if (value.is_floating()) return pooled(value.number);
+  if (!value.is_constant()) return stack_word(place_of(operand).slot, value.type.bytes());
+  if (value.is_floating()) return pooled(value.bits());
   if (fits_immediate(value)) return Imm(value.as_int());
   load_constant(kScratch, value);
   return gp(kScratch, value.type);

@@ -52,7 +52,7 @@ void Emitter::branch_on_instance(const Step& step, Test test, const Label& targe
   Label done = a_.newLabel();
   Label yes = jumps_if_instance ? target : done;
   Label no = jumps_if_instance ? done : target;
-  if (!step.node->skips_null_test) {
+  if (!step.node->test().skips_null) {
     a_.test(gp32(object), gp32(object));
     a_.jz(test.if_special ? target : done);
   }
@@ -92,17 +92,17 @@ void Emitter::emit_guard(const Step& step) {
     a_.dec(absolute(low_address(&stress_countdown())));
     a_.js(later([this, &step] { call_exit(Stub::kStress, step); }));
   }
-  branch(step, step.node->test.negated(), later([this, &step] { call_exit(Stub::kDeoptimize, step); }));
+  branch(step, step.node->test().negated(), later([this, &step] { call_exit(Stub::kDeoptimize, step); }));
 }
 
 void Emitter::emit_select(const Step& step) {
   const Node& node = *step.node;
   Operand if_true = step.inputs[2];
   Operand if_false = step.inputs[3];
-  if (node.is_floating() || node.input(0).is_floating() || node.test.is_instance_test()) {
+  if (node.is_floating() || node.input(0).is_floating() || node.test().is_instance_test()) {
     Label taken = a_.newLabel();
     Label done = a_.newLabel();
-    branch(step, node.test, taken);
+    branch(step, node.test(), taken);
     move(step.result, if_false);
     a_.short_().jmp(done);
     a_.bind(taken);
@@ -110,7 +110,7 @@ void Emitter::emit_select(const Step& step) {
     a_.bind(done);
     return;
   }
-  CondCode code = compare_integers(step, node.test);
+  CondCode code = compare_integers(step, node.test());
   if (if_true.reg == step.result || (if_true.is_constant() && if_false.reg != step.result)) {
     std::swap(if_true, if_false);
     code = x86::negateCond(code);
@@ -129,7 +129,7 @@ void Emitter::emit_comparison(const Step& step) {
   bool is_floating = node.input(0).is_floating();
   Instruction compare = node.input(0).type == Type::kDouble ? Inst::kIdUcomisd : Inst::kIdUcomiss;
   // Unordered reads as "below", so the operands are exchanged if it should count as greater.
-  bool is_exchanged = is_floating && node.number > 0;
+  bool is_exchanged = is_floating && node.as<Unordered>() == Unordered::kGreater;
   a_.emit(is_floating ? compare : Inst::kIdCmp, source(step.inputs[is_exchanged ? 1 : 0]),
           source(step.inputs[is_exchanged ? 0 : 1]));
   a_.set(is_floating ? CondCode::kA : CondCode::kG, (is_exchanged ? gp32(kScratch) : result).r8());

@@ -3,7 +3,7 @@
 
 #include "jit/backend/emitter.h"
 #include "jit/backend/processor.h"
-#include "jit/backend/vector_forms.h"
+#include "jit/ir/target.h"
 
 namespace demi::jit {
 namespace {
@@ -72,8 +72,14 @@ Instruction instruction_for(Op op, Type from, Type to) {
   return processor().has_avx2 ? form->avx2 : form->sse2;
 }
 
+Instruction instruction_for(const Node& node) {
+  if (node.inputs.empty()) return Inst::kIdNone;
+  Type from = is_access(node) ? node.access().type : node.input(0).type.lane;
+  return instruction_for(node.op, from, node.is(Op::kStore) ? from : node.type.lane);
+}
+
 x86::Vec vector_register(Register reg, const Node& value) {
-  return value.lanes * sizeof(Value) > 16 ? x86::Vec(ymm(reg)) : xmm(reg);
+  return value.type.bytes() > 16 ? x86::Vec(ymm(reg)) : xmm(reg);
 }
 x86::Vec vector_register(const Operand& operand) { return vector_register(operand.reg, *operand.value); }
 
@@ -86,7 +92,7 @@ bool has_vector_form(Op op, Type from, Type to) { return instruction_for(op, fro
 void Emitter::emit_vector(const Step& step) {
   const Node& node = *step.node;
   bool has_avx2 = processor().has_avx2;
-  Instruction instruction = instruction_for(node.op, node.access.type, node.lane_type);
+  Instruction instruction = instruction_for(node);
   switch (node.op) {
     case Op::kEndVectors:
       if (has_avx2) a_.vzeroupper();
@@ -100,11 +106,11 @@ void Emitter::emit_vector(const Step& step) {
       return;
     }
     case Op::kUpperHalf:
-      if (node.number == 16) {
+      if (node.as<ByteCount>().bytes == 16) {
         a_.vextracti128(xmm(step.result), ymm(step.inputs[0].reg), 1);
       } else {
         a_.emit(has_avx2 ? Inst::kIdVpshufd : Inst::kIdPshufd, xmm(step.result), xmm(step.inputs[0].reg),
-                Imm(node.number == 8 ? 0b1110 : 0b01));
+                Imm(node.as<ByteCount>().bytes == 8 ? 0b1110 : 0b01));
       }
       return;
     case Op::kLoad: a_.emit(instruction, vector_register(step.result, node), address_of_access(step, 0)); return;
@@ -118,7 +124,7 @@ void Emitter::emit_vector_arithmetic(Instruction instruction, const Step& step) 
   x86::Vec result = vector_register(step.result, node);
   const Operand& last = step.inputs.back();
   asmjit::Operand right = last.is_constant()
-                              ? asmjit::Operand(Imm(last.value->number & (32 * slot_count(node.lane_type) - 1)))
+                              ? asmjit::Operand(Imm(last.value->bits() & (32 * slot_count(node.type.lane) - 1)))
                               : vector_register(last);
   if (step.inputs.size() == 1) {
     a_.emit(instruction, result, right);
@@ -138,11 +144,11 @@ void Emitter::emit_vector_arithmetic(Instruction instruction, const Step& step) 
 void Emitter::emit_blend(Instruction instruction, const Step& step) {
   constexpr std::array kComparisons{Inst::kIdVpcmpeqd, Inst::kIdVpcmpeqq, Inst::kIdVpcmpgtd, Inst::kIdVpcmpgtq};
   const Node& node = *step.node;
-  size_t is_negated = static_cast<size_t>(node.test.condition) % 2;
-  Condition condition = (is_negated != 0 ? node.test.negated() : node.test).condition;
+  size_t is_negated = static_cast<size_t>(node.test().condition) % 2;
+  Condition condition = (is_negated != 0 ? node.test().negated() : node.test()).condition;
   size_t greater = condition == Condition::kLess ? 1 : 0;
   x86::Vec mask = vector_register(kFloatScratch, node);
-  a_.emit(kComparisons.at((condition == Condition::kEqual ? 0 : 2) + (node.lane_type == Type::kLong ? 1 : 0)), mask,
+  a_.emit(kComparisons.at((condition == Condition::kEqual ? 0 : 2) + (node.type.lane == Type::kLong ? 1 : 0)), mask,
           vector_register(step.inputs[greater]), vector_register(step.inputs[1 - greater]));
   a_.emit(instruction, vector_register(step.result, node), vector_register(step.inputs[3 - is_negated]),
           vector_register(step.inputs[2 + is_negated]), mask);
@@ -151,7 +157,7 @@ void Emitter::emit_blend(Instruction instruction, const Step& step) {
 void Emitter::emit_broadcast(const Step& step) {
   const Node& node = *step.node;
   const Operand& input = step.inputs[0];
-  int shift = size_shift(node.lane_type);
+  int shift = size_shift(node.type.lane);
   x86::Xmm low = xmm(step.result);
   if (processor().has_avx2) {
     constexpr std::array kBroadcasts{Inst::kIdVpbroadcastb, Inst::kIdVpbroadcastw, Inst::kIdVpbroadcastd,

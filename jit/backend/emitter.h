@@ -8,7 +8,7 @@
 #include "jit/backend/assembler.h"
 #include "jit/backend/emit.h"
 #include "jit/backend/site_writer.h"
-#include "jit/execution/stubs.h"
+#include "jit/backend/stubs.h"
 
 namespace demi::jit {
 
@@ -90,12 +90,20 @@ class Emitter {
   // emit_memory.cpp
   x86::Mem address_of_access(const Step& step, uint32_t bytes);
   void note_fault(const Step& step);
-  void dirty_card(const x86::Mem& slot);
   void emit_load(const Step& step);
   void emit_store(const Step& step);
   void emit_atomic(const Step& step);
+  void exchange(const Step& step, const x86::Mem& address);
   void emit_allocation(const Step& step);
   void emit_monitor(const Step& step);
+
+  // emit_references.cpp
+  void load_reference(Register to, const x86::Mem& slot);
+  void store_reference(const Step& step, const x86::Mem& slot, Operand value);
+  void swap_reference(const Step& step, const x86::Mem& slot);
+  void embed_reference(Register to, const Node& constant);
+  void emit_barrier(const x86::Mem& slot);
+  void dirty_card_of_scratch();
 
   // emit_vectors.cpp
   void emit_vector(const Step& step);

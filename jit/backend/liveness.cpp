@@ -3,16 +3,18 @@
 #include <algorithm>
 #include <numeric>
 
+#include "jit/backend/registers.h"
+#include "runtime/base/tunables.h"
+
 namespace demi::jit {
 namespace {
 
-// Shares of the frequency of a block's loop, or of the method's entry.
-constexpr double kColdShare = 0.02;
-constexpr double kUsualShare = 0.25;
-
+// Of the frequency of its loop, or of the method's entry.
 double share_of(const Block& block) {
   return block.frequency / (block.loop == nullptr ? 1 : block.loop->header->frequency);
 }
+
+size_t bank_of(const Node& value) { return is_in_float_register(value.type) ? 1 : 0; }
 
 // Calls `visit(Node&)` for what the phis of the block's successor take from it.
 template <typename Visit>
@@ -43,8 +45,8 @@ void Liveness::choose_order() {
   for (Block* block : graph_.blocks) {
     auto is_warm = [&](const Block* before) { return before->order < block->order && !is_cold(*before); };
     bool is_rare_choice = block->predecessors.size() == 1 && block->dominator->successors.size() > 1 &&
-                          block->loop == block->dominator->loop && share_of(*block) < kColdShare &&
-                          block->frequency < block->dominator->frequency / 4;
+                          block->loop == block->dominator->loop && share_of(*block) < tunables::kColdShare &&
+                          block->frequency < block->dominator->frequency * tunables::kUsualShare;
     blocks_[block->id].is_cold =
         block->order != 0 && (is_rare_choice || std::ranges::none_of(block->predecessors, is_warm));
   }
@@ -74,7 +76,8 @@ void Liveness::find_uses() {
     for (const Node* node : block->nodes) {
       ++position;
       for (const Node* input : node->inputs) use(*input);
-      if (node->is(Op::kCall) && (is_cold(*block) || share_of(*block) >= kUsualShare)) calls_.push_back(position);
+      if (node->is(Op::kCall) && (is_cold(*block) || share_of(*block) >= tunables::kUsualShare))
+        calls_.push_back(position);
     }
     for_each_phi_input(*block, use);
   }
@@ -114,18 +117,18 @@ void Liveness::scan(Block& block, ValueSet& live, bool notes_deaths) {
   std::array<int, 2> count{};
   std::array<int, 2> most{};
   bool counts = notes_deaths && block.loop != nullptr && !is_cold(block);
-  if (counts) live.for_each([&](size_t index) { ++count[values_[index]->is_floating() ? 1 : 0]; });
+  if (counts) live.for_each([&](size_t index) { ++count[bank_of(*values_[index])]; });
   auto use = [&](Node& value) {
     if (!is_value(value) || live.contains(index_of(value))) return;
     live.insert(index_of(value));
-    ++count[value.is_floating() ? 1 : 0];
+    ++count[bank_of(value)];
     if (notes_deaths) deaths_.push_back(&value);
   };
   auto define = [&](Node& node) {
     if (!is_value(node)) return;
     use(node);
     live.erase(index_of(node));
-    --count[node.is_floating() ? 1 : 0];
+    --count[bank_of(node)];
   };
   uint32_t visit = graph_.new_visit();
   for (size_t i = block.nodes.size(); i-- > 0;) {

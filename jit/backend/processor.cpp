@@ -4,6 +4,8 @@
 
 #include <cstdlib>
 
+#include "jit/ir/target.h"
+
 namespace demi::jit {
 namespace {
 
@@ -24,9 +26,21 @@ Processor detect() {
 }  // namespace
 
 const Processor& processor() {
-  // DEMI_BASELINE_CPU lets the tests reach the code for older processors.
+  // DEMI_BASELINE_CPU hides every feature, so that tests reach the code that needs only SSE2.
   static const Processor found = std::getenv("DEMI_BASELINE_CPU") != nullptr ? Processor{} : detect();
   return found;
+}
+
+bool has_instruction(Op op) {
+  switch (op) {
+    case Op::kBitCount: return processor().has_popcnt;
+    case Op::kLeadingZeros: return processor().has_lzcnt;
+    case Op::kTrailingZeros: return processor().has_bmi1;
+    case Op::kRound: return processor().has_sse41;
+    case Op::kFloatMin: return processor().has_avx;
+    case Op::kMulAdd: return processor().has_fma;
+    default: return true;
+  }
 }
 
 }  // namespace demi::jit

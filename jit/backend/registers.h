@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 
+#include "jit/ir/types.h"
 #include "runtime/frames/compiled_frame.h"
 
 namespace demi::jit {
@@ -48,13 +49,12 @@ inline constexpr RegisterSet kFloatRegisters = 0xffff0000 & ~set_of(kFloatScratc
 inline constexpr RegisterSet kSavedByC = set_of(kRbx) | set_of(kRbp) | set_of(kR12) | set_of(kR13) | set_of(kR14);
 
 constexpr bool is_floating(Type type) { return type == Type::kFloat || type == Type::kDouble; }
-constexpr RegisterSet registers_for(Type type) { return is_floating(type) ? kFloatRegisters : kIntegerRegisters; }
+constexpr bool is_in_float_register(ValueType type) { return type.is_vector() || is_floating(type.lane); }
+constexpr RegisterSet registers_for(ValueType type) {
+  return is_in_float_register(type) ? kFloatRegisters : kIntegerRegisters;
+}
 constexpr Register result_register(Type type) { return is_floating(type) ? kXmm0 : kRax; }
 inline constexpr Register kReceiverRegister = kRdi;
-
-// A call with a 32-bit displacement.
-inline constexpr uint8_t kCallOpcode = 0xe8;
-inline constexpr uint32_t kCallLength = 5;
 
 inline constexpr std::array kIntegerArguments{kReceiverRegister, kRsi, kRdx, kRcx, kR8, kR9};
 
@@ -74,7 +74,6 @@ class ArgumentPlacer {
     }
     return {Location::kStack, stack_words_++};
   }
-  uint32_t stack_words() const { return stack_words_; }
 
  private:
   uint32_t integers_ = 0;

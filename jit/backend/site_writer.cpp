@@ -16,7 +16,8 @@ Exit& SiteWriter::add(uint32_t offset, const Step& step) {
   }
   code_.sites.push_back(site);
 
-  Exit& exit = code_.exits.emplace_back(Exit{node.reason});
+  Exit& exit = code_.exits.emplace_back(Exit{node.holds<Reason>() ? node.as<Reason>() : Reason::kUnreached});
+  if (node.holds<Check>()) exit.reason = node.as<Check>().reason;
   exit.first_value = code_.values.size();
   exit.first_object = code_.objects.size();
   shapes_.clear();
@@ -28,7 +29,7 @@ Exit& SiteWriter::add(uint32_t offset, const Step& step) {
         {Placed::kLock, Type::kRef, state->locked != nullptr ? locate(*state->locked, registers) : Location{}});
   }
   exit.object_count = shapes_.size();
-  if (node.is(Op::kGuard) && (node.test.is_instance_test() || node.input(0).is(Op::kLoadClass))) {
+  if (node.is(Op::kGuard) && (node.test().is_instance_test() || node.input(0).is(Op::kLoadClass))) {
     exit.witness = {0, node.input(0).type, {Location::kRegister, static_cast<uint32_t>(step.inputs[0].reg)}};
   }
   return exit;
@@ -51,19 +52,19 @@ Location SiteWriter::locate(Node& value, const RegisterFile& registers) {
     return {Location::kStack, static_cast<uint32_t>(allocation_.homes[value.id].slot)};
   }
   auto [entry, is_new] = constants_.try_emplace(&value, code_.constants.size());
-  if (is_new) code_.constants.emplace_back(value.number);
-  if (is_new && value.object != nullptr) {
+  if (is_new) code_.constants.emplace_back(value.bits());
+  if (is_new && value.object() != nullptr) {
     code_.reference_constants.push_back(entry->second);
-    emitted_.reference_constants.push_back(value.object);
+    emitted_.reference_constants.push_back(value.object());
   }
   return {Location::kConstant, entry->second};
 }
 
 Location SiteWriter::locate_object(const Node& object, const RegisterFile& registers) {
-  const VirtualObject& shape = *object.shape;
+  const VirtualObject& shape = *object.as<Dissolved>().shape;
   auto known = std::ranges::find(shapes_, &shape);
   if (known != shapes_.end()) return {Location::kVirtual, static_cast<uint32_t>(known - shapes_.begin())};
-  Unallocated record{shape.klass, shape.array_length, object.as_int(), {}};
+  Unallocated record{shape.klass, shape.array_length, object.as<Dissolved>().locks, {}};
   for (size_t i = 0; i < shape.fields.size(); ++i) {
     record.fields.push_back(
         {static_cast<uint32_t>(shape.fields[i].offset), shape.fields[i].type, locate(object.input(i), registers)});

@@ -54,7 +54,7 @@ void assign_slots(const Liveness& liveness, const std::vector<bool>& is_stored, 
   using Slot = std::pair<uint32_t, int>;
   std::array<std::priority_queue<Slot, std::vector<Slot>, std::greater<>>, 2> slots;
   for (const Life& life : lives) {
-    bool is_vector = life.value->lanes > 1;
+    bool is_vector = life.value->is_vector();
     auto& queue = slots[is_vector ? 1 : 0];
     int& slot = allocation.homes[life.value->id].slot;
     if (!queue.empty() && queue.top().first < life.start) {

@@ -1,5 +1,5 @@
 // A call site that goes to a stub of class tests. Stubs never change, and sites with the same contents share one; a
-// miss points the site's call at another.
+// miss points the site's call at another. Graph building only makes one; the rest is in execution/inline_cache.cpp.
 #pragma once
 
 #include <atomic>

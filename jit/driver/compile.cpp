@@ -1,18 +1,20 @@
 // The pipeline, from top to bottom.
+#include "jit/driver/compile.h"
+
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <optional>
 
 #include "jit/backend/emit.h"
-#include "jit/driver/compilation.h"
 #include "jit/execution/code_cache.h"
 #include "jit/execution/perf_map.h"
-#include "jit/frontend/builder.h"
+#include "jit/frontend/compilation.h"
 #include "jit/passes/passes.h"
-#include "jit/tunables.h"
 #include "runtime/base/clock.h"
+#include "runtime/base/events.h"
 #include "runtime/base/fatal.h"
+#include "runtime/base/tunables.h"
 #include "runtime/threads/handles.h"
 #include "runtime/threads/safepoint.h"
 
@@ -37,33 +39,36 @@ bool is_printed(const Compilation& compilation) {
   return !wanted.empty() && ("." + compilation.request.method->java_name()).ends_with("." + wanted);
 }
 
-void inspect(const Compilation& compilation, std::string_view phase) {
-  if (is_printed(compilation)) {
+void inspect(Compilation& compilation, std::string_view phase, Forms forms) {
+  bool prints = is_printed(compilation);
+  if (prints || is_verifying()) require(compilation, phase, check_graph(compilation.graph, forms));
+  if (prints) {
     std::string title =
         compilation.request.method->java_name() + " (" + std::string(name_of(compilation.request.tier)) + ")";
     std::fprintf(stderr, "== %s after %s\n%s\n", title.c_str(), std::string(phase).c_str(),
                  to_text(compilation.graph).c_str());
   }
-  if (is_verifying()) require(compilation, phase, verify(compilation.graph));
 }
 
 void optimize(Compilation& compilation) {
+  Forms forms = kAsBuilt;
+  inspect(compilation, "parsing", forms);
   bool has_changed = true;
   for (const Pass& pass : pipeline()) {
     bool is_disabled =
         !compilation.is_full() || std::ranges::count(compilation.options.disabled_passes, pass.name) != 0;
     if ((pass.use != Pass::kRequired && is_disabled) || (pass.use == Pass::kCleanUp && !has_changed)) continue;
-    bool changed = pass.run(compilation.graph);
+    bool changed = run_pass(pass, compilation.graph, forms);
     has_changed = pass.use != Pass::kCleanUp && (has_changed || changed);
-    inspect(compilation, pass.name);
+    inspect(compilation, pass.name, forms);
   }
 }
 
 // It touches no object, so the world may stop without waiting for it.
 std::optional<Emitted> generate(Compilation& compilation) {
   Blocked blocked(compilation.thread);
-  inspect(compilation, "parsing");
   optimize(compilation);
+  order_parameters(compilation.graph);
   Liveness liveness(compilation.graph);
   Allocation allocation = allocate_registers(compilation.graph, liveness);
   if (is_verifying()) require(compilation, "register allocation", check_allocation(compilation.graph, allocation));
@@ -83,8 +88,12 @@ std::optional<Emitted> generate(Compilation& compilation) {
   return emitted;
 }
 
-// While the code cache is full, only one request in this many is tried.
-constexpr int kTriesWhenFull = 256;
+uint32_t optimized_size_of(const Method& method) {
+  const auto* code = static_cast<const Code*>(method.compiled.load());
+  return code != nullptr && code->tier == Tier::kFull ? code->hot_size : 0;
+}
+
+// While the code cache is full.
 std::atomic<int> requests_to_skip = 0;
 
 std::atomic<int64_t> total_ns = 0;
@@ -96,7 +105,7 @@ Verdict compile(Thread& thread, const Options& options, const Request& request) 
   static std::atomic<uint32_t> count = 0;
   int64_t start = monotonic_ns();
   HandleScope scope(thread);
-  Compilation compilation{thread, options, request, ++count};
+  Compilation compilation{thread, options, request, ++count, optimized_size_of};
   compilation.belongings.rely_on(thread, *request.method->holder);
   auto report = [&](EventKind kind, const std::string& reason) {
     if (is_wanted(kind))
@@ -123,7 +132,7 @@ Verdict compile(Thread& thread, const Options& options, const Request& request) 
     if (options.perf_map) add_to_perf_map(code->begin, code->size, title_of(*code));
     report(EventKind::kCompiled, request.reason + "; " + std::to_string(code->size) + " bytes");
   } else if (is_cache_full) {
-    requests_to_skip = kTriesWhenFull;
+    requests_to_skip = tunables::kTriesWhenFull;
     report(EventKind::kRefused, "the code cache is full");
   }
   reclaim_code(thread, is_cache_full);

@@ -1,30 +1,38 @@
 // The JIT's two faces: to the VM, and to the tools.
 #include "jit/jit.h"
 
-#include <ucontext.h>
-
 #include <algorithm>
 
+#include "jit/backend/patching.h"
 #include "jit/backend/registers.h"
+#include "jit/backend/stubs.h"
 #include "jit/dispatch/strategy.h"
+#include "jit/driver/compile.h"
 #include "jit/driver/tiers.h"
 #include "jit/execution/code_cache.h"
 #include "jit/execution/deoptimize.h"
 #include "jit/execution/perf_map.h"
-#include "jit/execution/stubs.h"
 #include "jit/passes/passes.h"
 #include "runtime/code/code_memory.h"
 #include "runtime/code/entry_points.h"
 #include "vm/compiler.h"
+#include "vm/profile/profile.h"
 
 namespace demi::jit {
 namespace {
 
-class Jit final : public Compiler {
+const Options* chosen_options = nullptr;
+
+class Jit final : public Compiler, public Tiers {
  public:
+  using Tiers::Tiers;
+
+  void submit(Thread& thread, const Request& request) override { jit::submit(thread, request); }
+  Code* code_for(const Method& method, int loop_bci) override { return find_code(method, loop_bci); }
+
   void method_is_hot(Thread& thread, Method& method) override { after_calls(thread, method); }
   CompiledCode* loop_is_hot(Thread& thread, InterpretedFrame& frame) override {
-    return after_interpreted_loops(thread, frame);
+    return after_interpreted_loops(thread, *frame.method, static_cast<int>(frame.bci));
   }
 
   Value call(Thread& thread, Method& method, Value* arguments) override {
@@ -76,11 +84,15 @@ void for_each_stub(Visit visit) {
 
 }  // namespace
 
+const Options& options() { return *chosen_options; }
+
 void start_jit(const Options& options) {
-  static Jit jit;
-  initialize_tiers(options);
-  initialize_code_cache(after_invalidation);
-  generate_stubs();
+  chosen_options = new Options(options);
+  static Jit jit(*chosen_options);
+  the_policy = &jit;
+  MethodProfile::first_limit = jit.first_threshold();
+  initialize_code_cache([](Method& method) { jit.after_invalidation(method); });
+  generate_stubs(run_exit);
   if (options.code_cache_bytes != 0) limit_method_code(options.code_cache_bytes);
   if (options.perf_map) {
     open_perf_map();
@@ -100,15 +112,11 @@ std::vector<std::string_view> optional_pass_names() {
   return names;
 }
 
-// It makes the fault look like a call of the stub from one byte into the instruction.
 bool handle_fault(void* context) {
-  greg_t* registers = static_cast<ucontext_t*>(context)->uc_mcontext.gregs;
-  uintptr_t address = registers[REG_RIP] + 1;
+  uintptr_t address = site_of_fault(context);
   const CompiledCode* code = code_at(address);
   if (code == nullptr || code->find_site(address) == nullptr) return false;
-  registers[REG_RSP] -= sizeof address;
-  *at_address<uintptr_t>(registers[REG_RSP]) = address;
-  registers[REG_RIP] = address_of(Stub::kDeoptimize);
+  call_from_fault(context, address_of(Stub::kDeoptimize));
   return true;
 }
 

@@ -5,9 +5,9 @@
 #include <mutex>
 #include <set>
 
-#include "jit/driver/tiers.h"
+#include "jit/driver/compile.h"
 #include "jit/execution/code_cache.h"
-#include "jit/tunables.h"
+#include "runtime/base/tunables.h"
 #include "runtime/records/arena.h"
 #include "runtime/threads/lifecycle.h"
 #include "runtime/threads/safepoint.h"
@@ -59,7 +59,8 @@ class Queue {
 
     // What has run most while it waited comes first, and a quick compile costs far less than a full one.
     uint64_t urgency() const {
-      return (uint64_t{activity_of(*request.method) - activity_then} + 1) * (request.tier == Tier::kQuick ? 16 : 1);
+      return (uint64_t{activity_of(*request.method) - activity_then} + 1) *
+             (request.tier == Tier::kQuick ? tunables::kQuickUrgency : 1);
     }
   };
 

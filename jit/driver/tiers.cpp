@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "jit/execution/code_cache.h"
 #include "jit/frontend/intrinsics.h"
-#include "jit/tunables.h"
+#include "runtime/base/events.h"
+#include "runtime/base/tunables.h"
 #include "vm/profile/profile.h"
 
 namespace demi::jit {
@@ -12,33 +12,10 @@ namespace {
 
 using namespace tunables;
 
-const Options* chosen_options = nullptr;
-
-uint32_t quick_threshold() { return std::max(options().threshold / kQuickDivisor, 1U); }
-uint32_t first_threshold() { return options().only_tier == Tier::kFull ? options().threshold : quick_threshold(); }
-
 uint32_t later(uint64_t count, uint64_t by) { return std::min<uint64_t>(count + by, UINT32_MAX); }
 
 uint64_t heat_of(const MethodProfile& profile) {
   return uint64_t{profile.invocations} + profile.back_edges / kBackEdgesPerCall;
-}
-
-Tier tier_for(const MethodProfile& profile) {
-  return options().only_tier.value_or(heat_of(profile) >= options().threshold ? Tier::kFull : Tier::kQuick);
-}
-
-bool has_code(const Method& method, int loop_bci, Tier tier) {
-  const Code* code = find_code(method, loop_bci);
-  return code != nullptr && code->tier >= tier;
-}
-
-void ask_for(Thread& thread, Method& method, int loop_bci, Tier tier) {
-  if (has_code(method, loop_bci, tier)) return;
-  const MethodProfile& profile = MethodProfile::of(method);
-  std::string reason;
-  if (is_wanted(EventKind::kCompiled))
-    reason = std::to_string(profile.invocations) + " calls and " + std::to_string(profile.back_edges) + " back edges";
-  submit(thread, {&method, tier, loop_bci, std::move(reason)});
 }
 
 // Counts that never pass half their range can always be given a limit above them.
@@ -48,12 +25,37 @@ MethodProfile& profile_with_room(Method& method) {
   return profile;
 }
 
+}  // namespace
+
+uint32_t Tiers::quick_threshold() const { return std::max(options_.threshold / kQuickDivisor, 1U); }
+uint32_t Tiers::first_threshold() const {
+  return options_.only_tier == Tier::kFull ? options_.threshold : quick_threshold();
+}
+
+Tier Tiers::tier_for(const MethodProfile& profile) const {
+  return options_.only_tier.value_or(heat_of(profile) >= options_.threshold ? Tier::kFull : Tier::kQuick);
+}
+
+bool Tiers::has_code(const Method& method, int loop_bci, Tier tier) {
+  const Code* code = code_for(method, loop_bci);
+  return code != nullptr && code->tier >= tier;
+}
+
+void Tiers::ask_for(Thread& thread, Method& method, int loop_bci, Tier tier) {
+  if (has_code(method, loop_bci, tier)) return;
+  const MethodProfile& profile = MethodProfile::of(method);
+  std::string reason;
+  if (is_wanted(EventKind::kCompiled))
+    reason = std::to_string(profile.invocations) + " calls and " + std::to_string(profile.back_edges) + " back edges";
+  submit(thread, {&method, tier, loop_bci, std::move(reason)});
+}
+
 // A method that is called again and again needs no code for the middle of its loops, until an activation outlasts the
 // compile of the whole.
-void speed_up_loop(Thread& thread, Method& root, Tier tier, Method& owner, int loop_bci) {
+void Tiers::speed_up_loop(Thread& thread, Method& root, Tier tier, Method& owner, int loop_bci) {
   MethodProfile& profile = MethodProfile::of(root);
-  bool is_called_often =
-      profile.invocations > 2 && profile.back_edges / profile.invocations < options().threshold * kBackEdgesPerCall;
+  bool is_called_often = profile.invocations > kRareCalls &&
+                         profile.back_edges / profile.invocations < options_.threshold * kBackEdgesPerCall;
   if (!is_called_often || has_code(root, kMethodEntry, tier)) ask_for(thread, owner, loop_bci, tier);
   if (is_called_often) {
     ask_for(thread, root, kMethodEntry, tier);
@@ -62,49 +64,38 @@ void speed_up_loop(Thread& thread, Method& root, Tier tier, Method& owner, int l
   }
 }
 
-}  // namespace
-
-void initialize_tiers(const Options& options) {
-  chosen_options = new Options(options);
-  MethodProfile::first_limit = first_threshold();
-}
-
-const Options& options() { return *chosen_options; }
-
-void after_calls(Thread& thread, Method& method) {
+void Tiers::after_calls(Thread& thread, Method& method) {
   MethodProfile& profile = profile_with_room(method);
   Tier tier = tier_for(profile);
-  bool is_last_tier = tier == Tier::kFull || options().only_tier;
+  bool is_last_tier = tier == Tier::kFull || options_.only_tier;
   // Even then it asks again now and then, in case the compile could not be installed.
   profile.invocation_limit =
-      later(profile.invocations, is_last_tier ? 4 * uint64_t{options().threshold} + profile.invocations
-                                              : options().threshold - heat_of(profile));
+      later(profile.invocations, is_last_tier ? kRetryThresholds * uint64_t{options_.threshold} + profile.invocations
+                                              : options_.threshold - heat_of(profile));
   ask_for(thread, method, kMethodEntry, tier);
 }
 
-Code* after_interpreted_loops(Thread& thread, const InterpretedFrame& frame) {
-  Method& method = *frame.method;
-  auto bci = static_cast<int>(frame.bci);
+Code* Tiers::after_interpreted_loops(Thread& thread, Method& method, int bci) {
   MethodProfile& profile = profile_with_room(method);
-  if (Code* code = find_code(method, bci)) {
+  if (Code* code = code_for(method, bci)) {
     if (!code->needs_successor.exchange(false)) return code;
     submit(thread, {&method, code->tier, bci, "its guesses have failed"});
-    return find_code(method, bci);
+    return code_for(method, bci);
   }
   uint64_t step = uint64_t{first_threshold()} * kBackEdgesPerCall;
   if (profile.back_edges < step) {
     profile.back_edge_limit = later(0, step);
     return nullptr;
   }
-  profile.back_edge_limit = later(profile.back_edges, step / 4 + 1);
+  profile.back_edge_limit = later(profile.back_edges, step / kLoopChecks + 1);
   speed_up_loop(thread, method, tier_for(profile), method, bci);
-  return find_code(method, bci);
+  return code_for(method, bci);
 }
 
-bool after_quick_loops(Thread& thread, const Code& code, const Scope& loop) {
+bool Tiers::after_quick_loops(Thread& thread, const Code& code, const Scope& loop) {
   MethodProfile& profile = profile_with_room(*code.method);
-  uint64_t step = uint64_t{options().threshold} * kBackEdgesPerCall / 4 + 1;
-  profile.back_edge_limit = options().only_tier ? UINT32_MAX : later(profile.back_edges, step);
+  uint64_t step = uint64_t{options_.threshold} * kBackEdgesPerCall / kLoopChecks + 1;
+  profile.back_edge_limit = options_.only_tier ? UINT32_MAX : later(profile.back_edges, step);
   if (tier_for(profile) == Tier::kQuick) return false;
   speed_up_loop(thread, *code.method, Tier::kFull, *loop.method, loop.bci);
   if (!has_code(*loop.method, loop.bci, Tier::kFull)) return false;
@@ -113,18 +104,18 @@ bool after_quick_loops(Thread& thread, const Code& code, const Scope& loop) {
 }
 
 // The interpreter first gets to see what has changed.
-void after_invalidation(Method& method) {
+void Tiers::after_invalidation(Method& method) const {
   MethodProfile& profile = profile_with_room(method);
   profile.invocation_limit = later(profile.invocations, quick_threshold());
   profile.back_edge_limit = later(profile.back_edges, quick_threshold());
 }
 
-std::optional<Request> after_failed_guess(Code& code, Reason reason) {
+std::optional<Request> Tiers::after_failed_guess(Code& code, Reason reason) {
   const MethodProfile& profile = MethodProfile::of(*code.method);
   uint32_t allowance = code.tier == Tier::kQuick ? kQuickFailures : kFullFailures;
   // Where activations are long, so is what the interpreter is left with.
   if (profile.back_edges / kLongLoop > profile.invocations) allowance = 1;
-  allowance <<= std::min(code.generation / 2, 20U);
+  allowance <<= std::min(code.generation / kCompilesPerDoubling, kMostDoublings);
   if (code.is_retired || ++code.failed_guesses % allowance != 0) return std::nullopt;
   if (code.loop_bci == kMethodEntry)
     return Request{code.method, code.tier, kMethodEntry, std::string(info(reason).explanation)};
@@ -133,10 +124,11 @@ std::optional<Request> after_failed_guess(Code& code, Reason reason) {
   return std::nullopt;
 }
 
-bool wants_wrapper(const Method& method) {
+std::optional<Request> Tiers::after_native_call(Method& method) {
   // Asking is slow, and those that matter come again and again.
   static thread_local uint32_t calls = 0;
-  return ++calls % 61 == 0 && method.compiled == nullptr && is_leaf_builtin(method);
+  if (++calls % kWrapperSampling != 0 || method.compiled != nullptr || !is_leaf_builtin(method)) return std::nullopt;
+  return Request{&method, Tier::kFull, kMethodEntry, "compiled code calls it"};
 }
 
 }  // namespace demi::jit

@@ -7,28 +7,39 @@
 
 #include <optional>
 
-#include "jit/driver/compilation.h"
-#include "runtime/frames/interpreted_frame.h"
+#include "jit/execution/exits.h"
 
 namespace demi::jit {
 
-void initialize_tiers(const Options& options);
-const Options& options();
+// It only decides: a subclass says what code there is, and compiles.
+class Tiers : public Policy {
+ public:
+  explicit Tiers(const Options& options) : options_(options) {}
 
-// A profile's limit has been reached. Each sets the next one, and may compile, and so collect.
-void after_calls(Thread& thread, Method& method);
-// Returns code to enter at the frame's offset, or null.
-Code* after_interpreted_loops(Thread& thread, const InterpretedFrame& frame);
-// Returns whether the frame should be deoptimized, so that the interpreter can enter better code at `loop`.
-bool after_quick_loops(Thread& thread, const Code& code, const Scope& loop);
+  // Calls before a method is first looked at.
+  uint32_t first_threshold() const;
 
-void after_invalidation(Method& method);
-// What to compile now, if anything. It does not poll.
-std::optional<Request> after_failed_guess(Code& code, Reason reason);
-// Whether a native method that compiled code has called should get code of its own.
-bool wants_wrapper(const Method& method);
+  void after_calls(Thread& thread, Method& method) override;
+  // Returns code to enter at that offset, or null.
+  Code* after_interpreted_loops(Thread& thread, Method& method, int bci);
+  bool after_quick_loops(Thread& thread, const Code& code, const Scope& loop) override;
+  std::optional<Request> after_failed_guess(Code& code, Reason reason) override;
+  std::optional<Request> after_native_call(Method& method) override;
+  void after_invalidation(Method& method) const;
 
-// Compiles on the compiler's thread, or under --jit-sync on this one.
-void submit(Thread& thread, const Request& request);
+ protected:
+  ~Tiers() = default;
+  // Null if there is none.
+  virtual Code* code_for(const Method& method, int loop_bci) = 0;
+
+ private:
+  uint32_t quick_threshold() const;
+  Tier tier_for(const MethodProfile& profile) const;
+  bool has_code(const Method& method, int loop_bci, Tier tier);
+  void ask_for(Thread& thread, Method& method, int loop_bci, Tier tier);
+  void speed_up_loop(Thread& thread, Method& root, Tier tier, Method& owner, int loop_bci);
+
+  const Options& options_;
+};
 
 }  // namespace demi::jit

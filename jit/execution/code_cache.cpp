@@ -1,14 +1,15 @@
 #include "jit/execution/code_cache.h"
 
 #include <algorithm>
-#include <cstring>
 #include <map>
 #include <unordered_map>
 #include <unordered_set>
 
+#include "jit/backend/patching.h"
+#include "jit/backend/stubs.h"
 #include "jit/execution/perf_map.h"
-#include "jit/execution/stubs.h"
 #include "runtime/base/events.h"
+#include "runtime/base/tunables.h"
 #include "runtime/code/code_memory.h"
 #include "runtime/code/entry_points.h"
 #include "runtime/objects/roots.h"
@@ -17,8 +18,6 @@
 
 namespace demi::jit {
 namespace {
-
-constexpr size_t kWorthReclaiming = 512 * kKiB;
 
 // Under hierarchy_lock(), or with the world stopped.
 struct Cache {
@@ -49,11 +48,10 @@ Visited visit_references(Code& code, RootVisitor& visitor) {
     visited.has_dead |= slot == nullptr;
   };
   for (uint32_t offset : code.embedded_references) {
-    Ref before;
-    std::memcpy(&before, at_address<void>(code.begin + offset), sizeof before);
+    Ref before = read_embedded_reference(code.begin + offset);
     Ref after = before;
     visit(after);
-    if (after.bits() != before.bits()) std::memcpy(writable_code(code.begin + offset), &after, sizeof after);
+    if (after.bits() != before.bits()) write_embedded_reference(code.begin + offset, after);
   }
   for (uint32_t index : code.reference_constants) visit(code.constants[index].as_ref);
   std::ranges::for_each(code.belongings.mirrors, visit);
@@ -157,11 +155,7 @@ void invalidate(Code& code) {
   code.is_invalid = true;
   code.embedded_references.clear();
   for (const Site& site : code.sites) {
-    if (!code.exit_at(site).is_call) continue;
-    CodeAddress address = code.begin + site.offset;
-    uint32_t distance = address_of(Stub::kInvalidated) - (address + kCallLength);
-    *writable_code(address) = kCallOpcode;
-    std::memcpy(writable_code(address + 1), &distance, sizeof distance);
+    if (code.exit_at(site).is_call) write_call(code.begin + site.offset, address_of(Stub::kInvalidated));
   }
 }
 
@@ -199,7 +193,7 @@ Code* install(Emitted emitted) {
   }
   for (const Assumption& assumption : code.assumptions) cache().dependents[assumption.receivers].insert(&code);
   for (size_t i = 0; i < code.embedded_references.size(); ++i) {
-    std::memcpy(writable_code(code.begin + code.embedded_references[i]), emitted.embedded_references[i], sizeof(Ref));
+    write_embedded_reference(code.begin + code.embedded_references[i], *emitted.embedded_references[i]);
   }
   for (size_t i = 0; i < code.reference_constants.size(); ++i) {
     code.constants[code.reference_constants[i]] = emitted.reference_constants[i]->get();
@@ -242,7 +236,8 @@ std::vector<Method*> invalidate_for(Thread& thread, Class& linked) {
 }
 
 void reclaim_code(Thread& thread, bool is_urgent) {
-  if (std::lock_guard guard(hierarchy_lock()); cache().retired_bytes < (is_urgent ? 1 : kWorthReclaiming)) return;
+  if (std::lock_guard guard(hierarchy_lock()); cache().retired_bytes < (is_urgent ? 1 : tunables::kWorthReclaiming))
+    return;
   StoppedWorld stopped(thread);
   std::lock_guard guard(hierarchy_lock());
   std::unordered_set<Code*> running = running_code();

@@ -4,8 +4,8 @@
 #include <memory>
 #include <vector>
 
+#include "jit/backend/code.h"
 #include "jit/backend/emit.h"
-#include "jit/execution/code.h"
 
 namespace demi::jit {
 

@@ -3,7 +3,7 @@
 #include <cstring>
 
 #include "jit/backend/registers.h"
-#include "jit/driver/tiers.h"
+#include "jit/execution/exits.h"
 #include "runtime/base/events.h"
 #include "runtime/heap/heap.h"
 #include "runtime/threads/monitors.h"
@@ -72,8 +72,11 @@ class Snapshot {
       recipe.made.set(object);
       for (const Kept& field : recipe.fields) {
         Value value = field.get();
-        std::memcpy(&object->at<char>(field.destination), &value, size_t{1} << size_shift(field.type));
-        if (field.type == Type::kRef) dirty_card(&object->at<Ref>(field.destination));
+        if (field.type == Type::kRef) {
+          object->store_ref(field.destination, value.as_ref);
+        } else {
+          std::memcpy(&object->at<char>(field.destination), &value, size_t{1} << size_shift(field.type));
+        }
       }
       for (int i = 0; i < recipe.lock_count; ++i) enter_monitor(thread_, recipe.made.get());
     }
@@ -177,7 +180,7 @@ Continuation deoptimize_frame(Thread& thread, Anchor& anchor, Reason reason) {
   Snapshot snapshot(thread, frame, anchor.registers);
   if (exit.is_call && !thread.has_exception()) snapshot.finish_call(exit.result);
   record(code, frame.site(), reason, snapshot);
-  std::optional<Request> again = info(reason).is_guess ? after_failed_guess(code, reason) : std::nullopt;
+  std::optional<Request> again = info(reason).is_guess ? the_policy->after_failed_guess(code, reason) : std::nullopt;
 
   // From here on the frame is gone, and its code may be freed.
   for (Object* mirror : code.belongings.mirrors) scope.keep(mirror);
@@ -185,7 +188,7 @@ Continuation deoptimize_frame(Thread& thread, Anchor& anchor, Reason reason) {
   anchor.return_slot = caller.return_slot();
   snapshot.allocate_objects();
   snapshot.push_frames();
-  if (again) submit(thread, *again);
+  if (again) the_policy->submit(thread, *again);
   // The interpreter that entered the code goes on with the frames itself, so that going to and fro never grows the
   // stack.
   if (!caller) return return_from(caller);
@@ -202,7 +205,7 @@ Continuation unwind_frames(Thread& thread, Anchor& anchor) {
     anchor.return_slot = frame.return_slot();
     if (code.is_invalid) return deoptimize_frame(thread, anchor, Reason::kInvalidated);
     if (exit.handler == 0) return deoptimize_frame(thread, anchor, Reason::kException);
-    anchor.registers[kRax] = take_exception(thread);
+    anchor.registers[result_register(Type::kRef)] = take_exception(thread);
     return {code.begin + exit.handler, frame.stack()};
   }
   return return_from(frame);

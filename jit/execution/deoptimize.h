@@ -3,8 +3,8 @@
 
 #include <optional>
 
-#include "jit/execution/code.h"
-#include "jit/execution/stubs.h"
+#include "jit/backend/code.h"
+#include "jit/backend/stubs.h"
 #include "runtime/threads/stack_walker.h"
 
 namespace demi::jit {

@@ -1,9 +1,12 @@
-// What compiled code asks of the VM: one function for each exit in stubs.h.
+// One function for each exit in backend/stubs.h.
+#include "jit/execution/exits.h"
+
 #include <random>
 
+#include "jit/backend/patching.h"
 #include "jit/backend/registers.h"
-#include "jit/driver/tiers.h"
 #include "jit/execution/deoptimize.h"
+#include "runtime/base/tunables.h"
 #include "runtime/code/entry_points.h"
 #include "runtime/heap/heap.h"
 #include "runtime/threads/lifecycle.h"
@@ -22,6 +25,8 @@ template <typename T>
 T& argument(const ExitFrame& frame) {
   return *at_address<T>(frame.registers[kScratch].as_ref.bits());
 }
+
+Object* object_argument(const ExitFrame& frame) { return frame.registers[kScratch].as_ref; }
 
 // Of a call that has not yet reached its callee.
 Value& call_argument(ExitFrame& frame, Location place) {
@@ -74,10 +79,8 @@ void keeping_arguments(Thread& thread, ExitFrame& frame, const Method& method, A
 
 Continuation interpret(Thread& thread, ExitFrame& frame) {
   auto& method = argument<Method>(frame);
-  if (method.is_native() && wants_wrapper(method)) {
-    keeping_arguments(thread, frame, method, [&] {
-      submit(thread, {&method, Tier::kFull, kMethodEntry, "compiled code calls it"});
-    });
+  if (std::optional<Request> wrapper = method.is_native() ? the_policy->after_native_call(method) : std::nullopt) {
+    keeping_arguments(thread, frame, method, [&] { the_policy->submit(thread, *wrapper); });
   }
   // No larger than it must be, for a recursion may pass through here at every level.
   auto* slots =
@@ -99,7 +102,7 @@ Continuation prologue(Thread& thread, ExitFrame& frame) {
   keeping_arguments(thread, frame, method, [&] {
     poll(thread);
     const MethodProfile& profile = MethodProfile::of(method);
-    if (profile.invocations >= profile.invocation_limit) after_calls(thread, method);
+    if (profile.invocations >= profile.invocation_limit) the_policy->after_calls(thread, method);
     has_thrown = heed_requests(thread);
   });
   return forward(thread, frame, has_thrown ? nullptr : &method);
@@ -124,7 +127,7 @@ Continuation cache_miss(Thread& thread, ExitFrame& frame) {
 }
 
 Continuation unwind(Thread& thread, ExitFrame& frame) {
-  thread.pending_exception = &argument<Object>(frame);
+  thread.pending_exception = object_argument(frame);
   return unwind_frames(thread, frame);
 }
 
@@ -136,7 +139,8 @@ Continuation deoptimize(Thread& thread, ExitFrame& frame) {
 Continuation stress(Thread& thread, ExitFrame& frame) {
   static thread_local std::minstd_rand random(*options().deopt_stress);
   static std::atomic<uint32_t> failures = 0;
-  stress_countdown() = static_cast<int32_t>(random() % (64 + ++failures / 8));
+  stress_countdown() =
+      static_cast<int32_t>(random() % (tunables::kStressGap + ++failures / tunables::kStressFailuresPerStep));
   return deoptimize_frame(thread, frame, Reason::kStress);
 }
 
@@ -158,7 +162,7 @@ Continuation stop(Thread& thread, ExitFrame& frame) {
 
 Continuation hot_loop(Thread& thread, ExitFrame& frame) {
   const Code& code = code_of(frame);
-  bool has_better = after_quick_loops(thread, code, code.scopes[code.site_at(frame.return_address).scope]);
+  bool has_better = the_policy->after_quick_loops(thread, code, code.scopes[code.site_at(frame.return_address).scope]);
   return has_better ? deoptimize_frame(thread, frame, Reason::kHotLoop) : go_on(thread, frame);
 }
 
@@ -176,13 +180,13 @@ Continuation allocate(Thread& thread, ExitFrame& frame) {
 }
 
 Continuation lock(Thread& thread, ExitFrame& frame) {
-  enter_monitor(thread, &argument<Object>(frame));
+  enter_monitor(thread, object_argument(frame));
   return go_on(thread, frame);
 }
 
 Continuation unlock(Thread& thread, ExitFrame& frame) {
-  return exit_monitor(thread, &argument<Object>(frame)) ? Continuation{}
-                                                        : deoptimize_frame(thread, frame, Reason::kMonitor);
+  return exit_monitor(thread, object_argument(frame)) ? Continuation{}
+                                                      : deoptimize_frame(thread, frame, Reason::kMonitor);
 }
 
 }  // namespace

@@ -8,7 +8,7 @@
 #include <cstdio>
 #include <cstring>
 
-#include "jit/execution/code.h"
+#include "jit/backend/code.h"
 
 namespace demi::jit {
 namespace {

@@ -1,30 +1,24 @@
 // The three ways into a graph: a call, a loop in an interpreted frame, and a call of a builtin.
 #include <algorithm>
 
-#include "jit/backend/registers.h"
 #include "jit/frontend/intrinsics.h"
 #include "jit/frontend/parser.h"
-#include "jit/tunables.h"
+#include "runtime/base/tunables.h"
 #include "vm/bytecode/frame_analysis.h"
 #include "vm/bytecode/lock_analysis.h"
 
 namespace demi::jit {
 namespace {
 
-Node& parameter(Builder& builder, Type type, Location place) {
-  Node& node = builder.make(Op::kParameter, stack_type(type));
-  node.number = std::bit_cast<int32_t>(place);
-  return builder.add(node);
+Node& parameter(Builder& builder, Type type) {
+  std::vector<Type>& types = builder.graph().parameters;
+  types.push_back(type);
+  return builder.add(Op::kParameter, type, {}, ParameterIndex{static_cast<uint32_t>(types.size() - 1)});
 }
 
 std::vector<Node*> receive_arguments(Builder& builder, Method& method) {
   std::vector<Node*> arguments;
-  for_each_argument(
-      method, [&](Type type, int /*slot*/, Location place) { arguments.push_back(&parameter(builder, type, place)); });
-  // Those in registers must have their registers before any other takes one.
-  std::stable_partition(builder.block->nodes.begin(), builder.block->nodes.end(), [](const Node* node) {
-    return std::bit_cast<Location>(node->as_int()).kind == Location::kRegister;
-  });
+  for (Type type : argument_types(method)) arguments.push_back(&parameter(builder, type));
   size_t index = 0;
   if (!method.is_static()) {
     arguments[index]->stamp = declared_stamp(method.holder);
@@ -38,9 +32,8 @@ std::vector<Node*> receive_arguments(Builder& builder, Method& method) {
 
 // The code takes the address of the frame's slots, and what it has locked.
 void enter_loop(Builder& builder, Parser& parser, Method& method, int bci) {
-  ArgumentPlacer placer;
-  Node& frame = parameter(builder, Type::kLong, placer.next(Type::kLong));
-  Node& locked = parameter(builder, Type::kRef, placer.next(Type::kRef));
+  Node& frame = parameter(builder, Type::kLong);
+  Node& locked = parameter(builder, Type::kRef);
   std::vector<Node*> slots;
   for (Type type : FrameAnalysis::of(method).slots_at(bci)) {
     auto offset = static_cast<int32_t>(slots.size() * sizeof(Value));
@@ -59,9 +52,7 @@ void build_graph(Compilation& compilation) {
   builder.block->set_dominator(nullptr);
   builder.method = &method;
   if (is_leaf_builtin(method)) {
-    Node* result = call_leaf_builtin(builder, method, receive_arguments(builder, method));
-    builder.finish(result == nullptr ? builder.make(Op::kReturn, Type::kVoid)
-                                     : builder.make(Op::kReturn, Type::kVoid, {result}));
+    builder.return_with(call_leaf_builtin(builder, method, receive_arguments(builder, method)));
   } else if (method.bytecode.size() > tunables::kMaxBytecodes) {
     compilation.refusal = "it has more than " + std::to_string(tunables::kMaxBytecodes) + " bytes of bytecode";
   } else if (FrameAnalysis::of(method).has_subroutines()) {

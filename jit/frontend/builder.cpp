@@ -34,6 +34,13 @@ Value read(Object* object, uint32_t offset, Type type) {
 
 }  // namespace
 
+std::vector<Type> argument_types(const Method& method) {
+  std::vector<Type> types(method.is_static() ? 0 : 1, Type::kRef);
+  for_each_parameter(method.descriptor,
+                     [&](Type type, std::string_view /*descriptor*/) { types.push_back(stack_type(type)); });
+  return types;
+}
+
 Stamp stamp_of_descriptor(const Class& context, std::string_view descriptor) {
   return type_of_letter(descriptor[0]) == Type::kRef ? declared_stamp(loaded_class(context, descriptor)) : Stamp{};
 }
@@ -50,11 +57,11 @@ Node& Builder::constant(Object* object) {
     mirror.stamp = Stamp::exactly(*object->klass);
     return mirror;
   }
-  auto known = std::ranges::find_if(objects_, [&](const Node* node) { return *node->object == object; });
+  auto known = std::ranges::find_if(objects_, [&](const Node* node) { return *node->object() == object; });
   if (known != objects_.end()) return **known;
   rely_on(*object->klass);
   Node& node = graph().new_node(Op::kConstant, Type::kRef);
-  node.object = new_handle(compilation.thread, object).slot();
+  node.payload = Literal{0, new_handle(compilation.thread, object).slot()};
   node.stamp = Stamp::exactly(*object->klass);
   return *objects_.emplace_back(&node);
 }
@@ -65,27 +72,23 @@ Node& Builder::constant_in(Object* object, uint32_t offset, Type type) {
 
 Object* Builder::object_of(const Node& node) {
   if (!node.is_constant() || node.type != Type::kRef) return nullptr;
-  return node.object != nullptr ? node.object->get() : at_address<Object>(node.number);
+  return node.object() != nullptr ? node.object()->get() : at_address<Object>(node.bits());
 }
 
 Node& Builder::load(Node& base, Access access, Node* index) {
   Type type = stack_type(access.type);
-  Node& node = index == nullptr ? make(Op::kLoad, type, {&base}) : make(Op::kLoad, type, {&base, index});
-  node.access = access;
-  return add(node);
+  return index == nullptr ? add(Op::kLoad, type, {&base}, access) : add(Op::kLoad, type, {&base, index}, access);
 }
 
 void Builder::store(Node& base, Access access, Node& value, Node* index) {
-  Node& node = index == nullptr ? make(Op::kStore, Type::kVoid, {&base, &value})
-                                : make(Op::kStore, Type::kVoid, {&base, index, &value});
-  node.access = access;
-  add(node);
+  add(index == nullptr ? make(Op::kStore, Type::kVoid, {&base, &value}, access)
+                       : make(Op::kStore, Type::kVoid, {&base, index, &value}, access));
 }
 
 Node& Builder::load_from_class(Node& klass, Type type, size_t offset) {
   if (!klass.is_constant()) return load(klass, {type, static_cast<int32_t>(offset), kImmutable});
   Value value = 0;
-  std::memcpy(&value, at_address<char>(klass.number + offset), size_t{1} << size_shift(type));
+  std::memcpy(&value, at_address<char>(klass.bits() + offset), size_t{1} << size_shift(type));
   return constant(stack_type(type), value);
 }
 
@@ -98,23 +101,22 @@ Node& Builder::array_length(Node& array) {
 Node& Builder::narrow(Node& value, Type type) {
   if (type == Type::kBoolean) return add(Op::kAnd, Type::kInt, {&value, &constant(1)});
   if (stack_type(type) == type) return value;
-  Node& node = make(Op::kNarrow, Type::kInt, {&value});
-  node.access.type = type;
-  return add(node);
+  return add(Op::kNarrow, Type::kInt, {&value}, StoredType{type});
 }
 
-Node& Builder::effect(Op op, std::initializer_list<Node*> inputs, FrameState* state, int64_t number) {
-  Node& node = make(op, Type::kVoid, inputs);
+Node& Builder::effect(Op op, std::initializer_list<Node*> inputs, FrameState* state, const Payload& payload) {
+  Node& node = make(op, Type::kVoid, inputs, payload);
   node.state = state;
-  node.number = number;
   return add(node);
 }
 
-Node& Builder::call_native(Op op, int64_t function, Type result, std::span<Node* const> arguments, Alias alias) {
-  Node& node = make(op, result);
+void Builder::count(const uint32_t& counter) {
+  if (!compilation.is_full()) effect(Op::kCount, {}, nullptr, Counter{&counter});
+}
+
+Node& Builder::call_native(Op op, NativeCall call, Type result, std::span<Node* const> arguments) {
+  Node& node = make(op, result, {}, call);
   node.inputs = graph().keep(arguments);
-  node.number = function;
-  node.access.alias = alias;
   return add(node);
 }
 
@@ -127,10 +129,8 @@ Block& Builder::new_successor(double probability) {
 
 Block* Builder::branch(Comparison comparison, double probability) {
   if (auto answer = decide(comparison)) return *answer ? nullptr : std::exchange(block, nullptr);
-  Node& choice = make(Op::kIf, Type::kVoid, {comparison.left, comparison.right});
-  choice.test = comparison.test;
-  choice.probability = static_cast<float>(probability);
-  add(choice);
+  add(Op::kIf, Type::kVoid, {comparison.left, comparison.right},
+      Choice{comparison.test, static_cast<float>(probability)});
   Block& if_true = new_successor(probability);
   Block& if_false = new_successor(1 - probability);
   block = &if_false;
@@ -143,6 +143,15 @@ Block* Builder::branch(Comparison comparison, double probability) {
 void Builder::finish(Node& last) {
   add(last);
   block = nullptr;
+}
+
+void Builder::deoptimize(Reason reason, FrameState* state) {
+  effect(Op::kDeoptimize, {}, state, reason);
+  block = nullptr;
+}
+
+void Builder::return_with(Node* result) {
+  finish(result == nullptr ? make(Op::kReturn, Type::kVoid) : make(Op::kReturn, Type::kVoid, {result}));
 }
 
 std::vector<Node*> Builder::merge(std::vector<Path>& paths) {
@@ -194,7 +203,7 @@ void Builder::note_store(Node& object, int32_t offset, Node& value) {
 
 void Builder::note_load(Node& load) {
   if (!load.is(Op::kLoad) || load.type != Type::kRef) return;
-  auto known = stored_.find({&probable_value(load.input(0)), load.access.offset});
+  auto known = stored_.find({&probable_value(load.input(0)), load.access().offset});
   if (known != stored_.end()) probable_[&load] = known->second;
 }
 

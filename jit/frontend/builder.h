@@ -5,7 +5,7 @@
 #include <set>
 #include <vector>
 
-#include "jit/driver/compilation.h"
+#include "jit/frontend/compilation.h"
 #include "jit/frontend/finals.h"
 #include "jit/ir/simplifier.h"
 #include "vm/linker/finding.h"
@@ -25,7 +25,11 @@ class Builder : public Simplifier {
 
   Compilation& compilation;
 
-  using Simplifier::add;
+  void set_origin(const Method& new_method, int new_bci) {
+    method = &new_method;
+    bci = new_bci;
+  }
+
   Node& constant(int32_t value) { return graph().constant(value); }
   Node& constant(Type type, Value value);
   Node& constant(Object* object);
@@ -46,21 +50,25 @@ class Builder : public Simplifier {
   // 1 or 0.
   Node& truth(const Comparison& comparison) { return select(comparison, constant(1), constant(0)); }
   // A node that is there for its effect, and perhaps has a state.
-  Node& effect(Op op, std::initializer_list<Node*> inputs, FrameState* state, int64_t number = 0);
+  Node& effect(Op op, std::initializer_list<Node*> inputs, FrameState* state, const Payload& payload = {});
+  // Only quick code counts.
+  void count(const uint32_t& counter);
 
   template <typename Function>
   Node& call_native(Op op, Function* function, Type result, std::span<Node* const> arguments,
                     Alias alias = kAnyMemory) {
-    return call_native(op, reinterpret_cast<int64_t>(function), result, arguments, alias);
+    return call_native(op, NativeCall{reinterpret_cast<const void*>(function), alias}, result, arguments);
   }
-  Node& call_native(Op op, int64_t function, Type result, std::span<Node* const> arguments, Alias alias);
+  Node& call_native(Op op, NativeCall call, Type result, std::span<Node* const> arguments);
 
   // Goes on where the comparison holds, and returns the block where it does not. Either is null if that cannot be.
   Block* branch(Comparison comparison, double probability);
   // Goes on in the block that a choice leads to.
   Block& new_successor(double probability);
-  // Ends the path.
+  // Each ends the path. The result is null in a void method.
   void finish(Node& last);
+  void deoptimize(Reason reason, FrameState* state);
+  void return_with(Node* result);
   Path leave(std::vector<Node*> values) { return {std::exchange(block, nullptr), std::move(values)}; }
   // Goes on after all the paths, and returns their values: a phi where they differ, and null where the first has null.
   std::vector<Node*> merge(std::vector<Path>& paths);
@@ -87,8 +95,8 @@ class Builder : public Simplifier {
   std::map<const Node*, Node*> probable_;
 };
 
-// Fills compilation.graph, or else sets compilation.refusal.
-void build_graph(Compilation& compilation);
+// As they are on the operand stack, with the receiver's first.
+std::vector<Type> argument_types(const Method& method);
 
 // The class that a field descriptor names, if `context` has already loaded it.
 Stamp stamp_of_descriptor(const Class& context, std::string_view descriptor);

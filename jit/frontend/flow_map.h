@@ -1,4 +1,4 @@
-// A method's blocks of bytecode, in the order in which the parser takes them, and its loops.
+// A method's blocks of bytecode, in the order in which ControlFlow takes them, and its loops.
 #pragma once
 
 #include <vector>

@@ -1,5 +1,6 @@
 #include "jit/frontend/intrinsics.h"
 
+#include "runtime/base/tunables.h"
 #include "vm/loader/loader.h"
 #include "vm/natives/kernels/kernel.h"
 
@@ -38,29 +39,29 @@ Node* call_in_pieces(const IntrinsicCall& call, const Kernel& kernel) {
 }  // namespace
 
 Node* IntrinsicCall::or_call(const Comparison& comparison, const std::function<Node*()>& finish) const {
-  if (!parser.has_failed(Reason::kIntrinsic)) {
-    parser.exit_unless(comparison, Reason::kIntrinsic);
+  if (!ops.frame.has_failed(Reason::kIntrinsic)) {
+    ops.exit_unless(comparison, Reason::kIntrinsic);
     return builder.block != nullptr ? finish() : done();
   }
-  Block* otherwise = builder.branch(comparison, 0.999);
+  Block* otherwise = builder.branch(comparison, 1 - tunables::kRareProbability);
   std::vector<Path> paths;
   auto leave = [&](Node* result) { paths.push_back(builder.leave({result_type() == Type::kVoid ? done() : result})); };
   if (builder.block != nullptr) leave(finish());
   builder.block = otherwise;
-  if (builder.block != nullptr) leave(parser.call_directly(callee, arguments));
+  if (builder.block != nullptr) leave(ops.call_directly(callee, arguments));
   return builder.merge(paths)[0];
 }
 
 IntrinsicTable::IntrinsicTable(std::span<const Intrinsic> intrinsics) noexcept
     : intrinsics_(intrinsics), next_(std::exchange(newest, this)) {}
 
-Node* expand_intrinsic(Parser& parser, Method& callee, Arguments arguments) {
+Node* expand_intrinsic(Operations& ops, Method& callee, Arguments arguments) {
   if (!callee.holder->loader->is_boot()) return nullptr;
-  IntrinsicCall call{parser, parser.builder(), callee, arguments};
+  IntrinsicCall call{ops, ops.builder, callee, arguments};
   for (const IntrinsicTable* table = newest; table != nullptr; table = table->next_) {
     for (const Intrinsic& intrinsic : table->intrinsics_) {
       if (intrinsic.holder.size() != callee.holder->name.size() || !matches(intrinsic, callee)) continue;
-      if (!intrinsic.calls_on_failure && parser.has_failed(Reason::kIntrinsic)) continue;
+      if (!intrinsic.calls_on_failure && ops.frame.has_failed(Reason::kIntrinsic)) continue;
       if (Node* result = intrinsic.expand(call)) return result;
     }
   }

@@ -5,12 +5,12 @@
 #include <span>
 #include <string_view>
 
-#include "jit/frontend/parser.h"
+#include "jit/frontend/operations.h"
 
 namespace demi::jit {
 
 struct IntrinsicCall {
-  Parser& parser;
+  Operations& ops;
   Builder& builder;
   Method& callee;
   // The receiver, if there is one, is first and is not null.
@@ -40,14 +40,14 @@ class IntrinsicTable {
   explicit IntrinsicTable(std::span<const Intrinsic> intrinsics) noexcept;
 
  private:
-  friend Node* expand_intrinsic(Parser& parser, Method& callee, Arguments arguments);
+  friend Node* expand_intrinsic(Operations& ops, Method& callee, Arguments arguments);
 
   std::span<const Intrinsic> intrinsics_;
   const IntrinsicTable* next_;
 };
 
 // Null if the method is no intrinsic, or has declined.
-Node* expand_intrinsic(Parser& parser, Method& callee, Arguments arguments);
+Node* expand_intrinsic(Operations& ops, Method& callee, Arguments arguments);
 
 // A builtin that needs no frame and never collects is called as the C++ function that it is.
 bool is_leaf_builtin(const Method& method);

@@ -1,6 +1,9 @@
 // How a Call node reaches its target. Its inputs are the arguments, one for each value.
 #pragma once
 
+#include <array>
+#include <string_view>
+
 #include "runtime/records/class.h"
 
 namespace demi {
@@ -25,6 +28,9 @@ enum class CallForm : uint8_t {
   // Through the entry of the method whose record is one more input, after the arguments.
   kComputed,
 };
+
+inline constexpr std::array<std::string_view, 6> kCallFormNames{"direct", "entry", "table",
+                                                                "lookup", "cache", "computed"};
 
 struct CallInfo {
   CallForm form;

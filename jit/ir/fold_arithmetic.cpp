@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "jit/ir/simplifier.h"
+#include "runtime/base/tunables.h"
 
 namespace demi::jit {
 namespace {
@@ -38,9 +39,9 @@ std::optional<uint64_t> evaluate(const Node& node, int64_t left, int64_t right) 
       if (node.type == Type::kFloat) return std::bit_cast<uint32_t>(static_cast<float>(left));
       return node.type == Type::kDouble ? std::bit_cast<uint64_t>(static_cast<double>(left)) : a;
     case Op::kNarrow:
-      if (node.access.type == Type::kByte) return static_cast<int8_t>(a);
-      if (node.access.type == Type::kShort) return static_cast<int16_t>(a);
-      return a & declared_stamp(node.access.type).high;
+      if (node.as<StoredType>().type == Type::kByte) return static_cast<int8_t>(a);
+      if (node.as<StoredType>().type == Type::kShort) return static_cast<int16_t>(a);
+      return a & declared_stamp(node.as<StoredType>().type).high;
     default: return std::nullopt;
   }
 }
@@ -50,7 +51,7 @@ Node* fold_constants(Graph& graph, const Node& node) {
   const Node& right = *node.inputs.back();
   if (!left.is_constant() || !right.is_constant() || left.type == Type::kRef) return nullptr;
   if (left.is_floating() && !node.is(Op::kBitcast)) return nullptr;
-  std::optional<uint64_t> bits = evaluate(node, left.number, right.number);
+  std::optional<uint64_t> bits = evaluate(node, left.bits(), right.bits());
   return bits ? &graph.constant(node.type, static_cast<int64_t>(*bits)) : nullptr;
 }
 
@@ -67,7 +68,7 @@ Node* fold_multiply(Simplifier& simplifier, Node& value, int64_t factor) {
   // Two quick instructions beat a multiplication, but 3, 5 and 9 take only one.
   if (factor > 9 && std::has_single_bit(bits - 1))
     return &simplifier.add(Op::kAdd, value.type, {times(bits - 1), &value});
-  if (factor > 3 && factor < 1024 && std::has_single_bit(bits + 1)) {
+  if (factor > 3 && factor < tunables::kLargestShiftedFactor && std::has_single_bit(bits + 1)) {
     return &simplifier.add(Op::kSub, value.type, {times(bits + 1), &value});
   }
   return nullptr;
@@ -75,7 +76,7 @@ Node* fold_multiply(Simplifier& simplifier, Node& value, int64_t factor) {
 
 Node* fold_with_constant(Simplifier& simplifier, Node& node, Node& left, Node& right) {
   Graph& graph = simplifier.graph();
-  int64_t value = right.number;
+  int64_t value = right.bits();
   if (node.has(kCommutes) && left.is(node.op) && !node.is(Op::kMulHigh) && left.input(1).is_constant()) {
     return &simplifier.add(node.op, node.type,
                            {left.inputs[0], &simplifier.add(node.op, node.type, {left.inputs[1], &right})});
@@ -107,7 +108,7 @@ Node* fold_rotation(Simplifier& simplifier, Node& up, Node& down) {
   Node& right_by = down.input(1);
   auto negates = [](const Node& first, const Node& second) { return first.is(Op::kNeg) && first.inputs[0] == &second; };
   bool sums_to_width =
-      left_by.is_constant() && right_by.is_constant() && (left_by.number + right_by.number) % width_of(up.type) == 0;
+      left_by.is_constant() && right_by.is_constant() && (left_by.bits() + right_by.bits()) % width_of(up.type) == 0;
   if (!sums_to_width && !negates(left_by, right_by) && !negates(right_by, left_by)) return nullptr;
   return &simplifier.add(Op::kRotateLeft, up.type, {up.inputs[0], &left_by});
 }
@@ -146,7 +147,7 @@ Node* fold_unary(Simplifier& simplifier, Node& node) {
   Node& value = node.input(0);
   if (node.is(Op::kNarrow)) {
     Stamp range = simplifier.stamp(value);
-    Stamp fits = declared_stamp(node.access.type);
+    Stamp fits = declared_stamp(node.as<StoredType>().type);
     return range.low >= fits.low && range.high <= fits.high ? &value : nullptr;
   }
   bool is_round_trip = value.is(node.op) && value.inputs.size() == 1 && value.input(0).type == node.type;
@@ -160,7 +161,7 @@ Node* fold_unary(Simplifier& simplifier, Node& node) {
 Node* fold_arithmetic(Simplifier& simplifier, Node& node) {
   if (node.is(Op::kStore)) {
     Node& value = node.stored();
-    if (value.is(Op::kNarrow) && size_shift(node.access.type) <= size_shift(value.access.type)) {
+    if (value.is(Op::kNarrow) && size_shift(node.access().type) <= size_shift(value.as<StoredType>().type)) {
       node.inputs.back() = value.inputs[0];
     }
   }

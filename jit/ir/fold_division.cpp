@@ -67,12 +67,12 @@ Node* fold_double_division(Simplifier& simplifier, Node& dividend, double diviso
 Node* fold_division(Simplifier& simplifier, Node& node) {
   Node& dividend = node.input(0);
   if (!node.input(1).is_constant() || node.type == Type::kFloat) return nullptr;
-  int64_t divisor = node.input(1).number;
+  int64_t divisor = node.input(1).bits();
   if (node.type == Type::kDouble) return fold_double_division(simplifier, dividend, std::bit_cast<double>(divisor));
   if (divisor == 0 || divisor == (node.type == Type::kInt ? INT32_MIN : INT64_MIN)) return nullptr;
   if (dividend.is_constant() && divisor != -1) {
     return &simplifier.graph().constant(node.type,
-                                        node.is(Op::kDiv) ? dividend.number / divisor : dividend.number % divisor);
+                                        node.is(Op::kDiv) ? dividend.bits() / divisor : dividend.bits() % divisor);
   }
   Divider divider(simplifier, dividend);
   if (node.is(Op::kRem)) return &divider.remainder(std::abs(divisor));

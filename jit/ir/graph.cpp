@@ -66,8 +66,9 @@ Block& Graph::new_block(double frequency) {
   return block;
 }
 
-Node& Graph::new_node(Op op, Type type, std::span<Node* const> inputs) {
-  Node& node = make(Node{.op = op, .type = type, .payload = nullptr});
+Node& Graph::new_node(Op op, ValueType type, std::span<Node* const> inputs, const Payload& payload) {
+  Node& node =
+      make(Node{.op = op, .type = type, .payload = std::holds_alternative<None>(payload) ? info(op).payload : payload});
   node.id = node_count_++;
   node.inputs = keep(inputs);
   return node;
@@ -77,6 +78,7 @@ Node& Graph::copy(const Node& node) {
   Node& twin = make(node);
   twin.id = node_count_++;
   twin.inputs = keep<Node*>(node.inputs);
+  twin.guards = {};
   twin.block = nullptr;
   return twin;
 }
@@ -93,8 +95,7 @@ Node& Graph::constant(Type type, int64_t bits) {
   if (type == Type::kFloat) bits = static_cast<uint32_t>(bits);
   Node*& node = constants_[std::string_view("IJFDL").find(static_cast<char>(type))][bits];
   if (node != nullptr) return *node;
-  node = &new_node(Op::kConstant, type);
-  node->number = bits;
+  node = &new_node(Op::kConstant, type, {}, Literal{bits});
   if (type == Type::kInt) node->stamp = Stamp::range(node->as_int(), node->as_int());
   return *node;
 }
@@ -141,12 +142,6 @@ void keep_only_successor(Graph& graph, Block& block, Block& kept) {
   block.nodes.pop_back();
   append(block, graph.new_node(Op::kGoto, Type::kVoid));
   kept.frequency = std::max(kept.frequency, block.frequency);
-}
-
-std::vector<uint32_t> count_uses(Graph& graph) {
-  std::vector<uint32_t> uses(graph.node_count());
-  for_each_use(graph, [&](const Node* use) { ++uses[use->id]; });
-  return uses;
 }
 
 }  // namespace demi::jit

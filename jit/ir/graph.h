@@ -2,6 +2,7 @@
 //   - Each successor of a block with several successors has no other predecessor.
 //   - The graph is reducible. A loop's header has two predecessors: its preheader, then its one latch.
 //   - A phi's inputs are in the order of its block's predecessors.
+//   - Each node fits its operation's signature, and lies below the guards that it names.
 //   - No node has a replacement, and the order, dominators and loops are those that analyze() would find.
 #pragma once
 
@@ -73,20 +74,22 @@ class Graph {
   std::vector<Block*> blocks;
   // Outer loops come before those inside them.
   std::deque<Loop> loops;
+  // What the code is called with.
+  std::vector<Type> parameters;
 
   // It is appended to `blocks`, out of order until analyze().
   Block& new_block(double frequency);
-  // In no block yet.
-  Node& new_node(Op op, Type type, std::span<Node* const> inputs);
-  Node& new_node(Op op, Type type, std::initializer_list<Node*> inputs = {}) {
-    return new_node(op, type, std::span(inputs.begin(), inputs.size()));
+  // In no block yet. Without a payload it gets its operation's default.
+  Node& new_node(Op op, ValueType type, std::span<Node* const> inputs, const Payload& payload = {});
+  Node& new_node(Op op, ValueType type, std::initializer_list<Node*> inputs = {}, const Payload& payload = {}) {
+    return new_node(op, type, std::span(inputs.begin(), inputs.size()), payload);
   }
-  // With its own array of the same inputs, and the same state; in no block.
+  // With its own array of the same inputs, and the same state; in no block, and with no guards.
   Node& copy(const Node& node);
   // With its own array of the same slots, and the same caller.
   FrameState& copy(const FrameState& state);
 
-  // Constants are shared. An int's bits are sign-extended, and a float's zero-extended.
+  // Constants are shared.
   Node& constant(Type type, int64_t bits);
   Node& constant(int32_t value) { return constant(Type::kInt, value); }
   Node& constant(const Class& klass) { return constant(Type::kInt, low_address(&klass)); }
@@ -138,9 +141,6 @@ void add_edge(Block& from, Block& to);
 void remove_edge(Block& from, Block& to);
 // Makes a block that ends in a choice go to just one of its successors.
 void keep_only_successor(Graph& graph, Block& block, Block& kept);
-
-// How many times each node is an input or is in a frame state, by id. A state counts once, however many nodes share it.
-std::vector<uint32_t> count_uses(Graph& graph);
 
 std::string to_text(const Graph& graph);
 // What is wrong with the graph, or nothing.

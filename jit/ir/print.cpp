@@ -1,7 +1,8 @@
 // A graph as text, one node a line:
-//   b2 <- b0 b4 x100 loop:                     predecessors, and runs for each entry of the method
-//     v7 = Load.I v1[v5] I[] [0..9]            the letter is the type; last comes the stamp
-//     Guard v5 u< v6 bounds @sum:12(v1 _ v5)   a state is method:offset(slots), then those of its callers
+//   b2 <- b0 b4 x100 loop:                          predecessors, and runs for each entry of the method
+//     v6 = Guard v5 u< v4 bounds @sum:12(v1 _ v5)   a state is method:offset(slots), then those of its callers
+//     v7 = Load.I v1[v5] I[] after(v6) [0..9]       type, inputs, payload, guards, stamp
+#include <algorithm>
 #include <sstream>
 
 #include "jit/ir/call_info.h"
@@ -12,17 +13,20 @@
 namespace demi::jit {
 namespace {
 
-constexpr std::array<std::string_view, 12> kConditions{
-    "==", "!=", "<", ">=", ">", "<=", "u<", "u>=", "u>", "u<=", "is", "!is"};
-constexpr std::array<std::string_view, 6> kCallForms{"direct", "entry", "table", "lookup", "cache", "computed"};
-
 std::string_view short_name(const Class& klass) {
   return klass.is_array() ? klass.name : klass.name.substr(klass.name.rfind('/') + 1);
 }
 
+template <typename T, typename... Options>
+concept is_one_of = (std::is_same_v<T, Options> || ...);
+
 class Printer {
  public:
   std::string print(const Graph& graph) {
+    is_listed_.resize(graph.node_count());
+    for (const Block* block : graph.blocks) {
+      for (const Node* node : block->nodes) is_listed_[node->id] = true;
+    }
     for (const Block* block : graph.blocks) print(*block);
     return out_.str();
   }
@@ -38,64 +42,83 @@ class Printer {
 
   void print(const Node& node) {
     out_ << "  ";
-    if (node.type != Type::kVoid) out_ << 'v' << node.id << " = ";
+    if (node.type != Type::kVoid || node.has(kTests)) out_ << 'v' << node.id << " = ";
     out_ << info(node.op).name;
-    bool is_vector = node.lane_type != Type::kVoid;
-    if (node.type != Type::kVoid || is_vector) out_ << '.' << static_cast<char>(is_vector ? node.lane_type : node.type);
-    if (is_vector) out_ << 'x' << (node.lanes * sizeof(Value) >> size_shift(node.lane_type));
+    if (node.type != Type::kVoid) out_ << '.' << static_cast<char>(node.type.lane);
+    if (node.type.is_vector()) out_ << 'x' << int{node.type.lanes};
     print_inputs(node);
-    print_details(node);
+    std::visit([&](const auto& payload) { print_payload(node, payload); }, node.payload);
+    print_guards(node);
+    if (node.has(kEndsBlock) && node.block != nullptr) {
+      for (const Block* successor : node.block->successors) out_ << " b" << successor->id;
+    }
     print_stamp(node);
     for (const FrameState* state = node.state; state != nullptr; state = state->caller) print_state(*state);
     out_ << '\n';
   }
 
   void print_inputs(const Node& node) {
-    bool is_access = node.is(Op::kLoad) || node.is(Op::kStore);
     for (size_t i = 0; i < node.inputs.size(); ++i) {
-      bool is_index = is_access && i == 1 && node.index() != nullptr;
+      bool is_index = is_access(node) && i == 1 && node.index() != nullptr;
       bool is_right = i == 1 && node.has(kTests);
-      if (is_right) out_ << ' ' << kConditions.at(static_cast<size_t>(node.test.condition));
-      if (is_right && node.test.if_special && (node.test.is_instance_test() || node.input(0).is_floating()))
+      if (is_right) out_ << ' ' << kConditionNames.at(static_cast<size_t>(node.test().condition));
+      if (is_right && node.test().if_special && (node.test().is_instance_test() || node.input(0).is_floating()))
         out_ << '?';
       out_ << (is_index ? '[' : ' ');
-      bool is_class = is_right ? node.test.is_instance_test() || node.input(0).is(Op::kLoadClass)
+      bool is_class = is_right ? node.test().is_instance_test() || node.input(0).is(Op::kLoadClass)
                                : i == 0 && node.is(Op::kNewArray);
       print_value(node.inputs[i], is_class);
       if (is_index) out_ << ']';
     }
   }
 
-  void print_details(const Node& node) {
-    if (node.is(Op::kLoad) || node.is(Op::kStore)) print_access(node.access, node.index() != nullptr);
-    if (node.is(Op::kNarrow)) out_ << ' ' << static_cast<char>(node.access.type);
-    if (node.is(Op::kGuard) || node.is(Op::kDeoptimize)) out_ << ' ' << info(node.reason).name;
-    if (node.is(Op::kCall) && node.call != nullptr) print_call(*node.call);
-    if (node.number != 0 || node.is(Op::kParameter)) out_ << " #" << node.number;
-    if (node.skips_card && node.access.type == Type::kRef) out_ << " no-card";
-    if (node.is(Op::kIf) || node.is(Op::kSelect)) out_ << " p" << node.probability;
-    if (!node.has(kEndsBlock) || node.block == nullptr) return;
-    for (const Block* successor : node.block->successors) out_ << " b" << successor->id;
+  void print_guards(const Node& node) {
+    std::vector<Node*> guards;
+    std::ranges::copy_if(node.guards, std::back_inserter(guards),
+                         [&](const Node* test) { return is_listed_[test->id]; });
+    if (guards.empty()) return;
+    out_ << " after(";
+    print_values(guards);
+    out_ << ')';
   }
 
-  void print_access(const Access& access, bool is_indexed) {
+  // Constants and Virtual nodes are printed where they are used, and an address would differ from run to run.
+  template <typename T>
+  requires is_one_of<T, None, Literal, Dissolved, Counter, TypeProfile*, MethodProfile*, NativeCall>
+  void print_payload(const Node& /*node*/, const T& /*payload*/) {}
+  void print_payload(const Node& /*node*/, ParameterIndex parameter) { out_ << " #" << parameter.index; }
+  void print_payload(const Node& /*node*/, ByteCount count) { out_ << " #" << count.bytes; }
+  void print_payload(const Node& /*node*/, Choice choice) { out_ << " p" << choice.probability; }
+  void print_payload(const Node& node, Check check) { print_payload(node, check.reason); }
+  void print_payload(const Node& /*node*/, Reason reason) { out_ << ' ' << info(reason).name; }
+  void print_payload(const Node& /*node*/, Rounding mode) {
+    out_ << ' ' << kRoundingNames.at(static_cast<size_t>(mode));
+  }
+  void print_payload(const Node& /*node*/, Unordered nan) {
+    out_ << (nan == Unordered::kGreater ? " nan-greater" : "");
+  }
+  void print_payload(const Node& /*node*/, Ordering ordering) { out_ << (ordering == Ordering::kFull ? " full" : ""); }
+  void print_payload(const Node& /*node*/, StoredType stored) { out_ << ' ' << static_cast<char>(stored.type); }
+
+  void print_payload(const Node& node, const Access& access) {
     if (kRecordRegion.contains(access.alias)) {
       print_member(*at_address<Field>(access.alias));
-      return;
+    } else {
+      bool is_element = access.alias > kImmutable;
+      out_ << ' ' << static_cast<char>(access.type) << (is_element ? "[]" : "");
+      if (!is_element || node.index() == nullptr || access.offset != kArrayDataOffset) out_ << '+' << access.offset;
+      if (access.alias == kImmutable) out_ << " immutable";
     }
-    bool is_element = access.alias > kImmutable;
-    out_ << ' ' << static_cast<char>(access.type) << (is_element ? "[]" : "");
-    if (!is_element || !is_indexed || access.offset != kArrayDataOffset) out_ << '+' << access.offset;
-    if (access.alias == kImmutable) out_ << " immutable";
+    if (access.skips_barrier && access.type == Type::kRef) out_ << " no-barrier";
+  }
+
+  void print_payload(const Node& /*node*/, const CallInfo* call) {
+    out_ << ' ' << kCallFormNames.at(static_cast<size_t>(call->form));
+    const Method* method = call->method == nullptr && call->target != nullptr ? call->target->method : call->method;
+    if (method != nullptr) print_member(*method);
   }
 
   void print_member(const Member& member) { out_ << ' ' << short_name(*member.holder) << '.' << member.name; }
-
-  void print_call(const CallInfo& call) {
-    out_ << ' ' << kCallForms.at(static_cast<size_t>(call.form));
-    const Method* method = call.method == nullptr && call.target != nullptr ? call.target->method : call.method;
-    if (method != nullptr) print_member(*method);
-  }
 
   void print_stamp(const Node& node) {
     const Stamp& stamp = node.stamp;
@@ -127,13 +150,13 @@ class Printer {
     if (value == nullptr) {
       out_ << '_';
     } else if (value->is(Op::kVirtual)) {
-      out_ << short_name(*value->shape->klass) << '{';
+      out_ << short_name(*value->as<Dissolved>().shape->klass) << '{';
       print_values(value->inputs);
       out_ << '}';
-      if (value->number != 0) out_ << '#' << value->number;
+      if (int locks = value->as<Dissolved>().locks; locks != 0) out_ << '#' << locks;
     } else if (!value->is_constant()) {
       out_ << 'v' << value->id;
-    } else if (is_class && kRecordRegion.contains(value->number)) {
+    } else if (is_class && kRecordRegion.contains(value->bits())) {
       out_ << short_name(value->as_class());
     } else {
       print_constant(*value);
@@ -142,9 +165,9 @@ class Printer {
 
   void print_constant(const Node& value) {
     switch (value.type) {
-      case Type::kLong: out_ << value.number << 'L'; break;
+      case Type::kLong: out_ << value.bits() << 'L'; break;
       case Type::kFloat: out_ << std::bit_cast<float>(value.as_int()) << 'F'; break;
-      case Type::kDouble: out_ << std::bit_cast<double>(value.number) << 'D'; break;
+      case Type::kDouble: out_ << std::bit_cast<double>(value.bits()) << 'D'; break;
       case Type::kRef:
         if (value.is_constant(0)) {
           out_ << "null";
@@ -152,11 +175,12 @@ class Printer {
           out_ << (value.stamp.klass == nullptr ? "object" : short_name(*value.stamp.klass)) << '#' << value.id;
         }
         break;
-      default: out_ << value.number;
+      default: out_ << value.bits();
     }
   }
 
   std::ostringstream out_;
+  std::vector<bool> is_listed_;
 };
 
 }  // namespace

@@ -2,11 +2,26 @@
 
 #include <algorithm>
 
+#include "runtime/base/tunables.h"
+
 namespace demi::jit {
 namespace {
 
-// A search gives up after this many entries that hold only elsewhere, which keeps a huge method's cost linear.
-constexpr int kSearchLimit = 48;
+int64_t number_of(const Test& test) { return 2 * static_cast<int>(test.condition) + (test.if_special ? 1 : 0); }
+
+// What tells apart the payloads of an operation that can be numbered.
+struct PayloadNumber {
+  int64_t operator()(const Choice& choice) const { return number_of(choice.test); }
+  int64_t operator()(const Access& access) const {
+    return int64_t{access.offset} << 8 | static_cast<char>(access.type);
+  }
+  int64_t operator()(const StoredType& stored) const { return static_cast<char>(stored.type); }
+  int64_t operator()(const NativeCall& call) const { return reinterpret_cast<int64_t>(call.function); }
+  int64_t operator()(Rounding mode) const { return static_cast<int>(mode); }
+  int64_t operator()(Unordered result) const { return static_cast<int>(result); }
+  int64_t operator()(None /*nothing*/) const { return 0; }
+  int64_t operator()(const auto& /*other*/) const { fatal("a payload cannot be numbered"); }
+};
 
 bool is_same(const Stamp& first, const Stamp& second) {
   return first.klass == second.klass && first.is_exact == second.is_exact && first.is_non_null == second.is_non_null &&
@@ -15,22 +30,28 @@ bool is_same(const Stamp& first, const Stamp& second) {
 
 }  // namespace
 
-Node& Simplifier::make(Op op, Type type, std::initializer_list<Node*> inputs) {
-  Node& node = graph_.new_node(op, type, inputs);
+Node& Simplifier::make(Op op, ValueType type, std::initializer_list<Node*> inputs, const Payload& payload) {
+  Node& node = graph_.new_node(op, type, inputs, payload);
   node.method = method;
   node.bci = bci;
   return node;
 }
 
+void Simplifier::add_guard(const Comparison& comparison, Reason reason, FrameState* state) {
+  Node& guard = make(Op::kGuard, Type::kVoid, {comparison.left, comparison.right}, Check{comparison.test, reason});
+  guard.state = state;
+  add(guard);
+}
+
 Node& Simplifier::select(Comparison comparison, Node& if_true, Node& if_false) {
-  Node& node = make(Op::kSelect, if_true.type, {comparison.left, comparison.right, &if_true, &if_false});
-  node.test = comparison.test;
+  Node& node = make(Op::kSelect, if_true.type, {comparison.left, comparison.right, &if_true, &if_false},
+                    Choice{comparison.test});
   if (node.type == Type::kRef) node.stamp = either(if_true.stamp, if_false.stamp);
   return add(node);
 }
 
 Node& Simplifier::add(Node& node) {
-  if (node.lanes > 1) {
+  if (node.is_vector()) {
     append(*block, node);
     return node;
   }
@@ -67,10 +88,10 @@ Node* Simplifier::add_test(Node& node) {
   if (node.is(Op::kSelect) && (answer || node.inputs[2] == node.inputs[3])) {
     return node.inputs[answer == false ? 3 : 2];
   }
-  node.test = comparison.test;
+  node.test() = comparison.test;
   node.inputs[0] = comparison.left;
   node.inputs[1] = comparison.right;
-  node.skips_null_test = node.test.is_instance_test() && stamp(*comparison.left).is_non_null;
+  node.test().skips_null = node.test().is_instance_test() && stamp(*comparison.left).is_non_null;
   return nullptr;
 }
 
@@ -156,7 +177,8 @@ void Simplifier::assume_order(const Comparison& comparison) {
 
 Stamp Simplifier::stamp(const Node& node) const {
   uint32_t index = node.id < newest_fact_.size() ? newest_fact_[node.id] : 0;
-  for (int searched = 0; index != 0 && searched < kSearchLimit; ++searched, index = facts_[index].previous) {
+  for (int searched = 0; index != 0 && searched < tunables::kFactSearchSteps;
+       ++searched, index = facts_[index].previous) {
     if (facts_[index].block->dominates(*block)) return facts_[index].stamp;
   }
   return node.stamp;
@@ -173,8 +195,7 @@ void Simplifier::refine(const Node& node, const Stamp& stamp) {
 
 void Simplifier::set_immutable(Node& base, Access access, Node& value) {
   access.alias = kImmutable;
-  Node& load = make(Op::kLoad, value.type, {&base});
-  load.access = access;
+  Node& load = make(Op::kLoad, value.type, {&base}, access);
   Key key = key_of(load);
   for (uint32_t index = bucket_of(key); index != 0; index = known_[index].previous) {
     if (known_[index].key == key) known_[index].value = nullptr;
@@ -183,13 +204,9 @@ void Simplifier::set_immutable(Node& base, Access access, Node& value) {
 }
 
 Simplifier::Key Simplifier::key_of(const Node& node) {
-  Key key{static_cast<uint64_t>(node.op), node.number, {}};
-  for (uint8_t part :
-       {static_cast<uint8_t>(node.type), static_cast<uint8_t>(node.access.type),
-        static_cast<uint8_t>(2 * static_cast<int>(node.test.condition) + (node.test.if_special ? 1 : 0))}) {
-    key.operation = key.operation << 8 | part;
-  }
-  key.operation = key.operation << 32 | static_cast<uint32_t>(node.access.offset);
+  Key key{static_cast<uint64_t>(node.op) << 8 | static_cast<char>(node.type.lane),
+          std::visit(PayloadNumber{}, node.payload),
+          {}};
   for (size_t i = 0; i < node.inputs.size(); ++i) key.inputs.at(i) = node.input(i).id + 1;
   if (node.has(kCommutes) && key.inputs[0] > key.inputs[1]) std::swap(key.inputs[0], key.inputs[1]);
   return key;
@@ -206,7 +223,7 @@ Simplifier::Key Simplifier::key_of(const Comparison& comparison, bool& is_negate
     std::swap(left, right);
   }
   bool special = test.if_special && (left->is_floating() || test.is_instance_test());
-  return {UINT64_MAX, 2 * static_cast<int>(test.condition) + (special ? 1 : 0), {left->id, right->id}};
+  return {UINT64_MAX, number_of({test.condition, special}), {left->id, right->id}};
 }
 
 std::optional<bool> Simplifier::recall(const Comparison& comparison) {
@@ -224,14 +241,15 @@ void Simplifier::remember(const Comparison& comparison) {
 
 uint32_t& Simplifier::bucket_of(const Key& key) {
   constexpr uint64_t kMixer = 0x9e3779b97f4a7c15;
-  uint64_t hash = (key.operation ^ key.operation >> 32) * kMixer + key.number;
+  uint64_t hash = key.operation * kMixer + key.payload;
   for (uint32_t input : key.inputs) hash = (hash + input) * kMixer;
   return buckets_[(hash >> 32) & (buckets_.size() - 1)];
 }
 
 Node* Simplifier::recall(const Key& key) {
   uint32_t index = bucket_of(key);
-  for (int searched = 0; index != 0 && searched < kSearchLimit; ++searched, index = known_[index].previous) {
+  for (int searched = 0; index != 0 && searched < tunables::kFactSearchSteps;
+       ++searched, index = known_[index].previous) {
     const Known& known = known_[index];
     if (known.key == key && known.block->dominates(*block)) return known.value;
   }

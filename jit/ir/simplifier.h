@@ -14,7 +14,7 @@ struct Comparison {
   Node* left;
   Node* right;
 
-  static Comparison of(const Node& node) { return {node.test, node.inputs[0], node.inputs[1]}; }
+  static Comparison of(const Node& node) { return {node.test(), node.inputs[0], node.inputs[1]}; }
   Comparison negated() const { return {test.negated(), left, right}; }
 };
 
@@ -31,9 +31,12 @@ class Simplifier {
   // Returns a node with the same value: this one, appended to the block, or a simpler or an earlier one. A guard that
   // cannot fail is dropped; one that is kept is assumed from here on.
   Node& add(Node& node);
-  Node& add(Op op, Type type, std::initializer_list<Node*> inputs) { return add(make(op, type, inputs)); }
+  Node& add(Op op, ValueType type, std::initializer_list<Node*> inputs, const Payload& payload = {}) {
+    return add(make(op, type, inputs, payload));
+  }
   // Not yet added.
-  Node& make(Op op, Type type, std::initializer_list<Node*> inputs = {});
+  Node& make(Op op, ValueType type, std::initializer_list<Node*> inputs = {}, const Payload& payload = {});
+  void add_guard(const Comparison& comparison, Reason reason, FrameState* state);
   Node& select(Comparison comparison, Node& if_true, Node& if_false);
 
   // Puts the comparison in its simplest form, and gives its answer in this block if that is certain.
@@ -49,7 +52,7 @@ class Simplifier {
  private:
   struct Key {
     uint64_t operation;
-    int64_t number;
+    int64_t payload;
     std::array<uint32_t, 4> inputs;
     bool operator==(const Key&) const = default;
   };

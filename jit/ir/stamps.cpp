@@ -37,8 +37,6 @@ std::optional<bool> decide_instance(const Stamp& object, const Class& wanted, bo
   return object.is_non_null || passes == if_null ? std::optional(passes) : std::nullopt;
 }
 
-bool is_allocation(const Node& node) { return node.is(Op::kNew) || node.is(Op::kNewArray); }
-
 bool are_different_objects(const Simplifier& simplifier, const Node& left, const Node& right) {
   if (right.is_constant(0)) return simplifier.stamp(left).is_non_null;
   auto is_distinct = [](const Node& node) { return node.is_constant() || is_allocation(node); };
@@ -66,7 +64,7 @@ std::optional<bool> decide_positive(const Simplifier& simplifier, Test test, con
   if (&left == &right) return test.condition == Condition::kEqual;
   if (left.type == Type::kRef)
     return are_different_objects(simplifier, left, right) ? std::optional(false) : std::nullopt;
-  if (left.is_constant() && right.is_constant()) return holds(test.condition, left.number, right.number);
+  if (left.is_constant() && right.is_constant()) return holds(test.condition, left.bits(), right.bits());
   if (left.type != Type::kInt) return std::nullopt;
   return decide_order(test.condition, simplifier.stamp(left), simplifier.stamp(right));
 }
@@ -90,13 +88,13 @@ void simplify_comparison(Simplifier& simplifier, Comparison& comparison) {
   if (left->is_constant() && (!right->is_constant() || left->is_constant(0)))
     comparison = {test.mirrored(), right, left};
   if (left->type != Type::kInt || !right->is_constant()) return;
-  auto passes = [&](int64_t value) { return holds(comparison.test.condition, value, comparison.right->number); };
+  auto passes = [&](int64_t value) { return holds(comparison.test.condition, value, comparison.right->bits()); };
   if (left->is(Op::kCompare) && right->is_constant(0) && test.condition < Condition::kBelow) {
-    comparison = {{test.condition, passes(left->number)}, left->inputs[0], left->inputs[1]};
+    comparison = {{test.condition, passes(static_cast<int>(left->as<Unordered>()))}, left->inputs[0], left->inputs[1]};
     simplify_comparison(simplifier, comparison);
   } else if (left->is(Op::kSelect) && left->input(2).is_constant() && left->input(3).is_constant()) {
-    bool if_true = passes(left->input(2).number);
-    if (if_true == passes(left->input(3).number)) return;
+    bool if_true = passes(left->input(2).bits());
+    if (if_true == passes(left->input(3).bits())) return;
     comparison = if_true ? Comparison::of(*left) : Comparison::of(*left).negated();
   }
 }
@@ -139,8 +137,8 @@ Stamp range_of(const Node& node, const Stamp& left, const Stamp& right) {
     case Op::kCompare: return Stamp::range(-1, 1);
     case Op::kSelect: return either(left, right);
     case Op::kArrayLength: return Stamp::range(0, INT32_MAX);
-    case Op::kLoad:
-    case Op::kNarrow: return declared_stamp(node.access.type);
+    case Op::kLoad: return declared_stamp(node.access().type);
+    case Op::kNarrow: return declared_stamp(node.as<StoredType>().type);
     default: return {};
   }
 }

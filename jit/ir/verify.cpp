@@ -14,19 +14,41 @@ bool has_edge(const std::vector<Block*>& ends, const Block& block) {
 
 bool has_right_successors(const Block& block) {
   size_t count = block.successors.size();
-  switch (block.last().op) {
-    case Op::kGoto: return count == 1;
-    case Op::kIf:
-    case Op::kMayThrow: return count == 2;
-    default: return count == 0;
-  }
+  return block.last().has(kForks) ? count >= 2 : count == (block.last().has(kJumps) ? 1 : 0);
 }
 
-bool has_right_types(const Node& node) {
-  auto is_own = [&](const Node* input) { return input->type == node.type; };
-  if (node.is(Op::kPhi) || node.is(Op::kSub) || node.has(kCommutes)) return std::ranges::all_of(node.inputs, is_own);
-  if (node.is(Op::kSelect) && !std::ranges::all_of(node.inputs.last(2), is_own)) return false;
-  return !node.has(kTests) || node.test.is_instance_test() || node.input(0).type == node.input(1).type;
+TypeSet as_set(ValueType type) {
+  if (type.is_vector()) return accepts::kVector;
+  if (type == Type::kVoid) return accepts::kVoid;
+  // In the order of the sets' bits.
+  size_t index = std::string_view("IJFDL").find(static_cast<char>(type.lane));
+  return index == std::string_view::npos ? 0 : 1 << index;
+}
+
+bool fits(const Node& node, const Node& input, TypeSet wanted) {
+  if ((wanted & accepts::kSame) != 0) return input.type == node.type;
+  if ((wanted & accepts::kAsFirst) == 0) return (as_set(input.type) & wanted) != 0;
+  if (!node.has(kTests) || !node.test().is_instance_test()) return input.type == node.input(0).type;
+  return node.input(0).type == Type::kRef && input.type == Type::kInt;
+}
+
+// What keeps the node from fitting its row of the table, or nothing.
+std::string_view misfit(const Node& node) {
+  const OpInfo& row = info(node.op);
+  if (node.payload.index() != row.payload.index()) return "has the wrong payload";
+  if ((as_set(node.type) & row.result) == 0) return "has the wrong type";
+  auto is_required = [](TypeSet each) { return each != 0 && (each & (accepts::kOptional | accepts::kMany)) == 0; };
+  ptrdiff_t spare = std::ssize(node.inputs) - std::ranges::count_if(row.inputs, is_required);
+  auto next = node.inputs.begin();
+  for (TypeSet wanted : row.inputs) {
+    if (wanted == 0 || spare < 0) break;
+    ptrdiff_t count = 1;
+    if (!is_required(wanted)) spare -= count = (wanted & accepts::kMany) != 0 ? spare : std::min(spare, count);
+    for (; count > 0; --count) {
+      if (!fits(node, **next++, wanted)) return "has an input of the wrong type";
+    }
+  }
+  return spare != 0 ? "has the wrong number of inputs" : "";
 }
 
 class Verifier {
@@ -110,17 +132,27 @@ class Verifier {
     if (!is_available) require(false, user, "uses v" + std::to_string(value->id) + ", which does not dominate it");
   }
 
+  void check_signature(const Node& node) {
+    std::string_view problem = problem_.empty() ? misfit(node) : "";
+    require(problem.empty(), node, problem);
+  }
+
+  void check_guard(const Node& node, const Node& guard) {
+    if (positions_[guard.id] == kNowhere) return;
+    bool is_above =
+        node.block == guard.block ? positions_[node.id] < positions_[guard.id] : node.block->dominates(*guard.block);
+    if (is_above) require(false, node, "has risen above its guard v" + std::to_string(guard.id));
+  }
+
   void check_phi(const Node& phi) {
     const std::vector<Block*>& predecessors = phi.block->predecessors;
     if (!require(phi.inputs.size() == predecessors.size(), phi, "has not one input for each predecessor")) return;
     for (size_t i = 0; i < predecessors.size(); ++i) check_use(phi, phi.inputs[i], *predecessors[i], kNowhere);
-    if (problem_.empty()) require(has_right_types(phi), phi, "mixes types");
+    check_signature(phi);
   }
 
   void check_node(const Node& node) {
     const Block& block = *node.block;
-    int arity = info(node.op).inputs;
-    require(arity == kAny || std::ssize(node.inputs) == arity, node, "has the wrong number of inputs");
     require(!node.is_constant() && !node.is(Op::kVirtual), node, "belongs in no block");
     require(node.has(kEndsBlock) == (&node == &block.last()), node, "ends its block early");
     require(node.state != nullptr || !node.has(kExits | kSafepoint), node, "has no state");
@@ -131,9 +163,10 @@ class Verifier {
     for (const Node* input : node.inputs) check_use(node, input, block, positions_[node.id]);
     for_each_state_value(node.state, [&](const Node& value) {
       check_use(node, &value, block, positions_[node.id]);
-      require(value.lanes == 1, node, "has a vector in its state");
+      require(!value.is_vector(), node, "has a vector in its state");
     });
-    if (problem_.empty()) require(has_right_types(node), node, "mixes types");
+    check_signature(node);
+    for (const Node* guard : node.guards) check_guard(node, *guard);
   }
 
   const Graph& graph_;

@@ -14,14 +14,14 @@ class AliasSet {
     if (writes_anything(node)) {
       bits_.set();
     } else if (node.has(kWrites)) {
-      bits_.set(bit_of(node.access.alias));
+      bits_.set(bit_of(node.alias()));
     }
   }
   void add(const AliasSet& other) { bits_ |= other.bits_; }
   bool may_hold(Alias alias) const { return bits_.test(bit_of(alias)); }
 
   static bool writes_anything(const Node& node) {
-    return node.has(kBarrier) || (node.has(kWrites) && node.access.alias == kAnyMemory);
+    return node.has(kBarrier) || (node.has(kWrites) && node.alias() == kAnyMemory);
   }
 
  private:

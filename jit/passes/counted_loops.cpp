@@ -8,7 +8,7 @@
 
 #include "jit/passes/loops.h"
 #include "jit/passes/passes.h"
-#include "jit/passes/tunables.h"
+#include "runtime/base/tunables.h"
 
 namespace demi::jit {
 namespace {
@@ -63,7 +63,7 @@ class RangeAnalysis {
     bool has_addend = value.is(Op::kAdd) && value.input(1).is_constant();
     Node& rest = has_addend ? value.input(0) : value;
     if (!rest.is(Op::kConvert)) return {nullptr, 0};
-    return {rest.inputs[0], has_addend ? value.input(1).number : 0};
+    return {rest.inputs[0], has_addend ? value.input(1).bits() : 0};
   }
 
   // Requires left <= right; as ints where that is exact, for the simplifier knows more about those.
@@ -74,12 +74,12 @@ class RangeAnalysis {
       return require({{condition}, &first, &second}, reason);
     };
     if (left_int != nullptr && right.is_constant()) {
-      int64_t most = right.number - left_addend;
+      int64_t most = right.bits() - left_addend;
       return most >= INT32_MAX ||
              (most >= INT32_MIN && as_ints(Condition::kLessOrEqual, *left_int, graph_.constant(Type::kInt, most)));
     }
     if (right_int != nullptr && left.is_constant()) {
-      int64_t least = left.number - right_addend;
+      int64_t least = left.bits() - right_addend;
       return least <= INT32_MIN || (least <= INT32_MAX && as_ints(Condition::kGreaterOrEqual, *right_int,
                                                                   graph_.constant(Type::kInt, least)));
     }
@@ -115,10 +115,10 @@ class RangeAnalysis {
                    require_in_order(beyond, number(is_up ? INT32_MAX : INT32_MIN)) &&
                    (counted_.condition != Condition::kNotEqual || require_in_order(first_tested, limit));
     if (!is_safe) return false;
-    if (step.is_constant() && step.number != sign) {
+    if (step.is_constant() && step.bits() != sign) {
       // The last step may stop short. The remainder is of a distance that is not negative, or else is not used.
       Node& distance = is_up ? add(Op::kSub, *last, first) : add(Op::kSub, first, *last);
-      Node& excess = add(Op::kRem, add(Op::kMax, distance, number(0)), number(step.number * sign));
+      Node& excess = add(Op::kRem, add(Op::kMax, distance, number(0)), number(step.bits() * sign));
       last = &add(is_up ? Op::kSub : Op::kAdd, *last, excess);
     }
     counter_ = is_up ? Interval{&first, last} : Interval{last, &first};
@@ -145,7 +145,7 @@ class RangeAnalysis {
     switch (value.op) {
       case Op::kAdd:
       case Op::kSub: return is_monotone(left, depth - 1, may_scale) && is_monotone(right, depth - 1, may_scale);
-      case Op::kShl: return may_scale && right.is_constant() && (right.number & 31) < 16 && is_monotone(left, 1, false);
+      case Op::kShl: return may_scale && right.is_constant() && (right.bits() & 31) < 16 && is_monotone(left, 1, false);
       case Op::kShr: return right.is_constant() && &left == counted_.counter.phi;
       case Op::kMul:
         return may_scale && (loop_.defines(left) != loop_.defines(right)) && is_monotone(left, 1, false) &&
@@ -174,10 +174,10 @@ class RangeAnalysis {
   }
 
   std::optional<Interval> interval_of(const Induction& other) {
-    if (std::abs(other.step->number) > kLargestFactor) return std::nullopt;
+    if (std::abs(other.step->bits()) > kLargestFactor) return std::nullopt;
     Node& first = widen(*other.start);
     Node& last = add(Op::kAdd, first, add(Op::kMul, add(Op::kSub, *counter_.high, *counter_.low), widen(*other.step)));
-    return other.step->number > 0 ? Interval{&first, &last} : Interval{&last, &first};
+    return other.step->bits() > 0 ? Interval{&first, &last} : Interval{&last, &first};
   }
 
   // Under `if (i > 0)`, a[i - 1] is in bounds although the extremes say otherwise.

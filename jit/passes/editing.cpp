@@ -21,7 +21,7 @@ void insert_before(Node& next, Node& node) {
   node.block->nodes.insert(std::ranges::find(node.block->nodes, &next), &node);
 }
 
-Node& new_phi(Graph& graph, Block& block, Type type) {
+Node& new_phi(Graph& graph, Block& block, ValueType type) {
   Node& phi = graph.new_node(Op::kPhi, type);
   phi.inputs = graph.allocate<Node*>(block.predecessors.size());
   append(block, phi);
@@ -110,7 +110,7 @@ void Duplicator::split_critical_edges() {
     for (size_t i = 0; i < block->successors.size(); ++i) {
       if (block->successors[i]->predecessors.size() == 1) continue;
       Block& middle = split_edge(graph_, *block, *block->successors[i]);
-      double probability = block->last().probability;
+      double probability = block->last().is(Op::kIf) ? block->last().probability() : Choice{}.probability;
       middle.frequency = block->frequency * (i == 0 ? probability : 1 - probability);
       // An object may escape into a phi along this edge alone.
       const Node& first = *middle.successors[0]->nodes[0];

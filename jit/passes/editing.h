@@ -14,12 +14,10 @@ namespace demi::jit {
 Block& split_edge(Graph& graph, Block& from, Block& to);
 void insert_before(Node& next, Node& node);
 // Appended to the block, with an input for each predecessor that the caller fills.
-Node& new_phi(Graph& graph, Block& block, Type type);
+Node& new_phi(Graph& graph, Block& block, ValueType type);
 // The caller has just given the phi's block one more predecessor.
 void add_phi_input(Graph& graph, Node& phi, Node& input);
 
-inline bool is_allocation(const Node& node) { return node.is(Op::kNew) || node.is(Op::kNewArray); }
-inline bool is_access(const Node& node) { return node.is(Op::kLoad) || node.is(Op::kStore); }
 // The type that a value has in the IR when memory holds it as `stored`.
 inline Type widened(Type stored) { return size_shift(stored) < size_shift(Type::kInt) ? Type::kInt : stored; }
 
@@ -62,7 +60,7 @@ void map_uses(Graph& graph, Node& node, Map map) {
 // simplify pass will drop. All definitions come before the first read, and every path to a read passes one.
 class Variable {
  public:
-  Variable(Graph& graph, Type type, const Stamp& stamp = {}) : graph_(&graph), type_(type), stamp_(stamp) {}
+  Variable(Graph& graph, ValueType type, const Stamp& stamp = {}) : graph_(&graph), type_(type), stamp_(stamp) {}
 
   // Its value at the end of the block.
   void define(const Block& block, Node& value) { definitions_[block.order] = &value; }
@@ -73,7 +71,7 @@ class Variable {
   bool needs_phi(const Block& block) const;
 
   Graph* graph_;
-  Type type_;
+  ValueType type_;
   Stamp stamp_;
   // Both by the block's order.
   std::map<uint32_t, Node*> definitions_;

@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "jit/passes/editing.h"
-#include "jit/passes/tunables.h"
+#include "runtime/base/tunables.h"
 #include "runtime/objects/object.h"
 
 namespace demi::jit {
@@ -166,7 +166,7 @@ class EscapeAnalysis {
     } else if (user.is(Op::kMonitorEnter) || user.is(Op::kMonitorExit)) {
       used.monitors.push_back(&user);
     } else if (user.has(kTests) && index < 2) {
-      if (user.test.is_instance_test() && !user.input(1).is_constant()) used.escaping_uses.push_back(&user);
+      if (user.test().is_instance_test() && !user.input(1).is_constant()) used.escaping_uses.push_back(&user);
     } else if (!user.is(Op::kLoadClass) && !user.is(Op::kArrayLength)) {
       used.escaping_uses.push_back(&user);
     }
@@ -294,7 +294,7 @@ class EscapeAnalysis {
 }  // namespace
 
 std::optional<Access> field_of(const Node& access, const LocalObject& object) {
-  Access place = access.access;
+  Access place = access.access();
   const Node* index = access.index();
   if (place.alias == kAnyMemory) return std::nullopt;
   if (!object.klass->is_array()) {
@@ -302,8 +302,8 @@ std::optional<Access> field_of(const Node& access, const LocalObject& object) {
         place.offset >= int{kHeaderSize} && place.offset + size_of(place) <= int64_t{object.klass->instance_size};
     return index == nullptr && is_inside ? std::optional(place) : std::nullopt;
   }
-  if (index == nullptr || index->type != Type::kInt || !index->is_constant() || index->number < 0 ||
-      index->number >= object.array_length || place.offset != kArrayDataOffset ||
+  if (index == nullptr || index->type != Type::kInt || !index->is_constant() || index->bits() < 0 ||
+      index->bits() >= object.array_length || place.offset != kArrayDataOffset ||
       array_alias(place.type) != array_alias(object.klass->element_type)) {
     return std::nullopt;
   }

@@ -1,16 +1,16 @@
 // Moves values and guards that do not change out of loops, from the innermost outwards. A guard that moves is a guess,
 // since the loop might never have reached it.
-// A node that needs checked inputs moves only if no test that stays above it in the loop can have been that check.
-// Which test once proved an index in bounds is not recorded, so the load of an element takes a new guard with it.
+// A node that needs checked inputs moves only if none of the tests of its base that it names stays in the loop. A test
+// of its index or its divisor is not waited for: the node takes a new guard with it.
 // If the loop stores into arrays of its kind, it also takes the guess that those are other arrays.
 // After: blocks and edges are unchanged.
 #include <algorithm>
-#include <unordered_set>
 
+#include "jit/ir/guards.h"
 #include "jit/passes/alias_set.h"
 #include "jit/passes/loops.h"
 #include "jit/passes/passes.h"
-#include "jit/passes/tunables.h"
+#include "runtime/base/tunables.h"
 #include "runtime/objects/object.h"
 
 namespace demi::jit {
@@ -32,7 +32,6 @@ class Hoisting {
     // By now the arrays that the loop stores into may be known in front of it.
     if (!has_kept_element_) return changed;
     may_guess_at_aliases_ = true;
-    tested_.clear();
     return sweep() || changed;
   }
 
@@ -42,33 +41,27 @@ class Hoisting {
     for (Block* block : loop_.blocks) {
       for (Node*& node : block->nodes) {
         for (Node*& input : node->inputs) input = current(input);
-        if (hoist(*node)) {
-          node = nullptr;
-        } else if (node->has(kTests) && !node->is(Op::kSelect)) {
-          std::ranges::for_each(node->inputs, [&](const Node* input) { note_test_of(*input); });
-        }
+        if (hoist(*node)) node = nullptr;
       }
       moved += std::erase(block->nodes, nullptr);
     }
     return moved != 0;
   }
 
-  // A test of anything in an object's class record is a test of the object.
-  void note_test_of(const Node& value) {
-    if (value.type == Type::kRef && !loop_.defines(value)) tested_.insert(&value);
-    if (value.is(Op::kLoadClass) || (value.is(Op::kLoad) && value.input(0).type != Type::kRef))
-      note_test_of(value.input(0));
-  }
-
   bool hoist(Node& node) {
     if (node.has(kUnique | kWrites | kBarrier) || (node.has(kStays) && !node.is(Op::kGuard))) return false;
     if (std::ranges::any_of(node.inputs, [&](const Node* input) { return loop_.defines(*input); })) return false;
     if (node.block->frequency < tunables::kHoistedShare * loop_.latch().frequency) return false;
-    bool is_overwritten = node.has(kReads) && (node.access.alias == kAnyMemory || writes_.may_hold(node.access.alias));
+    bool is_overwritten = node.has(kReads) && (node.alias() == kAnyMemory || writes_.may_hold(node.alias()));
     if (is_overwritten && !may_be_apart(node)) return false;
-    if (node.is(Op::kGuard)) return require(node, Comparison::of(node));
+    if (node.is(Op::kGuard)) {
+      if (!require(node, Comparison::of(node))) return false;
+      node.block = nullptr;
+      return true;
+    }
     if (node.has(kNeedsCheckedInputs) && !check_inputs(node)) return false;
     if (is_overwritten && !require_apart(node)) return false;
+    node.guards = {};
     Node& value = simplifier_.add(node);
     if (&value != &node) node.replacement = &value;
     return true;
@@ -76,11 +69,11 @@ class Hoisting {
 
   // Whether the loop stores only into other arrays than the load's, for all that can be told, and always the same ones.
   bool may_be_apart(const Node& load) {
-    if (load.access.alias != array_alias(load.access.type) || !preheader_.may_guess(Reason::kAliased)) return false;
+    if (load.access().alias != array_alias(load.access().type) || !preheader_.may_guess(Reason::kAliased)) return false;
     has_kept_element_ = true;
     return may_guess_at_aliases_ && std::ranges::all_of(writers_, [&](const Node* writer) {
              if (AliasSet::writes_anything(*writer)) return false;
-             if (writer->access.alias != load.access.alias) return true;
+             if (writer->alias() != load.access().alias) return true;
              const Node* array = current(writer->inputs[0]);
              return writer->is(Op::kStore) && !loop_.defines(*array) && array != load.inputs[0];
            });
@@ -88,7 +81,7 @@ class Hoisting {
 
   bool require_apart(const Node& load) {
     return std::ranges::all_of(writers_, [&](const Node* writer) {
-      return writer->access.alias != load.access.alias ||
+      return writer->alias() != load.access().alias ||
              require(load, {{Condition::kNotEqual}, load.inputs[0], current(writer->inputs[0])}, Reason::kAliased);
     });
   }
@@ -109,11 +102,12 @@ class Hoisting {
       return node.is_floating() || require(node, {{Condition::kNotEqual}, node.inputs[1], &zero});
     }
     if (first.is(Op::kLoadClass) && node.is(Op::kLoad))
-      return node.inputs.size() == 1 && node.access.offset < int{kVtableOffset};
-    if (first.type != Type::kRef || first.is_constant(0) || tested_.contains(&first)) return false;
+      return node.inputs.size() == 1 && node.access().offset < int{kVtableOffset};
+    auto stays = [&](const Node* test) { return loop_.defines(*test) && is_test_of(*test, first); };
+    if (first.type != Type::kRef || first.is_constant(0) || std::ranges::any_of(node.guards, stays)) return false;
     if (!node.is(Op::kLoad) || node.index() == nullptr) return true;
-    bool is_element = node.index()->type == Type::kInt && node.access.offset == kArrayDataOffset &&
-                      node.access.alias == array_alias(node.access.type);
+    bool is_element = node.index()->type == Type::kInt && node.access().offset == kArrayDataOffset &&
+                      node.access().alias == array_alias(node.access().type);
     if (!is_element) return false;
     Node& length = simplifier_.add(Op::kArrayLength, Type::kInt, {&first});
     return require(node, {{Condition::kBelow}, node.index(), &length});
@@ -124,8 +118,6 @@ class Hoisting {
   Preheader preheader_;
   AliasSet writes_;
   std::vector<const Node*> writers_;
-  // The references that a test which stays has looked at so far.
-  std::unordered_set<const Node*> tested_;
   bool has_kept_element_ = false;
   bool may_guess_at_aliases_ = false;
 };
@@ -135,6 +127,8 @@ class Hoisting {
 bool hoist_invariants(Graph& graph) {
   bool changed = false;
   for (auto loop = graph.loops.rbegin(); loop != graph.loops.rend(); ++loop) {
+    // What has left its inner loops has yet to be named.
+    if (changed && !loop->is_innermost) name_guards(graph, loop->blocks);
     changed |= Hoisting(graph, *loop).run();
   }
   if (changed) graph.apply_replacements();

@@ -6,7 +6,7 @@
 #include "jit/ir/simplifier.h"
 #include "jit/passes/merge_copier.h"
 #include "jit/passes/passes.h"
-#include "jit/passes/tunables.h"
+#include "runtime/base/tunables.h"
 
 namespace demi::jit {
 namespace {
@@ -63,7 +63,7 @@ class JumpThreading {
     double holds = block.successors[0]->frequency - (decided[0] == nullptr ? 0 : decided[0]->frequency);
     double fails = block.successors[1]->frequency - (decided[1] == nullptr ? 0 : decided[1]->frequency);
     reweigh(block.last(), holds, fails);
-    for (Block* copy : copies) copy->last().probability = block.last().probability;
+    for (Block* copy : copies) copy->last().probability() = block.last().probability();
     for (size_t i = 0; i < decided.size(); ++i) {
       if (decided.at(i) != nullptr) keep_only_successor(graph_, *decided.at(i), *block.successors[i]);
     }
@@ -72,9 +72,9 @@ class JumpThreading {
 
   // Profiles of different sites need not add up, so neither side is ever thought impossible.
   static void reweigh(Node& test, double holds, double fails) {
-    constexpr double kLeast = 0.02;
     if (holds + fails <= 0) return;
-    test.probability = static_cast<float>(std::clamp(holds / (holds + fails), kLeast, 1 - kLeast));
+    test.probability() = static_cast<float>(
+        std::clamp(holds / (holds + fails), tunables::kLeastProbability, 1 - tunables::kLeastProbability));
   }
 
   // A merge that only leads to a threadable one hides its inputs from that; the next round will see them.

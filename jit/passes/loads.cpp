@@ -8,7 +8,7 @@
 #include "jit/passes/alias_set.h"
 #include "jit/passes/editing.h"
 #include "jit/passes/passes.h"
-#include "jit/passes/tunables.h"
+#include "runtime/base/tunables.h"
 
 namespace demi::jit {
 namespace {
@@ -25,21 +25,24 @@ bool is_newer(const Node& object, const Node& other) {
 // An access's index as a node and a constant. Either may be missing.
 std::pair<const Node*, int64_t> split_index(const Node& access) {
   const Node* index = current(access.index());
-  if (index == nullptr || index->is_constant()) return {nullptr, index == nullptr ? 0 : index->number};
+  if (index == nullptr || index->is_constant()) return {nullptr, index == nullptr ? 0 : index->bits()};
   if (!index->is(Op::kAdd) || !index->input(1).is_constant()) return {index, 0};
-  return {current(index->inputs[0]), index->input(1).number};
+  return {current(index->inputs[0]), index->input(1).bits()};
 }
 
 Overlap overlap(const Node& first, const Node& second) {
-  Alias alias = first.access.alias;
-  if (alias == kAnyMemory || second.access.alias == kAnyMemory) return Overlap::kPossible;
-  if (alias != second.access.alias) return Overlap::kNone;
+  Alias alias = first.access().alias;
+  if (alias == kAnyMemory || second.access().alias == kAnyMemory) return Overlap::kPossible;
+  if (alias != second.access().alias) return Overlap::kNone;
   const Node& first_base = *current(first.inputs[0]);
   const Node& second_base = *current(second.inputs[0]);
   bool is_same_base = &first_base == &second_base;
   if (!is_same_base && (is_newer(first_base, second_base) || is_newer(second_base, first_base))) return Overlap::kNone;
-  auto index_type = [](const Node& access) { return access.index() == nullptr ? Type::kVoid : access.index()->type; };
-  if (first.access != second.access || index_type(first) != index_type(second) || first.lanes + second.lanes > 2)
+  auto index_type = [](const Node& access) {
+    return access.index() == nullptr ? Type::kVoid : access.index()->type.lane;
+  };
+  if (first.access() != second.access() || index_type(first) != index_type(second) || first.is_vector() ||
+      second.is_vector())
     return Overlap::kPossible;
   auto [first_index, first_offset] = split_index(first);
   auto [second_index, second_offset] = split_index(second);
@@ -96,7 +99,7 @@ class LoadElimination {
   }
 
   bool visit(Node& node, size_t position) {
-    if (!is_access(node) || node.access.alias == kAnyMemory || node.access.alias == kImmutable || node.lanes > 1)
+    if (!is_access(node) || node.access().alias == kAnyMemory || node.access().alias == kImmutable || node.is_vector())
       return false;
     wanted_ = &node;
     steps_ = tunables::kLoadSearchSteps;
@@ -121,7 +124,7 @@ class LoadElimination {
         if (steps_ <= 0) return nullptr;
       }
       if (defines_address(*block)) return nullptr;
-      if (summary.writes_above.may_hold(wanted_->access.alias)) return merge(*block);
+      if (summary.writes_above.may_hold(wanted_->access().alias)) return merge(*block);
       block = block->dominator;
       count = blocks_[block->id].accesses.size();
     }
@@ -138,14 +141,13 @@ class LoadElimination {
 
   // Nothing if the node leaves the place alone, and null if it may put an unknown value there.
   std::optional<Node*> value_after(Node& earlier) {
-    const Access& access = wanted_->access;
+    const Access& access = wanted_->access();
     if (&earlier == current(wanted_->inputs[0]) && is_allocation(earlier)) {
       return &graph_.constant(widened(access.type), 0);
     }
     if (AliasSet::writes_anything(earlier)) return nullptr;
     if (!is_access(earlier)) {
-      return earlier.has(kWrites) && earlier.access.alias == access.alias ? std::optional<Node*>(nullptr)
-                                                                          : std::nullopt;
+      return earlier.has(kWrites) && earlier.alias() == access.alias ? std::optional<Node*>(nullptr) : std::nullopt;
     }
     Overlap found = overlap(earlier, *wanted_);
     if (found == Overlap::kSame) {
@@ -164,9 +166,8 @@ class LoadElimination {
 
   Node& value_of_store(Node& store) {
     Node& value = *current(&store.stored());
-    if (widened(store.access.type) == store.access.type || wanted_->is(Op::kStore)) return value;
-    Node& narrow = graph_.new_node(Op::kNarrow, Type::kInt, {&value});
-    narrow.access.type = store.access.type;
+    if (widened(store.access().type) == store.access().type || wanted_->is(Op::kStore)) return value;
+    Node& narrow = graph_.new_node(Op::kNarrow, Type::kInt, {&value}, StoredType{store.access().type});
     insert_before(store, narrow);
     return narrow;
   }
@@ -198,7 +199,7 @@ class LoadElimination {
           return *store == nullptr;
         });
         unseen.push_back(&node);
-      } else if (node->is(Op::kLoad) && node->access.alias != kImmutable) {
+      } else if (node->is(Op::kLoad) && node->access().alias != kImmutable) {
         std::erase_if(unseen, [&](Node** store) { return overlap(**store, *node) != Overlap::kNone; });
       } else if (node->is(Op::kLoad) || node->has(kReads | kBarrier | kExits | kSafepoint)) {
         unseen.clear();

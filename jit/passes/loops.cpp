@@ -52,11 +52,7 @@ bool Preheader::may_guess(Reason reason) const {
 bool Preheader::require(Comparison comparison, Reason reason) {
   if (std::optional<bool> answer = simplifier_.decide(comparison)) return *answer;
   if (!may_guess(reason)) return false;
-  Node& guard = simplifier_.make(Op::kGuard, Type::kVoid, {comparison.left, comparison.right});
-  guard.test = comparison.test;
-  guard.reason = reason;
-  guard.state = checkpoint_->state;
-  simplifier_.add(guard);
+  simplifier_.add_guard(comparison, reason, checkpoint_->state);
   return true;
 }
 
@@ -122,14 +118,14 @@ std::optional<CountedLoop> as_divisible(const Loop& loop) {
   std::optional<CountedLoop> counted = as_counted(loop);
   if (!counted || counted->test != &loop.header->last()) return std::nullopt;
   const Node& step = *counted->counter.step;
-  return step.is_constant() && std::abs(step.number) <= kLargestStep ? counted : std::nullopt;
+  return step.is_constant() && std::abs(step.bits()) <= kLargestStep ? counted : std::nullopt;
 }
 
 // It stops at the end of the ints instead of wrapping round.
 Node& limit_for_several(Simplifier& preheader, const CountedLoop& counted, int iterations) {
   Graph& graph = preheader.graph();
   bool is_up = counted.counts_up();
-  int64_t reach = (iterations - 1) * counted.counter.step->number;
+  int64_t reach = (iterations - 1) * counted.counter.step->bits();
   if (counted.is_inclusive()) reach += is_up ? -1 : 1;
   Node& furthest = graph.constant(Type::kInt, (is_up ? INT32_MIN : INT32_MAX) + reach);
   Node& clamped = preheader.add(is_up ? Op::kMax : Op::kMin, Type::kInt, {counted.limit, &furthest});

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "jit/passes/editing.h"
-#include "jit/passes/tunables.h"
+#include "runtime/base/tunables.h"
 
 namespace demi::jit {
 

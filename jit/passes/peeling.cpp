@@ -7,7 +7,7 @@
 #include "jit/passes/editing.h"
 #include "jit/passes/loops.h"
 #include "jit/passes/passes.h"
-#include "jit/passes/tunables.h"
+#include "runtime/base/tunables.h"
 
 namespace demi::jit {
 namespace {
@@ -29,9 +29,9 @@ size_t count_tests(const Loop& loop, size_t most) {
       !counted->limit->is_constant()) {
     return 0;
   }
-  int64_t tested = counted->counter.start->number + counted->offset;
-  for (size_t tests = 1; tests <= most; ++tests, tested += counted->counter.step->number) {
-    if (!holds(counted->condition, static_cast<int32_t>(tested), counted->limit->number)) return tests;
+  int64_t tested = counted->counter.start->bits() + counted->offset;
+  for (size_t tests = 1; tests <= most; ++tests, tested += counted->counter.step->bits()) {
+    if (!holds(counted->condition, static_cast<int32_t>(tested), counted->limit->bits())) return tests;
   }
   return 0;
 }

@@ -6,7 +6,7 @@
 #include "jit/passes/editing.h"
 #include "jit/passes/escape_analysis.h"
 #include "jit/passes/passes.h"
-#include "jit/passes/tunables.h"
+#include "runtime/base/tunables.h"
 #include "runtime/objects/object.h"
 
 namespace demi::jit {
@@ -116,9 +116,8 @@ class ScalarReplacement {
     if (scalars == nullptr) return allocation_in(*scalars_of(*value), *block_);
     if (scalars->snapshot != nullptr) return scalars->snapshot;
     for (size_t field = 0; field < scalars->values.size(); ++field) value_of(*scalars, field);
-    scalars->snapshot = &graph_.new_node(Op::kVirtual, Type::kRef, scalars->values);
-    scalars->snapshot->shape = scalars->shape;
-    scalars->snapshot->number = scalars->locks;
+    scalars->snapshot =
+        &graph_.new_node(Op::kVirtual, Type::kRef, scalars->values, Dissolved{scalars->shape, scalars->locks});
     return scalars->snapshot;
   }
 
@@ -144,7 +143,7 @@ class ScalarReplacement {
     Node& allocation = is_array ? add(Op::kNewArray, Type::kRef,
                                       {&graph_.constant(*object.klass), &graph_.constant(object.array_length)}, escape)
                                 : add(Op::kNew, Type::kRef, {}, escape);
-    allocation.access.type = object.klass->element_type;
+    if (is_array) allocation.payload = StoredType{object.klass->element_type};
     allocation.stamp = Stamp::exactly(*object.klass);
     allocation.state = map_state(graph_, escape.state, [&](Node* value) { return stand_in(value); });
     for (size_t field = 0; field < object.fields.size(); ++field) {
@@ -154,7 +153,7 @@ class ScalarReplacement {
       if (is_array) place.offset = kArrayDataOffset;
       Node& store = is_array ? add(Op::kStore, Type::kVoid, {&allocation, index, value}, escape)
                              : add(Op::kStore, Type::kVoid, {&allocation, value}, escape);
-      store.access = place;
+      store.access() = place;
     }
     scalars.allocations.push_back(&allocation);
   }
@@ -172,10 +171,9 @@ class ScalarReplacement {
     Scalars* left = apart(test.input(0));
     if (left == nullptr && apart(test.input(1)) == nullptr) return;
     bool is_equal = test.inputs[0] == test.inputs[1];
-    if (test.test.is_instance_test()) {
+    if (test.test().is_instance_test()) {
       is_equal = left->object.klass->is_subtype_of(test.input(1).as_class());
-      test.test = {test.test.condition == Condition::kInstance ? Condition::kEqual : Condition::kNotEqual};
-      test.skips_null_test = false;
+      test.test() = {test.test().condition == Condition::kInstance ? Condition::kEqual : Condition::kNotEqual};
     }
     test.inputs[0] = &graph_.constant(is_equal ? 0 : 1);
     test.inputs[1] = &graph_.constant(0);
@@ -202,15 +200,16 @@ class ScalarReplacement {
   bool absorb_store(Scalars& scalars, Node& store) {
     scalars.values[scalars.index_of(store)] = &store;
     scalars.snapshot = nullptr;
-    held_reference_ |= store.access.type == Type::kRef;
-    if (widened(store.access.type) == store.access.type) {
+    held_reference_ |= store.access().type == Type::kRef;
+    if (widened(store.access().type) == store.access().type) {
       store.replacement = stand_in(&store.stored());
       return false;
     }
     store.op = Op::kNarrow;
     store.type = Type::kInt;
     store.inputs = store.inputs.last(1);
-    store.access = {store.access.type};
+    store.payload = StoredType{store.access().type};
+    store.guards = {};
     return true;
   }
 

@@ -1,11 +1,10 @@
 // Turns a branch that only chooses between cheap values into Select nodes, if it would be mispredicted often; and into
 // Min, Max or a flag's value however it is predicted.
-// Before: loads have been hoisted, since a Select hides which test its value was checked by.
 #include <algorithm>
 
 #include "jit/ir/simplifier.h"
 #include "jit/passes/passes.h"
-#include "jit/passes/tunables.h"
+#include "runtime/base/tunables.h"
 
 namespace demi::jit {
 namespace {
@@ -41,7 +40,7 @@ class Diamond {
   bool convert() {
     std::optional<size_t> first_cost = cost_of(first_);
     std::optional<size_t> second_cost = cost_of(second_);
-    if (!first_cost || !second_cost || first_.successors != second_.successors || test_.test.is_instance_test() ||
+    if (!first_cost || !second_cost || first_.successors != second_.successors || test_.test().is_instance_test() ||
         !pays(*first_cost + *second_cost)) {
       return false;
     }
@@ -78,7 +77,7 @@ class Diamond {
       is_plain &= (if_true->is_constant() && if_false->is_constant()) ||
                   as_extremum(Comparison::of(test_), if_true, if_false).has_value();
     }
-    bool is_unpredictable = std::min(test_.probability, 1 - test_.probability) >= tunables::kUnpredictableShare;
+    bool is_unpredictable = std::min(test_.probability(), 1 - test_.probability()) >= tunables::kUnpredictableShare;
     return cost <= tunables::kSpeculatedNodes && selects <= tunables::kSelectsPerBranch &&
            (is_unpredictable || (is_plain && selects <= 1));
   }
@@ -86,11 +85,9 @@ class Diamond {
   Node& choose(Node& if_true, Node& if_false) {
     if (&if_true == &if_false) return if_true;
     std::optional<Op> extremum = as_extremum(Comparison::of(test_), &if_true, &if_false);
-    Node& choice =
-        extremum ? graph_.new_node(*extremum, if_true.type, {&if_true, &if_false})
-                 : graph_.new_node(Op::kSelect, if_true.type, {test_.inputs[0], test_.inputs[1], &if_true, &if_false});
-    if (!extremum) choice.test = test_.test;
-    choice.probability = test_.probability;
+    Node& choice = extremum ? graph_.new_node(*extremum, if_true.type, {&if_true, &if_false})
+                            : graph_.new_node(Op::kSelect, if_true.type,
+                                              {test_.inputs[0], test_.inputs[1], &if_true, &if_false}, test_.payload);
     choice.stamp = either(if_true.stamp, if_false.stamp);
     choice.method = test_.method;
     choice.bci = test_.bci;

@@ -2,12 +2,10 @@
 #include <algorithm>
 
 #include "jit/passes/loops.h"
+#include "runtime/base/tunables.h"
 
 namespace demi::jit {
 namespace {
-
-// Of the test that another strip follows. It makes the outer loop cold.
-constexpr double kAnotherStrip = 0.01;
 
 // The state at the latch, as the header sees it after going round.
 FrameState* state_in_header(Graph& graph, const Loop& loop, FrameState* state) {
@@ -50,14 +48,14 @@ void cut_into_strips(Graph& graph, const Loop& loop, const CountedLoop& counted,
   Block& exit = *header.successors[leave];
   Block& outer = split_edge(graph, loop.preheader(), header);
   Block& retest = split_edge(graph, header, exit);
-  Block& latch = graph.new_block(outer.frequency * kAnotherStrip);
+  Block& latch = graph.new_block(outer.frequency * tunables::kAnotherStrip);
   append(latch, poll);
   append(latch, graph.new_node(Op::kGoto, Type::kVoid));
   add_edge(retest, latch);
   add_edge(latch, outer);
   if (leave == 1) std::swap(retest.successors[0], retest.successors[1]);
   Node& goes_on = graph.copy(*counted.test);
-  goes_on.probability = static_cast<float>(leave == 1 ? kAnotherStrip : 1 - kAnotherStrip);
+  goes_on.probability() = static_cast<float>(leave == 1 ? tunables::kAnotherStrip : 1 - tunables::kAnotherStrip);
   retest.nodes.clear();
   append(retest, goes_on);
 

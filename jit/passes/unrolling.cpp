@@ -5,13 +5,13 @@
 
 #include "jit/passes/loops.h"
 #include "jit/passes/passes.h"
-#include "jit/passes/tunables.h"
+#include "runtime/base/tunables.h"
 
 namespace demi::jit {
 namespace {
 
 int factor_for(const Loop& loop) {
-  auto is_slow = [](const Node* node) { return node->has(kBarrier | kUnique) || node->lanes > 1; };
+  auto is_slow = [](const Node* node) { return node->has(kBarrier | kUnique) || node->is_vector(); };
   for (const Block* block : loop.blocks) {
     bool is_usual = block->frequency >= tunables::kHoistedShare * loop.latch().frequency;
     if (is_usual && std::ranges::any_of(block->nodes, is_slow)) return 1;
@@ -48,9 +48,9 @@ void unroll(Graph& graph, Duplicator& duplicator, const Loop& loop, const Counte
   Node& test = first.last();
   test.inputs[0] = test.inputs[test.inputs[0] == counted.limit ? 1 : 0];
   test.inputs[1] = &limit;
-  test.test = {counted.counts_up() ? Condition::kLess : Condition::kGreater};
+  test.test() = {counted.counts_up() ? Condition::kLess : Condition::kGreater};
   first.frequency = rounds + entries;
-  test.probability = static_cast<float>(rounds / first.frequency);
+  test.probability() = static_cast<float>(rounds / first.frequency);
   leave_remainder(loop, entries, factor);
 }
 

@@ -1,13 +1,12 @@
 // Puts a loop of vector operations in front of a straight one that counts up by one, has no guard or poll left, and
 // only works on the elements at its counter, or at a fixed distance from it, and on integer sums, minima and the like.
 // If two accesses might meet within one vector, the preheader tests that and skips the new loop if they do.
-// Before: range checks have been removed, and the graph has no dead code.
 #include <algorithm>
 
-#include "jit/backend/vector_forms.h"
+#include "jit/ir/target.h"
 #include "jit/passes/loops.h"
 #include "jit/passes/passes.h"
-#include "jit/passes/tunables.h"
+#include "runtime/base/tunables.h"
 #include "runtime/objects/object.h"
 
 namespace demi::jit {
@@ -81,7 +80,7 @@ class Vectorizer {
   }
 
   std::optional<Role> classify_access(Node& node) {
-    const Access& access = node.access;
+    const Access& access = node.access();
     bool is_element = node.index() != nullptr && role(*node.index()).kind == Kind::kIndex &&
                       !loop_.defines(node.input(0)) && access.offset == kArrayDataOffset &&
                       access.alias == array_alias(access.type) && access.type != Type::kRef;
@@ -94,7 +93,7 @@ class Vectorizer {
   // It chooses between two elements, or between two partial results of one phi.
   std::optional<Role> classify_select(const Node& node) const {
     auto is_plain = [&](const Node* input) { return role(*input).phi == nullptr && role(*input).kind != Kind::kIndex; };
-    if (node.test.condition >= Condition::kBelow || !std::ranges::all_of(node.inputs.first(2), is_plain))
+    if (node.test().condition >= Condition::kBelow || !std::ranges::all_of(node.inputs.first(2), is_plain))
       return std::nullopt;
     if (std::ranges::all_of(node.inputs, is_plain)) return Role{Kind::kElement};
     Role partial = role(node.input(2));
@@ -121,9 +120,9 @@ class Vectorizer {
 
   // Ints that come from bytes or shorts and only go back into them are worked on at that width.
   bool choose_lanes() {
-    Type element = accesses_[0]->access.type;
+    Type element = accesses_[0]->access().type;
     auto stays_narrow = [&](const Node* node) {
-      return is_access(*node) ? size_shift(node->access.type) == size_shift(element)
+      return is_access(*node) ? size_shift(node->access().type) == size_shift(element)
                               : node->type == Type::kInt && ignores_high_bits(node->op);
     };
     if (widened(element) != element && loop_.header->phis.size() == 1 && std::ranges::all_of(work_, stays_narrow)) {
@@ -134,20 +133,21 @@ class Vectorizer {
       widest = std::max({widest, size_shift(lane_type(*node)), size_shift(operand_type(*node))});
     lanes_ = vector_bytes() >> widest;
     // Half of a short vector would be no vector.
-    return std::ranges::all_of(work_, [&](const Node* node) { return words_of(lane_type(*node)) > 1; });
+    return std::ranges::all_of(work_,
+                               [&](const Node* node) { return vector_of(lane_type(*node)).bytes() > sizeof(Value); });
   }
 
   Type lane_type(Type type) const { return widened(type) == Type::kInt ? int_lane_ : type; }
   // Of what the node gives, or for a store of what it puts in memory.
   Type lane_type(const Node& node) const {
     bool truncates = node.is(Op::kStore) && int_lane_ == Type::kInt;
-    return truncates ? node.access.type : lane_type(node.is(Op::kStore) ? node.access.type : node.type);
+    return truncates ? node.access().type : lane_type(node.is(Op::kStore) ? node.access().type : node.type.lane);
   }
   Type operand_type(const Node& node) const {
-    if (node.is(Op::kLoad)) return int_lane_ == Type::kInt ? node.access.type : int_lane_;
+    if (node.is(Op::kLoad)) return int_lane_ == Type::kInt ? node.access().type : int_lane_;
     return lane_type(node.is(Op::kStore) ? node.stored().type : node.input(0).type);
   }
-  uint8_t words_of(Type lane) const { return (lanes_ << size_shift(lane)) / sizeof(Value); }
+  ValueType vector_of(Type lane) const { return {lane, lanes_}; }
 
   // What an index adds to the counter.
   Node& distance_of(Node& index) {
@@ -170,7 +170,7 @@ class Vectorizer {
 
   // A vector does the earlier access of a later iteration too soon.
   Node* unless_meeting(const Node& earlier, const Node& later, Node& limit) {
-    if (earlier.access.alias != later.access.alias || (earlier.is(Op::kLoad) && later.is(Op::kLoad))) return &limit;
+    if (earlier.access().alias != later.access().alias || (earlier.is(Op::kLoad) && later.is(Op::kLoad))) return &limit;
     Node& gap = simplifier_.add(Op::kSub, Type::kInt, {&distance_of(*later.index()), &distance_of(*earlier.index())});
     Comparison is_near{{Condition::kBelow},
                        &simplifier_.add(Op::kAdd, Type::kInt, {&gap, &graph_.constant(-1)}),
@@ -182,17 +182,8 @@ class Vectorizer {
     return &safe == &never ? nullptr : &safe;
   }
 
-  Node& add_vector(Block& block, Op op, Type lane, std::initializer_list<Node*> inputs) {
-    Node& node = graph_.new_node(op, Type::kDouble, inputs);
-    node.lanes = words_of(lane);
-    node.access.type = lane;
-    node.lane_type = lane;
-    insert_at_end(block, node);
-    return node;
-  }
-
-  Node& add_scalar(Block& block, Op op, Type type, std::initializer_list<Node*> inputs) {
-    Node& node = graph_.new_node(op, type, inputs);
+  Node& add(Block& block, Op op, ValueType type, std::initializer_list<Node*> inputs, const Payload& payload = {}) {
+    Node& node = graph_.new_node(op, type, inputs, payload);
     insert_at_end(block, node);
     return node;
   }
@@ -214,8 +205,8 @@ class Vectorizer {
     counter.stamp = counted_.counter.phi->stamp;
     counter.inputs[0] = std::exchange(counted_.counter.phi->inputs[0], &counter);
     Node& test = graph_.new_node(Op::kIf, Type::kVoid, {&counter, &limit});
-    test.test = {Condition::kGreaterOrEqual};
-    test.probability = static_cast<float>(preheader.frequency / header.frequency);
+    test.test() = {Condition::kGreaterOrEqual};
+    test.probability() = static_cast<float>(preheader.frequency / header.frequency);
     header.nodes.clear();
     append(header, test);
     return {&preheader, &header, &body, &exit, &counter};
@@ -224,14 +215,12 @@ class Vectorizer {
   Node& vector_phi(Block& header, Node& start) {
     Node& phi = new_phi(graph_, header, start.type);
     phi.inputs[0] = &start;
-    phi.lanes = start.lanes;
-    phi.lane_type = start.lane_type;
     return phi;
   }
 
   void build(const Front& front) {
     auto broadcast = [&](Node& value) {
-      return &add_vector(*front.preheader, Op::kBroadcast, lane_type(value.type), {&value});
+      return &add(*front.preheader, Op::kBroadcast, vector_of(lane_type(value.type)), {&value});
     };
     for (Node* phi : loop_.header->phis) {
       Op op = reduction_of(*phi);
@@ -251,19 +240,16 @@ class Vectorizer {
       if (is_vector) widen(copy, *node);
       insert_at_end(*front.body, copy);
     }
-    front.counter->inputs[1] =
-        &add_scalar(*front.body, Op::kAdd, Type::kInt, {front.counter, &graph_.constant(lanes_)});
+    front.counter->inputs[1] = &add(*front.body, Op::kAdd, Type::kInt, {front.counter, &graph_.constant(lanes_)});
     for (Node* phi : loop_.header->phis) {
       if (phi != counted_.counter.phi) reduce(*phi, *front.exit);
     }
-    add_scalar(*front.exit, Op::kEndVectors, Type::kVoid, {});
+    add(*front.exit, Op::kEndVectors, Type::kVoid, {});
   }
 
   void widen(Node& copy, const Node& scalar) const {
-    copy.access.type = operand_type(scalar);
-    copy.lane_type = lane_type(scalar);
-    copy.lanes = words_of(copy.lane_type);
-    copy.type = copy.is(Op::kStore) ? Type::kVoid : Type::kDouble;
+    if (is_access(copy)) copy.access().type = operand_type(scalar);
+    if (!copy.is(Op::kStore)) copy.type = vector_of(lane_type(scalar));
     copy.stamp = {};
   }
 
@@ -273,12 +259,10 @@ class Vectorizer {
     Node* vector = role(phi).copy;
     vector->inputs[1] = role(phi.input(1)).copy;
     for (int half = (lanes_ << size_shift(phi.type)) / 2; half >= 1 << size_shift(phi.type); half /= 2) {
-      Node& upper = add_vector(exit, Op::kUpperHalf, phi.type, {vector});
-      upper.number = half;
-      vector = &add_vector(exit, op, phi.type, {vector, &upper});
+      Node& upper = add(exit, Op::kUpperHalf, vector->type, {vector}, ByteCount{half});
+      vector = &add(exit, op, vector->type, {vector, &upper});
     }
-    phi.inputs[0] =
-        &add_scalar(exit, op, phi.type, {&add_scalar(exit, Op::kFirstLane, phi.type, {vector}), phi.inputs[0]});
+    phi.inputs[0] = &add(exit, op, phi.type, {&add(exit, Op::kFirstLane, phi.type, {vector}), phi.inputs[0]});
   }
 
   Graph& graph_;

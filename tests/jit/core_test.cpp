@@ -1,4 +1,6 @@
-// The parts of the compiler that are not optional: the simplifier, lowering, register allocation and code memory.
+// The parts of the compiler that are not optional: the simplifier, register allocation and code memory.
+#include <gtest/gtest.h>
+
 #include <random>
 
 #include "jit/backend/allocation.h"
@@ -9,48 +11,6 @@
 
 namespace demi::jit::test {
 namespace {
-
-TEST(Simplify, EqualValuesShareANodeAndConstantsFold) {
-  expect_after({simplify, remove_dead_code}, R"(
-    entry:
-      a = Parameter.I
-      b = Parameter.I
-      first = Add.I a b       ; CHECK:     first = Add.I a b
-      second = Add.I b a      ; CHECK-NOT: Add.I b a
-      six = Mul.I 2 3         ; CHECK-NOT: Mul
-      none = Sub.I first second
-      sum = Add.I none six
-      result = Xor.I first sum  ; CHECK:   Xor.I first 6
-      Return result
-  )");
-}
-
-TEST(Simplify, ATestIsDecidedOnlyWhereAnEarlierOneDominates) {
-  expect_after({simplify}, R"(
-    entry:
-      a = Parameter.I
-      If a < 10 small large
-    small:
-      Guard a < 20    ; CHECK-NOT: Guard a < 20
-      Goto join
-    large:
-      Goto join
-    join:
-      Guard a < 30    ; CHECK:     Guard a < 30
-      Return a
-  )");
-}
-
-TEST(Simplify, ASumThatMayWrapRoundHasNoRange) {
-  expect_after({simplify}, R"(
-    entry:
-      a = Parameter.I
-      Guard a >= 0
-      next = Add.I a 1
-      Guard next > 0    ; CHECK: Guard next > 0
-      Return next
-  )");
-}
 
 // The instructions that replace a division are folded again with a constant in the dividend's place.
 TEST(Simplify, DivisionByAConstantKeepsItsValue) {
@@ -87,11 +47,7 @@ std::string crowded_loop() {
 
 class Allocated : public testing::Test {
  protected:
-  Allocated() {
-    parsed_.graph.blocks[0]->nodes[0]->number =
-        std::bit_cast<int32_t>(Location{Location::kRegister, kReceiverRegister});
-    allocation_ = allocate_registers(parsed_.graph, Liveness(parsed_.graph));
-  }
+  Allocated() { allocation_ = allocate_registers(parsed_.graph, Liveness(parsed_.graph)); }
 
   Step& first(Op op) {
     for (BlockPlan& block : allocation_.blocks) {

@@ -3,15 +3,15 @@
 // one. The classes are Point {int x, y; byte tag; Object next} and int[], spelled [I.
 #pragma once
 
-#include <gtest/gtest.h>
-
 #include <algorithm>
 #include <map>
 #include <regex>
 #include <sstream>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
+#include "jit/ir/call_info.h"
 #include "jit/ir/graph.h"
 #include "runtime/objects/object.h"
 #include "runtime/records/arena.h"
@@ -76,7 +76,7 @@ class ParsedGraph {
 
  private:
   static std::vector<std::string> split(const std::string& line) {
-    static const std::regex kWord(R"(@\([^)]*\)|[A-Z]\[\]|\[I\b|[^\s\[\]:]+|:)");
+    static const std::regex kWord(R"((@|after)\([^)]*\)|[A-Z]\[\]|\[I\b|[^\s\[\]:]+|:)");
     return {std::sregex_token_iterator(line.begin(), line.end(), kWord), {}};
   }
 
@@ -88,8 +88,17 @@ class ParsedGraph {
     }
     bool has_value = words.size() > 2 && words[1] == "=";
     std::string name = words[has_value ? 2 : 0];
-    auto op = std::ranges::find(kOps, name.substr(0, name.find('.')), &OpInfo::name) - kOps.begin();
-    Node& node = graph.new_node(static_cast<Op>(op), has_value ? static_cast<Type>(name.back()) : Type::kVoid);
+    size_t dot = name.find('.');
+    auto op = std::ranges::find(kOps, name.substr(0, dot), &OpInfo::name) - kOps.begin();
+    if (op == std::ssize(kOps)) throw std::invalid_argument("no operation is called " + name);
+    ValueType type = dot == std::string::npos ? Type::kVoid : static_cast<Type>(name[dot + 1]);
+    if (dot != std::string::npos && name.size() > dot + 2) type.lanes = std::stoi(name.substr(dot + 3));
+    Node& node = graph.new_node(static_cast<Op>(op), type);
+    if (node.is(Op::kParameter)) {
+      node.payload = ParameterIndex{static_cast<uint32_t>(graph.parameters.size())};
+      graph.parameters.push_back(type);
+    }
+    if (node.is(Op::kCall)) node.payload = &graph.make<CallInfo>({CallForm::kDirect});
     append(*graph.blocks.back(), node);
     if (has_value) values_[words[0]] = &node;
     words.erase(words.begin(), words.begin() + (has_value ? 3 : 1));
@@ -104,11 +113,16 @@ class ParsedGraph {
     return &graph.constant(word.back() == 'L' ? Type::kLong : Type::kInt, std::stoll(word));
   }
 
+  static size_t most_inputs(const OpInfo& row) {
+    if ((row.inputs[0] & accepts::kMany) != 0) return SIZE_MAX;
+    return row.inputs.size() - std::ranges::count(row.inputs, 0);
+  }
+
   void fill(Node& node, const std::vector<std::string>& words) {
     std::vector<Node*> inputs;
-    if (node.has(kExits | kSafepoint)) node.state = &state("");
+    if (node.has(kExits | kSafepoint)) node.state = &state("()");
     for (const std::string& word : words) {
-      if (Node* input = value(word)) {
+      if (Node* input = inputs.size() < most_inputs(info(node.op)) ? value(word) : nullptr) {
         inputs.push_back(input);
       } else {
         set_detail(node, word);
@@ -118,74 +132,77 @@ class ParsedGraph {
     if (node.is(Op::kArrayLength)) node.stamp.low = 0;
   }
 
-  FrameState& state(const std::string& names) {
-    std::vector<Node*> slots;
-    for (const std::string& name : split(names)) slots.push_back(value(name));
-    return graph.make(FrameState{nullptr, nullptr, 0, Resume::kExecute, graph.keep<Node*>(slots), nullptr, nullptr});
+  // Of the names between brackets.
+  std::span<Node*> values_in(const std::string& word) {
+    size_t start = word.find('(') + 1;
+    std::vector<Node*> values;
+    for (const std::string& name : split(word.substr(start, word.size() - start - 1))) values.push_back(value(name));
+    return graph.keep<Node*>(values);
+  }
+
+  FrameState& state(const std::string& word) {
+    return graph.make(FrameState{nullptr, nullptr, 0, Resume::kExecute, values_in(word), nullptr, nullptr});
   }
 
   void set_detail(Node& node, const std::string& word) {
-    constexpr std::array<std::string_view, 8> kConditions{"==", "!=", "<", ">=", ">", "<=", "u<", "u>="};
-    const auto* condition = std::ranges::find(kConditions, word);
-    const auto* reason = std::ranges::find(kReasons, word == "null-check" ? "null" : word, &ReasonInfo::name);
     if (blocks_.contains(word)) {
       add_edge(*node.block, *blocks_[word]);
-    } else if (condition != kConditions.end()) {
-      node.test.condition = static_cast<Condition>(condition - kConditions.begin());
-    } else if (reason != kReasons.end()) {
-      node.reason = static_cast<Reason>(reason - kReasons.begin());
     } else if (word[0] == '@') {
-      node.state = &state(word.substr(2, word.size() - 3));
-    } else if (word[0] == '=') {
-      node.stamp = Stamp::exactly(*class_named(word.substr(1)));
-    } else if (word[0] == 'p') {
-      node.probability = std::stof(word.substr(1));
-    } else if (word.ends_with("[]")) {
-      node.access = {static_cast<Type>(word[0]), kArrayDataOffset, array_alias(static_cast<Type>(word[0]))};
-    } else {
-      const Field& field =
-          *std::ranges::find(class_named("Point")->fields, word.substr(word.find('.') + 1), &Field::name);
-      node.access = {field.type(), static_cast<int32_t>(field.offset), low_address(&field)};
+      node.state = &state(word);
+    } else if (word.starts_with("after(")) {
+      node.guards = values_in(word);
+    } else if (Class* klass = word[0] == '=' ? class_named(word.substr(1)) : nullptr) {
+      node.stamp = Stamp::exactly(*klass);
+    } else if (!std::visit([&](auto& payload) { return read(payload, word); }, node.payload)) {
+      throw std::invalid_argument(std::string(info(node.op).name) + " takes no " + word);
     }
+  }
+
+  // Each says whether the word is part of such a payload.
+  static bool read(auto& /*other*/, const std::string& /*word*/) { return false; }
+  static bool read(Test& test, const std::string& word) { return pick(test.condition, kConditionNames, word); }
+  static bool read(Rounding& mode, const std::string& word) { return pick(mode, kRoundingNames, word); }
+  static bool read(Reason& reason, const std::string& word) { return pick(reason, kReasons, word, &ReasonInfo::name); }
+  static bool read(Check& check, const std::string& word) { return read(check.test, word) || read(check.reason, word); }
+  static bool read(Unordered& nan, const std::string& word) {
+    nan = Unordered::kGreater;
+    return word == "nan-greater";
+  }
+  static bool read(Ordering& ordering, const std::string& word) {
+    ordering = Ordering::kFull;
+    return word == "full";
+  }
+  static bool read(StoredType& stored, const std::string& word) {
+    stored.type = static_cast<Type>(word[0]);
+    return word.size() == 1;
+  }
+  static bool read(ByteCount& count, const std::string& word) {
+    count.bytes = std::stoi(word.substr(1));
+    return word[0] == '#';
+  }
+  static bool read(Choice& choice, const std::string& word) {
+    if (word[0] == 'p') choice.probability = std::stof(word.substr(1));
+    return word[0] == 'p' || read(choice.test, word);
+  }
+  static bool read(Access& access, const std::string& word) {
+    auto element = static_cast<Type>(word[0]);
+    if (word.ends_with("[]")) access = {element, kArrayDataOffset, array_alias(element)};
+    for (const Field& field : class_named("Point")->fields) {
+      if (word == "Point." + std::string(field.name))
+        access = {field.type(), static_cast<int32_t>(field.offset), low_address(&field)};
+    }
+    return access.type != Type::kVoid;
+  }
+
+  template <typename Enum, typename Name = std::identity>
+  static bool pick(Enum& value, const auto& table, std::string_view word, Name name = {}) {
+    auto found = std::ranges::find(table, word, name);
+    if (found != table.end()) value = static_cast<Enum>(found - table.begin());
+    return found != table.end();
   }
 
   std::map<std::string, Node*> values_;
   std::map<std::string, Block*> blocks_;
 };
-
-// Runs the passes on the graph and holds its text to the comments, in their order: what follows "; CHECK:" must come
-// next, and what follows "; CHECK-NOT:" must not come before the next match. A star stands for any part of a line.
-inline void expect_after(std::initializer_list<bool (*)(Graph&)> passes, const std::string& source) {
-  ParsedGraph parsed(source);
-  ASSERT_EQ(verify(parsed.graph), "");
-  for (auto* pass : passes) {
-    pass(parsed.graph);
-    ASSERT_EQ(verify(parsed.graph), "") << parsed.text();
-  }
-  const std::string whole = parsed.text();
-  std::string rest = whole;
-  std::vector<std::string> unwanted;
-  auto as_regex = [](const std::string& pattern) {
-    std::string escaped = std::regex_replace(pattern, std::regex(R"([.()\[\]{}+?])"), R"(\$&)");
-    return std::regex(std::regex_replace(escaped, std::regex(R"(\*)"), ".*?"));
-  };
-  auto expect_none_in = [&](const std::string& part) {
-    for (const std::string& pattern : std::exchange(unwanted, {})) {
-      EXPECT_FALSE(std::regex_search(part, as_regex(pattern))) << "unwanted: " << pattern << "\n" << whole;
-    }
-  };
-  const std::regex check(R"(; CHECK(-NOT)?: +(.*))");
-  for (std::sregex_iterator each(source.begin(), source.end(), check), end; each != end; ++each) {
-    if ((*each)[1].matched) {
-      unwanted.push_back((*each)[2]);
-      continue;
-    }
-    std::smatch match;
-    ASSERT_TRUE(std::regex_search(rest, match, as_regex((*each)[2]))) << "missing: " << (*each)[2] << "\n" << whole;
-    expect_none_in(match.prefix());
-    rest = match.suffix();
-  }
-  expect_none_in(rest);
-}
 
 }  // namespace demi::jit::test

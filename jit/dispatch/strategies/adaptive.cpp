@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "jit/dispatch/strategy.h"
-#include "jit/tunables.h"
+#include "runtime/base/tunables.h"
 
 namespace demi::jit {
 namespace {

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "jit/frontend/intrinsics.h"
+#include "runtime/base/tunables.h"
 #include "runtime/heap/heap.h"
 #include "runtime/threads/pieces.h"
 #include "vm/library/known.h"
@@ -106,16 +107,17 @@ Node* clone_instance(const IntrinsicCall& call) {
       !klass->is_subtype_of(cloneable.get())) {
     return nullptr;
   }
-  Block* other = b.branch({{Condition::kEqual}, &b.load_class(call[0]), &b.graph().constant(*klass)}, 0.9);
+  Block* other = b.branch({{Condition::kEqual}, &b.load_class(call[0]), &b.graph().constant(*klass)},
+                          1 - tunables::kOtherClassProbability);
   std::vector<Path> paths;
   if (b.block != nullptr) {
-    Node& twin = call.parser.allocate(*klass);
+    Node& twin = call.ops.allocate(*klass);
     b.call_native(Op::kCallWriter, copy_fields, Type::kVoid, std::array{&call[0], &twin});
     paths.push_back(b.leave({&twin}));
   }
   if (other != nullptr) {
     b.block = other;
-    Node* twin = call.parser.call_directly(call.callee, call.arguments);
+    Node* twin = call.ops.call_directly(call.callee, call.arguments);
     paths.push_back(b.leave({twin}));
   }
   return b.merge(paths)[0];
@@ -128,7 +130,7 @@ Node* clone(const IntrinsicCall& call) {
   Node& length = b.array_length(call[0]);
   Node& longest = b.constant(static_cast<int32_t>(kPieceBytes >> size_shift(element)));
   return call.or_call({{Condition::kLessOrEqual}, &length, &longest}, [&] {
-    Node& twin = call.parser.allocate_array(b.load_class(call[0]), element, length);
+    Node& twin = call.ops.allocate_array(b.load_class(call[0]), element, length);
     twin.stamp = both(twin.stamp, b.stamp(call[0]));
     copy(call, element, std::array{&call[0], &b.constant(0), &twin, &b.constant(0), &length});
     return &twin;
@@ -137,12 +139,12 @@ Node* clone(const IntrinsicCall& call) {
 
 // StringUTF16 keeps chars in a byte array, and checks the index itself where it must.
 Node* get_char(const IntrinsicCall& call) {
-  call.parser.check_not_null(call[0]);
+  call.ops.check_not_null(call[0]);
   return &call.builder.load(call[0], {Type::kChar, kArrayDataOffset}, &call[1]);
 }
 
 Node* put_char(const IntrinsicCall& call) {
-  call.parser.check_not_null(call[0]);
+  call.ops.check_not_null(call[0]);
   call.builder.store(call[0], {Type::kChar, kArrayDataOffset}, call[2], &call[1]);
   return call.done();
 }

@@ -1,28 +1,21 @@
 // Arithmetic that the processor has an instruction for.
-#include "jit/backend/processor.h"
 #include "jit/frontend/intrinsics.h"
+#include "jit/ir/target.h"
 
 namespace demi::jit {
 namespace {
 
 template <Op op>
 Node* operation(const IntrinsicCall& call) {
+  if (!has_instruction(op)) return nullptr;
   Node& node = call.builder.make(op, call.result_type());
   node.inputs = call.builder.graph().keep(call.arguments);
   return &call.builder.add(node);
 }
 
-template <bool Processor::*feature, Op op>
-Node* with(const IntrinsicCall& call) {
-  return processor().*feature ? operation<op>(call) : nullptr;
-}
-
-template <int mode>
+template <Rounding mode>
 Node* round(const IntrinsicCall& call) {
-  if (!processor().has_sse41) return nullptr;
-  Node& node = call.builder.make(Op::kRound, Type::kDouble, {&call[0]});
-  node.number = mode;
-  return &call.builder.add(node);
+  return has_instruction(Op::kRound) ? &call.builder.add(Op::kRound, Type::kDouble, {&call[0]}, mode) : nullptr;
 }
 
 Node* absolute(const IntrinsicCall& call) {
@@ -31,17 +24,17 @@ Node* absolute(const IntrinsicCall& call) {
 }
 
 Node* floating_max(const IntrinsicCall& call) {
-  if (!processor().has_avx) return nullptr;
+  if (!has_instruction(Op::kFloatMin)) return nullptr;
   auto negated = [&](Node& value) { return &call.builder.add(Op::kNeg, value.type, {&value}); };
   return negated(call.builder.add(Op::kFloatMin, call[0].type, {negated(call[0]), negated(call[1])}));
 }
 
 // The floor, plus one if the rest is a half or more. Adding the half first could round up what is just under it.
 Node* round_half_up(const IntrinsicCall& call) {
-  if (!processor().has_sse41) return nullptr;
+  if (!has_instruction(Op::kRound)) return nullptr;
   Builder& b = call.builder;
   Node& value = call[0].type == Type::kDouble ? call[0] : b.add(Op::kConvert, Type::kDouble, {&call[0]});
-  Node* floor = round<1>({call.parser, b, call.callee, std::array{&value}});
+  Node* floor = round<Rounding::kDown>({call.ops, b, call.callee, std::array{&value}});
   Node& rest = b.add(Op::kSub, Type::kDouble, {&value, floor});
   // The rest is 1 for a tiny negative value, and NaN for an infinite one, which converts to zero.
   Node& doubled = b.add(Op::kConvert, Type::kInt, {&b.add(Op::kAdd, Type::kDouble, {&rest, &rest})});
@@ -59,26 +52,26 @@ constexpr Intrinsic kIntrinsics[] = {
     {kMath, "min", "(J", operation<Op::kMin>},
     {kMath, "max", "(I", operation<Op::kMax>},
     {kMath, "max", "(J", operation<Op::kMax>},
-    {kMath, "min", "(F", with<&Processor::has_avx, Op::kFloatMin>},
-    {kMath, "min", "(D", with<&Processor::has_avx, Op::kFloatMin>},
+    {kMath, "min", "(F", operation<Op::kFloatMin>},
+    {kMath, "min", "(D", operation<Op::kFloatMin>},
     {kMath, "max", "(F", floating_max},
     {kMath, "max", "(D", floating_max},
-    {kMath, "fma", "", with<&Processor::has_fma, Op::kMulAdd>},
+    {kMath, "fma", "", operation<Op::kMulAdd>},
     {kMath, "round", "", round_half_up},
     {kMath, "abs", "", absolute},
     {kMath, "multiplyHigh", "", operation<Op::kMulHigh>},
     {kMath, "sqrt", "", operation<Op::kSqrt>},
     {"java/lang/StrictMath", "sqrt", "", operation<Op::kSqrt>},
-    {kMath, "rint", "", round<0>},
-    {kMath, "floor", "", round<1>},
-    {kMath, "ceil", "", round<2>},
-    {kInteger, "bitCount", "", with<&Processor::has_popcnt, Op::kBitCount>},
-    {kInteger, "numberOfLeadingZeros", "", with<&Processor::has_lzcnt, Op::kLeadingZeros>},
-    {kInteger, "numberOfTrailingZeros", "", with<&Processor::has_bmi1, Op::kTrailingZeros>},
+    {kMath, "rint", "", round<Rounding::kNearest>},
+    {kMath, "floor", "", round<Rounding::kDown>},
+    {kMath, "ceil", "", round<Rounding::kUp>},
+    {kInteger, "bitCount", "", operation<Op::kBitCount>},
+    {kInteger, "numberOfLeadingZeros", "", operation<Op::kLeadingZeros>},
+    {kInteger, "numberOfTrailingZeros", "", operation<Op::kTrailingZeros>},
     {kInteger, "reverseBytes", "", operation<Op::kReverseBytes>},
-    {kLong, "bitCount", "", with<&Processor::has_popcnt, Op::kBitCount>},
-    {kLong, "numberOfLeadingZeros", "", with<&Processor::has_lzcnt, Op::kLeadingZeros>},
-    {kLong, "numberOfTrailingZeros", "", with<&Processor::has_bmi1, Op::kTrailingZeros>},
+    {kLong, "bitCount", "", operation<Op::kBitCount>},
+    {kLong, "numberOfLeadingZeros", "", operation<Op::kLeadingZeros>},
+    {kLong, "numberOfTrailingZeros", "", operation<Op::kTrailingZeros>},
     {kLong, "reverseBytes", "", operation<Op::kReverseBytes>},
     {"java/lang/Float", "floatToRawIntBits", "", operation<Op::kBitcast>},
     {"java/lang/Float", "intBitsToFloat", "", operation<Op::kBitcast>},

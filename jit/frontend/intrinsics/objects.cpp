@@ -2,6 +2,7 @@
 #include <mutex>
 
 #include "jit/frontend/intrinsics.h"
+#include "runtime/base/tunables.h"
 #include "runtime/code/entry_points.h"
 #include "runtime/heap/references.h"
 #include "runtime/threads/monitors.h"
@@ -38,12 +39,13 @@ Node* construct(const IntrinsicCall& call) {
   Builder& b = call.builder;
   if (has_no_finalizer(b, call[0])) return call.done();
   Node& has_finalizer = b.load_from_class(b.load_class(call[0]), Type::kByte, offsetof(Class, has_finalizer));
-  Block* finalizable = b.branch({{Condition::kEqual}, &has_finalizer, &b.constant(0)}, 0.9);
+  Block* finalizable =
+      b.branch({{Condition::kEqual}, &has_finalizer, &b.constant(0)}, 1 - tunables::kOtherClassProbability);
   std::vector<Path> paths;
   if (b.block != nullptr) paths.push_back(b.leave({}));
   b.block = finalizable;
   if (b.block != nullptr) {
-    call.parser.call_directly(finalizer_register.get(), call.arguments);
+    call.ops.call_directly(finalizer_register.get(), call.arguments);
     paths.push_back(b.leave({}));
   }
   b.merge(paths);
@@ -60,10 +62,10 @@ Node* get_class(const IntrinsicCall& call) {
 
 Node* hash_code(const IntrinsicCall& call) {
   Builder& b = call.builder;
-  call.parser.guard({{Condition::kNotEqual}, &call[0], &b.graph().null()}, Reason::kIntrinsic);
+  call.ops.guard({{Condition::kNotEqual}, &call[0], &b.graph().null()}, Reason::kIntrinsic);
   Node& word = b.load(call[0], {Type::kInt, kLockWordOffset});
   Node& tag = b.add(Op::kAnd, Type::kInt, {&word, &b.constant(kLockTagMask)});
-  Block* unhashed = b.branch({{Condition::kEqual}, &tag, &b.constant(kHashedTag)}, 0.99);
+  Block* unhashed = b.branch({{Condition::kEqual}, &tag, &b.constant(kHashedTag)}, 1 - tunables::kUnusualProbability);
   Node& hash = b.add(Op::kUshr, Type::kInt, {&word, &b.constant(kLockTagBits)});
   std::vector<Path> paths{b.leave({&hash})};
   b.block = unhashed;
@@ -95,7 +97,7 @@ int32_t is_subtype(const Class& sub, const Class& super) { return sub.is_subtype
 
 Node* is_assignable_from(const IntrinsicCall& call) {
   Builder& b = call.builder;
-  call.parser.guard({{Condition::kNotEqual}, &call[1], &b.graph().null()}, Reason::kIntrinsic);
+  call.ops.guard({{Condition::kNotEqual}, &call[1], &b.graph().null()}, Reason::kIntrinsic);
   Node& super = class_of(b, call[0]);
   Node& sub = class_of(b, call[1]);
   if (super.is_constant() && sub.is_constant()) return &b.constant(is_subtype(sub.as_class(), super.as_class()));
@@ -103,15 +105,15 @@ Node* is_assignable_from(const IntrinsicCall& call) {
 }
 
 Node* access_flags(const IntrinsicCall& call) {
-  call.parser.guard({{Condition::kNotEqual}, &call[0], &call.builder.graph().null()}, Reason::kIntrinsic);
+  call.ops.guard({{Condition::kNotEqual}, &call[0], &call.builder.graph().null()}, Reason::kIntrinsic);
   return &call.builder.load_from_class(class_of(call.builder, call[0]), Type::kChar, offsetof(Class, access));
 }
 
 // Only frames of the JDK are ever passed over in looking for a caller.
 Node* caller_class(const IntrinsicCall& call) {
-  const Method* caller = call.parser.calling_method();
-  return caller == nullptr || caller->holder->is_trusted ? nullptr
-                                                         : &call.builder.constant(caller->holder->mirror.get());
+  const Frame* caller = call.ops.frame.caller;
+  if (caller == nullptr || caller->method.holder->is_trusted) return nullptr;
+  return &call.builder.constant(caller->method.holder->mirror.get());
 }
 
 // The collector may clear the referent at any safepoint, so it is read as memory that nothing is known of.
@@ -125,35 +127,35 @@ Node* allocate_instance(const IntrinsicCall& call) {
   if (mirror == nullptr || mirror->klass != &class_class.get()) return nullptr;
   Class& klass = class_of_mirror(mirror);
   bool is_plain = klass.is_initialized() && !klass.is_abstract() && &klass != &class_class.get();
-  return is_plain ? &call.parser.allocate(klass) : nullptr;
+  return is_plain ? &call.ops.allocate(klass) : nullptr;
 }
 
 // Only arrays of references; their class must have been made before.
 Node* new_array(const IntrinsicCall& call) {
   Builder& b = call.builder;
-  call.parser.guard({{Condition::kNotEqual}, &call[0], &b.graph().null()}, Reason::kIntrinsic);
+  call.ops.guard({{Condition::kNotEqual}, &call[0], &b.graph().null()}, Reason::kIntrinsic);
   Node& component = class_of(b, call[0]);
   if (component.is_constant()) {
     Class* klass = component.as_class().array_class;
     return klass == nullptr ? nullptr
-                            : &call.parser.allocate_array(b.graph().constant(*klass), klass->element_type, call[1]);
+                            : &call.ops.allocate_array(b.graph().constant(*klass), klass->element_type, call[1]);
   }
   Node& klass = b.load(component, {Type::kInt, offsetof(Class, array_class)});
   Node& type = b.load_from_class(component, Type::kByte, offsetof(Class, type));
   Node& usable =
       b.select({{Condition::kEqual}, &type, &b.constant(static_cast<int32_t>(Type::kRef))}, klass, b.constant(0));
-  Block* unusual = b.branch({{Condition::kNotEqual}, &usable, &b.constant(0)}, 0.99);
-  Node& array = call.parser.allocate_array(klass, Type::kRef, call[1]);
+  Block* unusual = b.branch({{Condition::kNotEqual}, &usable, &b.constant(0)}, 1 - tunables::kUnusualProbability);
+  Node& array = call.ops.allocate_array(klass, Type::kRef, call[1]);
   std::vector<Path> paths{b.leave({&array})};
   b.block = unusual;
-  Node* other = call.parser.call_directly(call.callee, call.arguments);
+  Node* other = call.ops.call_directly(call.callee, call.arguments);
   paths.push_back(b.leave({other}));
   return b.merge(paths)[0];
 }
 
 Node* check_index(const IntrinsicCall& call) {
-  call.parser.guard({{Condition::kGreaterOrEqual}, &call[1], &call.builder.constant(0)}, Reason::kIntrinsic);
-  call.parser.guard({{Condition::kBelow}, &call[0], &call[1]}, Reason::kIntrinsic);
+  call.ops.guard({{Condition::kGreaterOrEqual}, &call[1], &call.builder.constant(0)}, Reason::kIntrinsic);
+  call.ops.guard({{Condition::kBelow}, &call[0], &call[1]}, Reason::kIntrinsic);
   return &call[0];
 }
 

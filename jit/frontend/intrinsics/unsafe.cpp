@@ -30,9 +30,9 @@ Spelling spelling_after(const Method& method, std::string_view verb) {
   return known == kTypes.end() ? Spelling{Type::kVoid, {}} : Spelling{known->second, rest.substr(known->first.size())};
 }
 
-template <int64_t orders_stores>
+template <Ordering ordering>
 Node* fence(const IntrinsicCall& call) {
-  return &call.builder.effect(Op::kFence, {}, nullptr, orders_stores);
+  return &call.builder.effect(Op::kFence, {}, nullptr, ordering);
 }
 
 bool is_ordered(std::string_view mode) { return !mode.empty() && mode != "Unaligned"; }
@@ -41,7 +41,7 @@ Node* get(const IntrinsicCall& call) {
   auto [type, mode] = spelling_after(call.callee, "get");
   if (type == Type::kVoid || call.arguments.size() != 3) return nullptr;
   Node& value = call.builder.load(call[1], {type}, &call[2]);
-  if (is_ordered(mode)) fence<0>(call);
+  if (is_ordered(mode)) fence<Ordering::kAcquireRelease>(call);
   return type == Type::kBoolean ? &call.builder.truth({{Condition::kNotEqual}, &value, &call.builder.constant(0)})
                                 : &value;
 }
@@ -49,10 +49,10 @@ Node* get(const IntrinsicCall& call) {
 Node* put(const IntrinsicCall& call) {
   auto [type, mode] = spelling_after(call.callee, "put");
   if (type == Type::kVoid || call.arguments.size() != 4) return nullptr;
-  if (is_ordered(mode)) fence<0>(call);
+  if (is_ordered(mode)) fence<Ordering::kAcquireRelease>(call);
   call.builder.store(call[1], {type}, call[3], &call[2]);
   call.builder.tampered.insert(&call[1]);
-  if (is_ordered(mode)) mode == "Volatile" ? fence<1>(call) : fence<0>(call);
+  if (is_ordered(mode)) mode == "Volatile" ? fence<Ordering::kFull>(call) : fence<Ordering::kAcquireRelease>(call);
   return call.done();
 }
 
@@ -79,10 +79,10 @@ constexpr Intrinsic kIntrinsics[] = {
     {kUnsafe, "compareAndExchange*", kBaseAndOffset, atomic<Op::kCompareAndSwap>},
     {kUnsafe, "getAndAdd*", kBaseAndOffset, atomic<Op::kAtomicAdd>},
     {kUnsafe, "getAndSet*", kBaseAndOffset, atomic<Op::kAtomicSwap>},
-    {kUnsafe, "loadFence", "", fence<0>},
-    {"java/lang/Thread", "onSpinWait", "", fence<0>},
-    {kUnsafe, "storeFence", "", fence<0>},
-    {kUnsafe, "fullFence", "", fence<1>},
+    {kUnsafe, "loadFence", "", fence<Ordering::kAcquireRelease>},
+    {"java/lang/Thread", "onSpinWait", "", fence<Ordering::kAcquireRelease>},
+    {kUnsafe, "storeFence", "", fence<Ordering::kAcquireRelease>},
+    {kUnsafe, "fullFence", "", fence<Ordering::kFull>},
 };
 const IntrinsicTable kTable(kIntrinsics);
 

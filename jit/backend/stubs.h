@@ -10,7 +10,7 @@
 
 namespace demi::jit {
 
-// An *exit* saves every register in an Anchor and runs the C++ function of that name in exits.cpp.
+// An *exit* saves every register in an Anchor and runs the C++ function of that name in execution/exits.cpp.
 // clang-format off
 //  stub            function           arguments in kScratch and kExtra
 #define DEMI_EXITS(X) \
@@ -48,7 +48,6 @@ enum class Stub : uint8_t {
 };
 #undef DEMI_EXIT_ENUM
 
-void generate_stubs();
 CodeAddress address_of(Stub stub);
 // Stub::kCount has the end of the last.
 std::string_view name_of(Stub stub);
@@ -63,7 +62,8 @@ struct Continuation {
   uintptr_t pc = 0;
   void* stack_pointer = nullptr;
 };
-Continuation run_exit(Thread& thread, ExitFrame& frame);
+using ExitHandler = Continuation (*)(Thread&, ExitFrame&);
+void generate_stubs(ExitHandler run_exit);
 
 // Calls `code` with these argument registers and stack words, and stores the result registers.
 void enter_code(Thread& thread, CodeAddress code, Registers& registers, std::span<const Value> stack);

@@ -2,7 +2,8 @@
 #include <algorithm>
 #include <mutex>
 
-#include "jit/frontend/parser.h"
+#include "jit/frontend/calls.h"
+#include "runtime/base/tunables.h"
 #include "runtime/code/entry_points.h"
 
 namespace demi::jit {
@@ -39,11 +40,11 @@ std::vector<ClassTest> tests_for(Builder& builder, Node& klass, const CallTarget
 
 }  // namespace
 
-Node* Parser::call_virtual(const CallTarget& target, Arguments arguments, bool has_profile) {
-  const Strategy& strategy = strategy_at(method_, instruction_.bci, b_.compilation.options);
+Node* CallPlanner::call_virtual(const CallTarget& target, Arguments arguments, bool has_profile) {
+  const Strategy& strategy = strategy_at(frame_.method, frame_.bci(), b_.compilation.options);
   std::string reason;
   if (Method* bound = bind_early(target, *arguments[0], strategy, reason)) {
-    report(EventKind::kDispatched, "direct", reason);
+    ops_.report(EventKind::kDispatched, "direct", reason);
     count_site(arguments[0], Outcome::kUntested);
     return call_known(*bound, arguments);
   }
@@ -52,13 +53,14 @@ Node* Parser::call_virtual(const CallTarget& target, Arguments arguments, bool h
   std::vector<const Class*> tested;
   for (const CallSite::Receiver& test : plan.tests) tested.push_back(test.klass);
   bool is_proved = tested.size() == 1 && tested[0] == site.exact_class;
-  report(EventKind::kDispatched, is_proved ? "direct" : form_of(plan, target, strategy), plan.reason,
-         std::move(tested));
+  ops_.report(EventKind::kDispatched, is_proved ? "direct" : form_of(plan, target, strategy), plan.reason,
+              std::move(tested));
   if (is_proved) count_site(arguments[0], Outcome::kUntested);
   return call_by_plan(plan, target, arguments, strategy);
 }
 
-Method* Parser::bind_early(const CallTarget& target, Node& receiver, const Strategy& strategy, std::string& reason) {
+Method* CallPlanner::bind_early(const CallTarget& target, Node& receiver, const Strategy& strategy,
+                                std::string& reason) {
   Devirtualize mode = b_.compilation.options.devirtualize;
   if (mode == Devirtualize::kNone) return nullptr;
   Class* known = b_.stamp(receiver).klass;
@@ -83,26 +85,26 @@ Method* Parser::bind_early(const CallTarget& target, Node& receiver, const Strat
   lock.unlock();
   if (only == nullptr) return nullptr;
   if (receivers.is_interface())
-    guard({{Condition::kInstance}, &receiver, &b_.graph().constant(receivers)}, Reason::kLinkage);
+    ops_.guard({{Condition::kInstance}, &receiver, &b_.graph().constant(receivers)}, Reason::kLinkage);
   b_.compilation.assumptions.push_back({&target, &receivers, only});
   reason = only->java_name() + " is the only implementation that is loaded";
   return only;
 }
 
-CallSite Parser::describe_site(const CallTarget& target, Node& receiver, bool has_profile) {
+CallSite CallPlanner::describe_site(const CallTarget& target, Node& receiver, bool has_profile) {
   Stamp known = b_.stamp(receiver);
   auto selected_by = [&](Class& klass) -> Method* {
     bool can_come = klass.is_subtype_of(*target.named) && (known.klass == nullptr || klass.is_subtype_of(*known.klass));
     return can_come && klass.state >= ClassState::kLinked ? search_method(target, klass) : nullptr;
   };
   Class* exact = known.is_exact && selected_by(*known.klass) != nullptr ? known.klass.get() : nullptr;
-  CallSite site{target, b_.compilation.request.tier, exact, {}, b_.block->frequency, class_guess().has_value()};
+  CallSite site{target, b_.compilation.request.tier, exact, {}, b_.block->frequency, frame_.class_guess().has_value()};
   if (Class* probable = b_.probable_class(receiver); probable != nullptr && selected_by(*probable) != nullptr) {
     site.receivers.push_back({probable, selected_by(*probable), 1});
-    site.may_speculate = !has_failed(Reason::kClass);
+    site.may_speculate = !frame_.has_failed(Reason::kClass);
     return site;
   }
-  TypeProfile seen = has_profile ? type_counts() : TypeProfile{};
+  TypeProfile seen = has_profile ? ops_.type_counts() : TypeProfile{};
   double total = seen.others;
   for (const TypeProfile::Row& row : seen.rows) {
     Method* selected = row.klass == nullptr ? nullptr : selected_by(*row.klass);
@@ -115,20 +117,19 @@ CallSite Parser::describe_site(const CallTarget& target, Node& receiver, bool ha
 }
 
 // Classes that select one method share one copy of it.
-Node* Parser::call_by_plan(const DispatchPlan& plan, const CallTarget& target, Arguments arguments,
-                           const Strategy& strategy) {
+Node* CallPlanner::call_by_plan(const DispatchPlan& plan, const CallTarget& target, Arguments arguments,
+                                const Strategy& strategy) {
   std::vector<Path> results;
   // Each arm makes the call in its own way, and leaves the builder in the block `next`.
   auto add_arm = [&, was_counted = is_counted_](Block* next, auto call) {
     if (b_.block != nullptr) {
-      if (!plan.tests.empty() && wants_checkpoint()) b_.effect(Op::kCheckpoint, {}, state_before());
+      if (!plan.tests.empty() && ops_.flow.wants_checkpoint()) b_.effect(Op::kCheckpoint, {}, frame_.state_before());
       is_counted_ = was_counted;
       Node* result = call();
       results.push_back(b_.leave({result}));
     }
     b_.block = next;
-    b_.method = &method_;
-    b_.bci = instruction_.bci;
+    b_.set_origin(frame_.method, frame_.bci());
   };
   std::vector<CallSite::Receiver> receivers = plan.tests;
   double untested_share = 1;
@@ -142,8 +143,10 @@ Node* Parser::call_by_plan(const DispatchPlan& plan, const CallTarget& target, A
     for (const ClassTest& test : tests) {
       if (b_.block == nullptr) break;
       bool is_guess = end == receivers.end() && &test == &tests.back() && plan.fallback == DispatchPlan::kDeoptimize;
-      if (is_guess) guard(test.comparison, class_guess().value_or(Reason::kClassAgain));
-      Block* failed = is_guess ? nullptr : b_.branch(test.comparison, std::min(test.share / untested_share, 0.999));
+      if (is_guess) ops_.guard(test.comparison, frame_.class_guess().value_or(Reason::kClassAgain));
+      Block* failed =
+          is_guess ? nullptr
+                   : b_.branch(test.comparison, std::min(test.share / untested_share, 1 - tunables::kRareProbability));
       passed.push_back(b_.leave({}));
       b_.block = failed;
       untested_share = std::max(untested_share - test.share, 1e-9);
@@ -160,17 +163,17 @@ Node* Parser::call_by_plan(const DispatchPlan& plan, const CallTarget& target, A
   return merged.empty() ? nullptr : merged[0];
 }
 
-Node* Parser::call_fallback(const DispatchPlan& plan, const CallTarget& target, Arguments arguments,
-                            const Strategy& strategy) {
+Node* CallPlanner::call_fallback(const DispatchPlan& plan, const CallTarget& target, Arguments arguments,
+                                 const Strategy& strategy) {
   CallInfo info{plan.fallback == DispatchPlan::kLookup ? CallForm::kLookup : CallForm::kTable, nullptr, &target};
   if (plan.fallback == DispatchPlan::kCache) {
     info.form = CallForm::kCache;
-    info.cache =
-        &b_.compilation.belongings.caches.emplace_front(strategy, target, method_, instruction_.bci, b_.compilation.id);
+    info.cache = &b_.compilation.belongings.caches.emplace_front(strategy, target, frame_.method, frame_.bci(),
+                                                                 b_.compilation.id);
   }
   count_site(arguments[0], plan.tests.empty() ? Outcome::kUntested : Outcome::kMiss, info.cache);
-  return emit_call(info, *target.method, arguments,
-                   info.form == CallForm::kTable ? &b_.load_class(*arguments[0]) : nullptr);
+  return ops_.emit_call(info, *target.method, arguments,
+                        info.form == CallForm::kTable ? &b_.load_class(*arguments[0]) : nullptr);
 }
 
 }  // namespace demi::jit

@@ -10,13 +10,10 @@
 #include "jit/dispatch/inline_cache.h"
 #include "jit/ir/node.h"
 #include "jit/jit.h"
+#include "jit/request.h"
 #include "runtime/code/compiled_code.h"
 
 namespace demi::jit {
-
-inline constexpr int kMethodEntry = -1;
-
-constexpr std::string_view name_of(Tier tier) { return tier == Tier::kQuick ? "quick" : "full"; }
 
 // A value, and the frame slot or the field offset that it goes to.
 struct Placed {

@@ -1,4 +1,4 @@
-#include "jit/execution/stubs.h"
+#include "jit/backend/stubs.h"
 
 #include <array>
 #include <bit>
@@ -32,7 +32,7 @@ void transfer(Assembler& a, RegisterSet set, Register base, bool stores) {
 }
 
 // The stub's number is on top of the stack, under the return address.
-void emit_exit_body(Assembler& a) {
+void emit_exit_body(Assembler& a, ExitHandler run_exit) {
   Label redirect = a.newLabel();
   a.sub(rsp, sizeof(Anchor));
   transfer(a, kSaved, kRsp, true);
@@ -41,7 +41,7 @@ void emit_exit_body(Assembler& a) {
   a.and_(rsp, -16);
   a.mov(rdi, gp64(kThreadRegister));
   a.mov(rsi, rbx);
-  a.mov(rax, reinterpret_cast<uintptr_t>(&run_exit));
+  a.mov(rax, reinterpret_cast<uintptr_t>(run_exit));
   a.call(rax);
   a.mov(rsp, rbx);
   a.test(rax, rax);
@@ -227,7 +227,7 @@ void emit_quick_monitor(Assembler& a, bool enters) {
 
 }  // namespace
 
-void generate_stubs() {
+void generate_stubs(ExitHandler run_exit) {
   Assembler a;
   Label body = a.newLabel();
   Label select = a.newLabel();
@@ -243,7 +243,7 @@ void generate_stubs() {
   }
   start(Stub::kExit);
   a.bind(body);
-  emit_exit_body(a);
+  emit_exit_body(a, run_exit);
   start(Stub::kEnter);
   emit_enter(a);
   start(Stub::kInterfaceSearch);

@@ -4,10 +4,10 @@
 #include <map>
 #include <mutex>
 
-#include "jit/backend/assembler.h"
+#include "jit/backend/cache_stubs.h"
+#include "jit/backend/stubs.h"
 #include "jit/dispatch/strategy.h"
 #include "jit/execution/perf_map.h"
-#include "jit/execution/stubs.h"
 #include "runtime/base/events.h"
 #include "runtime/code/code_memory.h"
 #include "runtime/code/entry_points.h"
@@ -32,9 +32,6 @@ namespace {
 // What the stub does: its classes and their targets, then the vtable index or the selector of its table, if it has one.
 using StubKey = std::pair<std::vector<std::pair<Class*, Method*>>, std::pair<int, const Selector*>>;
 
-// It carries no argument, and has the shortest compare with a constant, so more tests fit in a fetch.
-constexpr Register kClassRegister = kRax;
-
 std::mutex lock;
 
 auto& stubs() {
@@ -48,16 +45,6 @@ std::string title_of(const CacheContents& contents) {
   return contents.ends_in_table ? title + " (table)" : title;
 }
 
-void emit_table_jump(Assembler& a, const CallTarget& target) {
-  if (target.binding == Binding::kVtable) {
-    a.jmp(at(kClassRegister, kVtableOffset + target.method->vtable_index * sizeof(uint64_t), 8));
-  } else {
-    a.mov(gp32(kExtra), gp32(kClassRegister));
-    a.mov(gp32(kScratch), low_address(target.selector));
-    a.jump_to(address_of(Stub::kInterfaceSearch));
-  }
-}
-
 // Null if there is no room for it.
 const CacheStub* stub_for(const CacheContents& contents, const CallTarget& target) {
   StubKey key{{}, {kNoSlot, nullptr}};
@@ -65,26 +52,13 @@ const CacheStub* stub_for(const CacheContents& contents, const CallTarget& targe
   if (contents.ends_in_table) key.second = {target.method->vtable_index, target.selector};
   if (auto known = stubs().find(key); known != stubs().end()) return &known->second;
 
-  Assembler a;
-  std::vector<uint32_t> jumps;
-  a.mov(gp32(kClassRegister), at(kReceiverRegister, 0));
-  for (const Class* klass : contents.classes) {
-    a.cmp(gp32(kClassRegister), low_address(klass));
-    jumps.push_back(a.jump_if_equal_to(0));
-  }
-  if (contents.ends_in_table) {
-    emit_table_jump(a, target);
-  } else {
-    a.jump_to(address_of(Stub::kCacheMiss));
-  }
-  CodeAddress address = allocate_code(kCacheCode, a.position());
-  if (address == 0) return nullptr;
-  a.copy_to(address);
+  CacheCode code = emit_cache_stub(contents, target);
+  if (code.address == 0) return nullptr;
   std::lock_guard guard(hierarchy_lock());
-  CacheStub stub{contents, address, a.position(), {}, key.second.second};
-  for (size_t i = 0; i < jumps.size(); ++i) stub.links.emplace_back(address + jumps[i], key.first[i].second);
+  CacheStub stub{contents, code.address, code.size, {}, key.second.second};
+  for (size_t i = 0; i < code.jumps.size(); ++i) stub.links.emplace_back(code.jumps[i], key.first[i].second);
   for (auto [displacement, method] : stub.links) link_call(displacement, *method);
-  add_to_perf_map(address, a.position(), title_of(contents));
+  add_to_perf_map(code.address, code.size, title_of(contents));
   return &stubs().emplace(key, std::move(stub)).first->second;
 }
 

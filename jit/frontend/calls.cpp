@@ -1,0 +1,115 @@
+#include "jit/frontend/calls.h"
+
+#include <algorithm>
+
+#include "jit/frontend/inlining.h"
+#include "jit/frontend/instructions.h"
+#include "jit/frontend/intrinsics.h"
+#include "vm/invoke/invoke.h"
+#include "vm/invoke/linkers.h"
+
+namespace demi::jit {
+namespace {
+
+void count_compiled_call(SiteCounts& site, uint32_t klass, Outcome outcome, const InlineCache* cache) {
+  const Class* receiver = at_address<Class>(klass);
+  if (cache != nullptr && !cache->is_table()) outcome = cache->holds(*receiver) ? Outcome::kHit : Outcome::kMiss;
+  count_call(site, receiver, outcome);
+}
+
+// The library picks a linker by tests that need not all have folded, so a path that cannot run may pair it with a
+// target of another shape.
+bool fits(const Method& target, const Method& linker, Arguments arguments) {
+  bool agrees = linker.result_type == Type::kVoid || stack_type(linker.result_type) == stack_type(target.result_type);
+  return agrees && std::ranges::equal(argument_types(target), arguments, {}, {},
+                                      [](const Node* each) { return each->type.lane; });
+}
+
+}  // namespace
+
+void parse_invoke(Operations& ops) {
+  Builder& b = ops.builder;
+  Frame& frame = ops.frame;
+  const CallTarget* target = resolved_call(frame.method, frame.bci());
+  if (target == nullptr) return ops.deoptimize(Reason::kUnresolved);
+  Method& callee = *target->method;
+  Opcode opcode = frame.instruction().opcode;
+  std::vector<Node*> arguments;
+  std::ranges::copy_if(frame.pop_slots(callee.argument_slots - (target->appendix != nullptr ? 1 : 0)),
+                       std::back_inserter(arguments), [](Node* slot) { return slot != nullptr; });
+  if (target->appendix != nullptr) arguments.push_back(&b.constant(target->appendix->get()));
+
+  bool has_receiver = opcode != Opcode::kInvokestatic && opcode != Opcode::kInvokedynamic;
+  if (opcode == Opcode::kInvokestatic) ops.ensure_initialized(*callee.holder);
+  if (has_receiver) ops.check_not_null(*arguments[0]);
+  if (Class* required = target->receiver_check)
+    ops.guard({{Condition::kInstance}, arguments[0], &b.graph().constant(*required)}, Reason::kLinkage);
+
+  Node* result = CallPlanner(ops).call(*target, arguments, has_receiver);
+  if (b.block != nullptr && callee.result_type != Type::kVoid) frame.push(*result);
+}
+
+Node* CallPlanner::call(const CallTarget& target, Arguments arguments, bool has_receiver) {
+  if (target.binding != Binding::kDirect) {
+    ops_.record_type(*arguments[0]);
+    return call_virtual(target, arguments, true);
+  }
+  Method& callee = *target.method;
+  count_site(has_receiver ? arguments[0] : nullptr, Outcome::kUntested);
+  bool is_slotless = has_receiver && frame_.instruction().opcode != Opcode::kInvokespecial && !callee.is_static() &&
+                     callee.linker == Linker::kNone;
+  bool is_bound = !is_slotless || b_.compilation.options.devirtualize != Devirtualize::kNone;
+  if (is_slotless) {
+    ops_.report(EventKind::kDispatched, is_bound ? "direct" : "entry",
+                callee.is_private() ? "the method is private" : "the method is final");
+  }
+  return is_bound ? call_known(callee, arguments) : ops_.emit_call({CallForm::kEntry, &callee}, callee, arguments);
+}
+
+Node* CallPlanner::call_known(Method& callee, Arguments arguments) {
+  b_.set_origin(frame_.method, frame_.bci());
+  b_.rely_on(*callee.holder);
+  if (callee.linker != Linker::kNone) return call_linker(callee, arguments);
+  // An intrinsic's guard would repeat a call that has been counted. That of Object's constructor has none.
+  bool may_expand = !counting_sites || callee.is_constructor();
+  if (Node* result = may_expand ? expand_intrinsic(ops_, callee, arguments) : nullptr) {
+    return callee.result_type == Type::kVoid ? nullptr : result;
+  }
+  if (is_leaf_builtin(callee)) return call_leaf_builtin(b_, callee, arguments);
+  std::optional<Node*> result = try_inlining(ops_, callee, arguments);
+  if (result && b_.block != nullptr) note_boxing(b_, callee, arguments, *result);
+  return result ? *result : ops_.call_directly(callee, arguments);
+}
+
+// With a constant method handle or MemberName, the call goes straight to its target.
+Node* CallPlanner::call_linker(Method& linker, Arguments arguments) {
+  bool is_basic = linker.linker == Linker::kInvokeBasic;
+  Node& operand = *(is_basic ? arguments.front() : arguments.back());
+  Arguments passed = is_basic ? arguments : arguments.first(arguments.size() - 1);
+  bool is_dispatched = linker.linker == Linker::kToVirtual || linker.linker == Linker::kToInterface;
+  if (linker.linker != Linker::kToStatic) ops_.check_not_null(*arguments[0]);
+  Object* known = Builder::object_of(operand);
+  Method* method = known == nullptr ? nullptr : is_basic ? &basic_target(known) : &member_target(known);
+  if (method != nullptr && fits(*method, linker, passed)) {
+    if (!is_dispatched) return call_known(*method, passed);
+    const auto& target = b_.compilation.belongings.targets.emplace_front(member_dispatch(known));
+    b_.rely_on(target.selector != nullptr ? *target.selector->named : *target.named);
+    if (target.binding != Binding::kDirect) return call_virtual(target, passed, false);
+  }
+  if (is_dispatched) return ops_.call_directly(linker, arguments);
+  auto load = [&](Node& base, Type type, KnownFieldBase& field) {
+    return &b_.load(base, {type, static_cast<int32_t>(field.offset())});
+  };
+  Node* member = is_basic ? load(*load(operand, Type::kRef, handle_form), Type::kRef, form_entry) : &operand;
+  return ops_.emit_call({CallForm::kComputed}, linker, passed, load(*member, Type::kInt, member_vmtarget));
+}
+
+void CallPlanner::count_site(Node* receiver, Outcome outcome, const InlineCache* cache) {
+  if (!counting_sites || std::exchange(is_counted_, true)) return;
+  std::array arguments{&b_.address(&site_counts(frame_.method, frame_.bci())),
+                       receiver != nullptr ? &b_.load_class(*receiver) : &b_.constant(0),
+                       &b_.constant(static_cast<int32_t>(outcome)), &b_.address(cache)};
+  b_.call_native(Op::kCallWriter, count_compiled_call, Type::kVoid, arguments);
+}
+
+}  // namespace demi::jit

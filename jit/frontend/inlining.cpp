@@ -1,0 +1,92 @@
+#include "jit/frontend/inlining.h"
+
+#include <algorithm>
+
+#include "jit/frontend/parser.h"
+#include "runtime/base/tunables.h"
+#include "vm/bytecode/frame_analysis.h"
+#include "vm/bytecode/lock_analysis.h"
+#include "vm/library/builtins.h"
+
+namespace demi::jit {
+namespace {
+
+using namespace tunables;
+
+std::string_view inlining_obstacle(Operations& ops, Method& callee, Arguments arguments) {
+  Builder& b = ops.builder;
+  Frame& frame = ops.frame;
+  size_t bytes = callee.bytecode.size();
+  uint32_t nodes = b.graph().node_count();
+  bool is_full = b.compilation.is_full();
+  if (!b.compilation.options.inlining) return "inlining is off";
+  if (bytes == 0 || callee.has(kDontInline) || find_builtin(callee) != nullptr) return "it has no bytecode to inline";
+  if (frame.depth >= kMaxForcedDepth || nodes > kOverfullGraph) return "the graph is full";
+  if (bytes > kMaxBytecodes || FrameAnalysis::of(callee).has_subroutines() ||
+      FrameAnalysis::of(callee).has_mixed_operands() || !has_structured_locking(callee))
+    return "it cannot be compiled";
+  if (callee.has(kForceInline) || callee.has(kLambdaForm)) return {};
+
+  int recursion = 0;
+  int depth = 0;
+  for (const Frame* each = &frame; each != nullptr; each = each->caller) {
+    recursion += &each->method == &callee ? 1 : 0;
+    depth += each->method.has(kForceInline) || each->method.has(kLambdaForm) ? 0 : 1;
+  }
+  // What the caller has just made, the callee can use without tests, and perhaps without allocating it.
+  bool gets_new_object = std::ranges::any_of(arguments, [&](Node* argument) {
+    return argument->is(Op::kNew) ||
+           (argument->type == Type::kRef && !argument->stamp.is_exact && b.has_hint(*argument));
+  });
+  int most_copies = gets_new_object ? kNewObjectRecursion : kMaxRecursion;
+  if (recursion > (is_full ? most_copies : 0)) return "it is recursive";
+  if (bytes <= kTrivialBytes && depth <= kMaxTrivialDepth && recursion == 0) return {};
+  if (depth > (is_full ? kMaxDepth : kMaxQuickDepth)) return "it is too deep";
+  if (nodes > (is_full ? kFullGraph : kQuickGraph)) return "the graph is full";
+  const MethodProfile* profile = callee.profile;
+  if (profile == nullptr || profile->invocations == 0) return "it has never run";
+
+  double frequency = b.block->frequency;
+  if (frequency < kWarmFrequency) return "the call is rare";
+  if (!is_full) return bytes <= kQuickBytes ? "" : "it is too large for the quick tier";
+  bool is_hot = frequency >= (nodes > kLargeGraph ? kHotInLargeGraph : kHotFrequency) /
+                                 (gets_new_object ? kNewObjectFrequencyGain : 1);
+  if (bytes > (is_hot ? kHotBytes : kWarmBytes))
+    return is_hot ? "it is too large" : "it is too large for how often it is called";
+  if (b.compilation.optimized_size_of(callee) > kLargeCodeBytes * (gets_new_object ? kNewObjectCodeGain : 1)) {
+    return "its code is too large";
+  }
+  return {};
+}
+
+// Quick code keeps a profile for each place that it inlines a method, so that a shared helper is known by its caller.
+MethodProfile& profile_for(Operations& ops, Method& callee) {
+  Builder& b = ops.builder;
+  Frame& frame = ops.frame;
+  if (!b.compilation.is_full()) return frame.profile.add_callee(frame.bci(), callee);
+  for (const MethodProfile* caller : {&frame.profile, &MethodProfile::of(frame.method)}) {
+    MethodProfile* own = caller->find_callee(frame.bci(), callee);
+    if (own != nullptr && own->invocations >= kLeastSamples) return *own;
+  }
+  return MethodProfile::of(callee);
+}
+
+}  // namespace
+
+std::optional<Node*> try_inlining(Operations& ops, Method& callee, Arguments arguments) {
+  std::string_view obstacle = inlining_obstacle(ops, callee, arguments);
+  if (obstacle.empty()) {
+    Parser parser(ops.builder, callee, profile_for(ops, callee), &ops);
+    if (parser.is_reducible()) {
+      if (is_wanted(EventKind::kInlined)) ops.report(EventKind::kInlined, {}, callee.java_name());
+      return parser.run(arguments);
+    }
+    obstacle = "a loop has two entries";
+  }
+  if (is_wanted(EventKind::kNotInlined)) {
+    ops.report(EventKind::kNotInlined, {}, callee.java_name() + ": " + std::string(obstacle));
+  }
+  return std::nullopt;
+}
+
+}  // namespace demi::jit

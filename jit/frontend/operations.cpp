@@ -1,0 +1,123 @@
+#include "jit/frontend/operations.h"
+
+#include <mutex>
+
+#include "runtime/base/tunables.h"
+#include "runtime/code/entry_points.h"
+#include "runtime/records/names.h"
+
+namespace demi::jit {
+namespace {
+
+constinit KnownClass null_exception{"java/lang/NullPointerException"};
+
+}  // namespace
+
+void Operations::guard(Comparison comparison, Reason reason) {
+  if (builder.decide(comparison) != true) builder.add_guard(comparison, reason, frame.state_before());
+}
+
+void Operations::exit_unless(const Comparison& comparison, Reason reason) {
+  Block* failed = builder.branch(comparison, 1 - tunables::kNeverProbability);
+  Block* passed = std::exchange(builder.block, failed);
+  if (failed != nullptr) deoptimize(reason);
+  builder.block = passed;
+}
+
+// An exception that nobody will look at needs no message and no trace, and so is not even made.
+void Operations::check(Comparison comparison, Reason reason, KnownClass& exception) {
+  if (!frame.has_thrown() || builder.decide(comparison) || !flow.ignores(exception.get()))
+    return guard(comparison, reason);
+  Block* failed = builder.branch(comparison, 1 - tunables::kExceptionProbability);
+  Block* passed = std::exchange(builder.block, failed);
+  flow.throw_exception(allocate(exception.get()));
+  builder.block = passed;
+}
+
+void Operations::check_not_null(Node& object) {
+  check({{Condition::kNotEqual}, &object, &builder.graph().null()}, Reason::kNull, null_exception);
+}
+
+// Hot code in a class's own initializer goes on, and so does this code once the class is ready.
+void Operations::ensure_initialized(Class& klass) {
+  if (klass.is_initialized()) return;
+  Node& record = builder.graph().constant(klass);
+  Node& state = builder.load(record, {Type::kByte, offsetof(Class, state)});
+  Node& initializer = builder.load(record, {Type::kLong, offsetof(Class, initializing_thread)});
+  Node& is_ready =
+      builder.truth({{Condition::kEqual}, &state, &builder.constant(static_cast<int32_t>(ClassState::kInitialized))});
+  Node& is_ours = builder.truth({{Condition::kEqual}, &initializer, &builder.add(Op::kCurrentThread, Type::kLong, {})});
+  guard({{Condition::kNotEqual}, &builder.add(Op::kOr, Type::kInt, {&is_ready, &is_ours}), &builder.constant(0)},
+        Reason::kUninitialized);
+  builder.effect(Op::kFence, {}, nullptr);
+}
+
+Node& Operations::allocate(Class& klass) {
+  Node& object = builder.make(Op::kNew, Type::kRef);
+  object.stamp = Stamp::exactly(klass);
+  object.state = frame.state_before();
+  builder.has_allocated = true;
+  return builder.add(object);
+}
+
+Node& Operations::allocate_array(Node& array_class, Type element, Node& length) {
+  guard({{Condition::kGreaterOrEqual}, &length, &builder.constant(0)}, Reason::kAllocation);
+  Node& array = builder.make(Op::kNewArray, Type::kRef, {&array_class, &length}, StoredType{element});
+  array.stamp = array_class.is_constant() ? Stamp::exactly(array_class.as_class()) : Stamp{.is_non_null = true};
+  array.state = frame.state_before();
+  builder.has_allocated = true;
+  return builder.add(array);
+}
+
+Node* Operations::emit_call(CallInfo info, const Method& signature, Arguments arguments, Node* extra) {
+  if (info.form == CallForm::kEntry) {
+    std::lock_guard lock(hierarchy_lock());
+    entry_of(*info.method);
+  }
+  info.intercepts_exceptions = flow.intercepts_exceptions();
+  std::vector<Node*> inputs(arguments.begin(), arguments.end());
+  if (extra != nullptr) inputs.push_back(extra);
+  builder.set_origin(frame.method, frame.bci());
+  Node& call = builder.make(Op::kCall, stack_type(signature.result_type), {}, &builder.graph().make<CallInfo>(info));
+  call.inputs = builder.graph().keep<Node*>(inputs);
+  call.state = frame.state_awaiting();
+  if (call.type == Type::kRef)
+    call.stamp = stamp_of_descriptor(*signature.holder, result_descriptor(signature.descriptor));
+  builder.add(call);
+  if (info.intercepts_exceptions && frame.has_thrown()) {
+    builder.effect(Op::kMayThrow, {}, nullptr);
+    Block& returned = builder.new_successor(1);
+    builder.block = &builder.new_successor(tunables::kExceptionProbability);
+    Node& exception = builder.make(Op::kCaught, Type::kRef);
+    exception.stamp.is_non_null = true;
+    flow.throw_exception(builder.add(exception));
+    builder.block = &returned;
+  }
+  return call.type == Type::kVoid ? nullptr : &call;
+}
+
+Node* Operations::call_directly(Method& callee, Arguments arguments) {
+  return emit_call({CallForm::kDirect, &callee}, callee, arguments);
+}
+
+void Operations::record_type(Node& object) {
+  if (!builder.compilation.is_full())
+    builder.effect(Op::kRecordType, {&object}, nullptr, &frame.profile.types(frame.bci()));
+}
+
+TypeProfile Operations::type_counts() const {
+  TypeProfile counts = frame.profile.types(frame.bci());
+  if (counts.rows[0].klass == nullptr && counts.nulls == 0) counts = MethodProfile::of(frame.method).types(frame.bci());
+  for (const TypeProfile::Row& row : counts.rows) {
+    if (row.klass != nullptr) builder.rely_on(*row.klass);
+  }
+  return counts;
+}
+
+void Operations::report(EventKind kind, std::string_view choice, std::string reason,
+                        std::vector<const Class*> classes) const {
+  if (is_wanted(kind))
+    emit({kind, &frame.method, frame.bci(), builder.compilation.id, choice, std::move(classes), std::move(reason)});
+}
+
+}  // namespace demi::jit

@@ -1,0 +1,91 @@
+#include "jit/ir/guards.h"
+
+#include <algorithm>
+#include <unordered_map>
+#include <vector>
+
+namespace demi::jit {
+namespace {
+
+// A test of anything in an object's class record is a test of the object.
+const Node* subject_of(Node* value) {
+  value = current(value);
+  bool is_of_class = value->is(Op::kLoadClass) ||
+                     (value->is(Op::kLoad) && value->type != Type::kRef && value->input(0).type != Type::kRef);
+  return is_of_class ? subject_of(value->inputs[0]) : value;
+}
+
+class GuardNamer {
+ public:
+  explicit GuardNamer(Graph& graph) : graph_(graph), last_merge_(graph.block_count()) {}
+
+  void visit(const Block& block) {
+    bool is_merge = block.predecessors.size() > 1 && !block.is_loop_header();
+    if (block.dominator != nullptr) last_merge_[block.id] = is_merge ? block.order : last_merge_[block.dominator->id];
+    for (Node* node : block.nodes) {
+      if (node->has(kNeedsCheckedInputs)) name(*node);
+      if (node->has(kTests) && node->has(kStays)) note(*node);
+    }
+  }
+
+ private:
+  using Tests = std::unordered_map<const Node*, std::vector<Node*>>;
+
+  void note(Node& test) {
+    for (Node* input : test.inputs) {
+      const Node& subject = *subject_of(input);
+      if (subject.is(Op::kArrayLength)) of_length_[current(subject.inputs[0])].push_back(&test);
+      if (!subject.is_constant() || (subject.type == Type::kRef && !subject.is_constant(0))) {
+        of_value_[&subject].push_back(&test);
+      }
+    }
+  }
+
+  void name(Node& node) {
+    found_.clear();
+    if (node.is(Op::kDiv) || node.is(Op::kRem)) {
+      gather(node, of_value_, current(node.inputs[1]));
+    } else if (is_call(node)) {
+      for (Node* input : node.inputs) gather(node, of_value_, current(input));
+    } else {
+      gather(node, of_value_, subject_of(node.inputs[0]));
+    }
+    if (const Node* index = is_access(node) ? current(node.index()) : nullptr) {
+      index->is_constant() ? gather(node, of_length_, current(node.inputs[0])) : gather(node, of_value_, index);
+    }
+    node.guards = graph_.keep<Node*>(found_);
+  }
+
+  // From the latest. A branch never moves, so it stands for all the tests before it.
+  void gather(const Node& node, const Tests& tests, const Node* subject) {
+    auto known = tests.find(subject);
+    if (known == tests.end()) return;
+    for (auto test = known->second.rbegin(); test != known->second.rend(); ++test) {
+      const Block& block = *(*test)->block;
+      if (block.order >= last_merge_[node.block->id] && !block.dominates(*node.block)) continue;
+      if (std::ranges::find(found_, *test) == found_.end()) found_.push_back(*test);
+      if ((*test)->has(kEndsBlock)) return;
+    }
+  }
+
+  Graph& graph_;
+  // By block id: the order of the nearest merge that dominates it. Any block before that may lead to it.
+  std::vector<uint32_t> last_merge_;
+  Tests of_value_;
+  // By the array.
+  Tests of_length_;
+  std::vector<Node*> found_;
+};
+
+}  // namespace
+
+void name_guards(Graph& graph, std::span<Block* const> blocks) {
+  GuardNamer namer(graph);
+  for (const Block* block : blocks) namer.visit(*block);
+}
+
+bool is_test_of(const Node& test, const Node& object) {
+  return std::ranges::any_of(test.inputs, [&](Node* input) { return subject_of(input) == &object; });
+}
+
+}  // namespace demi::jit

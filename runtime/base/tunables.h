@@ -1,0 +1,129 @@
+// Every threshold that a policy rests on, with its reason. Changing one may change speed or size, but never a result.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+// clang-format off
+//  type, name, default, reason
+#define DEMI_TUNABLES(X) \
+  /* Tiers. */ \
+  X(uint32_t, kQuickDivisor, 20, \
+    "The quick compile comes at this fraction of --jit-threshold: soon, for it costs little.") \
+  X(uint32_t, kBackEdgesPerCall, 10, "So many back edges make a method as hot as one call does.") \
+  X(uint32_t, kRetryThresholds, 4, \
+    "A method in its last tier asks again after this many thresholds, in case it got no code.") \
+  X(uint32_t, kLoopChecks, 4, \
+    "A running loop looks for better code this often in each threshold's worth of back edges.") \
+  X(uint32_t, kRareCalls, 2, \
+    "A method that was called no more often may never be again, so only its loop is compiled.") \
+  X(uint32_t, kFullFailures, 2, "Failed guesses before full code is compiled again; the first may be chance.") \
+  X(uint32_t, kQuickFailures, 24, "The same for quick code, which will soon be replaced anyway.") \
+  X(uint32_t, kCompilesPerDoubling, 2, "The allowance doubles after so many compiles, so that they die down.") \
+  X(uint32_t, kMostDoublings, 20, "It must not overflow.") \
+  X(uint32_t, kLongLoop, 500, "Back edges in one activation that make even one failure worth a compile.") \
+  X(uint32_t, kWrapperSampling, 61, \
+    "One native call in so many asks for a wrapper. A prime, so that no cycle of calls hides.") \
+  X(uint32_t, kQuickUrgency, 16, "How much a quick compile is favoured in the queue, since it costs far less.") \
+  X(int, kTriesWhenFull, 256, "While the code cache is full, only one request in so many is tried.") \
+  X(size_t, kWorthReclaiming, 512 << 10, "Bytes of replaced code that are worth stopping the world for.") \
+  X(uint32_t, kStressGap, 64, "--deopt-stress passes at most so many guards between two failures, at first.") \
+  X(uint32_t, kStressFailuresPerStep, 8, "The gap grows by one after so many failures, so that a long run ends.") \
+  /* Graph building. */ \
+  X(size_t, kMaxBytecodes, 32000, "A larger method would hold up the queue for too long, and is interpreted.") \
+  X(uint32_t, kMaxNodes, 150000, "Likewise for its graph.") \
+  X(uint32_t, kMaxFrameWords, 4000, "A larger frame could pass the margin that the stack check leaves.") \
+  X(uint32_t, kLeastSamples, 10, "Fewer say nothing about a branch or a class.") \
+  X(double, kUnknownIterations, 8, "Of a loop without a profile: enough to count as hot, too few to unroll.") \
+  X(double, kNeverProbability, 1e-4, "Of an exit that has never been taken, so that it is laid out last.") \
+  X(double, kRareProbability, 0.001, "Of a case that has come, but must not shape the code.") \
+  X(double, kUnusualProbability, 0.01, "Of an intrinsic's slow path.") \
+  X(double, kOtherClassProbability, 0.1, "That an object is not of the class that its use suggests.") \
+  X(double, kExceptionProbability, 0.05, "Of an instruction that has thrown; the profile does not count how often.") \
+  X(double, kUnseenCasesShare, 1.0 / 256, \
+    "Spread over a switch's cases, to keep its tree shallow where none was seen.") \
+  X(int, kInlineRows, 8, \
+    "The most rows of a new array of arrays that are allocated inline, each with its own code.") \
+  X(int, kFactSearchSteps, 48, \
+    "The simplifier passes over so many facts from elsewhere, which keeps its cost linear.") \
+  X(int64_t, kLargestShiftedFactor, 1024, \
+    "Below it, a factor one under a power of two is a shift and a subtraction.") \
+  /* Class tests, chosen on processors that predict conditional branches far better than indirect ones. `demi-lab */ \
+  /* dispatch` shows whether that holds on yours. */ \
+  X(size_t, kAlwaysTested, 2, "So many class tests always beat the table.") \
+  X(double, kLeastShareOfRest, 0.07, \
+    "A further test slows all later classes, so it needs this share of what is left.") \
+  X(double, kLeastFrequency, 0.002, "And this many calls for each entry of the method, to be worth its code.") \
+  /* Inlining. Sizes are bytes of bytecode, and frequencies are calls for each entry of the compiled method. */ \
+  X(size_t, kTrivialBytes, 12, "No larger than the call, so always worth it.") \
+  X(size_t, kWarmBytes, 40, "Worth it at a warm call.") \
+  X(size_t, kHotBytes, 330, "Worth it at a hot call.") \
+  X(size_t, kQuickBytes, 56, "Worth it in the quick tier, where it gives a helper a profile for each caller.") \
+  X(double, kWarmFrequency, 0.01, "A rarer call gains too little.") \
+  X(double, kHotFrequency, 0.2, "A call that is made this often is hot.") \
+  X(uint32_t, kLargeGraph, 2500, "Past so many nodes, compile time and register pressure begin to tell.") \
+  X(double, kHotInLargeGraph, 1, "So a call must then be made this often to be hot.") \
+  X(uint32_t, kFullGraph, 7000, "Past so many nodes, only trivial and forced methods are inlined.") \
+  X(uint32_t, kQuickGraph, 1200, "The same for the quick tier, which must stay quick.") \
+  X(uint32_t, kOverfullGraph, 21000, "Past so many, not even those are, so that the method can still be compiled.") \
+  X(uint32_t, kLargeCodeBytes, 2600, "A method with more machine code gains too little from being copied.") \
+  X(int, kMaxDepth, 18, "Deep enough for a stream's pipeline. Each level adds to every frame state.") \
+  X(int, kMaxTrivialDepth, 22, "An accessor at the deepest level should not be a call.") \
+  X(int, kMaxQuickDepth, 4, "Each level needs profiles of its own.") \
+  X(int, kMaxForcedDepth, 60, "Method handles nest deeply, but the compiler's stack is finite.") \
+  X(int, kMaxRecursion, 1, "One copy of a recursive method halves its calls.") \
+  X(int, kNewObjectRecursion, 4, "The same if an argument has just been made, and so may need no allocation.") \
+  X(double, kNewObjectFrequencyGain, 4, "Such a call counts as so many times more frequent.") \
+  X(uint32_t, kNewObjectCodeGain, 3, "And its method may have so many times more code.") \
+  /* Passes. */ \
+  X(int, kLoadSearchSteps, 160, \
+    "Blocks and accesses that one load looks back through, which keeps the cost linear.") \
+  X(size_t, kThreadedBlockNodes, 8, "The largest block that is worth copying to decide its test early.") \
+  X(int, kThreadingRounds, 4, "So many tests in a row may be decided so; each round simplifies the whole graph.") \
+  X(double, kLeastProbability, 0.02, \
+    "Of either side of a threaded test, since profiles of different sites disagree.") \
+  X(double, kSplitShare, 0.25, \
+    "Of a hot loop's iterations, that a second way into a merge needs to get its own copy.") \
+  X(size_t, kPeeledNodes, 200, "The most code that is worth copying in front of one loop.") \
+  X(size_t, kPeeledIterations, 8, "Enough for loops over coordinates and small tuples.") \
+  X(int, kPeelingRounds, 2, "So deep a nest of loops may vanish, as over a small matrix.") \
+  X(int, kEscapeRounds, 6, "Objects inside objects come apart one level in each round.") \
+  X(int, kVirtualArrayLength, 16, "A longer array's elements would not fit in registers.") \
+  X(double, kEscapeShare, 0.9, \
+    "An allocation moves to where its object escapes only if it then runs this much less.") \
+  X(double, kHoistedShare, 0.2, "A hoisted value holds a register, so this share of the iterations must need it.") \
+  X(double, kHoistedGuardRuns, 1.5, "A hoisted check runs at every entry, so it must have run this often for each.") \
+  X(double, kPredicatedShare, 0.2, "Of the iterations, that must make a range check for it to be worth a guess.") \
+  X(double, kPredicatedRuns, 3, "A predicate costs more than a check, so its loop must go round this often.") \
+  X(int, kUnpolledNodes, 1 << 21, "Between two polls: a millisecond or two, or some tens if most miss the cache.") \
+  X(double, kShortLoopShare, 1.0 / 16, \
+    "A loop that runs less of that is guessed to stay short, which beats strips.") \
+  X(double, kAnotherStrip, 0.01, "The probability that another strip follows. It makes the outer loop cold.") \
+  X(double, kUnpredictableShare, 0.15, "A branch whose rarer side has this share loses to a conditional move.") \
+  X(size_t, kSpeculatedNodes, 4, "If both its sides together, which then always run, are this small.") \
+  X(size_t, kSelectsPerBranch, 3, "And it takes no more moves than this, each with its own comparison.") \
+  X(int, kUnrollFactor, 4, "By then the loop's own test is a small part of its work.") \
+  X(size_t, kUnrolledNodes, 80, "Likewise, whatever the factor.") \
+  X(double, kUnrolledRounds, 6, "An unrolled loop must still go round this often, or its remainder does the work.") \
+  X(double, kVectorRounds, 2, "Whole vectors that a loop must usually fill to repay its set-up.") \
+  /* The back end. */ \
+  X(double, kColdShare, 0.02, \
+    "Of its loop or its method: a rarer block gets its registers last, and is laid out last.") \
+  X(double, kUsualShare, 0.25, \
+    "A rarer call, edge or side of a branch should not decide the registers of the others.") \
+  X(double, kStoreOnceShare, 0.99, \
+    "A value whose spills run this share of its definition's runs is stored there instead.") \
+  X(int, kPhiHintSteps, 3, "Phis that are followed in search of a register to prefer.") \
+  X(int, kSpareLoopRegisters, 2, "Left free in front of a loop, for its own values.") \
+  X(uint32_t, kLoopAlignment, 32, "Bytes that the processor fetches at once.") \
+  X(double, kAlignedRounds, 4, "A loop that goes round less often does not repay its padding.") \
+  X(double, kAlignedShare, 0.5, "The padding goes before its first block that has this share of the iterations.")
+// clang-format on
+
+namespace demi::tunables {
+
+#define DEMI_TUNABLE(type, name, value, reason) inline constexpr type name = value;
+DEMI_TUNABLES(DEMI_TUNABLE)
+#undef DEMI_TUNABLE
+
+}  // namespace demi::tunables

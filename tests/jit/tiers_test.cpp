@@ -1,0 +1,128 @@
+// The tiering policy on its own: given counts, what it asks to have compiled. Nothing is compiled or run.
+#include "jit/driver/tiers.h"
+
+#include <gtest/gtest.h>
+
+#include <map>
+
+#include "runtime/base/tunables.h"
+#include "tests/support/vm.h"
+#include "vm/profile/profile.h"
+
+namespace demi::jit::test {
+namespace {
+
+using namespace tunables;
+
+// A request is met at once, by an empty record.
+class RecordingTiers final : public Tiers {
+ public:
+  using Tiers::Tiers;
+
+  void submit(Thread& /*thread*/, const Request& request) override {
+    asked += std::string(name_of(request.tier)) + (request.loop_bci == kMethodEntry ? ";" : " loop;");
+    Code& made = code[request.loop_bci];
+    made.method = request.method;
+    made.tier = request.tier;
+    made.loop_bci = request.loop_bci;
+  }
+  Code* code_for(const Method& /*method*/, int loop_bci) override {
+    return code.contains(loop_bci) ? &code[loop_bci] : nullptr;
+  }
+
+  std::string asked;
+  std::map<int, Code> code;
+};
+
+class Tiering : public testing::Test {
+ protected:
+  static constexpr int kLoop = 2;
+
+  // As the interpreter and quick code count.
+  void call(uint32_t times) {
+    for (; times > 0; --times) {
+      if (++profile_.invocations >= profile_.invocation_limit) tiers_.after_calls(thread_, method_);
+    }
+  }
+  Code* go_round(uint32_t times) {
+    for (; times > 0; --times) {
+      if (++profile_.back_edges < profile_.back_edge_limit) continue;
+      if (Code* code = tiers_.after_interpreted_loops(thread_, method_, kLoop)) return code;
+    }
+    return nullptr;
+  }
+  void start() { profile_.invocation_limit = profile_.back_edge_limit = tiers_.first_threshold(); }
+  uint32_t failures_until_request(Code& code) {
+    uint32_t failures = 1;
+    while (failures < 1000 && !tiers_.after_failed_guess(code, Reason::kClass)) ++failures;
+    return failures;
+  }
+
+  Thread& thread_ = demi::test::booted_vm();
+  Method& method_ = *demi::test::load_java("class Main { static void work() {} }").declared_method("work", "()V");
+  MethodProfile& profile_ = MethodProfile::of(method_);
+  Options options_;
+  const uint32_t quick_ = options_.threshold / kQuickDivisor;
+  RecordingTiers tiers_{options_};
+};
+
+TEST_F(Tiering, CallsLeadThroughBothTiersOnce) {
+  start();
+  call(quick_ - 1);
+  EXPECT_EQ(tiers_.asked, "");
+  call(options_.threshold - quick_);
+  EXPECT_EQ(tiers_.asked, "quick;");
+  call(1);
+  EXPECT_EQ(tiers_.asked, "quick;full;");
+  call(20 * options_.threshold);
+  EXPECT_EQ(tiers_.asked, "quick;full;");
+}
+
+TEST_F(Tiering, OneTierAloneIsAskedForAgainIfItsCodeIsLost) {
+  options_.only_tier = Tier::kFull;
+  start();
+  call(options_.threshold);
+  EXPECT_EQ(tiers_.asked, "full;");
+  tiers_.code.clear();
+  tiers_.after_invalidation(method_);
+  call(quick_);
+  EXPECT_EQ(tiers_.asked, "full;full;");
+}
+
+TEST_F(Tiering, ALoneActivationGetsCodeForItsLoop) {
+  start();
+  call(1);
+  EXPECT_EQ(go_round(quick_ * kBackEdgesPerCall - 1), nullptr);
+  EXPECT_NE(go_round(1), nullptr);
+  EXPECT_EQ(tiers_.asked, "quick loop;");
+}
+
+TEST_F(Tiering, AMethodThatIsCalledOftenIsCompiledWholeFirst) {
+  start();
+  call(quick_ / 2);
+  EXPECT_EQ(go_round(quick_ * kBackEdgesPerCall), nullptr);
+  EXPECT_EQ(tiers_.asked, "quick;");
+}
+
+TEST_F(Tiering, EachGenerationIsAllowedMoreFailedGuesses) {
+  start();
+  call(options_.threshold);
+  Code& code = tiers_.code[kMethodEntry];
+  EXPECT_EQ(failures_until_request(code), kFullFailures);
+  code.failed_guesses = 0;
+  code.generation = 3 * kCompilesPerDoubling;
+  EXPECT_EQ(failures_until_request(code), 8 * kFullFailures);
+}
+
+TEST_F(Tiering, ALoopIsCompiledAgainOnlyWhenItIsNextEntered) {
+  start();
+  call(1);
+  Code& code = *go_round(quick_ * kBackEdgesPerCall);
+  EXPECT_FALSE(tiers_.after_failed_guess(code, Reason::kUnreached));
+  EXPECT_EQ(tiers_.asked, "quick loop;");
+  tiers_.after_interpreted_loops(thread_, method_, kLoop);
+  EXPECT_EQ(tiers_.asked, "quick loop;quick loop;");
+}
+
+}  // namespace
+}  // namespace demi::jit::test
