@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "runtime/objects/roots.h"
 #include "tests/support/java.h"
 #include "vm/library/known.h"
 #include "vm/linker/finding.h"
