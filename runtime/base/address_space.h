@@ -1,11 +1,12 @@
-// The low 4 GiB. A reference is a plain 32-bit address, and everything that compiled code names in an immediate or a
-// displacement lies below 2 GiB, where the processor does not sign-extend it.
+// The low 4 GiB. Everything that compiled code names in an immediate or a displacement lies below 2 GiB, where the
+// processor does not sign-extend it.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <new>
 #include <span>
+#include <type_traits>
 #include <utility>
 
 namespace demi {
@@ -29,8 +30,13 @@ inline constexpr Region kRecordRegion{kCodeRegion.end, 768 * kMiB};
 inline constexpr Region kMirrorRegion{kRecordRegion.end, 896 * kMiB};
 // The most that the heap may take. AddressSanitizer leaves only the part below 2 GiB.
 inline constexpr Region kHeapRegion{kMirrorRegion.end, 4096 * kMiB};
+// Its first part. The old objects follow.
+inline constexpr Region kYoungRegion{kHeapRegion.begin, kHeapRegion.begin + 192 * kMiB};
 
 constexpr size_t align_up(size_t size, size_t alignment) { return (size + alignment - 1) & ~(alignment - 1); }
+
+struct Object;
+struct Array;
 
 inline uint32_t low_address(const void* pointer) { return static_cast<uint32_t>(reinterpret_cast<uintptr_t>(pointer)); }
 
@@ -39,7 +45,7 @@ T* at_address(uintptr_t address) {
   return reinterpret_cast<T*>(address);
 }
 
-// A 32-bit pointer to something in the low 4 GiB.
+// A 32-bit pointer.
 template <typename T>
 class Low {
  public:

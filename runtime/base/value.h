@@ -4,14 +4,9 @@
 #include <bit>
 #include <cstdint>
 
-#include "runtime/base/address_space.h"
+#include "runtime/base/ref.h"
 
 namespace demi {
-
-struct Object;
-
-// A reference as it is stored: in a field, an array, a frame or a root.
-using Ref = Low<Object>;
 
 // Each enumerator is the letter that stands for the type in a descriptor.
 enum class Type : char {
@@ -57,8 +52,8 @@ union Value {
   Value(bool value) : as_long(value ? 1 : 0) {}
   Value(float value) : as_long(std::bit_cast<uint32_t>(value)) {}
   Value(double value) : as_double(value) {}
-  Value(Object* value) : as_long(low_address(value)) {}
+  Value(Object* value) : as_long(std::bit_cast<uint32_t>(Ref(value))) {}
 };
-static_assert(sizeof(Value) == 8);
+static_assert(sizeof(Value) == 8 && sizeof(Ref) == size_t{1} << size_shift(Type::kRef));
 
 }  // namespace demi

@@ -36,9 +36,9 @@ class LiveMap {
   explicit LiveMap(Region space)
       : space_(space),
         block_count_(word_of(space.end) / kBitsPerBlock + 1),
-        memory_(block_count_ * (sizeof(uint64_t) + sizeof(uint32_t))),
+        memory_(block_count_ * (sizeof(uint64_t) + sizeof(Ref))),
         bits_(memory_.as<uint64_t>()),
-        destinations_(reinterpret_cast<uint32_t*>(bits_ + block_count_)) {}
+        destinations_(reinterpret_cast<Ref*>(bits_ + block_count_)) {}
 
   bool is_marked(uintptr_t address) const {
     size_t word = word_of(address);
@@ -58,7 +58,7 @@ class LiveMap {
   void plan_moves() {
     uintptr_t destination = space_.begin;
     for (size_t block = 0; block < block_count_; ++block) {
-      destinations_[block] = static_cast<uint32_t>(destination);
+      destinations_[block] = object_at(destination);
       destination += std::popcount(bits_[block]) * size_t{kObjectAlignment};
     }
   }
@@ -66,7 +66,7 @@ class LiveMap {
   uintptr_t destination(uintptr_t address) const {
     size_t word = word_of(address);
     uint64_t before = bits_[word / kBitsPerBlock] & ((uint64_t{1} << word % kBitsPerBlock) - 1);
-    return destinations_[word / kBitsPerBlock] + std::popcount(before) * size_t{kObjectAlignment};
+    return destinations_[word / kBitsPerBlock].address() + std::popcount(before) * size_t{kObjectAlignment};
   }
 
   // The first word from `address` on that is live, or that is dead; the end of the space if there is none.
@@ -88,7 +88,7 @@ class LiveMap {
   Scratch memory_;
   uint64_t* bits_;
   // Where the first live word of each block goes.
-  uint32_t* destinations_;
+  Ref* destinations_;
 };
 
 // Tells those that hold slots weakly which of them have died.
@@ -121,7 +121,7 @@ class Marker final : public Tracer {
   }
 
   bool survives(Ref& slot) override {
-    if (slot.bits() >= kOldBegin) return live_.is_marked(slot.bits());
+    if (slot.address() >= kOldBegin) return live_.is_marked(slot.address());
     return slot == nullptr || !is_dying(record_of<void>(slot));
   }
 
@@ -138,11 +138,11 @@ class Marker final : public Tracer {
 
  private:
   void trace(Ref& root) {
-    WorkStack<Object> work(memory_.as<void>());
+    WorkStack<Ref> work(memory_.as<void>());
     auto push = [&](Ref& slot) {
-      if (slot.bits() < kOldBegin) {
+      if (slot.address() < kOldBegin) {
         if (slot != nullptr) reach(record_of<void>(slot));
-      } else if (!live_.is_marked(slot.bits())) {
+      } else if (!live_.is_marked(slot.address())) {
         __builtin_prefetch(slot.get());
         work.push(slot);
       }
@@ -150,9 +150,9 @@ class Marker final : public Tracer {
     push(root);
     while (!work.is_empty()) {
       Object* object = work.pop();
-      if (live_.is_marked(low_address(object))) continue;
+      if (live_.is_marked(address_of(object))) continue;
       const Class& klass = *object->klass;
-      live_.mark(low_address(object), size_of(object, klass));
+      live_.mark(address_of(object), size_of(object, klass));
       if (klass.is_collectable) reach(&klass);
       for_each_reference(object, klass, push);
       if (klass.reference_kind != ReferenceKind::kNone && !is_set_aside(object)) push(referent_of(object));
@@ -206,7 +206,7 @@ class Mover final : public RootVisitor {
   }
 
   void visit(Ref& slot) override {
-    if (slot.bits() >= first_hole_) slot = at_address<Object>(live_.destination(slot.bits()));
+    if (slot.address() >= first_hole_) slot = object_at(live_.destination(slot.address()));
   }
 
  private:
@@ -241,7 +241,7 @@ bool compact(OldSpace& old, bool clears_soft) {
   live.plan_moves();
   Mover(old, live).run();
   // No object is young.
-  for_each_dirty_card(before, [](Region) {});
+  Cards::clean(before, [](Region) {});
   return has_kept_soft;
 }
 

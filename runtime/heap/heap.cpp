@@ -41,21 +41,20 @@ Array* zero_piece(Pieces& pieces, Array* array, size_t bytes) {
 
 // It may collect, and returns where the memory has gone.
 uintptr_t zero_in_pieces(Thread& thread, Region stale, size_t bytes) {
-  auto* array = at_address<Array>(zero({stale.begin, stale.begin + kArrayDataOffset}));
+  Array* array = as_array(object_at(zero({stale.begin, stale.begin + kArrayDataOffset})));
   array->klass = &unfinished_class();
   array->length = static_cast<int32_t>((bytes - kArrayDataOffset) / sizeof(int64_t));
   array = in_pieces<zero_piece>(thread, array, stale.size() - kArrayDataOffset);
   array->length = 0;
-  return low_address(array);
+  return address_of(array);
 }
 
 Object* make_object(uintptr_t start, Class& klass, size_t bytes, int32_t array_length) {
   if (start == 0) return nullptr;
-  auto* object = at_address<Object>(start);
+  Object* object = object_at(start);
   object->klass = &klass;
   if (klass.is_array()) as_array(object)->length = array_length;
-  // The stores that fill a new object may come without a barrier.
-  if (start >= kOldBegin && (klass.element_type == Type::kRef || !klass.is_array())) dirty_cards(object, bytes);
+  if (start >= kOldBegin && (klass.element_type == Type::kRef || !klass.is_array())) Cards::admit_old(object, bytes);
   return object;
 }
 
@@ -126,7 +125,7 @@ std::vector<Object*> Heap::find_instances(const Class& klass) const {
   std::vector<Object*> found;
   for (Region space : parts_->generations.used_regions()) {
     for (uintptr_t address = space.begin; address < space.end;) {
-      auto* object = at_address<Object>(address);
+      Object* object = object_at(address);
       // The unused ends of allocation buffers are zero.
       bool is_gap = object->klass == nullptr;
       if (!is_gap && object->is_instance_of(klass)) found.push_back(object);
@@ -143,12 +142,6 @@ int64_t allocated_bytes(const Thread& thread) {
 void reset_allocated_bytes(Thread& thread) {
   drop_buffer(thread);
   thread.details->taken_bytes = 0;
-}
-
-void dirty_cards(const void* first_slot, size_t bytes) {
-  if (bytes == 0) return;
-  uint8_t* first = card_of(low_address(first_slot));
-  std::fill(first, card_of(low_address(first_slot) + bytes - 1) + 1, kDirtyCard);
 }
 
 }  // namespace demi

@@ -60,7 +60,7 @@ inline Object* try_allocate(Thread& thread, Class& klass, size_t bytes, int32_t 
   uintptr_t start = thread.allocation_top;
   if (start + bytes > thread.allocation_end) return java_heap.allocate(thread, klass, bytes, array_length);
   thread.allocation_top = start + bytes;
-  auto* object = at_address<Object>(start);
+  Object* object = object_at(start);
   object->klass = &klass;
   if (klass.is_array()) as_array(object)->length = array_length;
   return object;
@@ -76,17 +76,13 @@ inline Array* try_allocate_array(Thread& thread, Class& klass, int32_t length) {
 int64_t allocated_bytes(const Thread& thread);
 void reset_allocated_bytes(Thread& thread);
 
-// Dirties the cards of slots that were written in bulk.
-void dirty_cards(const void* first_slot, size_t bytes);
+inline void dirty_cards(void* first, size_t bytes) {
+  Cards::store_in_bulk(first, bytes, [] {});
+}
+inline void dirty_card(Ref* slot) { slot->store(*slot); }
 inline Object* allocate_from_reserve(Class& klass, size_t bytes, int32_t array_length) {
   return java_heap.allocate_from_reserve(klass, bytes, array_length);
 }
-inline void initialize_heap(const HeapOptions& options) { java_heap.initialize(options); }
-inline HeapUsage heap_usage() { return java_heap.usage(); }
-inline void reset_peak_heap_usage() { java_heap.reset_peak(); }
-inline void collect_all(Thread& thread) { java_heap.collect_all(thread); }
-inline bool collect_for_records(Thread& thread, size_t bytes) { return java_heap.collect_for_records(thread, bytes); }
-inline std::vector<Object*> find_instances(const Class& klass) { return java_heap.find_instances(klass); }
 inline void spend_eden(Thread& thread) { java_heap.spend_eden(thread); }
 
 }  // namespace demi

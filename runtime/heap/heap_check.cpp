@@ -28,7 +28,7 @@ class Checker final : public RootVisitor {
 
  private:
   bool is_object(Ref reference) const {
-    uintptr_t address = reference.bits();
+    uintptr_t address = reference.address();
     if (!old_.contains(address) && !survivors_.contains(address) && !kMirrorRegion.contains(address)) return false;
     Low<Class> klass = reference->klass;
     return address % kObjectAlignment == 0 && kRecordRegion.contains(klass.bits()) &&
@@ -38,9 +38,9 @@ class Checker final : public RootVisitor {
   void check_fields(Object* object) {
     auto check = [&](Ref& slot) {
       if (slot == nullptr) return;
-      bool lacks_card = is_young(slot) && !is_young(object) && *card_of(low_address(&slot)) != kDirtyCard;
+      bool lacks_card = is_young(slot) && !is_young(object) && !slot.is_remembered();
       if (is_object(slot) && !lacks_card) return;
-      std::string offset = std::to_string(low_address(&slot) - low_address(object));
+      std::string offset = std::to_string(address_of(&slot) - address_of(object));
       fail("offset " + offset + " of a " + std::string(object->klass->name), slot,
            lacks_card ? "is young, on a clean card" : "is no object");
     };
@@ -49,7 +49,7 @@ class Checker final : public RootVisitor {
   }
 
   [[noreturn]] static void fail(const std::string& holder, Ref value, const char* fault) {
-    fatal("heap check: " + holder + " holds " + std::to_string(value.bits()) + ", which " + fault);
+    fatal("heap check: " + holder + " holds " + std::to_string(value.address()) + ", which " + fault);
   }
 
   Region old_;

@@ -33,7 +33,7 @@ class Occupancy {
 
   ~Occupancy() {
     std::lock_guard guard(immovables_lock);
-    immovables().mirrors.erase(at_address<Object>(place_.begin));
+    immovables().mirrors.erase(object_at(place_.begin));
     std::memset(at_address<void>(place_.begin), 0, place_.size());
     immovables().ranges.give_back(place_);
   }
@@ -48,7 +48,7 @@ Object* allocate_immovable(Class& klass, const void* record, size_t bytes) {
   // An arena is over four times the size of its immovable objects, so the records' region fills first.
   DEMI_CHECK(start != 0);
   if (Arena& arena = Arena::of(record); arena.is_collectable()) arena.make<Occupancy>(Region{start, start + bytes});
-  auto* object = at_address<Object>(start);
+  Object* object = object_at(start);
   object->klass = &klass;
   object->at<Low<const void>>(kMirrorClassOffset) = record;
   return object;
@@ -58,18 +58,18 @@ void visit_mirror(Object* mirror, Region part, RootVisitor& visitor) {
   for (auto offsets : {mirror->klass->reference_offsets, class_of_mirror(mirror).static_reference_offsets}) {
     for (uint32_t offset : offsets) {
       Ref& slot = mirror->at<Ref>(offset);
-      if (slot == nullptr || !part.contains(low_address(&slot))) continue;
+      if (slot == nullptr || !part.contains(address_of(&slot))) continue;
       visitor.visit(slot);
-      if (is_young(slot)) dirty_card(&slot);
+      slot.remember_if_young();
     }
   }
 }
 
 void visit_part(Region part, RootVisitor& visitor) {
   const std::set<Object*>& mirrors = immovables().mirrors;
-  auto mirror = mirrors.upper_bound(at_address<Object>(part.begin));
+  auto mirror = mirrors.upper_bound(object_at(part.begin));
   if (mirror != mirrors.begin()) --mirror;
-  for (; mirror != mirrors.end() && low_address(*mirror) < part.end; ++mirror) visit_mirror(*mirror, part, visitor);
+  for (; mirror != mirrors.end() && address_of(*mirror) < part.end; ++mirror) visit_mirror(*mirror, part, visitor);
 }
 
 }  // namespace
@@ -94,7 +94,7 @@ void keep_loaded(const Class& klass, Arena& owner) {
 void visit_mirrors(RootVisitor& visitor) {
   std::lock_guard guard(immovables_lock);
   if (visitor.pass == RootVisitor::kYoung) {
-    for_each_dirty_card(immovables().ranges.touched(), [&](Region card) { visit_part(card, visitor); });
+    Cards::clean(immovables().ranges.touched(), [&](Region card) { visit_part(card, visitor); });
   } else {
     visit_part(kMirrorRegion, visitor);
   }

@@ -20,7 +20,7 @@ void add_pending(Object* reference) {
 bool has_dead_referent(Object* reference, Tracer& tracer) {
   Ref& referent = referent_of(reference);
   if (!tracer.survives(referent)) return true;
-  if (is_young(referent)) dirty_card(&referent);
+  referent.remember_if_young();
   return false;
 }
 
@@ -50,7 +50,7 @@ void process_references(std::vector<Object*>& found, Tracer& tracer) {
     }
     for (Object* reference : std::exchange(to_finalize, {})) {
       tracer.visit(referent_of(reference));
-      dirty_card(&referent_of(reference));
+      referent_of(reference).remember_if_young();
       add_pending(reference);
     }
   }

@@ -48,7 +48,7 @@ void for_each_global(Hold first, Hold last, const RootVisitor& visitor, Visit vi
   Region wanted = visitor.pass == RootVisitor::kYoung ? kYoungRegion : Region{kMirrorRegion.begin, kHeapRegion.end};
   for (std::span<Global> block : *global_blocks) {
     for (Global& global : block) {
-      if (wanted.contains(global.slot.bits()) && global.hold >= first && global.hold <= last) visit(global.slot);
+      if (wanted.contains(global.slot.address()) && global.hold >= first && global.hold <= last) visit(global.slot);
     }
   }
 }
@@ -84,8 +84,6 @@ void release_global(Ref* slot) {
   *slot = nullptr;
   unused_globals->push_back(reinterpret_cast<Global*>(slot));
 }
-
-bool is_young(const Object* object) { return kYoungRegion.contains(low_address(object)); }
 
 void visit_strong_roots(RootVisitor& visitor) {
   for (Thread* thread : all_threads()) visit_thread(*thread, visitor);

@@ -1,5 +1,6 @@
 // The young collection. It copies depth first, so an object ends up next to what it refers to. An object's age is its
 // address: what survives in eden goes to a survivor space, and what survives there goes to the old space.
+#include <algorithm>
 #include <cstring>
 
 #include "runtime/heap/collector.h"
@@ -7,8 +8,6 @@
 namespace demi {
 namespace {
 
-// Class records are aligned, so a class word with this bit is the address of the object's copy.
-constexpr uint32_t kForwardedBit = 1;
 // Every object is copied as if it had at least this size, which spares a loop for most of them.
 constexpr size_t kShortCopy = 32;
 
@@ -25,7 +24,7 @@ class Scavenger final : public Tracer {
         work_(work_memory()) {}
 
   Region run() {
-    for_each_dirty_card(old_.objects(), [&](Region card) { scan_card(card); });
+    Cards::clean(old_.objects(), [&](Region card) { scan_card(card); });
     visit_mirrors(*this);
     visit_strong_roots(*this);
     process_references(references_, *this);
@@ -40,8 +39,8 @@ class Scavenger final : public Tracer {
 
   bool survives(Ref& slot) override {
     if (!is_condemned(slot)) return true;
-    if ((class_word(slot) & kForwardedBit) == 0) return false;
-    slot = at_address<Object>(class_word(slot) - kForwardedBit);
+    if (!Ref::is_forwarding(class_word(slot))) return false;
+    slot = Ref::forwarded_to(class_word(slot));
     return true;
   }
 
@@ -52,27 +51,27 @@ class Scavenger final : public Tracer {
     return memory;
   }
 
-  bool is_condemned(Ref reference) const { return condemned_.contains(reference.bits()); }
+  bool is_condemned(Ref reference) const { return condemned_.contains(reference.address()); }
 
   uintptr_t place_for(const Object* object, size_t bytes) {
-    if (!kEdenRegion.contains(low_address(object)) || to_top_ + bytes > to_space_.end) return old_.take(bytes);
+    if (!kEdenRegion.contains(address_of(object)) || to_top_ + bytes > to_space_.end) return old_.take(bytes);
     return std::exchange(to_top_, to_top_ + bytes);
   }
 
-  [[gnu::always_inline]] Object* evacuate(Object* object, WorkStack<Ref>& work) {
+  [[gnu::always_inline]] Object* evacuate(Object* object, WorkStack<HeapSlot>& work) {
     uint32_t word = class_word(object);
-    if ((word & kForwardedBit) != 0) return at_address<Object>(word - kForwardedBit);
+    if (Ref::is_forwarding(word)) return Ref::forwarded_to(word);
     const Class& klass = *at_address<Class>(word);
     size_t bytes = size_of(object, klass);
-    auto* copy = at_address<Object>(place_for(object, bytes));
+    Object* copy = object_at(place_for(object, bytes));
     if (bytes <= kShortCopy) {
       std::memcpy(static_cast<void*>(copy), object, kShortCopy);
     } else {
       std::memcpy(static_cast<void*>(copy), object, bytes);
     }
-    class_word(object) = low_address(copy) + kForwardedBit;
+    class_word(object) = Ref::forwarding_word(copy);
     auto push = [&, condemned = condemned_](Ref& slot) {
-      if (!condemned.contains(slot.bits())) return;
+      if (!condemned.contains(slot.address())) return;
       __builtin_prefetch(slot.get(), 1);
       work.push(&slot);
     };
@@ -83,12 +82,10 @@ class Scavenger final : public Tracer {
 
   void drain() {
     // A copy, so that it stays in registers.
-    WorkStack<Ref> work = work_;
+    WorkStack<HeapSlot> work = work_;
     while (!work.is_empty()) {
       Ref* slot = work.pop();
-      Object* moved = evacuate(*slot, work);
-      *slot = moved;
-      if (low_address(slot) >= kOldBegin && low_address(moved) < kOldBegin) dirty_card(slot);
+      slot->relocate(evacuate(*slot, work));
     }
     work_ = work;
   }
@@ -102,9 +99,9 @@ class Scavenger final : public Tracer {
   }
 
   void visit_old_slot(Ref& slot) {
-    if (!kYoungRegion.contains(slot.bits())) return;
+    if (!is_young(slot)) return;
     visit(slot);
-    if (kYoungRegion.contains(slot.bits())) dirty_card(&slot);
+    slot.remember_if_young();
   }
 
   // The last card may also cover objects that were promoted a moment ago. Visiting them again does no harm.
@@ -127,7 +124,7 @@ class Scavenger final : public Tracer {
   Region condemned_;
   Region to_space_;
   uintptr_t to_top_;
-  WorkStack<Ref> work_;
+  WorkStack<HeapSlot> work_;
   std::vector<Object*> references_;
 };
 

@@ -5,25 +5,18 @@
 // Eden lies between the survivor spaces, so that what a young collection empties is always one range of addresses.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
-#include <cstring>
 
 #include "runtime/objects/object.h"
 
 namespace demi {
 
-inline constexpr size_t kLargestEden = 128 * kMiB;
-inline constexpr size_t kLargestSurvivorSpace = 32 * kMiB;
-inline constexpr Region kLowSurvivorRegion{kHeapRegion.begin, kHeapRegion.begin + kLargestSurvivorSpace};
+inline constexpr size_t kLargestSurvivorSpace = kYoungRegion.size() / 6;
+inline constexpr size_t kLargestEden = kYoungRegion.size() - 2 * kLargestSurvivorSpace;
+inline constexpr Region kLowSurvivorRegion{kYoungRegion.begin, kYoungRegion.begin + kLargestSurvivorSpace};
 inline constexpr Region kEdenRegion{kLowSurvivorRegion.end, kLowSurvivorRegion.end + kLargestEden};
 inline constexpr Region kHighSurvivorRegion{kEdenRegion.end, kEdenRegion.end + kLargestSurvivorSpace};
-inline constexpr Region kYoungRegion{kLowSurvivorRegion.begin, kHighSurvivorRegion.end};
 inline constexpr uintptr_t kOldBegin = kYoungRegion.end;
-
-inline constexpr size_t kCardSize = size_t{1} << kCardShift;
-inline uint8_t* card_of(uintptr_t address) { return at_address<uint8_t>(kCardRegion.begin + (address >> kCardShift)); }
-inline uintptr_t start_of_card(const uint8_t* card) { return (low_address(card) - kCardRegion.begin) << kCardShift; }
 
 inline size_t size_of(const Object* object, const Class& klass) {
   return klass.is_array() ? array_size(klass.element_type, static_cast<const Array*>(object)->length)
@@ -48,21 +41,9 @@ template <typename Visit>
 template <typename Visit>
 void for_each_object(Region region, Visit visit) {
   for (uintptr_t address = region.begin; address < region.end;) {
-    auto* object = at_address<Object>(address);
+    Object* object = object_at(address);
     address += size_of(object);
     visit(object);
-  }
-}
-
-// Calls `visit(Region)` for each dirty card that covers part of `region`, having cleaned the card.
-template <typename Visit>
-void for_each_dirty_card(Region region, Visit visit) {
-  uint8_t* end = card_of(align_up(region.end, kCardSize));
-  for (uint8_t* card = card_of(region.begin); card < end; ++card) {
-    card = static_cast<uint8_t*>(std::memchr(card, kDirtyCard, end - card));
-    if (card == nullptr) return;
-    *card = 0;
-    visit(Region{start_of_card(card), start_of_card(card) + kCardSize});
   }
 }
 
@@ -70,8 +51,7 @@ void for_each_dirty_card(Region region, Visit visit) {
 class OldSpace {
  public:
   void initialize(size_t capacity) {
-    first_objects_ =
-        static_cast<uint32_t*>(reserve_anywhere((capacity / kCardSize + 1) * sizeof(uint32_t), "the heap"));
+    first_objects_ = static_cast<Ref*>(reserve_anywhere((capacity / kCardSize + 1) * sizeof(Ref), "the heap"));
   }
 
   Region objects() const { return {kOldBegin, top_}; }
@@ -82,7 +62,7 @@ class OldSpace {
     uintptr_t start = top_;
     top_ += bytes;
     for (uintptr_t card = align_up(start, kCardSize); card < top_; card += kCardSize) {
-      first_objects_[(card - kOldBegin) / kCardSize] = static_cast<uint32_t>(start);
+      first_objects_[(card - kOldBegin) / kCardSize] = object_at(start);
     }
     return start;
   }
@@ -91,25 +71,25 @@ class OldSpace {
   void rewind(uintptr_t top) { top_ = top; }
 
   // The object that holds the first byte of a card.
-  uintptr_t first_object(Region card) const { return first_objects_[(card.begin - kOldBegin) / kCardSize]; }
+  uintptr_t first_object(Region card) const { return first_objects_[(card.begin - kOldBegin) / kCardSize].address(); }
 
  private:
   uintptr_t top_ = kOldBegin;
-  uint32_t* first_objects_ = nullptr;
+  Ref* first_objects_ = nullptr;
 };
 
 // A stack with room for the worst case, of which only what is used takes memory. So no collection can fail.
 template <typename T>
 class WorkStack {
  public:
-  explicit WorkStack(void* memory) : bottom_(static_cast<Low<T>*>(memory)), top_(bottom_) {}
+  explicit WorkStack(void* memory) : bottom_(static_cast<T*>(memory)), top_(bottom_) {}
   bool is_empty() const { return top_ == bottom_; }
-  void push(T* item) { *top_++ = item; }
-  T* pop() { return *--top_; }
+  void push(T item) { *top_++ = item; }
+  T pop() { return *--top_; }
 
  private:
-  Low<T>* bottom_;
-  Low<T>* top_;
+  T* bottom_;
+  T* top_;
 };
 
 }  // namespace demi

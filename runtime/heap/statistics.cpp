@@ -15,7 +15,6 @@ void Statistics::add(const Collection& collection) {
 HeapUsage Statistics::usage(size_t used, size_t committed, size_t max) const {
   return {.used = used,
           .peak_used = std::max(peak_used_.load(), used),
-          .used_after_collection = last_.used_after,
           .committed = std::min(committed, max),
           .max = max,
           .collections = collections_,

@@ -22,7 +22,6 @@ struct Collection {
 struct HeapUsage {
   size_t used;
   size_t peak_used;
-  size_t used_after_collection;
   size_t committed;
   size_t max;
   uint64_t collections;

@@ -1,4 +1,5 @@
-// The layout of objects, and the one way to read and write their references.
+// The layout of objects: a class, a lock word, and then the fields, or an array's length and its elements. How a
+// reference among them is stored is base/ref.h's to say.
 #pragma once
 
 #include <atomic>
@@ -15,13 +16,6 @@ inline constexpr uint32_t kLockWordOffset = 4;
 inline constexpr uint32_t kArrayLengthOffset = 8;
 // The same for every element type: the library's atomic views of byte arrays need it 8-aligned.
 inline constexpr uint32_t kArrayDataOffset = 16;
-
-// A store of a reference dirties the card of the slot that it wrote, afterwards.
-inline constexpr int kCardShift = 9;
-inline constexpr uint8_t kDirtyCard = 1;
-inline void dirty_card(const void* slot) {
-  *at_address<uint8_t>(kCardRegion.begin + (low_address(slot) >> kCardShift)) = kDirtyCard;
-}
 
 // The lock word is zero in a new object. Its low two bits say what the rest is.
 //   thin:    the owner's Thread::lock_id, plus kThinRecursion for each time it was entered again
@@ -40,16 +34,13 @@ struct Object {
   Low<Class> klass;
   std::atomic<uint32_t> lock_word;
 
-  // A primitive field.
+  // A primitive field, or a slot.
   template <typename T>
   T& at(uint32_t offset) {
     return *reinterpret_cast<T*>(reinterpret_cast<char*>(this) + offset);
   }
   Object* load_ref(uint32_t offset) { return at<Ref>(offset); }
-  void store_ref(uint32_t offset, Object* value) {
-    at<Ref>(offset) = value;
-    dirty_card(&at<Ref>(offset));
-  }
+  void store_ref(uint32_t offset, Object* value) { at<Ref>(offset).store(value); }
   bool is_instance_of(const Class& type) const { return klass->is_subtype_of(type); }
 };
 
@@ -66,6 +57,9 @@ struct Array : Object {
 };
 
 inline Array* as_array(Object* object) { return static_cast<Array*>(object); }
+
+// A place is an object and an offset in it, or null and an address.
+inline char* address_in(Object* base, uintptr_t offset) { return at_address<char>(address_of(base) + offset); }
 
 constexpr size_t array_size(Type element, int32_t length) {
   return align_up(kArrayDataOffset + (static_cast<size_t>(length) << size_shift(element)), kObjectAlignment);

@@ -38,7 +38,4 @@ Ref* new_global(Object* object, Arena& owner);
 Ref* new_weak_global(Object* object);
 void release_global(Ref* slot);
 
-// Whether a young collection may move the object.
-bool is_young(const Object* object);
-
 }  // namespace demi

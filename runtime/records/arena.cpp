@@ -48,6 +48,7 @@ struct Chunks {
     bytes = align_up(bytes, kGranule);
     uintptr_t begin = ranges.take(bytes);
     if (begin == 0) fatal("out of memory for class records");
+    peak = std::max(peak, ranges.used());
     return {begin, begin + bytes};
   }
 
@@ -55,6 +56,7 @@ struct Chunks {
   std::vector<Arena*> collectable;
   uint64_t last_serial = 0;
   size_t limit = SIZE_MAX;
+  size_t peak = 0;
 };
 
 Chunks& chunks() {
@@ -153,7 +155,12 @@ void Arena::free() {
 
 RecordUsage Arena::usage() {
   std::lock_guard guard(chunks_lock);
-  return {chunks().ranges.used(), chunks().ranges.used() - permanent().bytes_};
+  return {chunks().ranges.used(), chunks().ranges.used() - permanent().bytes_, chunks().peak};
+}
+
+void Arena::reset_peak() {
+  std::lock_guard guard(chunks_lock);
+  chunks().peak = chunks().ranges.used();
 }
 
 bool records_have_room(size_t bytes) {

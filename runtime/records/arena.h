@@ -19,6 +19,7 @@ namespace demi {
 struct RecordUsage {
   size_t bytes;
   size_t collectable_bytes;
+  size_t peak_bytes;
 };
 
 class Arena {
@@ -33,6 +34,7 @@ class Arena {
 
   // Of them all.
   static RecordUsage usage();
+  static void reset_peak();
 
   bool is_collectable() const { return serial_ != 0; }
 

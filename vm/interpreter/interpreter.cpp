@@ -123,6 +123,7 @@ class Interpreter {
         case kStore32: store_field(left<int32_t>()); continue;
         case kStore64: store_field(left<int64_t>()); continue;
         case kStoreReference: store_field(left<Ref>()); continue;
+        case kLoadGlobal: give(step_->record<Ref>().get()); continue;
         case kFence: fence(); continue;
 
         case kArraylength: array_length(); continue;

@@ -31,6 +31,8 @@ enum class Action : uint8_t {
   kStore64,
   kStoreReference,
   kFence,
+  // `operand` is the slot.
+  kLoadGlobal,
   // The arguments start at the slot `left`. `operand` is the method, the vtable index, or the CallTarget.
   kCallStatic,
   kCallDirect,

@@ -20,7 +20,6 @@ namespace {
 std::mutex translation_lock;
 
 Operand int_constant(int32_t value) { return Operand::constant(value, Type::kInt); }
-Operand address_constant(const void* address) { return int_constant(static_cast<int32_t>(low_address(address))); }
 
 Action load_action(Type type) {
   if (type == Type::kChar) return Action::kLoadChar;
@@ -164,7 +163,7 @@ class Translator {
 
   void push_constant(Value value, Type type) { out_.push(Operand::constant(value, type), type); }
 
-  void load_global(const Ref* slot) { out_.write(Action::kLoad32, address_constant(slot)); }
+  void load_global(const Ref* slot) { out_.write(Action::kLoadGlobal).operand = low_address(slot); }
 
   void load_pool_constant() {
     Constant constant = peek_constant(*method_.holder, instruction_.operand).value_or(Constant{});
@@ -278,7 +277,8 @@ class Translator {
     const Field& field = *resolved_field(method_, instruction_.operand, access);
     if (access.is_static) initialize(*field.holder);
     uint32_t stored = access.is_write ? out_.pop_slot(field.type()) : 0;
-    Operand object = access.is_static ? address_constant(field.holder->mirror) : out_.pop(Type::kRef);
+    Operand object =
+        access.is_static ? Operand::constant(field.holder->mirror.get(), Type::kRef) : out_.pop(Type::kRef);
     out_.write(access.is_write ? store_action(field.type()) : load_action(field.type()), object, stored).operand =
         field.offset;
     if (!access.is_write) out_.push_result(field.type());

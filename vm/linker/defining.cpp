@@ -41,7 +41,7 @@ Bytes find_in_image(const Loader& loader, const Definition& definition) {
 
 bool find_room(Thread& thread, size_t file_bytes) {
   size_t bytes = std::min(file_bytes * kRecordBytesPerFileByte, file_bytes + 32 * kMiB);
-  if (collect_for_records(thread, bytes)) return true;
+  if (java_heap.collect_for_records(thread, bytes)) return true;
   throw_out_of_memory(thread, "Metaspace");
   return false;
 }

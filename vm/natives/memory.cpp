@@ -8,15 +8,15 @@
 namespace demi {
 namespace {
 
-int64_t total_memory() { return static_cast<int64_t>(heap_usage().committed); }
-int64_t max_memory() { return static_cast<int64_t>(heap_usage().max); }
+int64_t total_memory() { return static_cast<int64_t>(java_heap.usage().committed); }
+int64_t max_memory() { return static_cast<int64_t>(java_heap.usage().max); }
 int64_t free_memory() {
-  HeapUsage usage = heap_usage();
+  HeapUsage usage = java_heap.usage();
   return static_cast<int64_t>(usage.committed - usage.used);
 }
 
 void collect_on_request(Thread& thread) {
-  if (vm_options.collects_on_request) collect_all(thread);
+  if (vm_options.collects_on_request) java_heap.collect_all(thread);
 }
 
 constexpr BuiltinMethod kRuntimeMethods[] = {

@@ -119,7 +119,7 @@ std::vector<Object*> monitors_held(Thread& thread, const StackWalker* frame) {
 
 OwnedSynchronizers owned_synchronizers() {
   OwnedSynchronizers owned;
-  for (Object* synchronizer : find_instances(synchronizer_class.get())) {
+  for (Object* synchronizer : java_heap.find_instances(synchronizer_class.get())) {
     if (Object* owner = synchronizer_owner.get(synchronizer)) owned[owner].push_back(synchronizer);
   }
   return owned;

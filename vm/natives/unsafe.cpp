@@ -41,44 +41,23 @@ T* place(Object* base, int64_t offset) {
 // How a value lies in memory.
 template <typename T>
 using Stored =
-    std::conditional_t<std::is_same_v<T, Object*>, uint32_t, std::conditional_t<std::is_same_v<T, bool>, uint8_t, T>>;
-
-template <typename T>
-Stored<T> encode(T value) {
-  if constexpr (std::is_same_v<T, Object*>) {
-    return low_address(value);
-  } else {
-    return value;
-  }
-}
-
-template <typename T>
-T decode(Stored<T> stored) {
-  if constexpr (std::is_same_v<T, Object*>) {
-    return at_address<Object>(stored);
-  } else {
-    return static_cast<T>(stored);
-  }
-}
-
-template <typename T>
-void after_store(Object* base, int64_t offset) {
-  if constexpr (std::is_same_v<T, Object*>) dirty_card(place(base, offset));
-}
+    std::conditional_t<std::is_same_v<T, Object*>, Ref, std::conditional_t<std::is_same_v<T, bool>, uint8_t, T>>;
 
 // On x86-64 every aligned load is atomic and acquires, so this is the volatile one too.
 template <typename T>
 T get(Self /*unsafe*/, Object* base, int64_t offset) {
   Stored<T> stored;
   std::memcpy(&stored, place(base, offset), sizeof stored);
-  return decode<T>(stored);
+  return static_cast<T>(stored);
 }
 
 template <typename T>
 void put(Self /*unsafe*/, Object* base, int64_t offset, T value) {
-  Stored<T> stored = encode(value);
-  std::memcpy(place(base, offset), &stored, sizeof stored);
-  after_store<T>(base, offset);
+  if constexpr (std::is_same_v<T, Object*>) {
+    place<Ref>(base, offset)->store(value);
+  } else {
+    std::memcpy(place(base, offset), &value, sizeof value);
+  }
 }
 
 void full_fence() { std::atomic_thread_fence(std::memory_order_seq_cst); }
@@ -91,10 +70,12 @@ void put_volatile(Self unsafe, Object* base, int64_t offset, T value) {
 
 template <typename T>
 T compare_and_exchange(Self /*unsafe*/, Object* base, int64_t offset, T expected, T value) {
-  Stored<T> found = encode(expected);
-  place<std::atomic<Stored<T>>>(base, offset)->compare_exchange_strong(found, encode(value));
-  after_store<T>(base, offset);
-  return decode<T>(found);
+  if constexpr (std::is_same_v<T, Object*>) {
+    return place<Ref>(base, offset)->compare_and_exchange(expected, value);
+  } else {
+    place<std::atomic<T>>(base, offset)->compare_exchange_strong(expected, value);
+    return expected;
+  }
 }
 
 template <typename T>

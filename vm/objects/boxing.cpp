@@ -86,6 +86,7 @@ Value load_value(Object* object, size_t offset, Type type) {
 }
 
 void store_value(Object* object, size_t offset, Type type, Value value) {
+  if (type == Type::kRef) return object->store_ref(offset, value.as_ref);
   void* address = reinterpret_cast<char*>(object) + offset;
   switch (size_shift(type)) {
     case 0: *static_cast<int8_t*>(address) = static_cast<int8_t>(value.as_int); break;
@@ -93,7 +94,6 @@ void store_value(Object* object, size_t offset, Type type, Value value) {
     case 2: *static_cast<int32_t*>(address) = value.as_int; break;
     default: *static_cast<int64_t*>(address) = value.as_long;
   }
-  if (type == Type::kRef) dirty_card(address);
 }
 
 }  // namespace demi

@@ -101,7 +101,7 @@ Thread& boot_vm() {
 }
 
 void prepare_vm() {
-  initialize_heap(vm_options.heap);
+  java_heap.initialize(vm_options.heap);
   set_default_stack_size(vm_options.stack_bytes);
 }
 

@@ -81,8 +81,8 @@ int32_t compare(Pieces& pieces, Array* left, Array* right) {
 int32_t mismatch(Pieces& pieces, Object* left, int64_t left_offset, Object* right, int64_t right_offset, int32_t count,
                  int32_t shift) {
   size_t size = (static_cast<size_t>(count) << shift) & ~(kWord - 1);
-  size_t at = first_difference(pieces, at_address<uint8_t>(low_address(left) + left_offset),
-                               at_address<uint8_t>(low_address(right) + right_offset), size);
+  size_t at = first_difference(pieces, reinterpret_cast<uint8_t*>(address_in(left, left_offset)),
+                               reinterpret_cast<uint8_t*>(address_in(right, right_offset)), size);
   auto index = static_cast<int32_t>(at >> shift);
   return at < size ? index : ~(count - index);
 }

@@ -57,27 +57,26 @@ Object* new_heap_usage(Thread& thread, const HeapUsage& heap, size_t used) {
   return new_usage(thread, used, heap.committed, static_cast<int64_t>(heap.max));
 }
 
-// Records are handed out in order, so an empty one lies at the end of those that exist.
-Object* new_record_usage(Thread& thread) { return new_usage(thread, Arena::usage().bytes, 0, kUnknownFigure); }
+Object* new_record_usage(Thread& thread, size_t used) { return new_usage(thread, used, 0, kUnknownFigure); }
 
-template <size_t HeapUsage::*figure>
+template <size_t HeapUsage::*heap_figure, size_t RecordUsage::*record_figure>
 Object* area_usage(Thread& thread, Object* /*bean*/, bool of_heap) {
-  HeapUsage heap = heap_usage();
-  return of_heap ? new_heap_usage(thread, heap, heap.*figure) : new_record_usage(thread);
+  HeapUsage heap = java_heap.usage();
+  return of_heap ? new_heap_usage(thread, heap, heap.*heap_figure)
+                 : new_record_usage(thread, Arena::usage().*record_figure);
 }
 
-template <size_t HeapUsage::*figure>
+template <size_t HeapUsage::*heap_figure, size_t RecordUsage::*record_figure>
 Object* pool_usage(Thread& thread, Object* pool) {
-  return area_usage<figure>(thread, pool, pool_is_heap.get(pool));
+  return area_usage<heap_figure, record_figure>(thread, pool, pool_is_heap.get(pool));
 }
 
 Object* usage_after_collection(Thread& thread, Object* pool) {
-  return pool_is_heap.get(pool) ? pool_usage<&HeapUsage::used_after_collection>(thread, pool) : nullptr;
+  HeapUsage heap = java_heap.usage();
+  return pool_is_heap.get(pool) ? new_heap_usage(thread, heap, heap.last.used_after) : nullptr;
 }
 
-void reset_peak(Object* pool) {
-  if (pool_is_heap.get(pool)) reset_peak_heap_usage();
-}
+void reset_peak(Object* pool) { pool_is_heap.get(pool) ? java_heap.reset_peak() : Arena::reset_peak(); }
 
 // Of two threads that make a bean at once, the first wins.
 template <typename... Arguments>
@@ -126,15 +125,15 @@ void set_verbose(Object* /*bean*/, bool on) { verbosity.turn(EventKind::kCollect
 constexpr BuiltinMethod kMemoryMethods[] = {
     builtin<all_pools>("getMemoryPools0"),
     builtin<all_managers>("getMemoryManagers0"),
-    builtin<area_usage<&HeapUsage::used>>("getMemoryUsage0"),
+    builtin<area_usage<&HeapUsage::used, &RecordUsage::bytes>>("getMemoryUsage0"),
     builtin<set_verbose>("setVerboseGC"),
 };
 const BuiltinTable kMemoryTable("sun/management/MemoryImpl", kMemoryMethods);
 
 constexpr BuiltinMethod kPoolMethods[] = {
     builtin<managers_of>("getMemoryManagers0"),
-    builtin<pool_usage<&HeapUsage::used>>("getUsage0"),
-    builtin<pool_usage<&HeapUsage::peak_used>>("getPeakUsage0"),
+    builtin<pool_usage<&HeapUsage::used, &RecordUsage::bytes>>("getUsage0"),
+    builtin<pool_usage<&HeapUsage::peak_used, &RecordUsage::peak_bytes>>("getPeakUsage0"),
     builtin<usage_after_collection>("getCollectionUsage0"),
     builtin<reset_peak>("resetPeakUsage0"),
 };
@@ -143,8 +142,8 @@ const BuiltinTable kPoolTable("sun/management/MemoryPoolImpl", kPoolMethods);
 constexpr BuiltinMethod kManagerMethods[] = {builtin<pools_of>("getMemoryPools0")};
 const BuiltinTable kManagerTable("sun/management/MemoryManagerImpl", kManagerMethods);
 
-int64_t collection_count() { return static_cast<int64_t>(heap_usage().collections); }
-int64_t collection_millis() { return heap_usage().collection_ns / kNanosPerMilli; }
+int64_t collection_count() { return static_cast<int64_t>(java_heap.usage().collections); }
+int64_t collection_millis() { return java_heap.usage().collection_ns / kNanosPerMilli; }
 
 constexpr BuiltinMethod kCollectorMethods[] = {
     builtin<collection_count>("getCollectionCount"),
@@ -154,19 +153,20 @@ const BuiltinTable kCollectorTable("sun/management/GarbageCollectorImpl", kColle
 
 // A GcInfo for the last collection that `heap` tells of.
 Object* new_collection_info(Thread& thread, Handle builder, const HeapUsage& heap) {
-  auto usage_of_pools = [&](size_t used) {
+  auto usage_of_pools = [&](size_t used, size_t record_bytes) {
     std::array pools{new_handle(thread, new_heap_usage(thread, heap, used)),
-                     new_handle(thread, new_record_usage(thread))};
+                     new_handle(thread, new_record_usage(thread, record_bytes))};
     return new_handle(thread, array_of(thread, usage_class, pools));
   };
   return construct(thread, info_class, init_info, builder, static_cast<int64_t>(heap.collections),
                    heap.last.start_ns / kNanosPerMilli, heap.last.end_ns / kNanosPerMilli,
-                   usage_of_pools(heap.last.used_before), usage_of_pools(heap.used_after_collection),
+                   usage_of_pools(heap.last.used_before, heap.last.record_bytes_before),
+                   usage_of_pools(heap.last.used_after, heap.last.record_bytes_after),
                    new_handle(thread, array_of(thread, object_class, {})));
 }
 
 Object* last_collection_info(Thread& thread, Handle builder) {
-  HeapUsage heap = heap_usage();
+  HeapUsage heap = java_heap.usage();
   return heap.collections != 0 ? new_collection_info(thread, builder, heap) : nullptr;
 }
 
@@ -196,7 +196,7 @@ void note_collection(const Event& /*event*/) {
   std::lock_guard guard(backlog().lock);
   if (!backlog().is_wanted) return;
   if (backlog().collections.size() == Backlog::kLongest) backlog().collections.pop_front();
-  backlog().collections.push_back(heap_usage());
+  backlog().collections.push_back(java_heap.usage());
   backlog().has_grown.notify_one();
 }
 

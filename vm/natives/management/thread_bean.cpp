@@ -70,7 +70,7 @@ void figures_of(Thread& thread, Handle ids, Handle figures) {
   }
 }
 
-int64_t allocated_by_all() { return static_cast<int64_t>(heap_usage().allocated); }
+int64_t allocated_by_all() { return static_cast<int64_t>(java_heap.usage().allocated); }
 
 void set_timing_waits(bool on) { times_waits = on; }
 
