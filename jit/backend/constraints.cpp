@@ -1,6 +1,6 @@
 #include "jit/backend/constraints.h"
 
-#include "jit/backend/processor.h"
+#include "runtime/base/processor.h"
 
 namespace demi::jit {
 
@@ -49,7 +49,7 @@ RegisterSet clobbers(const Node& node) {
     case Op::kMulHigh: return node.is_floating() ? 0 : set_of(kRax) | set_of(kRdx);
     case Op::kShl:
     case Op::kShr:
-    case Op::kUshr: return node.input(1).is_constant() || processor().has_bmi2 ? 0 : set_of(kRcx);
+    case Op::kUshr: return node.input(1).is_constant() || processor_has(feature::kBmi2) ? 0 : set_of(kRcx);
     case Op::kRotateLeft: return node.input(1).is_constant() ? 0 : set_of(kRcx);
     case Op::kCompareAndSwap:
     case Op::kMonitorEnter:

@@ -1,7 +1,7 @@
 // Arithmetic and conversions. The result's register may be that of any input.
 #include "jit/backend/emitter.h"
-#include "jit/backend/processor.h"
 #include "runtime/base/fatal.h"
+#include "runtime/base/processor.h"
 
 namespace demi::jit {
 
@@ -101,7 +101,7 @@ void Emitter::emit_shift(const Step& step) {
   if (distance.is_constant()) {
     move(step.result, step.inputs[0]);
     a_.emit(kShifts[kind], gp(step.result, node.type), distance.value->as_int() & (32 * slot_count(node.type) - 1));
-  } else if (kind < kFreeShifts.size() && processor().has_bmi2) {
+  } else if (kind < kFreeShifts.size() && processor_has(feature::kBmi2)) {
     a_.emit(kFreeShifts[kind], gp(step.result, node.type), source(step.inputs[0]), gp(distance.reg, node.type));
   } else {
     move(kRcx, distance);
@@ -141,7 +141,7 @@ void Emitter::emit_floating(const Step& step) {
   x86::Xmm result = xmm(step.result);
   // Each row: float and double, then both again with three operands.
   auto binary = [&](std::array<Instruction, 4> forms) {
-    if (!processor().has_avx) return emit_binary(forms[is_double ? 1 : 0], step);
+    if (!processor_has(feature::kAvx)) return emit_binary(forms[is_double ? 1 : 0], step);
     a_.emit(forms[is_double ? 3 : 2], result, source(step.inputs[0]), source(step.inputs[1]));
   };
   uint64_t sign = uint64_t{1} << (is_double ? 63 : 31);

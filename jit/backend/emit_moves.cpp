@@ -2,8 +2,8 @@
 #include <algorithm>
 
 #include "jit/backend/emitter.h"
-#include "jit/backend/processor.h"
 #include "runtime/base/fatal.h"
+#include "runtime/base/processor.h"
 
 namespace demi::jit {
 namespace {
@@ -43,7 +43,7 @@ void Emitter::move(const Place& to, const Place& from) {
     Instruction instruction = bytes == 4 ? x86::Inst::kIdMovd : x86::Inst::kIdMovq;
     if (to.reg < kXmm0 && from.reg < kXmm0) instruction = x86::Inst::kIdMov;
     if ((to.reg >= kXmm0 && from.reg >= kXmm0) || bytes > 8) {
-      instruction = processor().has_avx ? x86::Inst::kIdVmovups : x86::Inst::kIdMovups;
+      instruction = processor_has(feature::kAvx) ? x86::Inst::kIdVmovups : x86::Inst::kIdMovups;
     }
     a_.emit(instruction, operand(to), operand(from));
   }

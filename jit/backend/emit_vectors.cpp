@@ -2,8 +2,8 @@
 #include <algorithm>
 
 #include "jit/backend/emitter.h"
-#include "jit/backend/processor.h"
 #include "jit/ir/target.h"
+#include "runtime/base/processor.h"
 
 namespace demi::jit {
 namespace {
@@ -69,7 +69,7 @@ Instruction instruction_for(Op op, Type from, Type to) {
     return each.op == op && (each.types.empty() ? from == to : std::ranges::equal(each.types, letters));
   });
   if (form == kForms.end()) return Inst::kIdNone;
-  return processor().has_avx2 ? form->avx2 : form->sse2;
+  return processor_has(feature::kAvx2) ? form->avx2 : form->sse2;
 }
 
 Instruction instruction_for(const Node& node) {
@@ -85,13 +85,13 @@ x86::Vec vector_register(const Operand& operand) { return vector_register(operan
 
 }  // namespace
 
-int vector_bytes() { return processor().has_avx2 ? 32 : 16; }
+int vector_bytes() { return processor_has(feature::kAvx2) ? 32 : 16; }
 
 bool has_vector_form(Op op, Type from, Type to) { return instruction_for(op, from, to) != Inst::kIdNone; }
 
 void Emitter::emit_vector(const Step& step) {
   const Node& node = *step.node;
-  bool has_avx2 = processor().has_avx2;
+  bool has_avx2 = processor_has(feature::kAvx2);
   Instruction instruction = instruction_for(node);
   switch (node.op) {
     case Op::kEndVectors:
@@ -128,7 +128,7 @@ void Emitter::emit_vector_arithmetic(Instruction instruction, const Step& step) 
                               : vector_register(last);
   if (step.inputs.size() == 1) {
     a_.emit(instruction, result, right);
-  } else if (processor().has_avx2) {
+  } else if (processor_has(feature::kAvx2)) {
     a_.emit(instruction, result, vector_register(step.inputs[0]), right);
   } else {
     if (step.result == last.reg) {
@@ -159,7 +159,7 @@ void Emitter::emit_broadcast(const Step& step) {
   const Operand& input = step.inputs[0];
   int shift = size_shift(node.type.lane);
   x86::Xmm low = xmm(step.result);
-  if (processor().has_avx2) {
+  if (processor_has(feature::kAvx2)) {
     constexpr std::array kBroadcasts{Inst::kIdVpbroadcastb, Inst::kIdVpbroadcastw, Inst::kIdVpbroadcastd,
                                      Inst::kIdVpbroadcastq};
     if (input.reg < kXmm0) a_.vmovq(low, gp64(input.reg));

@@ -27,6 +27,7 @@ Type integer_type_for(Type type) { return type == Type::kDouble ? Type::kLong : 
 Node& call_kernel(Builder& builder, const Kernel& kernel, Type result, Arguments arguments) {
   // By Touch.
   constexpr std::array kCalls{Op::kCallPure, Op::kCallReader, Op::kCallWriter};
+  arguments = arguments.first(std::min(arguments.size(), kMostKernelArguments));
   return builder.call_native(kCalls[static_cast<size_t>(kernel.touch)], kernel.function, result, arguments,
                              kernel.elements == Type::kVoid ? kAnyMemory : array_alias(kernel.elements));
 }

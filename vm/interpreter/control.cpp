@@ -12,6 +12,7 @@
 #include "vm/compiler.h"
 #include "vm/invoke/invoke.h"
 #include "vm/jni/native_call.h"
+#include "vm/library/builtins.h"
 #include "vm/objects/exceptions.h"
 #include "vm/objects/requests.h"
 #include "vm/profile/profile.h"
@@ -93,7 +94,8 @@ const Step* begin_bytecode(Thread& thread, Method& method) {
   if (translation.profile != nullptr) ++translation.profile->invocations;
   if (!attend_call(thread, method)) return &kUnwindStep;
   const Step* first = go_to(thread, 0, 0);
-  if (translation.is_warm && !method.is_synchronized() && !translation.has_subroutines) {
+  if (translation.is_warm && !method.is_synchronized() && !translation.has_subroutines &&
+      translation.shortcut == nullptr) {
     translation.plain_entry.store(translation.entry(0), std::memory_order_release);
   }
   return first;
@@ -185,6 +187,9 @@ Progress start_call(Thread& thread, Method& method, Value* arguments) {
   if (method.is_abstract()) return {throw_new(thread, "java/lang/AbstractMethodError", source_signature(method)), 0};
   const Translation& translation = Translation::of(method);
   if (translation.leaf != nullptr) return {nullptr, translation.leaf(thread, arguments)};
+  if (translation.shortcut != nullptr) {
+    if (Value result = translation.shortcut(thread, arguments); result.as_int != kUnfinished) return {nullptr, result};
+  }
 
   InterpretedFrame* frame = next_frame(thread);
   if (!has_room(thread, frame, arguments + translation.frame_slots)) {

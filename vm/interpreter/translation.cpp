@@ -41,6 +41,11 @@ bool is_refused(Opcode opcode, const Class& named) {
 Translation& Translation::prepare(Method& method) {
   const BuiltinMethod* builtin = find_builtin(method);
   if (builtin == nullptr && !method.bytecode.empty()) return publish(method, nullptr, new_translation(method));
+  if (builtin != nullptr && builtin->is_shortcut) {
+    Translation& made = new_translation(method);
+    made.shortcut = builtin->function;
+    return publish(method, nullptr, made);
+  }
   auto& made = *Arena::of(&method).make<Translation>();
   made.frame_slots = method.argument_slots;
   if (builtin != nullptr)
@@ -53,6 +58,7 @@ Translation& Translation::warm(Method& method) {
   if (cold.is_warm) return cold;
   Translation& made = new_translation(method);
   made.is_warm = true;
+  made.shortcut = cold.shortcut;
   if (the_compiler != nullptr) made.profile = &MethodProfile::of(method);
   for (const Instruction& instruction : Instructions(method.bytecode)) {
     for_each_target(method.bytecode, instruction, [&](int target) { made.entries[target] = kWantedEntry; });

@@ -42,6 +42,8 @@ struct Translation {
   // At most one is set: a leaf is a builtin that needs no frame.
   Builtin builtin = nullptr;
   Builtin leaf = nullptr;
+  // A leaf that is tried before the bytecode. A method that has one gets no plain entry.
+  Builtin shortcut = nullptr;
   // By offset. Null for a native method or a builtin.
   std::atomic<uint32_t>* entries = nullptr;
   Low<const Step>* resumptions = nullptr;

@@ -21,7 +21,7 @@ const BuiltinMethod* find_builtin(const Method& method) {
     if (table->class_name_ != method.holder->name || load_boot_class(table->class_name_) != method.holder) continue;
     for (const BuiltinMethod& entry : table->methods_) {
       if (entry.name == method.name && (entry.descriptor.empty() || entry.descriptor == method.descriptor))
-        return &entry;
+        return processor_has(entry.needed) ? &entry : nullptr;
     }
   }
   return nullptr;

@@ -13,11 +13,14 @@
 #include <type_traits>
 #include <utility>
 
+#include "runtime/base/processor.h"
 #include "runtime/threads/handles.h"
 
 namespace demi {
 
 struct Kernel;
+// What a kernel returns if it has changed nothing, and left its work to the method.
+inline constexpr int32_t kUnfinished = INT32_MIN;
 
 struct BuiltinMethod {
   std::string_view name;
@@ -26,8 +29,18 @@ struct BuiltinMethod {
   Builtin function;
   // It never throws, blocks, collects or looks at the stack, so it needs no frame.
   bool is_leaf = false;
+  // It may decline, and then the method's bytecode runs: see kernel.h.
+  bool is_shortcut = false;
+  // On a processor that lacks one of these, the method has no builtin.
+  Features needed = 0;
   // Set for a kernel: see kernel.h.
   const Kernel* kernel = nullptr;
+
+  constexpr BuiltinMethod needing(Features features) const {
+    BuiltinMethod method = *this;
+    method.needed = features;
+    return method;
+  }
 };
 
 // Defining one at namespace scope registers it. A class may have several.

@@ -19,6 +19,8 @@ class KnownClass {
     Class* known = class_.load(std::memory_order_acquire);
     return known != nullptr ? *known : find();
   }
+  // Whether a class of the boot loader is this one, which is not loaded to find out.
+  bool is(const Class& klass) const { return klass.name == name_; }
   // Null if its initializer throws.
   Class* initialized(Thread& thread);
 

@@ -1,7 +1,5 @@
-// Big numbers and digests: the loops that cannot be kernels for both tiers, since one allocates and one needs a recent
-// processor.
+// BigInteger's products, which cannot be kernels for both tiers, since one allocates.
 #include "jit/frontend/intrinsics.h"
-#include "jit/ir/target.h"
 #include "vm/loader/loader.h"
 #include "vm/natives/kernels/big_integer.h"
 
@@ -36,23 +34,9 @@ Node* square(const IntrinsicCall& call) {
   return multiply_into(call, call[0], call[1], [&] { return &call[2]; });
 }
 
-// Its one caller has checked that the block is within the array.
-Node* sha256(const IntrinsicCall& call) {
-  Class& digest = *call.callee.holder;
-  const Field* state = digest.declared_field("state", "[I");
-  const Field* constants = digest.declared_field("ROUND_CONSTS", "[I");
-  if (sha256_step() == nullptr || state == nullptr || constants == nullptr || !digest.is_initialized()) return nullptr;
-  Builder& b = call.builder;
-  Node& words = b.load(call[0], {Type::kRef, static_cast<int32_t>(state->offset), low_address(state)});
-  b.call_native(Op::kCallWriter, sha256_step(), Type::kVoid,
-                std::array{&words, &b.constant(digest.mirror->load_ref(constants->offset)), &call[1], &call[2]});
-  return call.done();
-}
-
 constexpr Intrinsic kIntrinsics[] = {
     {"java/math/BigInteger", "implMultiplyToLen", "", multiply, true},
     {"java/math/BigInteger", "implSquareToLen", "", square, true},
-    {"sun/security/provider/SHA2", "implCompress0", "([BI)V", sha256},
 };
 const IntrinsicTable kTable(kIntrinsics);
 

@@ -1,10 +1,13 @@
 // Kernels: the library's hottest loops, written in C++ for both tiers. Each is a leaf builtin that compiled code calls
-// as a plain function, so it takes at most six integers or references, and returns nothing, a reference, or 32 or 64
-// bits. Each stands for an internal method whose callers have checked the arguments. Only a data race, as on a
-// StringBuilder, can spoil those, so a kernel keeps within its arrays and throws nothing.
+// as a plain function, so it takes at most the first six arguments, as integers or references, and returns nothing, a
+// reference, or 32 or 64 bits. Each stands for an internal method whose callers have checked the arguments. Only a data
+// race, as on a StringBuilder, can spoil those, so a kernel keeps within its arrays and throws nothing.
 //
 // A kernel whose work has no small bound takes Pieces& first (see pieces.h). Compiled code cannot collect in a plain
 // function, so there it gets one piece at most, and calls the method if that was not enough.
+//
+// A shortcut is a kernel in pieces that need not take every case. Before it has changed anything it may decline, by
+// returning kUnfinished, and then the method's bytecode does the work, or throws.
 #pragma once
 
 #include <algorithm>
@@ -26,7 +29,7 @@ struct Kernel {
   // method must be called. It does no harm that a true result may look the same.
   bool is_in_pieces;
 };
-inline constexpr int32_t kUnfinished = INT32_MIN;
+inline constexpr size_t kMostKernelArguments = 6;
 
 namespace kernel_detail {
 
@@ -69,6 +72,19 @@ constexpr BuiltinMethod kernel(std::string_view name, std::string_view descripto
   method.is_leaf = true;
   method.kernel = &kernel_detail::kKernel<Form, touch, elements>;
   return method;
+}
+
+template <auto function>
+constexpr BuiltinMethod shortcut(std::string_view name, std::string_view descriptor) {
+  static_assert(kernel_detail::Forms<function, Touch::kWrites>::kIsInPieces);
+  BuiltinMethod method = kernel<function, Touch::kWrites>(name, descriptor);
+  method.is_shortcut = true;
+  return method;
+}
+
+// Whether there is an array, with `count` elements from `start` on.
+inline bool holds(const Array* array, int32_t start, int64_t count) {
+  return array != nullptr && start >= 0 && count >= 0 && start + count <= array->length;
 }
 
 // What an array of `Stored` has of the `count` values of type T from `start` on.
