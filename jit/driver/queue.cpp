@@ -2,11 +2,11 @@
 #include <algorithm>
 #include <condition_variable>
 #include <map>
-#include <mutex>
 #include <set>
 
 #include "jit/driver/compile.h"
 #include "jit/execution/code_cache.h"
+#include "runtime/base/locks.h"
 #include "runtime/base/tunables.h"
 #include "runtime/records/arena.h"
 #include "runtime/threads/lifecycle.h"
@@ -85,7 +85,7 @@ class Queue {
     is_idle_ = false;
   }
 
-  void run(Thread& thread, const Request& request, std::unique_lock<std::mutex>& guard) {
+  void run(Thread& thread, const Request& request, std::unique_lock<Mutex>& guard) {
     Entry entry{request.method, request.loop_bci};
     running_[entry] = request.tier;
     guard.unlock();
@@ -97,8 +97,8 @@ class Queue {
     if (verdict == Verdict::kNever) refused_.insert(entry);
   }
 
-  std::mutex lock_;
-  std::condition_variable has_work_;
+  Mutex lock_{Rank::kCompileQueue};
+  std::condition_variable_any has_work_;
   std::map<Entry, Waiting> waiting_;
   std::map<Entry, Tier> running_;
   std::set<Entry> refused_;

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <map>
-#include <mutex>
 
 #include "jit/backend/cache_stubs.h"
 #include "jit/backend/stubs.h"
 #include "jit/dispatch/strategy.h"
 #include "jit/execution/perf_map.h"
 #include "runtime/base/events.h"
+#include "runtime/base/locks.h"
 #include "runtime/code/code_memory.h"
 #include "runtime/code/entry_points.h"
 #include "runtime/records/arena.h"
@@ -32,7 +32,7 @@ namespace {
 // What the stub does: its classes and their targets, then the vtable index or the selector of its table, if it has one.
 using StubKey = std::pair<std::vector<std::pair<Class*, Method*>>, std::pair<int, const Selector*>>;
 
-std::mutex lock;
+Mutex lock{Rank::kInlineCaches};
 
 auto& stubs() {
   static auto* map = new std::map<StubKey, CacheStub>;

@@ -2,10 +2,10 @@
 
 #include <array>
 #include <atomic>
-#include <mutex>
 
 #include "runtime/base/clock.h"
 #include "runtime/base/immortal.h"
+#include "runtime/base/locks.h"
 
 namespace demi {
 namespace {
@@ -24,7 +24,7 @@ struct Subscription {
   EventSink sink;
 };
 
-std::mutex sinks_lock;
+Mutex sinks_lock{Rank::kEvents};
 Immortal<std::vector<Subscription>> subscriptions;
 std::array<std::atomic<bool>, kEvents.size()> wanted;
 

@@ -11,11 +11,11 @@
 #include <cerrno>
 #include <csignal>
 #include <map>
-#include <mutex>
 #include <string_view>
 #include <vector>
 
 #include "runtime/base/immortal.h"
+#include "runtime/base/locks.h"
 
 namespace demi {
 namespace {
@@ -32,7 +32,7 @@ constexpr size_t kMostArenas = 64;
 size_t address_space = SIZE_MAX;
 size_t limit = SIZE_MAX;
 
-std::mutex spare_lock;
+Mutex spare_lock{Rank::kSpareAddresses};
 std::atomic<uintptr_t> spare_top = kSpareRegion.begin;
 // By size.
 Immortal<std::map<size_t, std::vector<void*>>> returned;

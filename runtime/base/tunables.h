@@ -7,6 +7,24 @@
 // clang-format off
 //  type, name, default, reason
 #define DEMI_TUNABLES(X) \
+  /* Records and tables. */ \
+  X(size_t, kFirstArenaChunk, 3 << 10, "Bytes that a loader or a small hidden class needs, so that little is wasted.") \
+  X(size_t, kLargestArenaChunk, 256 << 10, "With chunks of so many bytes, taking the lock for one costs nothing.") \
+  X(size_t, kArenaGrowthDivisor, 4, "The next chunk is this fraction of the arena, which bounds what lies unused.") \
+  X(size_t, kOwnChunkDivisor, 8, "A record over this fraction of a chunk gets its own, so that the rest is not lost.") \
+  X(size_t, kMostMembersToScan, 48, "Up to this many members of a class, a scan beats hashing their names.") \
+  X(uint32_t, kInterfaceProbes, 4, "Slots of an interface table that are tried, before the shared table is quicker.") \
+  X(size_t, kFirstInternSweep, 8192, "Fewer interned strings are not worth a search for the dead ones.") \
+  X(size_t, kSharedTraces, 16, "The longest traces that are remembered: enough for the frames of one recursion.") \
+  /* Threads. */ \
+  X(int, kShortestSpin, 4, "Pauses before the second look at what a thread waits for; each later wait doubles.") \
+  X(int, kLongestSpin, 128, "Up to these, spinning takes about as long as sleeping and waking would.") \
+  X(size_t, kPieceBytes, 2 << 20, "Work between two polls: a millisecond or two of the slowest kernel.") \
+  /* The interpreter. */ \
+  X(uint32_t, kHeatOfCall, 4, "A call warms a method as much as this many turns of a loop.") \
+  X(uint32_t, kWarmHeat, 48, "A method that has run so much repays a second translation, which profiles.") \
+  X(int, kLongestRun, 32, "Instructions that the analysis of a frame replays, at most, to answer for one offset.") \
+  X(int, kProfiledClasses, 8, "Classes that a site's profile tells apart: as many as the compiler would test for.") \
   /* Tiers. */ \
   X(uint32_t, kQuickDivisor, 20, \
     "The quick compile comes at this fraction of --jit-threshold: soon, for it costs little.") \

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
-#include <mutex>
 #include <string>
 
 #include "runtime/base/fatal.h"
+#include "runtime/base/locks.h"
 #include "runtime/base/memory_limits.h"
 #include "runtime/base/ranges.h"
 
@@ -50,7 +50,7 @@ uint8_t* map_both_views() {
   return room;
 }
 
-std::mutex lock;
+Mutex lock{Rank::kCodeMemory};
 size_t method_bytes = kMethodCode.size();
 
 Ranges usable(Region kind) { return Ranges({kind.begin, usable_end(kind)}); }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "runtime/base/fatal.h"
+#include "runtime/base/locks.h"
 #include "runtime/code/code_memory.h"
 #include "runtime/code/compiled_code.h"
 #include "runtime/records/arena.h"
@@ -102,8 +103,8 @@ const UnloadHook kHook(forget_dying_classes);
 
 }  // namespace
 
-std::mutex& hierarchy_lock() {
-  static std::mutex lock;
+Mutex& hierarchy_lock() {
+  static Mutex lock{Rank::kHierarchy};
   return lock;
 }
 

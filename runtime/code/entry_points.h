@@ -2,14 +2,14 @@
 // changes, so nothing ever calls replaced code.
 #pragma once
 
-#include <mutex>
-
+#include "runtime/base/locks.h"
+#include "runtime/base/tunables.h"
 #include "runtime/records/class.h"
 
 namespace demi {
 
 // Guards the subclass lists, the tables and the entries. Its holders never poll, block or allocate objects.
-std::mutex& hierarchy_lock();
+Mutex& hierarchy_lock();
 
 // Publishes a class whose vtable_methods are complete: fills its vtable, joins it to its superclass's list, and marks
 // the methods that it overrides. Array classes too. The caller holds hierarchy_lock().
@@ -35,9 +35,9 @@ void unlink_call(CodeAddress displacement, Method& callee);
 // Under -Xint nothing reads a code address, so none is made. Set before boot.
 inline bool entries_are_used = false;
 
-// A selector that finds this many slots of a receiver's interface table taken goes to the overflow, which all classes
+// A selector that finds so many slots of a receiver's interface table taken goes to the overflow, which all classes
 // share: a list of selections, with the latest for each hash in a table that machine code can read.
-inline constexpr uint32_t kInterfaceProbes = 4;
+using tunables::kInterfaceProbes;
 struct Overflow {
   Low<Class> receiver;
   Low<Selector> selector;

@@ -6,8 +6,8 @@
 
 #include <array>
 #include <atomic>
-#include <mutex>
 
+#include "runtime/base/locks.h"
 #include "runtime/heap/sizing.h"
 #include "runtime/heap/spaces.h"
 #include "runtime/threads/details.h"
@@ -78,7 +78,7 @@ class Generations {
   std::atomic<uintptr_t> eden_top_ = 0;
   Region survivors_{kLowSurvivorRegion.begin, kLowSurvivorRegion.begin};
   // Guards what follows while the world runs.
-  std::mutex old_lock_;
+  Mutex old_lock_{Rank::kOldSpace};
   OldSpace old_;
   // From here on the old space has no memory behind it, and so is zero.
   uintptr_t old_untouched_ = kOldBegin;

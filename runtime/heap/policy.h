@@ -3,8 +3,8 @@
 
 #include <atomic>
 #include <cstdint>
-#include <mutex>
 
+#include "runtime/base/locks.h"
 #include "runtime/heap/generations.h"
 #include "runtime/heap/sizing.h"
 #include "runtime/heap/statistics.h"
@@ -35,7 +35,7 @@ class CollectionPolicy {
   Sizing& sizing_;
   Statistics& statistics_;
   // Lets one thread collect while the others that ran out wait, and then find room.
-  std::mutex collection_lock_;
+  Mutex collection_lock_{Rank::kCollection};
   int64_t last_end_ns_;
   const uint32_t stress_interval_;
   std::atomic<uint64_t> stress_allocations_ = 0;

@@ -4,15 +4,13 @@
 #include <algorithm>
 #include <bit>
 
+#include "runtime/base/tunables.h"
 #include "runtime/records/arena.h"
 #include "runtime/records/names.h"
 #include "runtime/records/unicode.h"
 
 namespace demi {
 namespace {
-
-// Up to this many members, a scan beats hashing their names.
-constexpr size_t kMostToScan = 48;
 
 size_t hash_of(std::string_view name, std::string_view descriptor) {
   return std::hash<std::string_view>()(name) * 31 + std::hash<std::string_view>()(descriptor);
@@ -38,7 +36,7 @@ template <typename T>
 T* find_member(std::span<T> members, std::atomic<uint16_t*>& cached_index, std::string_view name,
                std::string_view descriptor) {
   auto matches = [&](const T& member) { return member.name == name && member.descriptor == descriptor; };
-  if (members.size() <= kMostToScan) {
+  if (members.size() <= tunables::kMostMembersToScan) {
     auto found = std::ranges::find_if(members, matches);
     return found == members.end() ? nullptr : &*found;
   }

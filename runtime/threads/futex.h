@@ -10,6 +10,7 @@
 #include <ctime>
 
 #include "runtime/base/clock.h"
+#include "runtime/base/tunables.h"
 #include "runtime/threads/waiting.h"
 
 namespace demi {
@@ -29,8 +30,7 @@ inline void futex_wake(Futex& word, int count = INT32_MAX) { syscall(SYS_futex, 
 // each look takes the cache line from the thread that is being waited for.
 template <typename Condition>
 bool spin_until(Condition is_done) {
-  constexpr int kLongestPause = 128;
-  for (int pauses = 4; pauses <= kLongestPause; pauses *= 2) {
+  for (int pauses = tunables::kShortestSpin; pauses <= tunables::kLongestSpin; pauses *= 2) {
     if (is_done()) return true;
     for (int i = 0; i < pauses; ++i) __builtin_ia32_pause();
   }

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <csignal>
 #include <memory>
-#include <mutex>
 #include <vector>
 
 #include "runtime/base/fatal.h"
 #include "runtime/base/immortal.h"
+#include "runtime/base/locks.h"
 #include "runtime/base/memory_limits.h"
 #include "runtime/frames/compiled_frame.h"
 #include "runtime/frames/interpreted_frame.h"
@@ -64,7 +64,7 @@ thread_local Thread* current_thread = nullptr;
 thread_local sigset_t mask_before_attaching;
 size_t default_stack_bytes = kMiB;
 
-std::mutex records_lock;
+Mutex records_lock{Rank::kThreadRecords};
 Immortal<std::vector<Thread*>> unused_records;
 uint32_t record_count = 0;
 uint32_t threads_made = 0;

@@ -4,11 +4,11 @@
 #include "runtime/threads/monitors.h"
 
 #include <algorithm>
-#include <mutex>
 #include <vector>
 
 #include "runtime/base/fatal.h"
 #include "runtime/base/immortal.h"
+#include "runtime/base/locks.h"
 #include "runtime/base/memory_limits.h"
 #include "runtime/threads/details.h"
 #include "runtime/threads/inspection.h"
@@ -129,7 +129,7 @@ static_assert(sizeof(Monitor) == kMonitorSize && offsetof(Monitor, word) == 0);
 
 namespace {
 
-std::mutex table_lock;
+Mutex table_lock{Rank::kMonitors};
 size_t table_size = 0;
 Immortal<std::vector<Monitor*>> live_monitors;
 Immortal<std::vector<Monitor*>> unused_monitors;

@@ -12,13 +12,13 @@
 #include <span>
 #include <tuple>
 
+#include "runtime/base/tunables.h"
 #include "runtime/threads/handles.h"
 #include "runtime/threads/safepoint.h"
 
 namespace demi {
 
-// A millisecond or two of the slowest work.
-inline constexpr size_t kPieceBytes = 2 * kMiB;
+using tunables::kPieceBytes;
 
 struct Pieces {
   struct Piece {

@@ -5,17 +5,17 @@
 #include <sched.h>
 
 #include <algorithm>
-#include <mutex>
 #include <vector>
 
 #include "runtime/base/immortal.h"
+#include "runtime/base/locks.h"
 #include "runtime/threads/details.h"
 
 namespace demi {
 namespace {
 
 // Held for as long as the world is stopped.
-std::mutex stop_lock;
+Mutex stop_lock{Rank::kStop};
 // How many StoppedWorlds the current thread has.
 thread_local int stop_depth = 0;
 Futex is_stopping = 0;
@@ -23,7 +23,7 @@ Futex is_stopping = 0;
 std::atomic<int> held_up = 0;
 
 // Held only briefly, so that threads can come and go while a stop waits for them.
-std::mutex list_lock;
+Mutex list_lock{Rank::kThreadList};
 Immortal<std::vector<Thread*>> threads;
 // The stopping thread's copy.
 Immortal<std::vector<Thread*>> stopped_threads;

@@ -11,11 +11,11 @@
 #include <cstdio>
 #include <cstring>
 #include <ctime>
-#include <mutex>
 
 #include "runtime/base/clock.h"
 #include "runtime/base/concat.h"
 #include "runtime/base/immortal.h"
+#include "runtime/base/locks.h"
 #include "tools/launcher/flag_values.h"
 #include "vm/natives/management/verbosity.h"
 
@@ -171,7 +171,7 @@ struct OpenOutput : LogOutput {
   FILE* file;
 };
 // A program may change what goes to standard output.
-std::mutex outputs_lock;
+Mutex outputs_lock{Rank::kLog};
 Immortal<std::vector<OpenOutput>> open_outputs;
 
 void write_event(const Event& event) {

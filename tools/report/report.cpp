@@ -5,8 +5,8 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <mutex>
 
+#include "runtime/base/locks.h"
 #include "tools/host/files.h"
 #include "tools/report/records.h"
 #include "vm/compiler.h"
@@ -23,7 +23,7 @@ struct Recording {
   Options options;
   std::vector<jit::SiteStrategy> chosen_sites;
   Report report{};
-  std::mutex lock{};
+  Mutex lock{Rank::kReport};
   std::vector<Decision> events{};
 };
 Recording* recording = nullptr;

@@ -4,15 +4,14 @@
 
 #include <algorithm>
 #include <iterator>
-#include <mutex>
 
+#include "runtime/base/locks.h"
+#include "runtime/base/tunables.h"
 #include "runtime/records/arena.h"
 #include "vm/bytecode/stack_effect.h"
 
 namespace demi {
 namespace {
-
-constexpr int kLongestRun = 32;
 
 char letter_of(Type type) { return static_cast<char>(type); }
 
@@ -78,7 +77,7 @@ class FrameAnalysis::Builder {
     int length = 0;
     for (const Instruction& instruction : Instructions(code_)) {
       if (starts[instruction.bci]) analysis_.block_starts_.push_back(instruction.bci);
-      if (starts[instruction.bci] || length == kLongestRun) {
+      if (starts[instruction.bci] || length == tunables::kLongestRun) {
         runs_.push_back(
             {.start = instruction.bci, .first_access = access_count(), .live_after = none, .live_in_handlers = none});
         length = 0;
@@ -210,7 +209,7 @@ const FrameAnalysis& FrameAnalysis::of(Method& method) {
 }
 
 void FrameAnalysis::note_return(int ret_bci, int bci) const {
-  static std::mutex lock;
+  static Mutex lock{Rank::kSubroutines};
   std::lock_guard guard(lock);
   if (!is_reachable(bci)) builder_->follow_return(ret_bci, bci);
 }

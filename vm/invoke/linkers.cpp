@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <map>
-#include <mutex>
 #include <string>
 
+#include "runtime/base/locks.h"
 #include "runtime/code/entry_points.h"
 #include "runtime/records/arena.h"
 #include "runtime/records/names.h"
@@ -48,7 +48,7 @@ Method* linker_method(const Method& declared, std::string_view descriptor) {
   const auto* name = std::find(kLinkerNames.begin(), kLinkerNames.end(), declared.name);
   if (name == kLinkerNames.end()) return nullptr;
   auto linker = static_cast<Linker>(name - kLinkerNames.begin());
-  static std::mutex lock;
+  static Mutex lock{Rank::kLinkers};
   static auto& made = *new std::map<std::pair<Linker, std::string>, Method*>;
   std::lock_guard guard(lock);
   auto [place, is_new] = made.try_emplace({linker, erase(descriptor)});

@@ -1,13 +1,14 @@
 #include "vm/linker/circularity.h"
 
-#include <mutex>
 #include <unordered_map>
+
+#include "runtime/base/locks.h"
 
 namespace demi {
 namespace {
 
 // For the lists of all loaders. Of the threads that make a cycle, the last to take it sees the whole.
-std::mutex underway_lock;
+Mutex underway_lock{Rank::kUnderway};
 
 }  // namespace
 

@@ -2,8 +2,8 @@
 #include "vm/linker/constraints.h"
 
 #include <map>
-#include <mutex>
 
+#include "runtime/base/locks.h"
 #include "runtime/records/names.h"
 #include "vm/classfile/descriptors.h"
 #include "vm/linker/errors.h"
@@ -27,7 +27,7 @@ struct Agreement {
   }
 };
 
-std::mutex agreements_lock;
+Mutex agreements_lock{Rank::kConstraints};
 // An agreement and its name lie in the loader's arena.
 std::map<std::pair<Loader*, std::string_view>, Agreement*> agreements;
 

@@ -1,9 +1,9 @@
 // Throwing linkage errors, and throwing them again.
 #include "vm/linker/errors.h"
 
-#include <mutex>
 #include <unordered_map>
 
+#include "runtime/base/locks.h"
 #include "runtime/objects/roots.h"
 #include "runtime/records/arena.h"
 #include "vm/library/known.h"
@@ -14,7 +14,7 @@
 namespace demi {
 namespace {
 
-std::mutex failures_lock;
+Mutex failures_lock{Rank::kFailures};
 std::unordered_map<const void*, Ref*> failures;
 
 const UnloadHook kHook([] {

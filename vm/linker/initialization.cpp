@@ -1,9 +1,9 @@
 // The procedure of JVMS 5.5. One lock stands for those of all classes, since it is held only to change a state.
 #include <algorithm>
 #include <condition_variable>
-#include <mutex>
 #include <optional>
 
+#include "runtime/base/locks.h"
 #include "runtime/records/attributes.h"
 #include "runtime/threads/lifecycle.h"
 #include "runtime/threads/safepoint.h"
@@ -22,8 +22,8 @@ namespace {
 
 constexpr std::string_view kInitializerError = "java/lang/ExceptionInInitializerError";
 
-std::mutex states_lock;
-std::condition_variable state_changed;
+Mutex states_lock{Rank::kInitialization};
+std::condition_variable_any state_changed;
 // The cause of each later attempt's error. Null if there was no room to make it.
 constinit KnownField<Object*> mirror_failure{class_class, "initialization_error"};
 

@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "runtime/base/locks.h"
 #include "runtime/code/entry_points.h"
 #include "runtime/records/arena.h"
 #include "runtime/records/names.h"
@@ -14,7 +15,7 @@
 namespace demi {
 namespace {
 
-std::mutex selectors_lock;
+Mutex selectors_lock{Rank::kSelectors};
 std::map<std::pair<Class*, Method*>, Selector*> selectors;
 uint32_t selectors_made = 0;
 

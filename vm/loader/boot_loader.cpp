@@ -1,8 +1,8 @@
 // The classes that the VM makes without running Java code: those of the JDK's image, arrays and primitives.
-#include <mutex>
 
 #include "runtime/base/concat.h"
 #include "runtime/base/fatal.h"
+#include "runtime/base/locks.h"
 #include "runtime/objects/roots.h"
 #include "runtime/records/names.h"
 #include "vm/loader/assembly.h"
@@ -17,7 +17,7 @@ namespace demi {
 namespace {
 
 // Its holders never poll, block or allocate in the heap.
-std::recursive_mutex making_lock;
+RecursiveMutex making_lock{Rank::kBootClasses};
 // False while java.lang.Class and its supertypes are loaded.
 bool can_make_mirrors = false;
 // By letter.

@@ -7,13 +7,13 @@
 #include <cstdio>
 #include <cstdlib>
 #include <map>
-#include <mutex>
 #include <optional>
 
 #include "runtime/base/concat.h"
 #include "runtime/base/fatal.h"
 #include "runtime/base/files.h"
 #include "runtime/base/immortal.h"
+#include "runtime/base/locks.h"
 #include "runtime/records/names.h"
 #include "vm/classfile/format_check.h"
 #include "vm/classfile/parser.h"
@@ -23,7 +23,7 @@
 namespace demi {
 namespace {
 
-std::mutex lock;
+Mutex lock{Rank::kBootPath};
 // Null for a path that is no jar.
 Immortal<std::map<std::string, void*>> jars;
 Immortal<std::map<std::string, std::string>> package_locations;

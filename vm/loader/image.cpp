@@ -10,12 +10,12 @@
 #include <cerrno>
 #include <cstring>
 #include <map>
-#include <mutex>
 #include <vector>
 
 #include "runtime/base/concat.h"
 #include "runtime/base/fatal.h"
 #include "runtime/base/immortal.h"
+#include "runtime/base/locks.h"
 #include "runtime/records/names.h"
 
 namespace demi {
@@ -74,7 +74,7 @@ class Unpacked {
     if (image_ == nullptr) fatal("libjimage cannot open the modules of " + jdk_home);
   }
 
-  std::mutex lock_;
+  Mutex lock_{Rank::kImage};
   void* image_ = nullptr;
   uint64_t (*unpack_)(void* image, int64_t location, uint8_t* buffer, uint64_t size) = nullptr;
   std::map<uint32_t, std::vector<uint8_t>> files_;

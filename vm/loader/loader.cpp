@@ -1,9 +1,9 @@
 // What each loader knows: its classes, packages and modules.
 #include "vm/loader/loader.h"
 
-#include <mutex>
 #include <unordered_map>
 
+#include "runtime/base/locks.h"
 #include "runtime/heap/immovables.h"
 #include "runtime/objects/roots.h"
 #include "runtime/records/names.h"
@@ -22,7 +22,7 @@ constinit KnownField<Object*> name_and_id_field{class_loader_class, "nameAndId"}
 constinit KnownField<Object*> unnamed_module_field{class_loader_class, "unnamedModule"};
 
 // For the tables of all loaders. Its holders do nothing else.
-std::mutex tables_lock;
+Mutex tables_lock{Rank::kLoaderTables};
 
 template <typename T>
 using Table = std::unordered_map<std::string_view, T*>;
@@ -80,7 +80,7 @@ Loader* Loader::known(Object* java_loader) {
 
 Loader& Loader::of(Object* java_loader) {
   if (Loader* loader = known(java_loader)) return *loader;
-  static std::mutex creation_lock;
+  static Mutex creation_lock{Rank::kLoaderCreation};
   std::lock_guard guard(creation_lock);
   if (Loader* loader = known(java_loader)) return *loader;
   bool is_collectable = vm_options.may_unload_classes && !is_built_in_loader(*java_loader->klass);

@@ -1,10 +1,9 @@
 // Makes mirrors, and tells of new classes.
 #include "vm/loader/mirror.h"
 
-#include <mutex>
-
 #include "runtime/base/events.h"
 #include "runtime/base/fatal.h"
+#include "runtime/base/locks.h"
 #include "runtime/heap/heap.h"
 #include "runtime/heap/immovables.h"
 #include "runtime/threads/stack_walker.h"
@@ -17,7 +16,7 @@ namespace {
 constinit KnownField<Object*> mirror_loader{class_class, "classLoader"};
 constinit KnownField<Object*> mirror_component{class_class, "componentType"};
 
-std::mutex all_classes_lock;
+Mutex all_classes_lock{Rank::kAllClasses};
 std::vector<Class*> all_classes;
 size_t unloaded_classes = 0;
 

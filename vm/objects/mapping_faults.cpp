@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <mutex>
 
 #include "runtime/base/address_space.h"
+#include "runtime/base/locks.h"
 #include "runtime/threads/safepoint.h"
 #include "vm/objects/exceptions.h"
 
@@ -20,7 +20,7 @@ struct DisplacedPage {
 };
 
 // No holder of it touches a mapped file, so the signal handler may wait for it.
-std::mutex pages_lock;
+Mutex pages_lock{Rank::kDisplacedPages};
 // A long copy faults on page after page, and needs only the last few at once.
 std::array<DisplacedPage, 16> pages{};
 size_t next_page = 0;

@@ -1,10 +1,10 @@
 #include "vm/objects/requests.h"
 
 #include <map>
-#include <mutex>
 #include <utility>
 
 #include "runtime/base/immortal.h"
+#include "runtime/base/locks.h"
 #include "runtime/objects/roots.h"
 #include "runtime/threads/futex.h"
 #include "runtime/threads/safepoint.h"
@@ -22,7 +22,7 @@ struct Requests {
   bool is_closed = false;
 };
 
-std::mutex requests_lock;
+Mutex requests_lock{Rank::kRequests};
 Immortal<std::map<const Thread*, Requests>> all_requests;
 // Changes whenever a thread is resumed.
 Futex resumptions = 0;

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <cstring>
-#include <mutex>
 #include <unordered_map>
 
+#include "runtime/base/locks.h"
+#include "runtime/base/tunables.h"
 #include "runtime/heap/bulk.h"
 #include "runtime/objects/roots.h"
 #include "runtime/records/unicode.h"
@@ -43,20 +44,18 @@ class InternTable {
   }
 
  private:
-  static constexpr size_t kFirstSweep = 8192;
-
   void sweep() {
     std::erase_if(strings_, [](const auto& entry) {
       bool is_dead = *entry.second == nullptr;
       if (is_dead) release_global(entry.second);
       return is_dead;
     });
-    sweep_at_ = std::max(kFirstSweep, 2 * strings_.size());
+    sweep_at_ = std::max(tunables::kFirstInternSweep, 2 * strings_.size());
   }
 
-  std::mutex mutex_;
+  Mutex mutex_{Rank::kStrings};
   std::unordered_multimap<size_t, Ref*> strings_;
-  size_t sweep_at_ = kFirstSweep;
+  size_t sweep_at_ = tunables::kFirstInternSweep;
 };
 
 InternTable& interned() {

@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
-#include <mutex>
 #include <string>
 #include <vector>
 
+#include "runtime/base/locks.h"
 #include "runtime/objects/roots.h"
 #include "runtime/threads/futex.h"
 #include "runtime/threads/lifecycle.h"
@@ -40,7 +40,7 @@ constinit KnownMethod dispatch_uncaught{thread_class, "dispatchUncaughtException
 Ref* system_group = nullptr;
 Ref* main_group = nullptr;
 
-std::mutex counts_lock;
+Mutex counts_lock{Rank::kThreadCounts};
 ThreadCounts counts{};
 // The live threads that are not daemons.
 Futex user_threads = 0;

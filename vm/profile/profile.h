@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <span>
 
+#include "runtime/base/tunables.h"
 #include "runtime/records/arena.h"
 #include "runtime/records/class.h"
 
@@ -17,7 +18,7 @@ struct BranchProfile {
   uint32_t not_taken;
 };
 
-inline constexpr int kProfiledClasses = 8;
+using tunables::kProfiledClasses;
 
 // At each invokevirtual, invokeinterface, checkcast and instanceof. Rows fill in order, and keep their class until it
 // is unloaded.

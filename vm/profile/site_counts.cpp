@@ -2,14 +2,14 @@
 
 #include <algorithm>
 #include <map>
-#include <mutex>
 
+#include "runtime/base/locks.h"
 #include "runtime/records/arena.h"
 
 namespace demi {
 namespace {
 
-std::mutex lock;
+Mutex lock{Rank::kSiteCounts};
 
 auto& sites() {
   static auto* map = new std::map<std::pair<const Method*, int>, SiteCounts*>;
