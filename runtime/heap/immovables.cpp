@@ -1,10 +1,10 @@
 #include "runtime/heap/immovables.h"
 
 #include <cstring>
-#include <mutex>
 #include <set>
 
 #include "runtime/base/fatal.h"
+#include "runtime/base/locks.h"
 #include "runtime/base/ranges.h"
 #include "runtime/heap/collector.h"
 
@@ -12,7 +12,7 @@ namespace demi {
 namespace {
 
 // Taken by the collector too, since a thread that is not running may load a class.
-std::mutex immovables_lock;
+Mutex immovables_lock{Rank::kImmovables};
 
 struct Immovables {
   Ranges ranges{kMirrorRegion};

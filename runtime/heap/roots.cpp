@@ -1,10 +1,10 @@
 #include "runtime/objects/roots.h"
 
-#include <mutex>
 #include <span>
 #include <vector>
 
 #include "runtime/base/immortal.h"
+#include "runtime/base/locks.h"
 #include "runtime/heap/collector.h"
 #include "runtime/records/arena.h"
 #include "runtime/threads/details.h"
@@ -25,7 +25,7 @@ struct Global {
 constexpr size_t kGlobalsPerBlock = 512;
 
 // Taken by the collector too, since a thread that is not running may add a source or release a global.
-std::mutex roots_lock;
+Mutex roots_lock{Rank::kRoots};
 Immortal<std::vector<RootSource>> sources;
 Immortal<std::vector<std::span<Global>>> global_blocks;
 Immortal<std::vector<Global*>> unused_globals;

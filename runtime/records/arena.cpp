@@ -6,11 +6,12 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
-#include <mutex>
 
 #include "runtime/base/fatal.h"
 #include "runtime/base/immortal.h"
+#include "runtime/base/locks.h"
 #include "runtime/base/ranges.h"
+#include "runtime/base/tunables.h"
 
 namespace demi {
 
@@ -24,8 +25,6 @@ namespace {
 
 // Chunks are whole granules.
 constexpr size_t kGranule = kKiB;
-constexpr size_t kFirstChunk = 3 * kKiB;
-constexpr size_t kLargestChunk = 256 * kKiB;
 // What is kept from new classes, for the profiles, tables and globals of those that exist.
 constexpr size_t kReserve = 64 * kMiB;
 
@@ -35,7 +34,7 @@ constinit Immortal<Arena> permanent_arena;
 std::array<Low<Arena>, kRecordRegion.size() / kGranule> arena_by_granule;
 
 // Taken by the collector too, since a thread that is not running may allocate.
-std::mutex chunks_lock;
+Mutex chunks_lock{Rank::kRecordMemory};
 
 struct Chunks {
   // Even the shortest run fills a few MiB, and a huge page costs far less than the faults of its small ones.
@@ -76,7 +75,7 @@ Arena& Arena::permanent() { return *permanent_arena; }
 
 Arena& Arena::create() {
   std::lock_guard guard(chunks_lock);
-  Region chunk = chunks().take(kFirstChunk);
+  Region chunk = chunks().take(tunables::kFirstArenaChunk);
   auto* arena = new (at_address<void>(chunk.begin)) Arena(++chunks().last_serial);
   arena->adopt(chunk);
   arena->room_ = as_room({chunk.begin + sizeof(Arena), chunk.end});
@@ -108,9 +107,9 @@ void* Arena::allocate(size_t bytes) {
 
 void* Arena::allocate_in_new_chunk(size_t bytes) {
   std::lock_guard guard(chunks_lock);
-  size_t usual = is_collectable() ? std::min(bytes_ / 4, kLargestChunk) : kLargestChunk;
-  // A large record gets a chunk of its own, so that the rest of the one in use is not lost.
-  Region chunk = chunks().take(bytes > usual / 8 && bytes > kGranule ? bytes : std::max(bytes, usual));
+  using namespace tunables;
+  size_t usual = is_collectable() ? std::min(bytes_ / kArenaGrowthDivisor, kLargestArenaChunk) : kLargestArenaChunk;
+  Region chunk = chunks().take(bytes > usual / kOwnChunkDivisor && bytes > kGranule ? bytes : std::max(bytes, usual));
   adopt(chunk);
   Region rest{chunk.begin + bytes, chunk.end};
   uint64_t room = room_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "runtime/base/tunables.h"
 #include "runtime/records/names.h"
 #include "runtime/threads/lifecycle.h"
 #include "runtime/threads/monitors.h"
@@ -21,9 +22,6 @@
 namespace demi {
 namespace {
 
-// A call warms a method as much as this many turns of a loop.
-constexpr uint32_t kHeatOfCall = 4;
-constexpr uint32_t kWarmHeat = 48;
 // How far beneath an overflow a @ReservedStackAccess method is looked for.
 constexpr int kReservedDepth = 16;
 
@@ -41,7 +39,7 @@ Translation& add_heat(Method& method, uint32_t heat) {
   Translation& translation = Translation::of(method);
   if (translation.is_warm) return translation;
   translation.heat += heat;
-  bool is_warm = profiles_cold_code || translation.heat > std::min(kWarmHeat, MethodProfile::first_limit / 4);
+  bool is_warm = profiles_cold_code || translation.heat > std::min(tunables::kWarmHeat, MethodProfile::first_limit / 4);
   return is_warm ? Translation::warm(method) : translation;
 }
 
@@ -90,7 +88,7 @@ void lock_frame(Thread& thread, InterpretedFrame& frame) {
 }
 
 const Step* begin_bytecode(Thread& thread, Method& method) {
-  Translation& translation = add_heat(method, kHeatOfCall);
+  Translation& translation = add_heat(method, tunables::kHeatOfCall);
   if (translation.profile != nullptr) ++translation.profile->invocations;
   if (!attend_call(thread, method)) return &kUnwindStep;
   const Step* first = go_to(thread, 0, 0);

@@ -1,9 +1,9 @@
 // Translating one piece of a method's bytecode to steps.
 #include <algorithm>
 #include <bit>
-#include <mutex>
 
 #include "runtime/base/fatal.h"
+#include "runtime/base/locks.h"
 #include "runtime/records/arena.h"
 #include "vm/bytecode/stack_effect.h"
 #include "vm/interpreter/step_writer.h"
@@ -17,7 +17,7 @@ namespace demi {
 namespace {
 
 // Its holders never poll, block or allocate objects.
-std::mutex translation_lock;
+Mutex translation_lock{Rank::kTranslation};
 
 Operand int_constant(int32_t value) { return Operand::constant(value, Type::kInt); }
 

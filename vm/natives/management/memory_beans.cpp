@@ -4,10 +4,10 @@
 #include <array>
 #include <condition_variable>
 #include <deque>
-#include <mutex>
 
 #include "runtime/base/clock.h"
 #include "runtime/base/immortal.h"
+#include "runtime/base/locks.h"
 #include "runtime/heap/heap.h"
 #include "runtime/objects/roots.h"
 #include "runtime/records/arena.h"
@@ -82,7 +82,7 @@ void reset_peak(Object* pool) { pool_is_heap.get(pool) ? java_heap.reset_peak() 
 template <typename... Arguments>
 Handle only_bean(Thread& thread, Ref* bean, KnownClass& klass, KnownMethod& constructor, std::string_view name,
                  Arguments... arguments) {
-  static std::mutex lock;
+  static Mutex lock{Rank::kBeans};
   if (*bean == nullptr && !thread.has_exception()) {
     Object* made = construct(thread, klass, constructor, new_handle(thread, new_string(thread, name)), arguments...);
     std::lock_guard guard(lock);
@@ -180,8 +180,8 @@ const BuiltinTable kInfoTable("com/sun/management/internal/GcInfoBuilder", kInfo
 // The collections that the listeners have yet to hear of. A listener that never returns makes the oldest be dropped.
 struct Backlog {
   static constexpr size_t kLongest = 4096;
-  std::mutex lock;
-  std::condition_variable has_grown;
+  Mutex lock{Rank::kNotices};
+  std::condition_variable_any has_grown;
   std::deque<HeapUsage> collections;
   bool is_wanted = false;
   bool has_thread = false;
