@@ -198,6 +198,8 @@ class LoadElimination {
           if (overlap(**store, *node) == Overlap::kSame) *store = nullptr;
           return *store == nullptr;
         });
+        // It may publish an object, and whoever reads through that one's final fields must see the earlier stores.
+        if (node->access().type == Type::kRef && !node->stored().is_constant(0)) unseen.clear();
         unseen.push_back(&node);
       } else if (node->is(Op::kLoad) && node->access().alias != kImmutable) {
         std::erase_if(unseen, [&](Node** store) { return overlap(**store, *node) != Overlap::kNone; });
