@@ -51,7 +51,7 @@ Visited visit_references(Code& code, RootVisitor& visitor) {
     Ref before = read_embedded_reference(code.begin + offset);
     Ref after = before;
     visit(after);
-    if (after.bits() != before.bits()) write_embedded_reference(code.begin + offset, after);
+    if (after != before) write_embedded_reference(code.begin + offset, after);
   }
   for (uint32_t index : code.reference_constants) visit(code.constants[index].as_ref);
   std::ranges::for_each(code.belongings.mirrors, visit);

@@ -64,7 +64,7 @@ class Snapshot {
       Class& klass = *recipe.klass;
       size_t bytes = klass.is_array() ? array_size(klass.element_type, recipe.array_length) : klass.instance_size;
       Object* object = try_allocate(thread_, klass, bytes, recipe.array_length);
-      if (object == nullptr) object = allocate_from_reserve(klass, bytes, recipe.array_length);
+      if (object == nullptr) object = java_heap.allocate_from_reserve(klass, bytes, recipe.array_length);
       if (object == nullptr) {
         throw_out_of_memory(thread_);
         continue;
@@ -145,8 +145,9 @@ void record(const Code& code, const Site& site, Reason reason, const Snapshot& s
   MethodProfile& profile = *code.activations[site.scope].profile;
   const Placed& witness = code.exit_at(site).witness;
   Value tested = reason == Reason::kStress ? Value(0) : snapshot.read(witness.location);
-  Class* klass = witness.type == Type::kRef && tested.as_ref != nullptr ? tested.as_ref->klass.get()
-                                                                        : at_address<Class>(tested.as_ref.bits());
+  Class* klass = witness.type == Type::kRef && tested.as_ref != nullptr
+                     ? tested.as_ref->klass.get()
+                     : at_address<Class>(static_cast<uint32_t>(tested.as_int));
   if (info(reason).is_guess) profile.mark(scope.bci, mark_of(reason));
   Opcode opcode = decode(scope.method->bytecode, scope.bci).opcode;
   if ((reason == Reason::kClass || reason == Reason::kClassAgain) &&

@@ -23,7 +23,7 @@ namespace {
 
 template <typename T>
 T& argument(const ExitFrame& frame) {
-  return *at_address<T>(frame.registers[kScratch].as_ref.bits());
+  return *at_address<T>(static_cast<uint32_t>(frame.registers[kScratch].as_int));
 }
 
 Object* object_argument(const ExitFrame& frame) { return frame.registers[kScratch].as_ref; }
@@ -172,7 +172,7 @@ Continuation allocate(Thread& thread, ExitFrame& frame) {
                                     : try_allocate_instance(thread, klass);
   if (object == nullptr) {
     Continuation retry = deoptimize_frame(thread, frame, Reason::kAllocation);
-    spend_eden(thread);
+    java_heap.spend_eden(thread);
     return retry;
   }
   frame.registers[kScratch] = object;

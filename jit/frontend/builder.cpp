@@ -51,9 +51,9 @@ Node& Builder::constant(Type type, Value value) {
 
 Node& Builder::constant(Object* object) {
   if (object == nullptr) return graph().null();
-  if (kMirrorRegion.contains(low_address(object))) {
+  if (kMirrorRegion.contains(address_of(object))) {
     rely_on(class_of_mirror(object));
-    Node& mirror = graph().constant(Type::kRef, low_address(object));
+    Node& mirror = graph().constant(Type::kRef, static_cast<int64_t>(address_of(object)));
     mirror.stamp = Stamp::exactly(*object->klass);
     return mirror;
   }
@@ -72,7 +72,7 @@ Node& Builder::constant_in(Object* object, uint32_t offset, Type type) {
 
 Object* Builder::object_of(const Node& node) {
   if (!node.is_constant() || node.type != Type::kRef) return nullptr;
-  return node.object() != nullptr ? node.object()->get() : at_address<Object>(node.bits());
+  return node.object() != nullptr ? node.object()->get() : object_at(node.bits());
 }
 
 Node& Builder::load(Node& base, Access access, Node* index) {

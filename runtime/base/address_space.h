@@ -38,10 +38,13 @@ constexpr size_t align_up(size_t size, size_t alignment) { return (size + alignm
 struct Object;
 struct Array;
 
+// What follows is for records and code. An object has a Ref.
+uint32_t low_address(const Object* object) = delete;
 inline uint32_t low_address(const void* pointer) { return static_cast<uint32_t>(reinterpret_cast<uintptr_t>(pointer)); }
 
 template <typename T>
 T* at_address(uintptr_t address) {
+  static_assert(!std::is_same_v<const T, const Object> && !std::is_same_v<const T, const Array>);
   return reinterpret_cast<T*>(address);
 }
 

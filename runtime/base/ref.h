@@ -72,7 +72,6 @@ class Ref {
   operator Object*() const { return decode(bits_); }
   Object* operator->() const { return *this; }
   Object* get() const { return *this; }
-  uint32_t bits() const { return bits_; }
   uintptr_t address() const { return address_of(get()); }
 
   // Into a slot of an object. Whoever sees the value also sees what this thread wrote before.

@@ -76,13 +76,4 @@ inline Array* try_allocate_array(Thread& thread, Class& klass, int32_t length) {
 int64_t allocated_bytes(const Thread& thread);
 void reset_allocated_bytes(Thread& thread);
 
-inline void dirty_cards(void* first, size_t bytes) {
-  Cards::store_in_bulk(first, bytes, [] {});
-}
-inline void dirty_card(Ref* slot) { slot->store(*slot); }
-inline Object* allocate_from_reserve(Class& klass, size_t bytes, int32_t array_length) {
-  return java_heap.allocate_from_reserve(klass, bytes, array_length);
-}
-inline void spend_eden(Thread& thread) { java_heap.spend_eden(thread); }
-
 }  // namespace demi

@@ -69,15 +69,16 @@ int32_t try_copy(Array* from, int32_t from_index, Array* to, int32_t to_index, i
   }
   Ref* source = from->data<Ref>() + from_index;
   Ref* target = to->data<Ref>() + to_index;
-  move_bytes(reinterpret_cast<char*>(target), reinterpret_cast<char*>(source), sizeof(Ref) * count);
-  dirty_cards(target, sizeof(Ref) * count);
+  size_t bytes = sizeof(Ref) * count;
+  Cards::store_in_bulk(target, bytes,
+                       [&] { move_bytes(reinterpret_cast<char*>(target), reinterpret_cast<char*>(source), bytes); });
   return 1;
 }
 
 void copy_fields(Object* from, Object* to) {
   size_t bytes = from->klass->instance_size - kHeaderSize;
-  move_bytes(&to->at<char>(kHeaderSize), &from->at<char>(kHeaderSize), bytes);
-  dirty_cards(&to->at<char>(kHeaderSize), bytes);
+  char* target = &to->at<char>(kHeaderSize);
+  Cards::store_in_bulk(target, bytes, [&] { move_bytes(target, &from->at<char>(kHeaderSize), bytes); });
 }
 
 Type element_of(const IntrinsicCall& call, const Node& array) {
