@@ -25,6 +25,40 @@
   X(uint32_t, kWarmHeat, 48, "A method that has run so much repays a second translation, which profiles.") \
   X(int, kLongestRun, 32, "Instructions that the analysis of a frame replays, at most, to answer for one offset.") \
   X(int, kProfiledClasses, 8, "Classes that a site's profile tells apart: as many as the compiler would test for.") \
+  /* The heap. */ \
+  X(size_t, kSmallestHeap, 2 << 20, "Bytes. A lower -Xmx is raised to it, so that the spaces stay whole pages.") \
+  X(size_t, kSmallestBuffer, 2 << 10, "A thread's first allocation buffer, in bytes: most threads allocate little.") \
+  X(size_t, kLargestBuffer, 32 << 10, \
+    "Buffers double up to a size that is still in the processor's cache once zeroed.") \
+  X(size_t, kWastedBuffer, 1 << 10, "A buffer with more room left is kept when an object does not fit in it.") \
+  X(size_t, kLargeObjectDivisor, 4, \
+    "An object larger than this fraction of eden is too dear to copy, and starts old.") \
+  X(size_t, kRoomAfterAnObject, 8 << 20, \
+    "What a large object must leave of a limit on mappings, for the rest of the VM.") \
+  X(size_t, kShortCopy, 32, "Every object is copied as if it had so many bytes, which spares a loop for most.") \
+  X(size_t, kSmallestEden, 4 << 20, "Its first size, since a short program should touch little memory.") \
+  X(size_t, kEdenDivisor, 4, \
+    "Eden takes at most this fraction of the heap, and old objects leave it as much of what is free.") \
+  X(int64_t, kFairShare, 50, "Collections may take one part in this many of the time.") \
+  X(int64_t, kNanosPerNewByte, 1, \
+    "About what first touching memory costs. Eden doubles once collections have cost that much beyond their share.") \
+  X(double, kLeastDeadShare, 0.15, \
+    "A larger eden saves little where everything lives on, but that may be about to die.") \
+  X(int64_t, kCheapShare, 400, "A collection that takes less than one part in this many of the time is cheap.") \
+  X(int, kCheapRun, 16, "Eden halves after so many cheap collections in a row; fewer may be a lull.") \
+  X(size_t, kOldGrowthFactor, 2, "The old space grows to so many times its live data, which pays for marking that.") \
+  X(size_t, kLeastOldGrowth, 16 << 20, \
+    "And by at least so many bytes, since even a small full collection visits every class.") \
+  X(size_t, kLeastRecordGrowth, 16 << 20, "Likewise the records that could be unloaded, or by as much as they are.") \
+  X(size_t, kRecordGrowthDivisor, 2, "Or by this fraction of the live heap, which unloading them must mark too.") \
+  X(size_t, kLeastFreeDivisor, 64, \
+    "With less than this fraction of the heap free, a program would do little but collect.") \
+  X(size_t, kReserveDivisor, 4, "This fraction of that is kept for objects that compiled code never allocated.") \
+  X(int64_t, kPatienceMillis, 250, "How long a collection that can be skipped waits for critical sections to end.") \
+  X(size_t, kStressEdenDrift, 8 << 20, \
+    "Under --gc-stress each eden starts where the last ended, for so many bytes: a stale pointer finds poison.") \
+  X(size_t, kStressCheckBytes, 64 << 10, \
+    "And each collection pays for checking so much of the heap, so that a long run ends.") \
   /* Tiers. */ \
   X(uint32_t, kQuickDivisor, 20, \
     "The quick compile comes at this fraction of --jit-threshold: soon, for it costs little.") \

@@ -6,17 +6,11 @@
 #include <utility>
 
 #include "runtime/base/memory_limits.h"
+#include "runtime/base/tunables.h"
 #include "runtime/heap/collector.h"
 
 namespace demi {
 namespace {
-
-constexpr size_t kSmallestBuffer = 2 * kKiB;
-constexpr size_t kLargestBuffer = 32 * kKiB;
-constexpr size_t kWastedBuffer = kKiB;
-constexpr size_t kLargeObjectDivisor = 4;
-constexpr size_t kStressEdenDrift = 8 * kMiB;
-constexpr size_t kRoomAfterAnObject = 8 * kMiB;
 
 // A page fault costs as much as a thousand allocations, but a huge page is too much for a space that stays nearly
 // empty.
@@ -51,9 +45,9 @@ Region Generations::take_from_eden(size_t least, size_t most) {
 
 Region Generations::take_young(Thread& thread, size_t bytes) {
   // A buffer with room left is kept, and the object that does not fit goes beside it.
-  if (left_in_buffer(thread) > kWastedBuffer || is_stressed_) return take_from_eden(bytes, bytes);
+  if (left_in_buffer(thread) > tunables::kWastedBuffer || is_stressed_) return take_from_eden(bytes, bytes);
   size_t& buffer_bytes = thread.details->buffer_bytes;
-  buffer_bytes = std::clamp(2 * buffer_bytes, kSmallestBuffer, kLargestBuffer);
+  buffer_bytes = std::clamp(2 * buffer_bytes, tunables::kSmallestBuffer, tunables::kLargestBuffer);
   Region buffer = take_from_eden(bytes, std::max(bytes, buffer_bytes));
   if (buffer.size() == 0) return {};
   drop_buffer(thread);
@@ -63,14 +57,14 @@ Region Generations::take_young(Thread& thread, size_t bytes) {
   return buffer;
 }
 
-bool Generations::is_large(size_t bytes) const { return bytes > sizing_.eden_bytes() / kLargeObjectDivisor; }
+bool Generations::is_large(size_t bytes) const { return bytes > sizing_.eden_bytes() / tunables::kLargeObjectDivisor; }
 
 // Under a limit on mappings, a large object is mapped whole or refused. Native code may hand it to the kernel
 // untouched. The caller holds the old space's lock, or has stopped the world.
 bool Generations::map_if_large(size_t bytes) {
   uintptr_t end = old_.objects().end + bytes;
   if (!maps_on_demand() || !is_large(bytes) || end <= old_mapped_end_) return true;
-  if (!has_room_to_map(end - old_mapped_end_ + kRoomAfterAnObject) || !ensure_mapped({old_mapped_end_, end}))
+  if (!has_room_to_map(end - old_mapped_end_ + tunables::kRoomAfterAnObject) || !ensure_mapped({old_mapped_end_, end}))
     return false;
   old_mapped_end_ = end;
   return true;
@@ -118,7 +112,7 @@ bool Generations::collect_old(bool clears_soft) {
 }
 
 void Generations::open_eden(size_t old_bytes) {
-  bool drifts = is_stressed_ && eden_top_ - kEdenRegion.begin < kStressEdenDrift;
+  bool drifts = is_stressed_ && eden_top_ - kEdenRegion.begin < tunables::kStressEdenDrift;
   uintptr_t begin = drifts ? eden_top_.load() : kEdenRegion.begin;
   size_t free_bytes = sizing_.max_bytes() - old_.used() - survivors_.size() - old_bytes;
   free_bytes -= std::min(free_bytes, sizing_.reserve_bytes());

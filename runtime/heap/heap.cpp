@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "runtime/base/machine.h"
+#include "runtime/base/tunables.h"
 #include "runtime/heap/generations.h"
 #include "runtime/heap/policy.h"
 #include "runtime/heap/sizing.h"
@@ -14,8 +15,6 @@
 
 namespace demi {
 namespace {
-
-constexpr size_t kSmallestHeap = 2 * kMiB;
 
 uintptr_t zero(Region stale) {
   if (stale.size() != 0) std::memset(at_address<void>(stale.begin), 0, stale.size());
@@ -86,8 +85,8 @@ void Heap::initialize(const HeapOptions& options) {
   size_t wanted =
       options.max_bytes != 0 ? options.max_bytes : std::max(default_heap_bytes(machine_options), options.initial_bytes);
   size_t initial = options.initial_bytes != 0 ? options.initial_bytes : default_initial_heap_bytes(machine_options);
-  parts_ =
-      new Parts(align_up(std::clamp(wanted, kSmallestHeap, largest()), kPageSize), initial, options.stress_interval);
+  parts_ = new Parts(align_up(std::clamp(wanted, tunables::kSmallestHeap, largest()), kPageSize), initial,
+                     options.stress_interval);
 }
 
 Object* Heap::allocate(Thread& thread, Class& klass, size_t bytes, int32_t array_length) {

@@ -20,7 +20,7 @@ class Sizing {
   // With less than this free, the program would do little but collect, and is better told that it is out of memory.
   size_t least_free_bytes() const;
   // The part of that which eden never gets.
-  size_t reserve_bytes() const { return least_free_bytes() / 4; }
+  size_t reserve_bytes() const;
 
   // After a collection that allocation caused. `running_ns` is the time since the one before, and `dead_share` is how
   // much of what it collected was garbage, from 0 to 1.
