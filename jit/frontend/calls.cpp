@@ -7,6 +7,7 @@
 #include "jit/frontend/intrinsics.h"
 #include "vm/invoke/invoke.h"
 #include "vm/invoke/linkers.h"
+#include "vm/library/jdk.h"
 
 namespace demi::jit {
 namespace {
@@ -100,8 +101,10 @@ Node* CallPlanner::call_linker(Method& linker, Arguments arguments) {
   auto load = [&](Node& base, Type type, KnownFieldBase& field) {
     return &b_.load(base, {type, static_cast<int32_t>(field.offset())});
   };
-  Node* member = is_basic ? load(*load(operand, Type::kRef, handle_form), Type::kRef, form_entry) : &operand;
-  return ops_.emit_call({CallForm::kComputed}, linker, passed, load(*member, Type::kInt, member_vmtarget));
+  Node* member = is_basic
+                     ? load(*load(operand, Type::kRef, jdk::method_handle.form), Type::kRef, jdk::lambda_form.vmentry)
+                     : &operand;
+  return ops_.emit_call({CallForm::kComputed}, linker, passed, load(*member, Type::kInt, jdk::member_name.vmtarget));
 }
 
 void CallPlanner::count_site(Node* receiver, Outcome outcome, const InlineCache* cache) {

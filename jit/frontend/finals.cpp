@@ -5,6 +5,7 @@
 #include "vm/bytecode/frame_analysis.h"
 #include "vm/bytecode/instruction.h"
 #include "vm/classfile/parser.h"
+#include "vm/library/jdk.h"
 #include "vm/loader/loader.h"
 
 namespace demi::jit {
@@ -14,9 +15,11 @@ namespace {
 bool is_promised_by_library(const Field& field) {
   std::string_view holder = field.holder->name;
   if (!field.holder->loader->is_boot()) return false;
-  bool is_value =
-      holder.starts_with("java/lang/") && field.holder->is_final() && (field.name == "value" || field.name == "coder");
-  return is_value || holder.starts_with("java/lang/invoke/") || holder.ends_with("FieldUpdaterImpl");
+  const jdk::Box* box = jdk::box_of(*field.holder);
+  if (jdk::string.value.is(field) || jdk::string.coder.is(field) || (box != nullptr && box->value.is(field)))
+    return true;
+  return std::ranges::any_of(jdk::kSettledPrefixes, [&](auto start) { return holder.starts_with(start); }) ||
+         std::ranges::any_of(jdk::kSettledSuffixes, [&](auto end) { return holder.ends_with(end); });
 }
 
 // It goes by name alone, so it may say yes for a field of another class.
@@ -70,7 +73,7 @@ bool keeps_this_to_itself(Method& constructor) {
 bool Finals::is_settled(const Field& field) {
   Class& klass = *field.holder;
   // The VM sets System.in, out and err, and a call site's target.
-  if (!field.is_final() || klass.name == "java/lang/System" || klass.name == "java/lang/invoke/CallSite") return false;
+  if (!field.is_final() || jdk::system.is(klass) || jdk::call_site.is(klass)) return false;
   if (field.is_static()) return klass.is_initialized() && is_well_behaved(klass, true);
   return is_promised_by_library(field) || (field.has(kTrustedFinal) && is_well_behaved(klass, false));
 }
@@ -79,7 +82,7 @@ bool Finals::is_well_behaved(Class& klass, bool statics) {
   // In an older class file, any method may write the class's finals.
   bool only_initializers_write = klass.major_version >= kModuleVersion;
   if (statics && only_initializers_write) return true;
-  if (!statics && klass.super->super != nullptr && klass.super->name != "java/lang/Record") return false;
+  if (!statics && klass.super->super != nullptr && !jdk::record.is(*klass.super)) return false;
   auto [known, is_new] = known_.try_emplace({&klass, statics});
   if (!is_new) return known->second;
   return known->second = std::ranges::all_of(klass.methods, [&](Method& method) {

@@ -1,25 +1,18 @@
 #include "jit/frontend/intrinsics.h"
 
 #include "runtime/base/tunables.h"
+#include "vm/library/jdk.h"
 #include "vm/loader/loader.h"
 #include "vm/natives/kernels/kernel.h"
 
 namespace demi::jit {
 namespace {
 
-constinit const IntrinsicTable* newest = nullptr;
-
 constexpr size_t kLeafSlots = 4;
 
 int64_t run_leaf(Builtin function, Thread& thread, int64_t first, int64_t second, int64_t third, int64_t fourth) {
   std::array<Value, kLeafSlots> slots{first, second, third, fourth};
   return function(thread, slots.data()).as_long;
-}
-
-bool matches(const Intrinsic& intrinsic, const Method& method) {
-  std::string_view name = intrinsic.name;
-  bool has_name = name.back() == '*' ? method.name.starts_with(name.substr(0, name.size() - 1)) : method.name == name;
-  return has_name && method.holder->name == intrinsic.holder && method.descriptor.starts_with(intrinsic.descriptor);
 }
 
 Type integer_type_for(Type type) { return type == Type::kDouble ? Type::kLong : Type::kInt; }
@@ -53,15 +46,21 @@ Node* IntrinsicCall::or_call(const Comparison& comparison, const std::function<N
   return builder.merge(paths)[0];
 }
 
+bool Intrinsic::matches(const Method& method) const {
+  if (!holder.is(*method.holder)) return false;
+  bool has_name = name.back() == '*' ? method.name.starts_with(name.substr(0, name.size() - 1)) : method.name == name;
+  return has_name && fits_pattern(method.descriptor, descriptor);
+}
+
 IntrinsicTable::IntrinsicTable(std::span<const Intrinsic> intrinsics) noexcept
-    : intrinsics_(intrinsics), next_(std::exchange(newest, this)) {}
+    : intrinsics_(intrinsics), next_(std::exchange(newest_, this)) {}
 
 Node* expand_intrinsic(Operations& ops, Method& callee, Arguments arguments) {
   if (!callee.holder->loader->is_boot()) return nullptr;
   IntrinsicCall call{ops, ops.builder, callee, arguments};
-  for (const IntrinsicTable* table = newest; table != nullptr; table = table->next_) {
-    for (const Intrinsic& intrinsic : table->intrinsics_) {
-      if (intrinsic.holder.size() != callee.holder->name.size() || !matches(intrinsic, callee)) continue;
+  for (const IntrinsicTable* table = IntrinsicTable::newest(); table != nullptr; table = table->next()) {
+    for (const Intrinsic& intrinsic : table->intrinsics()) {
+      if (!intrinsic.matches(callee)) continue;
       if (!intrinsic.calls_on_failure && ops.frame.has_failed(Reason::kIntrinsic)) continue;
       if (Node* result = intrinsic.expand(call)) return result;
     }
@@ -93,7 +92,7 @@ Node* call_leaf_builtin(Builder& builder, const Method& callee, Arguments argume
   bool is_floating = type == Type::kFloat || type == Type::kDouble;
   Type returned = is_floating ? integer_type_for(type) : type;
   // StrictMath's functions touch no memory, and so spoil nothing that is known of it.
-  bool is_pure = callee.holder->name == "java/lang/StrictMath" && inputs.size() <= 4;
+  bool is_pure = jdk::strict_math.is(*callee.holder) && inputs.size() <= 4;
   Node& result = builtin.kernel != nullptr
                      ? call_kernel(builder, *builtin.kernel, returned, inputs)
                      : builder.call_native(is_pure ? Op::kCallPure : Op::kCallWriter, run_leaf, returned, inputs);
@@ -102,13 +101,10 @@ Node* call_leaf_builtin(Builder& builder, const Method& callee, Arguments argume
 }
 
 void note_boxing(Builder& builder, const Method& callee, Arguments arguments, Node* result) {
-  if (callee.name != "valueOf" || arguments.size() != 1 || arguments[0]->type == Type::kRef) return;
-  const Field* field = callee.holder->name.starts_with("java/lang/")
-                           ? callee.holder->declared_field("value", callee.descriptor.substr(1, 1))
-                           : nullptr;
-  if (field == nullptr) return;
+  const jdk::Box* box = jdk::box_of(*callee.holder);
+  if (box == nullptr || !box->value_of.is(callee)) return;
   builder.assume({{Condition::kNotEqual}, result, &builder.graph().null()});
-  builder.set_immutable(*result, {field->type(), static_cast<int32_t>(field->offset)}, *arguments[0]);
+  builder.set_immutable(*result, {box->type, static_cast<int32_t>(box->value.offset())}, *arguments[0]);
 }
 
 }  // namespace demi::jit

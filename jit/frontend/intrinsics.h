@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "jit/frontend/operations.h"
+#include "vm/library/jdk.h"
 
 namespace demi::jit {
 
@@ -25,22 +26,28 @@ struct IntrinsicCall {
 };
 
 struct Intrinsic {
-  std::string_view holder;
-  // A name that ends in a star matches any that starts so, and the descriptor need only start with this.
+  KnownClass& holder;
+  // A name that ends in a star matches any that starts so, and the descriptor is a pattern: see fits_pattern().
   std::string_view name;
   std::string_view descriptor;
   // Null if it has added no effect and the method should be called after all. It must not guard after an effect.
   Node* (*expand)(const IntrinsicCall&);
   // It gives way only through or_call(), and so is expanded even where it has failed.
   bool calls_on_failure = false;
+
+  bool matches(const Method& method) const;
 };
 
 class IntrinsicTable {
  public:
   explicit IntrinsicTable(std::span<const Intrinsic> intrinsics) noexcept;
 
+  static const IntrinsicTable* newest() { return newest_; }
+  const IntrinsicTable* next() const { return next_; }
+  std::span<const Intrinsic> intrinsics() const { return intrinsics_; }
+
  private:
-  friend Node* expand_intrinsic(Operations& ops, Method& callee, Arguments arguments);
+  static inline constinit const IntrinsicTable* newest_ = nullptr;
 
   std::span<const Intrinsic> intrinsics_;
   const IntrinsicTable* next_;

@@ -5,13 +5,9 @@
 #include "runtime/base/tunables.h"
 #include "runtime/code/entry_points.h"
 #include "runtime/records/names.h"
+#include "vm/library/jdk.h"
 
 namespace demi::jit {
-namespace {
-
-constinit KnownClass null_exception{"java/lang/NullPointerException"};
-
-}  // namespace
 
 void Operations::guard(Comparison comparison, Reason reason) {
   if (builder.decide(comparison) != true) builder.add_guard(comparison, reason, frame.state_before());
@@ -35,7 +31,7 @@ void Operations::check(Comparison comparison, Reason reason, KnownClass& excepti
 }
 
 void Operations::check_not_null(Node& object) {
-  check({{Condition::kNotEqual}, &object, &builder.graph().null()}, Reason::kNull, null_exception);
+  check({{Condition::kNotEqual}, &object, &builder.graph().null()}, Reason::kNull, jdk::null_pointer_exception);
 }
 
 // Hot code in a class's own initializer goes on, and so does this code once the class is ready.

@@ -3,15 +3,12 @@
 #include "jit/frontend/instructions.h"
 #include "runtime/base/tunables.h"
 #include "vm/classfile/descriptors.h"
+#include "vm/library/jdk.h"
 #include "vm/linker/resolution.h"
 #include "vm/loader/loader.h"
 
 namespace demi::jit {
 namespace {
-
-constinit KnownClass index_exception{"java/lang/ArrayIndexOutOfBoundsException"};
-constinit KnownClass reflect_array_class{"java/lang/reflect/Array"};
-constinit KnownMethod multi_new_array{reflect_array_class, "multiNewArray", "(Ljava/lang/Class;[I)Ljava/lang/Object;"};
 
 Access element_access(Type type) { return {type, kArrayDataOffset, array_alias(type)}; }
 
@@ -31,7 +28,8 @@ Node* stable_element(Builder& builder, const Node& array, const Node& index, Typ
 void check_element(Operations& ops, Node& array, Node& index) {
   Builder& b = ops.builder;
   ops.check_not_null(array);
-  ops.check({{Condition::kBelow}, &index, &b.array_length(array)}, Reason::kBounds, index_exception);
+  ops.check({{Condition::kBelow}, &index, &b.array_length(array)}, Reason::kBounds,
+            jdk::array_index_out_of_bounds_exception);
 }
 
 // Most arrays are of exactly the class that they are declared with, and then the check is a constant one, or none.
@@ -42,7 +40,7 @@ void check_store(Operations& ops, Node& array, Node& value) {
   Node* klass = &b.load_class(array);
   Class* declared = b.stamp(array).klass;
   if (!klass->is_constant() && b.compilation.is_full() && declared != nullptr && declared->is_array() &&
-      (declared->component == &object_class.get() || !declared->component->is_abstract()) &&
+      (jdk::object.is(*declared->component) || !declared->component->is_abstract()) &&
       !frame.has_failed(Reason::kClass)) {
     ops.guard({{Condition::kEqual}, klass, &b.graph().constant(*declared)}, Reason::kClass);
     klass = &b.graph().constant(*declared);
@@ -69,7 +67,8 @@ Node& allocate_arrays(Operations& ops, Class& klass, Arguments lengths) {
   for (int dimension = 0; dimension < std::ssize(lengths); ++dimension, element = element->component) {
     b.store(list, element_access(Type::kInt), *lengths[dimension], &b.constant(dimension));
   }
-  Node& array = *ops.call_directly(multi_new_array.get(), std::array{&b.constant(element->mirror.get()), &list});
+  Node& array = *ops.call_directly(jdk::reflect_array.multi_new_array.get(),
+                                   std::array{&b.constant(element->mirror.get()), &list});
   array.stamp = Stamp::exactly(klass);
   return array;
 }

@@ -1,15 +1,14 @@
 // Fields, and the constants that final and stable ones give.
 
 #include "jit/frontend/instructions.h"
+#include "vm/library/jdk.h"
 #include "vm/linker/resolution.h"
 
 namespace demi::jit {
 namespace {
 
 // The collector changes a referent behind the program's back.
-bool is_volatile(const Field& field) {
-  return field.is_volatile() || (field.name == "referent" && field.holder->name == "java/lang/ref/Reference");
-}
+bool is_volatile(const Field& field) { return field.is_volatile() || jdk::reference.referent.is(field); }
 
 Access access_to(const Field& field) { return {field.type(), static_cast<int32_t>(field.offset), low_address(&field)}; }
 

@@ -3,14 +3,10 @@
 #include "jit/dispatch/strategy.h"
 #include "jit/frontend/instructions.h"
 #include "runtime/base/tunables.h"
+#include "vm/library/jdk.h"
 #include "vm/linker/resolution.h"
 
 namespace demi::jit {
-namespace {
-
-constinit KnownClass cast_exception{"java/lang/ClassCastException"};
-
-}  // namespace
 
 void parse_new(Operations& ops) {
   Frame& frame = ops.frame;
@@ -49,7 +45,7 @@ void parse_type_test(Operations& ops) {
       }
     }
   }
-  if (is_cast) ops.check(passes, Reason::kCast, cast_exception);
+  if (is_cast) ops.check(passes, Reason::kCast, jdk::class_cast_exception);
   frame.push(is_cast ? object : b.truth(passes));
 }
 

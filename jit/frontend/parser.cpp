@@ -6,11 +6,10 @@
 #include "runtime/base/fatal.h"
 #include "vm/bytecode/arithmetic.h"
 #include "vm/invoke/invoke.h"
+#include "vm/library/jdk.h"
 
 namespace demi::jit {
 namespace {
-
-constinit KnownClass arithmetic_exception{"java/lang/ArithmeticException"};
 
 // The operations come in the order of their opcodes, each for several types.
 Op arithmetic_op(Opcode opcode) {
@@ -120,7 +119,7 @@ void Parser::parse_arithmetic() {
   }
   if ((op == Op::kDiv || op == Op::kRem) && !left->is_floating()) {
     ops_.check({{Condition::kNotEqual}, right, &b_.graph().constant(type, 0)}, Reason::kZeroDivisor,
-               arithmetic_exception);
+               jdk::arithmetic_exception);
   }
   Node& node = b_.make(op, type, {left, right});
   if (op == Op::kCompare)

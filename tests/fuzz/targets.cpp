@@ -42,7 +42,7 @@ bool read_descriptor(std::string_view input) {
 // One that sees only the JDK.
 Loader& new_loader(Thread& thread, HandleScope& scope) {
   static constinit KnownClass loader_class{"java/security/SecureClassLoader"};
-  static constinit KnownMethod constructor{loader_class, "<init>", "(Ljava/lang/ClassLoader;)V"};
+  static KnownMethod constructor{&loader_class, "<init>", "(Ljava/lang/ClassLoader;)V"};
   Handle loader = scope.keep(new_instance(thread, *loader_class.initialized(thread)));
   call_java(thread, constructor.get(), loader, scope.keep(nullptr));
   return Loader::of(loader.get());

@@ -32,8 +32,8 @@ inline Thread& booted_vm() {
 inline Loader& folder_loader(const std::string& folder) {
   static constinit KnownClass url_class{"java/net/URL"};
   static constinit KnownClass loader_class{"java/net/URLClassLoader"};
-  static constinit KnownMethod url_constructor{url_class, "<init>", "(Ljava/lang/String;)V"};
-  static constinit KnownMethod new_loader{loader_class, "newInstance", "([Ljava/net/URL;)Ljava/net/URLClassLoader;"};
+  static KnownMethod url_constructor{&url_class, "<init>", "(Ljava/lang/String;)V"};
+  static KnownMethod new_loader{&loader_class, "newInstance", "([Ljava/net/URL;)Ljava/net/URLClassLoader;"};
   Thread& thread = booted_vm();
   HandleScope scope(thread);
   Handle url = scope.keep(new_instance(thread, *url_class.initialized(thread)));

@@ -8,6 +8,7 @@
 #include "tests/support/vm.h"
 #include "vm/bytecode/frame_analysis.h"
 #include "vm/bytecode/instruction.h"
+#include "vm/library/jdk.h"
 #include "vm/objects/exceptions.h"
 #include "vm/upward.h"
 
@@ -153,7 +154,7 @@ TEST(ResumedFrames, ThrowAPendingException) {
                      nullptr);
   throw_null_pointer(thread);
   resume_frames(thread, nullptr);
-  EXPECT_TRUE(pending_is(thread, "java/lang/NullPointerException"));
+  EXPECT_TRUE(pending_is(thread, jdk::null_pointer_exception));
   EXPECT_EQ(thread.top_frame, nullptr);
   take_exception(thread);
 

@@ -3,6 +3,7 @@
 
 #include "runtime/code/entry_points.h"
 #include "tests/support/vm.h"
+#include "vm/library/jdk.h"
 #include "vm/linker/call_target.h"
 #include "vm/linker/finding.h"
 #include "vm/upward.h"
@@ -43,7 +44,7 @@ std::vector<std::string> slots_after_objects(const Class& klass) {
 TEST(Vtable, DogHasObjectsFiveSlotsThenSayAndPlay) {
   Class& dog = zoo("Dog");
   ASSERT_EQ(dog.vtable_methods.size(), 7);
-  for (Method* method : dog.vtable_methods.first(5)) EXPECT_EQ(method->holder, &object_class.get());
+  for (Method* method : dog.vtable_methods.first(5)) EXPECT_EQ(method->holder, &jdk::object.get());
   EXPECT_THAT(slots_after_objects(dog), ElementsAre("Dog.say", "Animal.play"));
   for (size_t slot = 0; slot < 7; ++slot) EXPECT_EQ(dog.vtable()[slot], dog.vtable_methods[slot]->entry);
 }
@@ -78,7 +79,7 @@ TEST(Layout, SmallFieldsFillTheGapsThatAlignmentLeaves) {
   EXPECT_EQ(packed.instance_size, 32);
   EXPECT_THAT(std::vector(packed.reference_offsets.begin(), packed.reference_offsets.end()), ElementsAre(12, 24));
   ASSERT_EQ(packed.static_reference_offsets.size(), 1);
-  EXPECT_EQ(packed.static_reference_offsets[0], class_class.get().instance_size);
+  EXPECT_EQ(packed.static_reference_offsets[0], jdk::klass.get().instance_size);
 }
 
 // The tables must say what the specification's search says, for every method of every class that boot has loaded.

@@ -5,6 +5,7 @@
 #include "runtime/records/names.h"
 #include "tests/support/vm.h"
 #include "vm/classfile/format_check.h"
+#include "vm/library/jdk.h"
 #include "vm/linker/defining.h"
 #include "vm/linker/finding.h"
 #include "vm/loader/image.h"
@@ -22,7 +23,7 @@ Thread& vm_with_all_modules() {
 }
 
 std::string take_message(Thread& thread) {
-  static constinit KnownMethod to_string{throwable_class, "toString", "()Ljava/lang/String;"};
+  static KnownMethod to_string{&jdk::throwable, "toString", "()Ljava/lang/String;"};
   return thread.has_exception() ? to_utf8(call_java(thread, to_string.get(), take_exception(thread)).as_ref) : "";
 }
 

@@ -7,12 +7,12 @@
 #include <cstdio>
 #include <cstring>
 
+#include "runtime/base/concat.h"
 #include "runtime/records/names.h"
 #include "runtime/records/unicode.h"
 #include "tools/launcher/source_file.h"
 #include "vm/jni/libraries.h"
-#include "vm/library/known.h"
-#include "vm/library/throwable.h"
+#include "vm/library/jdk.h"
 #include "vm/linker/finding.h"
 #include "vm/linker/lookup.h"
 #include "vm/loader/loader.h"
@@ -24,21 +24,15 @@
 namespace demi {
 namespace {
 
-constinit KnownClass helper_class{"sun/launcher/LauncherHelper"};
-constinit KnownMethod check_and_load_main{helper_class, "checkAndLoadMain", "(ZILjava/lang/String;)Ljava/lang/Class;"};
-constinit KnownMethod show_settings{helper_class, "showSettings", "(ZLjava/lang/String;JJJ)V"};
-constinit KnownMethod list_modules{helper_class, "listModules", "()V"};
-constinit KnownMethod describe_module{helper_class, "describeModule", "(Ljava/lang/String;)V"};
-
 void complain(const std::string& what, const std::string& cure) {
   std::fprintf(stderr, "Error: %s\n%s\n", what.c_str(), cure.c_str());
 }
 
 std::string cure_for_load_error(Thread& thread, const CommandLine& line, const std::string& message) {
-  if (pending_is(thread, "java/lang/UnsupportedClassVersionError")) {
+  if (pending_is(thread, jdk::unsupported_class_version_error)) {
     return "demi runs class files up to Java 17's: compile with javac --release 17.";
   }
-  if (pending_is(thread, "java/lang/ClassFormatError") || pending_is(thread, "java/lang/VerifyError")) {
+  if (pending_is(thread, jdk::class_format_error) || pending_is(thread, jdk::verify_error)) {
     return "The file is damaged or is no class file: compile it again with javac.";
   }
   if (message.find("wrong name") != std::string::npos) {
@@ -52,7 +46,7 @@ std::string cure_for_load_error(Thread& thread, const CommandLine& line, const s
 }
 
 void report_load_error(Thread& thread, const CommandLine& line) {
-  Object* text = throwable_message.get(thread.pending_exception);
+  Object* text = jdk::throwable.detail_message.get(thread.pending_exception);
   std::string message = text != nullptr ? to_utf8(text) : "";
   std::string cure = cure_for_load_error(thread, line, message);
   std::string cause = take_exception(thread)->klass->java_name() + ": " + message;
@@ -71,8 +65,9 @@ Class* load_main_class(Thread& thread, const CommandLine& line) {
   Handle target = scope.keep(new_platform_string(thread, line.target));
   if (!target) return nullptr;
   if (line.action != Action::kClass || line.diagnoses) {
-    if (helper_class.initialized(thread) == nullptr) return nullptr;
-    Value mirror = call_java(thread, check_and_load_main.get(), true, static_cast<int32_t>(line.action), target);
+    if (jdk::launcher_helper.initialized(thread) == nullptr) return nullptr;
+    Value mirror = call_java(thread, jdk::launcher_helper.check_and_load_main.get(), true,
+                             static_cast<int32_t>(line.action), target);
     return thread.has_exception() ? nullptr : &class_of_mirror(mirror.as_ref);
   }
   Class* klass = find_class(thread, application_loader(), slashed(to_modified_utf8(target.get())));
@@ -82,7 +77,7 @@ Class* load_main_class(Thread& thread, const CommandLine& line) {
 }
 
 Method* find_main(Class& klass) {
-  Method* main = lookup_method(klass, "main", "([Ljava/lang/String;)V");
+  Method* main = lookup_method(klass, "main", concat({"([", jdk::kStringDescriptor, ")V"}));
   if (main != nullptr && main->is_public() && main->is_static()) return main;
   std::string problem = main != nullptr && main->is_public() ? "is not static" : "not found";
   complain("Main method " + problem + " in class " + klass.java_name() + ", please define the main method as:",
@@ -94,18 +89,18 @@ Method* find_main(Class& klass) {
 
 std::optional<int> answer_queries(Thread& thread, const CommandLine& line) {
   if (line.shown_settings.empty() && line.query == Query::kNone) return std::nullopt;
-  if (helper_class.initialized(thread) == nullptr) return 1;
+  if (jdk::launcher_helper.initialized(thread) == nullptr) return 1;
   if (Object* flag = line.shown_settings.empty() ? nullptr : new_platform_string(thread, line.shown_settings)) {
     auto as_long = [](size_t bytes) { return static_cast<int64_t>(bytes); };
-    call_java(thread, show_settings.get(), true, flag, as_long(line.vm.heap.initial_bytes),
+    call_java(thread, jdk::launcher_helper.show_settings.get(), true, flag, as_long(line.vm.heap.initial_bytes),
               as_long(std::min(line.vm.heap.max_bytes, Heap::largest())), as_long(line.vm.stack_bytes));
   }
   if (thread.has_exception()) return 1;
   if (line.query == Query::kNone) return std::nullopt;
-  if (line.query == Query::kListModules) call_java(thread, list_modules.get());
+  if (line.query == Query::kListModules) call_java(thread, jdk::launcher_helper.list_modules.get());
   if (line.query == Query::kDescribeModule) {
     Object* name = new_platform_string(thread, line.described_module);
-    if (name != nullptr) call_java(thread, describe_module.get(), name);
+    if (name != nullptr) call_java(thread, jdk::launcher_helper.describe_module.get(), name);
   }
   return thread.has_exception() ? 1 : 0;
 }

@@ -8,8 +8,7 @@
 #include "runtime/records/unicode.h"
 #include "tools/report/records.h"
 #include "vm/bytecode/instruction.h"
-#include "vm/library/known.h"
-#include "vm/library/throwable.h"
+#include "vm/library/jdk.h"
 #include "vm/linker/call_target.h"
 #include "vm/linker/finding.h"
 #include "vm/loader/loader.h"
@@ -21,16 +20,14 @@
 namespace demi::report {
 namespace {
 
-constinit KnownMethod system_loader{class_loader_class, "getSystemClassLoader", "()Ljava/lang/ClassLoader;"};
-
 std::string take_error(Thread& thread) {
   Object* error = take_exception(thread);
-  Object* message = throwable_message.get(error);
+  Object* message = jdk::throwable.detail_message.get(error);
   return error->klass->java_name() + (message != nullptr ? ": " + to_utf8(message) : "");
 }
 
 Class* find_linked(Thread& thread, const std::string& name) {
-  Loader& loader = Loader::of(call_java(thread, system_loader.get()).as_ref);
+  Loader& loader = Loader::of(call_java(thread, jdk::class_loader.get_system_class_loader.get()).as_ref);
   Class* klass = find_class(thread, loader, slashed(to_modified_utf8(name)));
   return klass != nullptr && link_class(thread, *klass) ? klass : nullptr;
 }

@@ -6,6 +6,7 @@
 
 #include "runtime/records/names.h"
 #include "vm/classfile/parser.h"
+#include "vm/library/jdk.h"
 
 namespace demi {
 namespace {
@@ -138,7 +139,7 @@ class AttributeChecker {
       case Type::kFloat: return pool_.expect(index, Tag::kFloat);
       case Type::kDouble: return pool_.expect(index, Tag::kDouble);
       case Type::kRef:
-        if (descriptor != "Ljava/lang/String;") malformed({"ConstantValue for a field of type ", descriptor});
+        if (descriptor != jdk::kStringDescriptor) malformed({"ConstantValue for a field of type ", descriptor});
         return pool_.expect(index, Tag::kString);
       default: return pool_.expect(index, Tag::kInteger);
     }

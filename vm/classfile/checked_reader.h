@@ -4,13 +4,12 @@
 
 #include "runtime/base/concat.h"
 #include "vm/classfile/format_check.h"
+#include "vm/library/jdk.h"
 
 namespace demi {
 
-inline constexpr std::string_view kClassFormatError = "java/lang/ClassFormatError";
-
 [[noreturn]] inline void malformed(std::initializer_list<std::string_view> message) {
-  throw FormatFault{kClassFormatError, concat(message)};
+  throw FormatFault{jdk::class_format_error, concat(message)};
 }
 
 class CheckedReader {

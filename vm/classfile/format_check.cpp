@@ -6,6 +6,7 @@
 
 #include "vm/classfile/attribute_check.h"
 #include "vm/classfile/parser.h"
+#include "vm/library/jdk.h"
 
 namespace demi {
 namespace {
@@ -27,7 +28,7 @@ bool has_all(unsigned access, unsigned flags) { return (access & flags) == flags
 
 void check_version(int major, int minor, std::string_view name) {
   auto refuse = [&](std::initializer_list<std::string_view> reason) {
-    throw FormatFault{"java/lang/UnsupportedClassVersionError",
+    throw FormatFault{jdk::unsupported_class_version_error,
                       concat({name, " (class file version ", std::to_string(major), ".", std::to_string(minor), ") ",
                               concat(reason)})};
   };
@@ -107,7 +108,7 @@ void check_members(const CheckedPool& pool, CheckedReader& in, bool in_interface
 
 // Object has no superclass, but it comes from the image.
 void check_supertypes(const CheckedPool& pool, CheckedReader& in, bool is_interface) {
-  if (pool.plain_class_name(in.u2()) != "java/lang/Object" && is_interface) {
+  if (pool.plain_class_name(in.u2()) != jdk::object.class_name() && is_interface) {
     malformed({"Interfaces must have java.lang.Object as superclass"});
   }
   std::vector<std::pair<std::string_view, std::string_view>> names;
@@ -138,7 +139,7 @@ void check_file(Bytes file, std::string_view name) {
 
 void check_class_flags(uint16_t access, int version) {
   if (has_any(access, kAccModule) && version >= kModuleVersion) {
-    throw FormatFault{"java/lang/NoClassDefFoundError", "The file describes a module, and not a class"};
+    throw FormatFault{jdk::no_class_def_found_error, "The file describes a module, and not a class"};
   }
   bool is_interface = has_any(access, kAccInterface);
   bool is_abstract = has_any(access, kAccAbstract) || (is_interface && version < kStackMapVersion);
@@ -155,7 +156,7 @@ std::optional<FormatFault> check_format(Bytes file, std::string_view name) {
     check_file(file, name);
     return std::nullopt;
   } catch (FormatFault& fault) {
-    if (fault.error == kClassFormatError) fault.message += concat({" in class file ", name});
+    if (&fault.error == &jdk::class_format_error) fault.message += concat({" in class file ", name});
     return std::move(fault);
   }
 }

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "runtime/records/attributes.h"
+#include "vm/library/known.h"
 
 namespace demi {
 
@@ -13,8 +14,7 @@ namespace demi {
 inline bool accepts_preview_classes = false;
 
 struct FormatFault {
-  // The class of the error to throw.
-  std::string_view error;
+  KnownClass& error;
   std::string message;
 };
 

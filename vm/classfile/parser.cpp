@@ -2,38 +2,22 @@
 #include "vm/classfile/parser.h"
 
 #include <algorithm>
+#include <vector>
 
 #include "runtime/records/names.h"
+#include "vm/library/jdk.h"
 
 namespace demi {
 namespace {
 
-struct InjectedField {
-  std::string_view holder;
-  std::string_view name;
-  std::string_view descriptor;
-};
-
-// Those of one class are adjacent. An int holds the address of a record.
-constexpr InjectedField kInjectedFields[] = {
-    {"java/lang/Class", "vmclass", "I"},
-    {"java/lang/Class", "protection_domain", "Ljava/lang/Object;"},
-    {"java/lang/Class", "signers", "Ljava/lang/Object;"},
-    {"java/lang/Class", "initialization_error", "Ljava/lang/Object;"},
-    {"java/lang/ClassLoader", "vmloader", "Ljava/lang/Object;"},
-    {"java/lang/Throwable", "traced_classes", "Ljava/lang/Object;"},
-    {"java/lang/invoke/MemberName", "vmtarget", "I"},
-    {"java/lang/invoke/MemberName", "vmindex", "I"},
-};
-
-constexpr std::pair<std::string_view, Trait> kAnnotationTraits[] = {
-    {"Ljdk/internal/reflect/CallerSensitive;", kCallerSensitive},
-    {"Ljdk/internal/vm/annotation/Hidden;", kHiddenFrame},
-    {"Ljava/lang/invoke/LambdaForm$Compiled;", kLambdaForm},
-    {"Ljdk/internal/vm/annotation/ForceInline;", kForceInline},
-    {"Ljdk/internal/vm/annotation/DontInline;", kDontInline},
-    {"Ljdk/internal/vm/annotation/ReservedStackAccess;", kReservedStackAccess},
-    {"Ljdk/internal/vm/annotation/Stable;", kStable},
+constexpr std::pair<const KnownClass*, Trait> kAnnotationTraits[] = {
+    {&jdk::caller_sensitive, kCallerSensitive},
+    {&jdk::hidden, kHiddenFrame},
+    {&jdk::compiled_lambda_form, kLambdaForm},
+    {&jdk::force_inline, kForceInline},
+    {&jdk::dont_inline, kDontInline},
+    {&jdk::reserved_stack_access, kReservedStackAccess},
+    {&jdk::stable, kStable},
 };
 
 constexpr uint16_t kClassFlags =
@@ -98,14 +82,19 @@ class Parser {
   }
 
   std::span<Field> parse_fields(std::string_view class_name) {
-    auto is_wanted = [&](const InjectedField& row) { return is_trusted_ && row.holder == class_name; };
+    std::vector<const KnownMember*> injected;
+    if (const KnownClass* known = is_trusted_ ? jdk::find(class_name) : nullptr) {
+      for (const KnownMember* member = known->first_member(); member != nullptr; member = member->next()) {
+        if (member->is_injected()) injected.push_back(member);
+      }
+    }
     size_t declared = u2();
-    std::span<Field> fields = arena_.make_array<Field>(declared + std::ranges::count_if(kInjectedFields, is_wanted));
+    std::span<Field> fields = arena_.make_array<Field>(declared + injected.size());
     for (Field& field : fields.first(declared)) parse_member(field, kFieldFlags);
-    const InjectedField* row = std::ranges::find_if(kInjectedFields, is_wanted);
-    for (Field& field : fields.subspan(declared)) {
-      field.name = row->name;
-      field.descriptor = row++->descriptor;
+    for (const KnownMember* member : injected) {
+      Field& field = fields[declared++];
+      field.name = member->name();
+      field.descriptor = member->descriptor() == "L" ? jdk::kObjectDescriptor : member->descriptor();
       field.access = kAccPrivate;
       field.traits = kInjected;
     }
@@ -154,8 +143,9 @@ class Parser {
     uint16_t traits = 0;
     const uint8_t* next = annotations.data() + 2;
     for (int left = read_u2(annotations.data()); left > 0; --left, next = skip_annotation(next)) {
-      for (auto [type, trait] : kAnnotationTraits) {
-        if (pool_->utf8(read_u2(next)) == type) traits |= trait;
+      std::string_view name = class_name_of(pool_->utf8(read_u2(next)));
+      for (auto [annotation, trait] : kAnnotationTraits) {
+        if (name == annotation->class_name()) traits |= trait;
       }
     }
     return traits;

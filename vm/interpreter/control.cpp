@@ -14,6 +14,7 @@
 #include "vm/invoke/invoke.h"
 #include "vm/jni/native_call.h"
 #include "vm/library/builtins.h"
+#include "vm/library/jdk.h"
 #include "vm/objects/exceptions.h"
 #include "vm/objects/requests.h"
 #include "vm/profile/profile.h"
@@ -182,7 +183,7 @@ Progress start_call(Thread& thread, Method& method, Value* arguments) {
     Method* target = linker_target(thread, method, arguments);
     return target != nullptr ? start_call(thread, *target, arguments) : Progress{};
   }
-  if (method.is_abstract()) return {throw_new(thread, "java/lang/AbstractMethodError", source_signature(method)), 0};
+  if (method.is_abstract()) return {throw_new(thread, jdk::abstract_method_error, source_signature(method)), 0};
   const Translation& translation = Translation::of(method);
   if (translation.leaf != nullptr) return {nullptr, translation.leaf(thread, arguments)};
   if (translation.shortcut != nullptr) {
@@ -247,7 +248,7 @@ bool unlock_frame(Thread& thread, InterpretedFrame& frame) {
   Object* locked = std::exchange(frame.locked, nullptr);
   if (locked == nullptr || exit_monitor(thread, locked)) return true;
   if (!frame.method->is_native()) abandon_operands(frame);
-  throw_new(thread, "java/lang/IllegalMonitorStateException");
+  throw_new(thread, jdk::illegal_monitor_state_exception);
   return false;
 }
 

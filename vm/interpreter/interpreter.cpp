@@ -6,6 +6,7 @@
 #include "runtime/threads/monitors.h"
 #include "vm/bytecode/arithmetic.h"
 #include "vm/interpreter/control.h"
+#include "vm/library/jdk.h"
 #include "vm/linker/call_target.h"
 #include "vm/objects/allocation.h"
 #include "vm/objects/exceptions.h"
@@ -17,7 +18,7 @@ namespace demi {
 namespace {
 
 [[gnu::noinline]] void throw_array_store(Thread& thread, const Class& stored) {
-  throw_new(thread, "java/lang/ArrayStoreException", stored.java_name());
+  throw_new(thread, jdk::array_store_exception, stored.java_name());
 }
 
 [[gnu::noinline]] Array* new_multi_array(Thread& thread, Class& klass, std::span<const Value> operands) {
@@ -256,7 +257,7 @@ class Interpreter {
     if (right<T>() != 0) [[likely]] {
       return give(operation(left<T>(), right<T>()));
     }
-    throw_new(failing(), "java/lang/ArithmeticException", "/ by zero");
+    throw_new(failing(), jdk::arithmetic_exception, "/ by zero");
   }
 
   template <typename Comparison>
@@ -400,7 +401,7 @@ class Interpreter {
     if (exit_monitor(thread_, object)) {
       ++step_;
     } else {
-      throw_new(failing(), "java/lang/IllegalMonitorStateException", "current thread is not owner");
+      throw_new(failing(), jdk::illegal_monitor_state_exception, "current thread is not owner");
     }
   }
 

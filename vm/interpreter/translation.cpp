@@ -7,6 +7,7 @@
 #include "vm/compiler.h"
 #include "vm/invoke/invoke.h"
 #include "vm/library/builtins.h"
+#include "vm/library/jdk.h"
 #include "vm/linker/resolution.h"
 #include "vm/objects/exceptions.h"
 #include "vm/profile/profile.h"
@@ -87,7 +88,7 @@ bool resolve(Thread& thread, Method& method, const Instruction& instruction) {
   } else {
     const Class* named = resolve_class(thread, *method.holder, instruction.operand);
     if (named != nullptr && is_refused(opcode, *named)) {
-      throw_new(thread, "java/lang/InstantiationError", named->java_name());
+      throw_new(thread, jdk::instantiation_error, named->java_name());
     }
   }
   return !thread.has_exception();

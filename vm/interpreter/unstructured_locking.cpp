@@ -5,6 +5,7 @@
 #include "runtime/threads/inspection.h"
 #include "runtime/threads/monitors.h"
 #include "vm/interpreter/control.h"
+#include "vm/library/jdk.h"
 #include "vm/objects/exceptions.h"
 
 namespace demi {
@@ -24,7 +25,7 @@ bool top_frame_has_noted_locks(const Thread& thread) {
 bool fail(Thread& thread) {
   abandon_operands(*thread.top_frame);
   take_exception(thread);
-  throw_new(thread, "java/lang/IllegalMonitorStateException");
+  throw_new(thread, jdk::illegal_monitor_state_exception);
   return false;
 }
 

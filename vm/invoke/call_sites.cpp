@@ -6,6 +6,7 @@
 #include "vm/invoke/linkers.h"
 #include "vm/invoke/shortcuts.h"
 #include "vm/invoke/upcalls.h"
+#include "vm/library/jdk.h"
 #include "vm/linker/resolution.h"
 #include "vm/loader/loader.h"
 #include "vm/objects/allocation.h"
@@ -26,7 +27,7 @@ const CallTarget* direct_target(Class& caller, Method& method, Object* appendix 
 template <typename Link>
 const CallTarget* adapter_target(Thread& thread, Class& caller, Link link) {
   HandleScope scope(thread);
-  Handle box = scope.keep(new_array(thread, array_class_of(object_class.get()), 1));
+  Handle box = scope.keep(new_array(thread, array_class_of(jdk::object.get()), 1));
   Object* member = box ? link(box) : nullptr;
   if (member == nullptr) return nullptr;
   Method& adapter = member_target(scope.keep(member).get());
@@ -40,18 +41,18 @@ Shortcut find_shortcut(Thread& thread, Class& host, int index) {
   BootstrapMethod bootstrap = bootstrap_method(host, index);
   if (pool.handle_kind(bootstrap.handle_index) != HandleKind::kInvokeStatic) return {};
   int method = pool.handle_member(bootstrap.handle_index);
-  auto is = [&](std::string_view holder, std::string_view name) {
-    return pool.member_class_name(method) == holder && pool.member(method).name == name &&
+  auto is = [&](const KnownMethod& known) {
+    return pool.member_class_name(method) == known.holder().class_name() && pool.member(method).name == known.name() &&
            resolve_handle_member(thread, host, bootstrap.handle_index) != nullptr;
   };
   DynamicSite site{host, pool, pool.member(index).name, pool.member(index).descriptor, bootstrap.arguments};
-  if (is("java/lang/invoke/LambdaMetafactory", "metafactory")) return link_lambda(thread, site, false);
-  if (is("java/lang/invoke/LambdaMetafactory", "altMetafactory")) return link_lambda(thread, site, true);
-  if (is("java/lang/invoke/StringConcatFactory", "makeConcat")) return link_concatenation(thread, site, false);
-  if (is("java/lang/invoke/StringConcatFactory", "makeConcatWithConstants")) {
+  if (is(jdk::lambda_metafactory.metafactory)) return link_lambda(thread, site, false);
+  if (is(jdk::lambda_metafactory.alt_metafactory)) return link_lambda(thread, site, true);
+  if (is(jdk::string_concat_factory.make_concat)) return link_concatenation(thread, site, false);
+  if (is(jdk::string_concat_factory.make_concat_with_constants)) {
     return link_concatenation(thread, site, true);
   }
-  return is("java/lang/runtime/ObjectMethods", "bootstrap") ? link_record_method(thread, site) : Shortcut{};
+  return is(jdk::object_methods.bootstrap) ? link_record_method(thread, site) : Shortcut{};
 }
 
 }  // namespace
@@ -61,7 +62,7 @@ const CallTarget* link_dynamic_call(Thread& thread, Method& caller, int bci) {
   Shortcut shortcut = find_shortcut(thread, *caller.holder, index);
   if (shortcut.method != nullptr) return direct_target(*caller.holder, *shortcut.method, shortcut.appendix);
   // The library would meet a LinkageError again, and report it in its own way.
-  if (thread.has_exception() && !pending_is(thread, "java/lang/LinkageError")) return nullptr;
+  if (thread.has_exception() && !pending_is(thread, jdk::linkage_error)) return nullptr;
   take_exception(thread);
   return adapter_target(thread, *caller.holder,
                         [&](Handle box) { return bootstrap_call_site(thread, *caller.holder, index, box); });

@@ -5,7 +5,7 @@
 #include "runtime/records/arena.h"
 #include "runtime/records/names.h"
 #include "vm/bytecode/instruction.h"
-#include "vm/library/known.h"
+#include "vm/library/jdk.h"
 #include "vm/linker/access.h"
 #include "vm/linker/defining.h"
 #include "vm/loader/loader.h"
@@ -77,15 +77,9 @@ void ClassWriter::member(Opcode opcode, Class* holder, std::string_view name, st
   if (opcode == Opcode::kInvokeinterface) code_ += {static_cast<char>(1 + parameter_slots(descriptor)), 0};
 }
 
-void ClassWriter::box(Type type) {
-  Class& klass = box_class(type);
-  member(Opcode::kInvokestatic, &klass, "valueOf",
-         std::string{'(', static_cast<char>(type), ')'} + descriptor_of(klass));
-}
-
-void ClassWriter::unbox(Type type) {
-  member(Opcode::kInvokevirtual, &box_class(type), std::string(keyword_of(type)) + "Value",
-         std::string{'(', ')', static_cast<char>(type)});
+void ClassWriter::call(Class* named, const Method& method) {
+  Opcode on_instance = method.is_constructor() ? Opcode::kInvokespecial : Opcode::kInvokevirtual;
+  member(method.is_static() ? Opcode::kInvokestatic : on_instance, named, method.name, method.descriptor);
 }
 
 void ClassWriter::add_field(std::string_view name, std::string_view descriptor) {
@@ -102,7 +96,7 @@ void ClassWriter::end_method(uint16_t access, std::string_view name, std::string
 }
 
 std::string ClassWriter::file_contents() {
-  int super = class_entry(object_class.get());
+  int super = class_entry(jdk::object.get());
   std::string file = u4(kMagic) + u4(kVersion) + u2(pool_size_) + pool_ + u2(kAccFinal | kAccSuper | kAccSynthetic) +
                      u2(own_entry_) + u2(super) + u2(interfaces_.size());
   for (int interface : interfaces_) file += u2(interface);
@@ -122,7 +116,7 @@ Class* ClassWriter::define(Thread& thread, Class& host) {
                               {.bytes = {reinterpret_cast<const uint8_t*>(file.data()), file.size()},
                                .name = name_,
                                .source = host.name,
-                               .protection_domain = scope.keep(mirror_protection_domain.get(host.mirror)).slot(),
+                               .protection_domain = scope.keep(jdk::klass.protection_domain.get(host.mirror)).slot(),
                                .is_hidden = true,
                                .arena = &Arena::of(&host),
                                .nest_host = nest,

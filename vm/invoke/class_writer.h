@@ -11,6 +11,7 @@
 #include "runtime/records/constant_pool.h"
 #include "runtime/threads/thread.h"
 #include "vm/bytecode/opcodes.h"
+#include "vm/library/jdk.h"
 
 namespace demi {
 
@@ -31,9 +32,12 @@ class ClassWriter {
   // A null class is the one being written.
   void op(Opcode opcode, Class* klass) { op_with_index(opcode, klass != nullptr ? class_entry(*klass) : own_entry_); }
   void member(Opcode opcode, Class* holder, std::string_view name, std::string_view descriptor);
+  // A static method, a constructor or a virtual one.
+  void call(Class* named, const Method& method);
+  void call(KnownMethod& method) { call(&method.holder().get(), method.get()); }
   // Turns a primitive into its box, or a box into its primitive.
-  void box(Type type);
-  void unbox(Type type);
+  void box(Type type) { call(jdk::box_of(type).value_of); }
+  void unbox(Type type) { call(jdk::box_of(type).unbox); }
   // Jumps over what `write()` adds, if the branch is taken.
   template <typename Write>
   void skip_if(Opcode branch, Write write) {

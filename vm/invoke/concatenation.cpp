@@ -2,14 +2,11 @@
 #include "runtime/records/names.h"
 #include "vm/bytecode/instruction.h"
 #include "vm/invoke/shortcuts.h"
-#include "vm/library/known.h"
+#include "vm/library/jdk.h"
 
 namespace demi {
 namespace {
 
-constinit KnownClass helper_class{"java/lang/StringConcatHelper"};
-
-constexpr std::string_view kString = "Ljava/lang/String;";
 constexpr char kArgumentMark = '\1';
 constexpr char kConstantMark = '\2';
 // The library's limit.
@@ -17,8 +14,20 @@ constexpr int kMaxSlots = 200;
 // The helpers keep a length in the low half of a long, and this in the high half once a character is not Latin-1.
 constexpr int64_t kUtf16 = int64_t{1} << 32;
 
-std::string piece_descriptor(Type type) {
-  return type == Type::kRef ? std::string(kString) : std::string(1, static_cast<char>(type));
+struct Helpers {
+  KnownMethod& mix;
+  KnownMethod& prepend;
+};
+
+Helpers helpers_for(Type piece) {
+  auto& helper = jdk::string_concat_helper;
+  switch (piece) {
+    case Type::kBoolean: return {helper.mix_boolean, helper.prepend_boolean};
+    case Type::kChar: return {helper.mix_char, helper.prepend_char};
+    case Type::kInt: return {helper.mix_int, helper.prepend_int};
+    case Type::kLong: return {helper.mix_long, helper.prepend_long};
+    default: return {helper.mix_string, helper.prepend_string};
+  }
 }
 
 }  // namespace
@@ -28,15 +37,10 @@ void Concatenation::add_text(std::string_view text) { pieces_.back().text += tex
 // The call of toString() is the site's own, so that it has its own profile.
 void Concatenation::convert_to_string(std::string_view descriptor) {
   Type type = type_of_letter(descriptor[0]);
-  std::string returns_string = ")" + std::string(kString);
-  if (type != Type::kRef) {
-    return out_.member(Opcode::kInvokestatic, &string_class.get(), "valueOf",
-                       "(" + piece_descriptor(type) + returns_string);
-  }
-  if (descriptor != kString) {
+  if (type != Type::kRef) return out_.call(type == Type::kFloat ? jdk::string.of_float : jdk::string.of_double);
+  if (descriptor != jdk::kStringDescriptor) {
     out_.op(Opcode::kDup);
-    out_.skip_if(Opcode::kIfnull,
-                 [&] { out_.member(Opcode::kInvokevirtual, &object_class.get(), "toString", "(" + returns_string); });
+    out_.skip_if(Opcode::kIfnull, [&] { out_.call(jdk::object.to_string); });
   }
   out_.op(Opcode::kDup);
   out_.skip_if(Opcode::kIfnonnull, [&] {
@@ -71,40 +75,37 @@ int64_t Concatenation::measure_text() const {
 }
 
 void Concatenation::finish() {
-  auto help = [&](std::string_view name, const std::string& descriptor) {
-    out_.member(Opcode::kInvokestatic, &helper_class.get(), name, descriptor);
-  };
   out_.push(measure_text());
   for (const Piece& piece : pieces_) {
     if (piece.type == Type::kVoid) continue;
     out_.load(piece.type, piece.slot);
-    help("mix", "(J" + piece_descriptor(piece.type) + ")J");
+    out_.call(helpers_for(piece.type).mix);
   }
   int array = free_slot_;
   out_.op(Opcode::kDup2);
-  help("newArray", "(J)[B");
+  out_.call(jdk::string_concat_helper.new_array);
   out_.store(Type::kRef, array);
   for (auto piece = pieces_.rbegin(); piece != pieces_.rend(); ++piece) {
     if (!piece->text.empty()) {
       out_.load(Type::kRef, array);
       out_.push(piece->text);
-      help("prepend", "(J[B" + piece_descriptor(Type::kRef) + ")J");
+      out_.call(helpers_for(Type::kRef).prepend);
     }
     if (piece->type == Type::kVoid) break;
     out_.load(Type::kRef, array);
     out_.load(piece->type, piece->slot);
-    help("prepend", "(J[B" + piece_descriptor(piece->type) + ")J");
+    out_.call(helpers_for(piece->type).prepend);
   }
   out_.store(Type::kLong, array + 1);
   out_.load(Type::kRef, array);
   out_.load(Type::kLong, array + 1);
-  help("newString", "([BJ)" + std::string(kString));
+  out_.call(jdk::string_concat_helper.new_string);
   out_.return_value(Type::kRef);
 }
 
 Shortcut link_concatenation(Thread& thread, const DynamicSite& site, bool has_recipe) {
   int slots = parameter_slots(site.descriptor);
-  if (result_descriptor(site.descriptor) != kString || slots > kMaxSlots) return {};
+  if (result_descriptor(site.descriptor) != jdk::kStringDescriptor || slots > kMaxSlots) return {};
   if (has_recipe ? !site.has_argument(0, Tag::kString) : site.arguments.size() != 0) return {};
   std::vector<std::string_view> parameters;
   for_each_parameter(site.descriptor, [&](Type /*type*/, std::string_view type) { parameters.push_back(type); });

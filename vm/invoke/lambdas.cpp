@@ -4,10 +4,12 @@
 #include <atomic>
 #include <optional>
 
+#include "runtime/base/concat.h"
 #include "runtime/records/names.h"
 #include "vm/bytecode/instruction.h"
 #include "vm/invoke/shortcuts.h"
 #include "vm/invoke/upcalls.h"
+#include "vm/library/jdk.h"
 #include "vm/linker/lookup.h"
 #include "vm/linker/resolution.h"
 #include "vm/loader/loader.h"
@@ -23,16 +25,11 @@ constexpr uint32_t kSerializable = 1;
 constexpr uint32_t kHasMarkers = 2;
 constexpr uint32_t kHasBridges = 4;
 
-constinit KnownClass serializable_class{"java/io/Serializable"};
-constinit KnownClass serialized_lambda_class{"java/lang/invoke/SerializedLambda"};
-
 std::atomic<int> lambda_count = 0;
 
 Type boxed_type(const Class& klass) {
-  for (char letter : std::string_view("IJDZCFBS")) {
-    if (klass.name.starts_with("java/lang/") && &klass == &box_class(Type{letter})) return Type{letter};
-  }
-  return Type::kVoid;
+  const jdk::Box* box = jdk::box_of(klass);
+  return box != nullptr ? box->type : Type::kVoid;
 }
 
 bool is_assignable(const Class& from, const Class& to) {
@@ -67,7 +64,7 @@ class LambdaWriter {
   }
 
  private:
-  static bool extends_serializable(const Class* klass) { return klass->is_subtype_of(serializable_class.get()); }
+  static bool extends_serializable(const Class* klass) { return jdk::serializable.is_supertype_of(*klass); }
   bool load(std::string_view descriptor, Signature& signature) {
     signature = load_signature(thread_, site_.host, descriptor);
     return signature.result != nullptr;
@@ -133,8 +130,10 @@ class LambdaWriter {
       out_.member(Opcode::kPutfield, nullptr, field_name(index), descriptor_of(type));
     }
     out_.return_value(Type::kRef);
-    out_.end_method(kAccPrivate | kAccStatic | kAccSynthetic, "get$Lambda",
-                    captures ? site_.descriptor : "(Ljava/lang/Object;)Ljava/lang/Object;", 4);
+    out_.end_method(
+        kAccPrivate | kAccStatic | kAccSynthetic, "get$Lambda",
+        captures ? std::string(site_.descriptor) : concat({"(", jdk::kObjectDescriptor, ")", jdk::kObjectDescriptor}),
+        4);
   }
 
   void read_captured(size_t index) {
@@ -163,8 +162,7 @@ class LambdaWriter {
       if (&actual != &given) out_.op(Opcode::kCheckcast, &actual);
       if (!convert(actual, *target_.parameters[captured + index])) return false;
     }
-    Opcode call = method_->is_constructor() ? Opcode::kInvokespecial : Opcode::kInvokevirtual;
-    out_.member(method_->is_static() ? Opcode::kInvokestatic : call, named_, method_->name, method_->descriptor);
+    out_.call(named_, *method_);
     if (!is_assignable(*dynamic_.result, *declared.result) || !convert_result(*declared.result)) return false;
     out_.return_value(declared.result->type);
     out_.end_method(access, site_.name, site_.text(position), method_->argument_slots + 3);
@@ -226,27 +224,25 @@ class LambdaWriter {
   bool write_serialization() {
     if (method_->holder != named_ || site_.name == "writeReplace") return false;
     is_serializable_ = true;
-    if (std::ranges::none_of(interfaces_, extends_serializable)) add_interface(&serializable_class.get());
-    out_.op(Opcode::kNew, &serialized_lambda_class.get());
+    if (std::ranges::none_of(interfaces_, extends_serializable)) add_interface(&jdk::serializable.get());
+    out_.op(Opcode::kNew, &jdk::serialized_lambda.get());
     out_.op(Opcode::kDup);
     out_.op(Opcode::kLdcW, &site_.host);
     for (std::string_view text : {factory_.result->name, site_.name, site_.text(kDeclaredType)}) out_.push(text);
     out_.push(static_cast<int32_t>(kind_));
     for (auto text : {named_->name, method_->name, method_->descriptor, site_.text(kDynamicType)}) out_.push(text);
     out_.push(static_cast<int32_t>(factory_.parameters.size()));
-    out_.op(Opcode::kAnewarray, &object_class.get());
+    out_.op(Opcode::kAnewarray, &jdk::object.get());
     for (size_t index = 0; index < factory_.parameters.size(); ++index) {
       out_.op(Opcode::kDup);
       out_.push(static_cast<int32_t>(index));
       read_captured(index);
-      convert(*factory_.parameters[index], object_class.get());
+      convert(*factory_.parameters[index], jdk::object.get());
       out_.op(Opcode::kAastore);
     }
-    out_.member(Opcode::kInvokespecial, &serialized_lambda_class.get(), "<init>",
-                "(Ljava/lang/Class;Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;ILjava/lang/String;"
-                "Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;[Ljava/lang/Object;)V");
+    out_.call(jdk::serialized_lambda.init);
     out_.return_value(Type::kRef);
-    out_.end_method(kAccPrivate | kAccFinal, "writeReplace", "()Ljava/lang/Object;", 16);
+    out_.end_method(kAccPrivate | kAccFinal, "writeReplace", concat({"()", jdk::kObjectDescriptor}), 16);
     return true;
   }
 

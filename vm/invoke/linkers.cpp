@@ -11,19 +11,25 @@
 #include "vm/bytecode/instruction.h"
 #include "vm/invoke/invoke.h"
 #include "vm/invoke/upcalls.h"
+#include "vm/library/jdk.h"
 #include "vm/objects/exceptions.h"
 
 namespace demi {
 namespace {
 
-// In the order of Linker.
-constexpr std::array<std::string_view, 6> kLinkerNames{
-    "", "invokeBasic", "linkToStatic", "linkToSpecial", "linkToVirtual", "linkToInterface"};
+constexpr std::pair<const KnownMethod*, Linker> kLinkers[] = {
+    {&jdk::method_handle.invoke_basic, Linker::kInvokeBasic},
+    {&jdk::method_handle.link_to_static, Linker::kToStatic},
+    {&jdk::method_handle.link_to_special, Linker::kToSpecial},
+    {&jdk::method_handle.link_to_virtual, Linker::kToVirtual},
+    {&jdk::method_handle.link_to_interface, Linker::kToInterface},
+};
 
 std::string erase(std::string_view descriptor) {
   std::string erased = "(";
   auto add = [&](Type type, std::string_view /*descriptor*/) {
-    erased += type == Type::kRef ? "Ljava/lang/Object;" : std::string(1, static_cast<char>(stack_type(type)));
+    erased +=
+        type == Type::kRef ? std::string(jdk::kObjectDescriptor) : std::string(1, static_cast<char>(stack_type(type)));
   };
   for_each_parameter(descriptor, add);
   erased += ')';
@@ -45,9 +51,9 @@ Method* new_linker(const Method& declared, Linker linker, std::string_view descr
 }  // namespace
 
 Method* linker_method(const Method& declared, std::string_view descriptor) {
-  const auto* name = std::find(kLinkerNames.begin(), kLinkerNames.end(), declared.name);
-  if (name == kLinkerNames.end()) return nullptr;
-  auto linker = static_cast<Linker>(name - kLinkerNames.begin());
+  const auto* found = std::ranges::find_if(kLinkers, [&](const auto& row) { return row.first->is(declared); });
+  if (found == std::end(kLinkers)) return nullptr;
+  Linker linker = found->second;
   static Mutex lock{Rank::kLinkers};
   static auto& made = *new std::map<std::pair<Linker, std::string>, Method*>;
   std::lock_guard guard(lock);
@@ -56,12 +62,14 @@ Method* linker_method(const Method& declared, std::string_view descriptor) {
   return place->second;
 }
 
-Method& basic_target(Object* method_handle) { return member_target(form_entry.get(handle_form.get(method_handle))); }
-Method& member_target(Object* member_name) { return *member_vmtarget.get(member_name); }
+Method& basic_target(Object* method_handle) {
+  return member_target(jdk::lambda_form.vmentry.get(jdk::method_handle.form.get(method_handle)));
+}
+Method& member_target(Object* member_name) { return *jdk::member_name.vmtarget.get(member_name); }
 
 CallTarget member_dispatch(Object* member_name) {
   Method& method = member_target(member_name);
-  auto* selector = at_address<Selector>(member_vmindex.get(member_name));
+  auto* selector = at_address<Selector>(jdk::member_name.vmindex.get(member_name));
   return {selector != nullptr ? Binding::kInterface : Binding::kVtable, &method, method.holder, selector};
 }
 

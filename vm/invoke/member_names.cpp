@@ -6,6 +6,7 @@
 #include "vm/invoke/linkers.h"
 #include "vm/invoke/upcalls.h"
 #include "vm/library/builtins.h"
+#include "vm/library/jdk.h"
 #include "vm/linker/constraints.h"
 #include "vm/linker/lookup.h"
 #include "vm/loader/loader.h"
@@ -30,25 +31,13 @@ constexpr int32_t kKindMask = 0xF;
 // The mode of MethodHandles.publicLookup().
 constexpr int32_t kUnconditional = 0x20;
 
-constinit KnownField<Object*> member_class{member_name_class, "clazz"};
-constinit KnownField<Object*> member_name{member_name_class, "name"};
-constinit KnownField<Object*> member_type{member_name_class, "type"};
-constinit KnownField<int32_t> member_flags{member_name_class, "flags"};
-
-constinit KnownClass method_type_class{"java/lang/invoke/MethodType"};
-constinit KnownField<Object*> result_type{method_type_class, "rtype"};
-constinit KnownField<Object*> parameter_types{method_type_class, "ptypes"};
-constinit KnownClass call_site_class{"java/lang/invoke/CallSite"};
-constinit KnownField<Object*> call_site_target{call_site_class, "target"};
-constinit KnownClass reflected_field_class{"java/lang/reflect/Field"};
-
 HandleKind kind_of(Object* member) {
-  return static_cast<HandleKind>(member_flags.get(member) >> kKindShift & kKindMask);
+  return static_cast<HandleKind>(jdk::member_name.flags.get(member) >> kKindShift & kKindMask);
 }
 
 void describe(Object* member, Class& holder, int32_t flags, HandleKind kind) {
-  member_class.set(member, holder.mirror);
-  member_flags.set(member, flags | static_cast<int32_t>(kind) << kKindShift);
+  jdk::member_name.clazz.set(member, holder.mirror);
+  jdk::member_name.flags.set(member, flags | static_cast<int32_t>(kind) << kKindShift);
 }
 
 void name_field(Object* member, const Field& field, bool is_write) {
@@ -56,7 +45,7 @@ void name_field(Object* member, const Field& field, bool is_write) {
   HandleKind write = field.is_static() ? HandleKind::kPutStatic : HandleKind::kPutField;
   describe(member, *field.holder, field.access | kIsField | (field.has(kTrustedFinal) ? kIsTrustedFinal : 0),
            is_write ? write : read);
-  member_vmindex.set(member, field.offset);
+  jdk::member_name.vmindex.set(member, field.offset);
 }
 
 // To the library, an interface's method that is reached through a class is a virtual method of that class.
@@ -74,20 +63,20 @@ void name_target(Object* member, const CallTarget& target) {
   }
   int32_t flags = method.access | (method.is_constructor() ? kIsConstructor : kIsMethod);
   describe(member, *holder, flags | (method.has(kCallerSensitive) ? kIsCallerSensitive : 0), kind);
-  member_vmtarget.set(member, &method);
-  member_vmindex.set(member, low_address(target.selector));
+  jdk::member_name.vmtarget.set(member, &method);
+  jdk::member_name.vmindex.set(member, low_address(target.selector));
 }
 
 // Of a MethodType, a Class, or a String that is one already.
 std::string descriptor_of_type(Object* type) {
-  if (type->klass == &string_class.get()) return to_modified_utf8(type);
-  if (type->klass == &class_class.get()) return descriptor_of(class_of_mirror(type));
+  if (jdk::string.is(*type->klass)) return to_modified_utf8(type);
+  if (jdk::klass.is(*type->klass)) return descriptor_of(class_of_mirror(type));
   std::string descriptor = "(";
-  Array* parameters = as_array(parameter_types.get(type));
+  Array* parameters = as_array(jdk::method_type.ptypes.get(type));
   for (int32_t index = 0; index < parameters->length; ++index) {
     descriptor += descriptor_of(class_of_mirror(parameters->get(index)));
   }
-  return descriptor + ")" + descriptor_of(class_of_mirror(result_type.get(type)));
+  return descriptor + ")" + descriptor_of(class_of_mirror(jdk::method_type.rtype.get(type)));
 }
 
 void resolve_method(Thread& thread, Handle member, const MemberReference& reference) {
@@ -95,22 +84,21 @@ void resolve_method(Thread& thread, Handle member, const MemberReference& refere
   Method* method = link_method(thread, reference, kind);
   if (method != nullptr && is_signature_polymorphic(*method)) method = linker_method(*method, reference.descriptor);
   if (method != nullptr) return name_target(member.get(), make_call_target(reference.named, *method, kind));
-  if (!thread.has_exception()) throw_new(thread, "java/lang/NoSuchMethodError", "method resolution failed");
+  if (!thread.has_exception()) throw_new(thread, jdk::no_such_method_error, "method resolution failed");
 }
 
 // The library checks access to a field itself, and that the holder agrees on the classes in the member's type.
 Object* resolve(Thread& thread, Handle member, Class* caller, int32_t lookup_mode, bool is_speculative) {
-  if (member_vmtarget.get(member.get()) != nullptr) return member.get();
+  if (jdk::member_name.vmtarget.get(member.get()) != nullptr) return member.get();
   // A public lookup serves every loader, so it must not bind its class's loader to any.
   if ((lookup_mode & kUnconditional) != 0) caller = nullptr;
-  Class& given = class_of_mirror(member_class.get(member.get()));
-  Class& named = given.is_array() ? object_class.get() : given;
-  std::string name = to_modified_utf8(member_name.get(member.get()));
-  std::string descriptor = descriptor_of_type(member_type.get(member.get()));
+  Class& given = class_of_mirror(jdk::member_name.clazz.get(member.get()));
+  Class& named = given.is_array() ? jdk::object.get() : given;
+  std::string name = to_modified_utf8(jdk::member_name.name.get(member.get()));
+  std::string descriptor = descriptor_of_type(jdk::member_name.type.get(member.get()));
   HandleKind kind = kind_of(member.get());
   if (named.is_primitive() || name == "<clinit>") {
-    throw_new(thread, kind < HandleKind::kInvokeVirtual ? "java/lang/NoSuchFieldError" : "java/lang/NoSuchMethodError",
-              name);
+    throw_new(thread, kind < HandleKind::kInvokeVirtual ? jdk::no_such_field_error : jdk::no_such_method_error, name);
   } else if (!link_class(thread, named)) {
     return nullptr;
   } else if (kind >= HandleKind::kInvokeVirtual) {
@@ -125,7 +113,7 @@ Object* resolve(Thread& thread, Handle member, Class* caller, int32_t lookup_mod
 }
 
 void init(Thread& thread, Handle member, Object* reflected) {
-  if (reflected->klass == &reflected_field_class.get()) {
+  if (jdk::reflect_field.is(*reflected->klass)) {
     return name_field(member.get(), field_of_reflected(reflected), false);
   }
   Method& method = method_of_reflected(reflected);
@@ -136,33 +124,34 @@ void init(Thread& thread, Handle member, Object* reflected) {
 
 // Only the MemberName of a stack frame lacks its name and type.
 void expand(Thread& thread, Handle member) {
-  const Method* method = member_vmtarget.get(member.get());
+  const Method* method = jdk::member_name.vmtarget.get(member.get());
   if (method == nullptr) return;
-  for (auto [field, text] : {std::pair(&member_name, method->name), std::pair(&member_type, method->descriptor)}) {
+  for (auto [field, text] :
+       {std::pair(&jdk::member_name.name, method->name), std::pair(&jdk::member_name.type, method->descriptor)}) {
     if (field->get(member.get()) != nullptr) continue;
     Object* string = intern(thread, text);
     field->set(member.get(), string);
   }
 }
 
-int64_t field_offset(Object* member) { return member_vmindex.get(member); }
-Object* static_field_base(Object* member) { return member_class.get(member); }
+int64_t field_offset(Object* member) { return jdk::member_name.vmindex.get(member); }
+Object* static_field_base(Object* member) { return jdk::member_name.clazz.get(member); }
 
 // For the library's assertions: an index, which is negative if nothing is dispatched, and what it belongs to.
 Array* vm_info(Thread& thread, Handle member) {
   HandleKind kind = kind_of(member.get());
   bool is_direct = kind >= HandleKind::kInvokeStatic && kind != HandleKind::kInvokeInterface;
   Handle index = new_handle(thread, box(thread, Type::kLong, is_direct ? -1 : field_offset(member.get())));
-  Array* info = new_array(thread, array_class_of(object_class.get()), 2);
+  Array* info = new_array(thread, array_class_of(jdk::object.get()), 2);
   if (info == nullptr) return nullptr;
   info->set(0, index.get());
-  info->set(1, kind < HandleKind::kInvokeVirtual ? member_class.get(member.get()) : member.get());
+  info->set(1, kind < HandleKind::kInvokeVirtual ? jdk::member_name.clazz.get(member.get()) : member.get());
   return info;
 }
 
 // Nothing to invalidate: code reads the target of a mutable site at each call.
 void set_target(Object* site, Object* target) {
-  call_site_target.set(site, target);
+  jdk::call_site.target.set(site, target);
   std::atomic_thread_fence(std::memory_order_seq_cst);
 }
 
@@ -180,7 +169,7 @@ constexpr BuiltinMethod kMethods[] = {
     builtin<set_target>("setCallSiteTargetNormal"),
     builtin<set_target>("setCallSiteTargetVolatile"),
 };
-const BuiltinTable kTable("java/lang/invoke/MethodHandleNatives", kMethods);
+const BuiltinTable kTable(jdk::method_handle_natives, kMethods);
 
 }  // namespace
 

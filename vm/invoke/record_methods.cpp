@@ -2,7 +2,7 @@
 #include "runtime/records/names.h"
 #include "vm/bytecode/instruction.h"
 #include "vm/invoke/shortcuts.h"
-#include "vm/library/known.h"
+#include "vm/library/jdk.h"
 #include "vm/linker/resolution.h"
 #include "vm/objects/boxing.h"
 #include "vm/objects/strings.h"
@@ -10,9 +10,6 @@
 
 namespace demi {
 namespace {
-
-constinit KnownClass objects_class{"java/util/Objects"};
-constinit KnownMethod simple_name{class_class, "getSimpleName", "()Ljava/lang/String;"};
 
 constexpr int kFirstGetter = 2;
 constexpr int kMaxComponents = 255;
@@ -49,7 +46,7 @@ class RecordWriter {
       out_.push(kHashFactor);
       out_.op(Opcode::kImul);
       read(0, *field);
-      call_helper(field->type(), "hashCode", 1, Type::kInt);
+      out_.call(field->type() == Type::kRef ? jdk::objects.hash_code : jdk::box_of(field->type()).hash_code);
       out_.op(Opcode::kIadd);
     }
     out_.return_value(Type::kInt);
@@ -80,26 +77,17 @@ class RecordWriter {
     });
   }
 
-  // A static method of Objects, or of the type's box.
-  void call_helper(Type type, std::string_view name, int arity, Type result) {
-    std::string descriptor = "(";
-    while (arity-- > 0)
-      descriptor += type == Type::kRef ? "Ljava/lang/Object;" : std::string(1, static_cast<char>(type));
-    out_.member(Opcode::kInvokestatic, type == Type::kRef ? &objects_class.get() : &box_class(type), name,
-                descriptor + ')' + static_cast<char>(result));
-  }
-
   // Returns the branch that is taken if the two values are equal.
   Opcode compare(Type type) {
     if (stack_type(type) == Type::kInt) return Opcode::kIfIcmpeq;
     if (type == Type::kRef) {
-      call_helper(type, "equals", 2, Type::kBoolean);
+      out_.call(jdk::objects.equals);
       return Opcode::kIfne;
     }
     if (type == Type::kLong) {
       out_.op(Opcode::kLcmp);
     } else {
-      call_helper(type, "compare", 2, Type::kInt);
+      out_.call(jdk::box_of(type).compare);
     }
     return Opcode::kIfeq;
   }
@@ -138,15 +126,16 @@ Shortcut link_record_method(Thread& thread, const DynamicSite& site) {
 
   ClassWriter out(std::string(site.host.name) + "$$Record");
   RecordWriter writer(out, site.host, fields);
-  auto is = [&](std::string_view name, std::string_view rest) {
-    return site.name == name && site.descriptor == "(" + descriptor_of(site.host).append(rest);
+  auto is = [&](const KnownMethod& method) {
+    return site.name == method.name() &&
+           site.descriptor == "(" + descriptor_of(site.host).append(method.descriptor().substr(1));
   };
-  if (is("equals", "Ljava/lang/Object;)Z")) {
+  if (is(jdk::object.equals)) {
     writer.write_equals();
-  } else if (is("hashCode", ")I")) {
+  } else if (is(jdk::object.hash_code)) {
     writer.write_hash_code();
-  } else if (is("toString", ")Ljava/lang/String;")) {
-    Object* name = call_java(thread, simple_name.get(), site.host.mirror.get()).as_ref;
+  } else if (is(jdk::object.to_string)) {
+    Object* name = call_java(thread, jdk::klass.get_simple_name.get(), site.host.mirror.get()).as_ref;
     if (thread.has_exception()) return {};
     writer.write_to_string(to_modified_utf8(name));
   } else {

@@ -6,6 +6,7 @@
 #include "runtime/records/names.h"
 #include "vm/bytecode/stack_effect.h"
 #include "vm/invoke/invoke.h"
+#include "vm/library/jdk.h"
 #include "vm/linker/access.h"
 #include "vm/linker/finding.h"
 #include "vm/linker/resolution.h"
@@ -17,21 +18,6 @@
 
 namespace demi {
 namespace {
-
-constinit KnownMethod find_method_type{handle_natives_class, "findMethodHandleType",
-                                       "(Ljava/lang/Class;[Ljava/lang/Class;)Ljava/lang/invoke/MethodType;"};
-constinit KnownMethod link_handle{
-    handle_natives_class, "linkMethodHandleConstant",
-    "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;)Ljava/lang/invoke/MethodHandle;"};
-constinit KnownMethod link_constant{
-    handle_natives_class, "linkDynamicConstant",
-    "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;"};
-constinit KnownMethod link_call_site{handle_natives_class, "linkCallSite",
-                                     "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;"
-                                     "Ljava/lang/Object;[Ljava/lang/Object;)Ljava/lang/invoke/MemberName;"};
-constinit KnownMethod link_method{handle_natives_class, "linkMethod",
-                                  "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;"
-                                  "[Ljava/lang/Object;)Ljava/lang/invoke/MemberName;"};
 
 Class* accessible_type(Thread& thread, Class& context, std::string_view descriptor) {
   Class* klass = thread.has_exception() ? nullptr : load_type(thread, context, descriptor);
@@ -61,8 +47,8 @@ class Upcall {
 
   template <typename... Arguments>
   Object* call(KnownMethod& method, Arguments... arguments) {
-    if (thread_.has_exception() || method_handle_class.initialized(thread_) == nullptr ||
-        handle_natives_class.initialized(thread_) == nullptr) {
+    if (thread_.has_exception() || jdk::method_handle.initialized(thread_) == nullptr ||
+        jdk::method_handle_natives.initialized(thread_) == nullptr) {
       return nullptr;
     }
     Value result = call_java(thread_, method.get(), arguments...);
@@ -85,7 +71,7 @@ Object* boxed_constant(Thread& thread, Class& holder, int index) {
 // An Object[], or null if there are none.
 Object* static_arguments(Thread& thread, Class& holder, IndexList indexes) {
   if (indexes.size() == 0) return nullptr;
-  return new_filled_array(thread, object_class.get(), indexes.size(),
+  return new_filled_array(thread, jdk::object.get(), indexes.size(),
                           [&](int position) { return boxed_constant(thread, holder, indexes[position]); });
 }
 
@@ -117,7 +103,7 @@ Object* method_type(Thread& thread, Class& context, std::string_view descriptor)
   if (signature.result == nullptr) return nullptr;
   Upcall upcall(thread);
   Handle parameters = upcall.keep([&] { return new_class_array(thread, signature.parameters); });
-  return upcall.call(find_method_type, signature.result->mirror.get(), parameters);
+  return upcall.call(jdk::method_handle_natives.find_method_handle_type, signature.result->mirror.get(), parameters);
 }
 
 Object* method_handle(Thread& thread, Class& holder, int index) {
@@ -129,15 +115,16 @@ Object* method_handle(Thread& thread, Class& holder, int index) {
   Handle name = upcall.name(pool.member(member_index).name);
   Handle type = upcall.type(holder, pool.member(member_index).descriptor);
   auto kind = static_cast<int32_t>(pool.handle_kind(index));
-  return upcall.call(link_handle, holder.mirror.get(), kind, named->mirror.get(), name, type);
+  return upcall.call(jdk::method_handle_natives.link_method_handle_constant, holder.mirror.get(), kind,
+                     named->mirror.get(), name, type);
 }
 
 Object* bootstrap_constant(Thread& thread, Class& holder, int index) {
-  return bootstrap(thread, link_constant, holder, index);
+  return bootstrap(thread, jdk::method_handle_natives.link_dynamic_constant, holder, index);
 }
 
 Object* bootstrap_call_site(Thread& thread, Class& holder, int index, Handle box) {
-  return bootstrap(thread, link_call_site, holder, index, box);
+  return bootstrap(thread, jdk::method_handle_natives.link_call_site, holder, index, box);
 }
 
 Object* link_invoker(Thread& thread, Class& caller, const Method& declared, std::string_view descriptor, Handle box) {
@@ -145,7 +132,8 @@ Object* link_invoker(Thread& thread, Class& caller, const Method& declared, std:
   Handle name = upcall.name(declared.name);
   Handle type = upcall.type(caller, descriptor);
   auto kind = static_cast<int32_t>(HandleKind::kInvokeVirtual);
-  return upcall.call(link_method, caller.mirror.get(), kind, declared.holder->mirror.get(), name, type, box);
+  return upcall.call(jdk::method_handle_natives.link_method, caller.mirror.get(), kind, declared.holder->mirror.get(),
+                     name, type, box);
 }
 
 }  // namespace demi

@@ -6,13 +6,9 @@
 
 #include "runtime/records/constant_pool.h"
 #include "runtime/threads/handles.h"
-#include "vm/library/known.h"
 #include "vm/linker/call_target.h"
 
 namespace demi {
-
-inline constinit KnownClass handle_natives_class{"java/lang/invoke/MethodHandleNatives"};
-inline constinit KnownClass method_handle_class{"java/lang/invoke/MethodHandle"};
 
 constexpr InvokeKind invoke_kind(HandleKind kind) {
   switch (kind) {

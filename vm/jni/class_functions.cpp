@@ -6,7 +6,7 @@
 #include "runtime/threads/stack_walker.h"
 #include "vm/jni/functions.h"
 #include "vm/jni/native_call.h"
-#include "vm/library/known.h"
+#include "vm/library/jdk.h"
 #include "vm/linker/defining.h"
 #include "vm/linker/finding.h"
 #include "vm/linker/lookup.h"
@@ -19,22 +19,18 @@
 namespace demi {
 namespace {
 
-constexpr std::string_view kNativeLibraries = "jdk/internal/loader/NativeLibraries";
-constinit KnownClass native_libraries_class{kNativeLibraries};
-constinit KnownMethod get_from_class{native_libraries_class, "getFromClass", "()Ljava/lang/Class;"};
-
 // That of the native method; in JNI_OnLoad, that of the class that loads the library; with no frames, the system's.
 Loader* context_loader(Thread& thread) {
   StackWalker frame(thread);
   if (!frame.next()) return &application_loader();
   Class& holder = *frame.method().holder;
-  if (holder.name != kNativeLibraries || !holder.loader->is_boot()) return holder.loader;
-  Value mirror = call_java(thread, get_from_class.get());
+  if (!jdk::native_libraries.is(holder)) return holder.loader;
+  Value mirror = call_java(thread, jdk::native_libraries.get_from_class.get());
   return thread.has_exception() ? nullptr : class_of_mirror(mirror.as_ref).loader;
 }
 
 Class* find_named_class(Thread& thread, const char* name) {
-  if (name == nullptr) return throw_new(thread, "java/lang/NoClassDefFoundError", "No class name given");
+  if (name == nullptr) return throw_new(thread, jdk::no_class_def_found_error, "No class name given");
   std::string_view wanted = name;
   if (wanted.starts_with('L') && wanted.ends_with(';')) wanted = class_name_of(wanted);
   Loader* loader = context_loader(thread);
@@ -51,7 +47,7 @@ Class* define(Thread& thread, const char* name, Object* loader, const jbyte* byt
 Class* superclass(Thread& /*thread*/, Class& klass) { return klass.is_interface() ? nullptr : klass.super; }
 Class* class_of_object(Thread& /*thread*/, Object* object) { return object->klass; }
 Object* module_of(Thread& thread, Object* mirror) {
-  return mirror != nullptr ? mirror_module.get(mirror) : throw_null_pointer(thread);
+  return mirror != nullptr ? jdk::klass.module.get(mirror) : throw_null_pointer(thread);
 }
 bool is_assignable(Thread& /*thread*/, Class& from, Class& to) { return from.is_subtype_of(to); }
 bool is_instance(Thread& /*thread*/, Object* object, Class& klass) {
@@ -63,7 +59,7 @@ Method* method_id(Thread& thread, Class& klass, const char* name, const char* de
   if (!initialize_class(thread, klass)) return nullptr;
   Method* method = *name == '<' ? klass.declared_method(name, descriptor) : lookup_method(klass, name, descriptor);
   if (method != nullptr && method->is_static() == is_static) return method;
-  return throw_new(thread, "java/lang/NoSuchMethodError", name);
+  return throw_new(thread, jdk::no_such_method_error, name);
 }
 
 template <bool is_static>
@@ -74,7 +70,7 @@ Field* field_id(Thread& thread, Class& klass, const char* name, const char* desc
     Field* field = lookup_field(*searched, name, descriptor);
     if (field != nullptr && field->is_static() == is_static) return field;
   }
-  return throw_new(thread, "java/lang/NoSuchFieldError", name);
+  return throw_new(thread, jdk::no_such_field_error, name);
 }
 
 template <auto member_of>
@@ -94,7 +90,7 @@ jint register_natives(Thread& thread, Class& klass, const JNINativeMethod* nativ
   for (const JNINativeMethod& native : std::span(natives, count)) {
     Method* method = lookup_method(klass, native.name, native.signature);
     if (method == nullptr || !method->is_native()) {
-      throw_new(thread, "java/lang/NoSuchMethodError",
+      throw_new(thread, jdk::no_such_method_error,
                 "Method '" + dotted(klass.name) + "." + native.name + native.signature + "' " +
                     (method == nullptr ? "name or signature does not match" : "is not declared as native"));
       return JNI_ERR;

@@ -7,7 +7,7 @@
 #include "runtime/heap/bulk.h"
 #include "runtime/records/unicode.h"
 #include "vm/jni/functions.h"
-#include "vm/library/known.h"
+#include "vm/library/jdk.h"
 #include "vm/objects/arrays.h"
 #include "vm/objects/boxing.h"
 #include "vm/objects/buffers.h"
@@ -16,9 +16,6 @@
 
 namespace demi {
 namespace {
-
-constinit KnownField<int32_t> buffer_capacity{buffer_class, "capacity"};
-constinit KnownClass direct_buffer_interface{"sun/nio/ch/DirectBuffer"};
 
 Object* base_of(Object* object, const Field& field) { return field.is_static() ? field.holder->mirror.get() : object; }
 
@@ -50,7 +47,7 @@ void take_back(JNIEnv* /*env*/, jstring /*string*/, const T* characters) {
   std::free(const_cast<T*>(characters));
 }
 
-bool check_region(Thread& thread, std::string_view exception, jsize start, jsize count, int32_t length) {
+bool check_region(Thread& thread, KnownClass& exception, jsize start, jsize count, int32_t length) {
   if (start >= 0 && count >= 0 && count <= length - start) return true;
   throw_new(thread, exception,
             "Array region " + std::to_string(start) + ".." + std::to_string(int64_t{start} + count) +
@@ -63,7 +60,7 @@ size_t bytes_in(const Array* array, jsize count) {
 }
 
 bool check_region(Thread& thread, const Array* array, jsize start, jsize count) {
-  return check_region(thread, "java/lang/ArrayIndexOutOfBoundsException", start, count, array->length);
+  return check_region(thread, jdk::array_index_out_of_bounds_exception, start, count, array->length);
 }
 
 void get_region(Thread& thread, Array* array, jsize start, jsize count, void* buffer) {
@@ -114,7 +111,7 @@ void set_element(Thread& thread, Array* array, jsize index, Object* element) {
   if (index < 0 || index >= array->length) {
     throw_array_index(thread, index, array->length);
   } else if (element != nullptr && !element->is_instance_of(*array->klass->component)) {
-    throw_new(thread, "java/lang/ArrayStoreException", element->klass->java_name());
+    throw_new(thread, jdk::array_store_exception, element->klass->java_name());
   } else {
     array->set(index, element);
   }
@@ -138,7 +135,7 @@ void append_piece(Pieces& pieces, Object* string, jsize start, jsize count, std:
 
 std::u16string substring(Thread& thread, Object* string, jsize start, jsize count) {
   std::u16string text;
-  if (check_region(thread, "java/lang/StringIndexOutOfBoundsException", start, count, StringView(string).length)) {
+  if (check_region(thread, jdk::string_index_out_of_bounds_exception, start, count, StringView(string).length)) {
     text.reserve(count);
     in_pieces<append_piece>(thread, string, start, count, &text);
   }
@@ -180,12 +177,12 @@ void get_utf8_region(Thread& thread, Object* string, jsize start, jsize count, c
   outside_heap(thread, text.size(), [&] { std::memcpy(buffer, text.c_str(), text.size() + 1); });
 }
 
-bool is_direct(Object* buffer) { return buffer != nullptr && buffer->is_instance_of(direct_buffer_interface.get()); }
+bool is_direct(Object* buffer) { return buffer != nullptr && jdk::direct_buffer.is_supertype_of(*buffer->klass); }
 void* address_of_buffer(Thread& /*thread*/, Object* buffer) {
-  return is_direct(buffer) ? at_address<void>(buffer_address.get(buffer)) : nullptr;
+  return is_direct(buffer) ? at_address<void>(jdk::buffer.address.get(buffer)) : nullptr;
 }
 jlong capacity_of_buffer(Thread& /*thread*/, Object* buffer) {
-  return is_direct(buffer) ? buffer_capacity.get(buffer) : -1;
+  return is_direct(buffer) ? jdk::buffer.capacity.get(buffer) : -1;
 }
 
 }  // namespace

@@ -8,7 +8,7 @@
 #include <mutex>
 
 #include "vm/jni/entry.h"
-#include "vm/library/known.h"
+#include "vm/library/jdk.h"
 #include "vm/objects/arrays.h"
 #include "vm/objects/exceptions.h"
 #include "vm/options.h"
@@ -34,7 +34,7 @@ Object* new_platform_string(Thread& thread, const std::string& text) {
 }
 
 Array* new_platform_strings(Thread& thread, std::span<const std::string> texts) {
-  return new_filled_array(thread, string_class.get(), texts.size(),
+  return new_filled_array(thread, jdk::string.get(), texts.size(),
                           [&](int i) { return new_platform_string(thread, texts[i]); });
 }
 
@@ -43,7 +43,7 @@ DEMI_EXPORT void* JVM_LoadLibrary(const char* path, jboolean should_throw) {
   if (library == nullptr && should_throw != JNI_FALSE) {
     std::string message = std::string(path) + ": " + dlerror();
     VmEntry vm(*Thread::current());
-    throw_new(vm.thread, "java/lang/UnsatisfiedLinkError", message);
+    throw_new(vm.thread, jdk::unsatisfied_link_error, message);
   }
   return library;
 }

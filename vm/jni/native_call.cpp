@@ -10,7 +10,7 @@
 #include "runtime/records/unicode.h"
 #include "vm/jni/entry.h"
 #include "vm/jni/libraries.h"
-#include "vm/library/known.h"
+#include "vm/library/jdk.h"
 #include "vm/loader/module.h"
 #include "vm/objects/boxing.h"
 #include "vm/objects/exceptions.h"
@@ -19,8 +19,6 @@
 
 namespace demi {
 namespace {
-
-constinit KnownMethod find_native{class_loader_class, "findNative", "(Ljava/lang/ClassLoader;Ljava/lang/String;)J"};
 
 struct NativeBinding {
   std::atomic<void*> function = nullptr;
@@ -65,7 +63,7 @@ std::string mangle(std::string_view name) {
 void* find_in_loader(Thread& thread, Loader& loader, const std::string& symbol) {
   Object* name = new_string(thread, symbol);
   if (name == nullptr) return nullptr;
-  Value address = call_java(thread, find_native.get(), loader.object(), name);
+  Value address = call_java(thread, jdk::class_loader.find_native.get(), loader.object(), name);
   return thread.has_exception() ? nullptr : at_address<void>(address.as_long);
 }
 
@@ -81,7 +79,7 @@ void* find_function(Thread& thread, const Method& method) {
     void* found = find_in_loader(thread, loader, symbol);
     if (found != nullptr || thread.has_exception()) return found;
   }
-  return throw_new(thread, "java/lang/UnsatisfiedLinkError", "'" + source_signature(method) + "'");
+  return throw_new(thread, jdk::unsatisfied_link_error, "'" + source_signature(method) + "'");
 }
 
 // The System V convention hands out integer registers, vector registers and stack words independently. So one C++

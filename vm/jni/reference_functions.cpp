@@ -5,15 +5,13 @@
 #include "runtime/objects/roots.h"
 #include "runtime/threads/monitors.h"
 #include "vm/jni/functions.h"
-#include "vm/library/known.h"
+#include "vm/library/jdk.h"
 #include "vm/objects/exceptions.h"
 #include "vm/reflection/members.h"
 #include "vm/upward.h"
 
 namespace demi {
 namespace {
-
-constinit KnownMethod print_stack_trace{throwable_class, "printStackTrace", "()V"};
 
 bool is_own_local(const Env& env, const Ref* slot) { return slot >= env.locals && slot < env.thread->handles_top; }
 
@@ -104,7 +102,7 @@ void describe_exception(JNIEnv* env) {
   VmEntry vm(env);
   Object* exception = take_exception(vm.thread);
   if (exception == nullptr) return;
-  Method* print = select_override(vm.thread, print_stack_trace.get(), exception);
+  Method* print = select_override(vm.thread, jdk::throwable.print_stack_trace.get(), exception);
   if (print != nullptr) call_java(vm.thread, *print, exception);
   take_exception(vm.thread);
 }
@@ -121,7 +119,7 @@ jint lock(Thread& thread, Object* object) {
 jint unlock(Thread& thread, Object* object) {
   if (object != nullptr && (exit_noted_monitor(thread, object, nullptr) || exit_monitor(thread, object))) return JNI_OK;
   object == nullptr ? throw_null_pointer(thread)
-                    : throw_new(thread, "java/lang/IllegalMonitorStateException", "current thread is not owner");
+                    : throw_new(thread, jdk::illegal_monitor_state_exception, "current thread is not owner");
   return JNI_ERR;
 }
 

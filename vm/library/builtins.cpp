@@ -1,30 +1,31 @@
 #include "vm/library/builtins.h"
 
-#include "vm/upward.h"
+#include "vm/library/jdk.h"
 
 namespace demi {
-namespace {
 
-// Every method that runs is looked for, and most classes come to an empty list.
-const BuiltinTable*& first_table(std::string_view class_name) {
-  static constinit std::array<const BuiltinTable*, 256> lists{};
-  return lists[(7 * class_name.size() + class_name.back()) % lists.size()];
+bool fits_pattern(std::string_view descriptor, std::string_view pattern) {
+  for (char wanted : pattern) {
+    if (!descriptor.starts_with(wanted == '*' ? 'L' : wanted)) return false;
+    descriptor.remove_prefix(wanted == '*' ? descriptor.find(';') + 1 : 1);
+  }
+  return true;
 }
 
-}  // namespace
-
-BuiltinTable::BuiltinTable(std::string_view class_name, std::span<const BuiltinMethod> methods) noexcept
-    : class_name_(class_name), methods_(methods), next_(std::exchange(first_table(class_name), this)) {}
-
-const BuiltinMethod* find_builtin(const Method& method) {
-  for (const BuiltinTable* table = first_table(method.holder->name); table != nullptr; table = table->next_) {
-    if (table->class_name_ != method.holder->name || load_boot_class(table->class_name_) != method.holder) continue;
-    for (const BuiltinMethod& entry : table->methods_) {
-      if (entry.name == method.name && (entry.descriptor.empty() || entry.descriptor == method.descriptor))
-        return processor_has(entry.needed) ? &entry : nullptr;
+const BuiltinMethod* match_builtin(const Method& method) {
+  const KnownClass* holder = jdk::find(method.holder->name);
+  if (holder == nullptr || !holder->is(*method.holder)) return nullptr;
+  for (const BuiltinTable* table = holder->builtins; table != nullptr; table = table->next()) {
+    for (const BuiltinMethod& entry : table->methods()) {
+      if (entry.name == method.name && fits_pattern(method.descriptor, entry.descriptor)) return &entry;
     }
   }
   return nullptr;
+}
+
+const BuiltinMethod* find_builtin(const Method& method) {
+  const BuiltinMethod* builtin = match_builtin(method);
+  return builtin != nullptr && processor_has(builtin->needed) ? builtin : nullptr;
 }
 
 }  // namespace demi

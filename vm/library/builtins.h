@@ -4,7 +4,7 @@
 //   int32_t length_of(Object* array);                                // no Thread&, so a leaf
 //   Object* make(Thread& thread, Class& component, int32_t length);
 //   constexpr BuiltinMethod kMethods[] = {builtin<length_of>("getLength"), builtin<make>("newArray")};
-//   const BuiltinTable kTable("java/lang/reflect/Array", kMethods);
+//   const BuiltinTable kTable(jdk::reflect_array, kMethods);
 #pragma once
 
 #include <array>
@@ -15,6 +15,7 @@
 
 #include "runtime/base/processor.h"
 #include "runtime/threads/handles.h"
+#include "vm/library/jdk.h"
 
 namespace demi {
 
@@ -24,7 +25,7 @@ inline constexpr int32_t kUnfinished = INT32_MIN;
 
 struct BuiltinMethod {
   std::string_view name;
-  // Empty matches every overload.
+  // A pattern: see fits_pattern().
   std::string_view descriptor;
   Builtin function;
   // It never throws, blocks, collects or looks at the stack, so it needs no frame.
@@ -46,18 +47,26 @@ struct BuiltinMethod {
 // Defining one at namespace scope registers it. A class may have several.
 class BuiltinTable {
  public:
-  BuiltinTable(std::string_view class_name, std::span<const BuiltinMethod> methods) noexcept;
+  BuiltinTable(KnownClass& holder, std::span<const BuiltinMethod> methods) noexcept
+      : methods_(methods), next_(std::exchange(holder.builtins, this)) {}
+
+  std::span<const BuiltinMethod> methods() const { return methods_; }
+  const BuiltinTable* next() const { return next_; }
 
  private:
-  friend const BuiltinMethod* find_builtin(const Method& method);
-
-  std::string_view class_name_;
   std::span<const BuiltinMethod> methods_;
   const BuiltinTable* next_;
 };
 
+// Whether a descriptor starts with the pattern, in which a star stands for any class. So the empty one fits every
+// overload.
+bool fits_pattern(std::string_view descriptor, std::string_view pattern);
+
 // Null for most methods. It searches, so ask once for each method.
 const BuiltinMethod* find_builtin(const Method& method);
+
+// The same, whether or not this processor can run it.
+const BuiltinMethod* match_builtin(const Method& method);
 
 // For registerNatives, and the like.
 inline void do_nothing() {}

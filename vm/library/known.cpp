@@ -1,4 +1,3 @@
-// Finds the records of known names.
 #include "vm/library/known.h"
 
 #include <algorithm>
@@ -16,28 +15,47 @@ namespace {
 
 }  // namespace
 
-Class& KnownClass::find() {
-  Class* klass = load_boot_class(name_);
-  if (klass == nullptr) report_missing({name_});
-  class_ = klass;
-  return *klass;
-}
+std::string KnownClass::descriptor() const { return concat({"L", name_, ";"}); }
 
 Class* KnownClass::initialized(Thread& thread) { return initialize_class(thread, get()) ? &get() : nullptr; }
 
-Method& KnownMethod::get() {
-  if (Method* known = method_) return *known;
-  Method* method = holder_.get().declared_method(name_, descriptor_);
-  if (method == nullptr) report_missing({holder_.get().name, ".", name_, descriptor_});
-  method_ = method;
-  return *method;
+void KnownClass::bind(Class& klass) {
+  for (KnownMember* member = first_member_; member != nullptr; member = member->next_) member->bind(klass);
+  class_.store(&klass, std::memory_order_release);
 }
 
-uint32_t KnownFieldBase::find() {
-  std::span<Field> fields = holder_.get().fields;
-  auto field = std::ranges::find(fields, name_, &Field::name);
-  if (field == fields.end()) report_missing({holder_.get().name, ".", name_});
-  return offset_ = field->offset;
+Class& KnownClass::load() {
+  Class* klass = load_boot_class(name_);
+  if (klass == nullptr) report_missing({name_});
+  return *klass;
+}
+
+const Member* KnownMember::find_in(const Class& klass) const {
+  auto find = [](auto members, auto matches) -> const Member* {
+    auto found = std::ranges::find_if(members, matches);
+    return found != members.end() ? &*found : nullptr;
+  };
+  if (is_method()) {
+    return find(klass.methods,
+                [&](const Method& method) { return method.name == name_ && method.descriptor == descriptor_; });
+  }
+  return find(klass.fields, [&](const Field& field) {
+    return field.name == name_ && field.type() == type_of_letter(descriptor_[0]);
+  });
+}
+
+void KnownMember::bind(const Class& klass) {
+  const Member* member = find_in(klass);
+  if (member == nullptr) return;
+  bound_.store(is_method() ? low_address(member) : static_cast<const Field*>(member)->offset,
+               std::memory_order_release);
+}
+
+// The statics of the classes that are loaded before java.lang.Class get their offsets late, so it binds once more.
+uint32_t KnownMember::bind_or_fail() {
+  bind(holder_.get());
+  if (bound_ == 0) report_missing({holder_.class_name(), ".", name_, is_method() ? descriptor_ : ""});
+  return bound_;
 }
 
 }  // namespace demi

@@ -1,8 +1,9 @@
-// Names for the classes and members of java.base that the VM uses. Declare them `constinit` where they are needed; each
-// finds its record on first use, and the process ends with a message if the library lacks it.
+// What the rows of the library's table are made of (see jdk.h). A class and its members are bound to their records when
+// the class is loaded. To use one that the library lacks ends the process with a message.
 #pragma once
 
 #include <atomic>
+#include <string>
 #include <string_view>
 #include <type_traits>
 
@@ -11,61 +12,124 @@
 
 namespace demi {
 
+class BuiltinTable;
+class KnownMember;
+
 class KnownClass {
  public:
   explicit constexpr KnownClass(std::string_view name) : name_(name) {}
-  // Loads the class if need be. That runs no Java code and never collects, so it needs no thread.
+
+  constexpr std::string_view class_name() const { return name_; }
+  std::string descriptor() const;
+  // In the order of the table; each leads to the next.
+  KnownMember* first_member() const { return first_member_; }
+
+  // These two load nothing.
+  bool is(const Class& klass) const { return class_.load(std::memory_order_relaxed) == &klass; }
+  bool is_supertype_of(const Class& klass) const {
+    const Class* known = class_.load(std::memory_order_acquire);
+    return known != nullptr && klass.is_subtype_of(*known);
+  }
+
+  // Loads the class from the image if need be. That runs no Java code and never collects, so it needs no thread.
   Class& get() {
     Class* known = class_.load(std::memory_order_acquire);
-    return known != nullptr ? *known : find();
+    return known != nullptr ? *known : load();
   }
-  // Whether a class of the boot loader is this one, which is not loaded to find out.
-  bool is(const Class& klass) const { return klass.name == name_; }
   // Null if its initializer throws.
   Class* initialized(Thread& thread);
 
+  // The boot loader does this for its classes, before anyone can find them. Any other is bound by whoever loads it, and
+  // must never be unloaded.
+  void bind(Class& klass);
+
+  // The newest; each leads to the next.
+  const BuiltinTable* builtins = nullptr;
+
  private:
-  Class& find();
+  friend class KnownMember;
+
+  Class& load();
 
   std::string_view name_;
+  KnownMember* first_member_ = nullptr;
   std::atomic<Class*> class_ = nullptr;
 };
 
-class KnownMethod {
+// One that its holder declares, and does not inherit.
+class KnownMember {
  public:
-  constexpr KnownMethod(KnownClass& holder, std::string_view name, std::string_view descriptor)
-      : holder_(holder), name_(name), descriptor_(descriptor) {}
-  // As declared by the holder, which this does not initialize.
-  Method& get();
+  KnownClass& holder() const { return holder_; }
+  std::string_view name() const { return name_; }
+  // That of any field of a reference type is "L".
+  std::string_view descriptor() const { return descriptor_; }
+  // The VM adds this field to the class.
+  bool is_injected() const { return is_injected_; }
+  KnownMember* next() const { return next_; }
+
+  // Null if the class has none of this name and type.
+  const Member* find_in(const Class& klass) const;
+
+ protected:
+  constexpr KnownMember(KnownClass* holder, std::string_view name, std::string_view descriptor, bool is_injected)
+      : holder_(*holder), name_(name), descriptor_(descriptor), is_injected_(is_injected) {
+    KnownMember** last = &holder->first_member_;
+    while (*last != nullptr) last = &(*last)->next_;
+    *last = this;
+  }
+
+  // Loads the holder.
+  uint32_t bind_or_fail();
+
+  // A field's offset or a method's address; zero until it is bound.
+  std::atomic<uint32_t> bound_ = 0;
 
  private:
+  friend class KnownClass;
+
+  bool is_method() const { return descriptor_[0] == '('; }
+  void bind(const Class& klass);
+
   KnownClass& holder_;
   std::string_view name_;
   std::string_view descriptor_;
-  std::atomic<Method*> method_ = nullptr;
+  KnownMember* next_ = nullptr;
+  bool is_injected_;
 };
 
-class KnownFieldBase {
+class KnownMethod : public KnownMember {
  public:
-  constexpr KnownFieldBase(KnownClass& holder, std::string_view name) : holder_(holder), name_(name) {}
+  constexpr KnownMethod(KnownClass* holder, std::string_view name, std::string_view descriptor)
+      : KnownMember(holder, name, descriptor, false) {}
+
+  bool is(const Method& method) const { return bound_.load(std::memory_order_relaxed) == low_address(&method); }
+  // It does not initialize the holder.
+  Method& get() {
+    uint32_t address = bound_.load(std::memory_order_acquire);
+    return *at_address<Method>(address != 0 ? address : bind_or_fail());
+  }
+};
+
+class KnownFieldBase : public KnownMember {
+ public:
+  bool is(const Field& field) const { return holder().is(*field.holder) && field.name == name(); }
   uint32_t offset() {
-    uint32_t known = offset_.load(std::memory_order_relaxed);
-    return known != 0 ? known : find();
+    uint32_t known = bound_.load(std::memory_order_relaxed);
+    return known != 0 ? known : bind_or_fail();
   }
 
- private:
-  uint32_t find();
-
-  KnownClass& holder_;
-  std::string_view name_;
-  std::atomic<uint32_t> offset_ = 0;
+ protected:
+  using KnownMember::KnownMember;
 };
 
-// T is a primitive type, Object*, or Low<Record> for an injected int. The object of a static field is the mirror.
+// T is Object*, a primitive type, or anything that has the size of an int or a long. The object of a static field is
+// the mirror.
 template <typename T>
 class KnownField : public KnownFieldBase {
  public:
-  using KnownFieldBase::KnownFieldBase;
+  constexpr KnownField(KnownClass* holder, std::string_view name, bool is_injected = false)
+      : KnownFieldBase(holder, name, letter(), is_injected) {}
+
   T get(Object* object) {
     if constexpr (std::is_same_v<T, Object*>) {
       return object->load_ref(offset());
@@ -80,13 +144,22 @@ class KnownField : public KnownFieldBase {
       object->at<T>(offset()) = value;
     }
   }
+
+ private:
+  static constexpr std::string_view letter() {
+    if (std::is_same_v<T, Object*>) return "L";
+    if (std::is_same_v<T, bool>) return "Z";
+    if (std::is_same_v<T, char16_t>) return "C";
+    if (std::is_floating_point_v<T>) return sizeof(T) == 4 ? "F" : "D";
+    if (sizeof(T) < 4) return sizeof(T) == 1 ? "B" : "S";
+    return sizeof(T) == 4 ? "I" : "J";
+  }
 };
 
-inline constinit KnownClass object_class{"java/lang/Object"};
-inline constinit KnownClass class_class{"java/lang/Class"};
-inline constinit KnownClass string_class{"java/lang/String"};
-inline constinit KnownClass throwable_class{"java/lang/Throwable"};
-
-inline constinit KnownClass system_class{"java/lang/System"};
+template <typename T>
+class InjectedField : public KnownField<T> {
+ public:
+  constexpr InjectedField(KnownClass* holder, std::string_view name) : KnownField<T>(holder, name, true) {}
+};
 
 }  // namespace demi

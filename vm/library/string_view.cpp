@@ -1,6 +1,7 @@
 #include "vm/library/string_view.h"
 
 #include "runtime/records/unicode.h"
+#include "vm/library/jdk.h"
 
 namespace demi {
 namespace {
@@ -16,14 +17,14 @@ std::string encode_string(Object* string, Encode encode) {
 
 }  // namespace
 
-StringView::StringView(Object* string) : is_latin1(string_coder.get(string) == kLatin1) {
-  Array* array = as_array(string_value.get(string));
+StringView::StringView(Object* string) : is_latin1(jdk::string.coder.get(string) == kLatin1) {
+  Array* array = as_array(jdk::string.value.get(string));
   bytes = array->data<uint8_t>();
   length = is_latin1 ? array->length : array->length / 2;
 }
 
 std::string_view bytes_of(Object* string) {
-  Array* bytes = as_array(string_value.get(string));
+  Array* bytes = as_array(jdk::string.value.get(string));
   return {bytes->data<char>(), static_cast<size_t>(bytes->length)};
 }
 

@@ -4,12 +4,9 @@
 #include <string>
 #include <string_view>
 
-#include "vm/library/known.h"
+#include "runtime/objects/object.h"
 
 namespace demi {
-
-inline constinit KnownField<Object*> string_value{string_class, "value"};
-inline constinit KnownField<int8_t> string_coder{string_class, "coder"};
 
 inline constexpr int8_t kLatin1 = 0;
 inline constexpr int8_t kUtf16 = 1;

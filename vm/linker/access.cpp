@@ -3,6 +3,7 @@
 
 #include "runtime/records/attributes.h"
 #include "runtime/records/names.h"
+#include "vm/library/jdk.h"
 #include "vm/linker/errors.h"
 #include "vm/linker/resolution.h"
 #include "vm/loader/module.h"
@@ -12,17 +13,13 @@
 namespace demi {
 namespace {
 
-constinit KnownMethod can_read{module_class, "canRead", "(Ljava/lang/Module;)Z"};
-constinit KnownMethod is_exported{module_class, "isExported", "(Ljava/lang/String;)Z"};
-constinit KnownMethod is_exported_to{module_class, "isExported", "(Ljava/lang/String;Ljava/lang/Module;)Z"};
-
 // These fail with or without an exception.
 bool ask(Thread& thread, KnownMethod& question, auto... arguments) {
   return call_java(thread, question.get(), arguments...).as_int != 0 && !thread.has_exception();
 }
 
 bool reads(Thread& thread, const Module& user, const Module& target) {
-  return !user.is_named() || ask(thread, can_read, user.object->get(), target.object->get());
+  return !user.is_named() || ask(thread, jdk::module.can_read, user.object->get(), target.object->get());
 }
 
 bool is_visible_to(Thread& thread, Package& package, const Module& user) {
@@ -31,8 +28,8 @@ bool is_visible_to(Thread& thread, Package& package, const Module& user) {
   Handle name = scope.keep(new_string(thread, dotted(package.name)));
   if (!name) return false;
   Handle module(package.module->object);
-  if (ask(thread, is_exported, module, name)) return package.is_known_exported = true;
-  return !thread.has_exception() && ask(thread, is_exported_to, module, name, Handle(user.object));
+  if (ask(thread, jdk::module.is_exported, module, name)) return package.is_known_exported = true;
+  return !thread.has_exception() && ask(thread, jdk::module.is_exported_to, module, name, Handle(user.object));
 }
 
 // Nothing if the access is allowed, or if an exception is pending.
@@ -48,7 +45,7 @@ std::string module_obstacle(Thread& thread, const Class& user, const Class& targ
 bool check_modules(Thread& thread, const Class& user, const Class& target, std::string_view prefix) {
   std::string obstacle = module_obstacle(thread, user, target);
   if (obstacle.empty() || thread.has_exception()) return !thread.has_exception();
-  return fail(thread, kIllegalAccessError,
+  return fail(thread, jdk::illegal_access_error,
               {prefix, "class ", user.java_name(), " (in ", user.module->description(), ") cannot access class ",
                target.java_name(), " (in ", target.module->description(), ") because ", obstacle});
 }
@@ -70,7 +67,7 @@ bool may_access(Thread& thread, Class& user, const Class& named, const Member& m
 
 bool refuse_member(Thread& thread, const Class& user, const Member& member, std::string_view what) {
   if (thread.has_exception()) return false;
-  return fail(thread, kIllegalAccessError,
+  return fail(thread, jdk::illegal_access_error,
               {"class ", user.java_name(), " tried to access ", (member.access & kAccAbstract) != 0 ? "abstract " : "",
                member.is_protected() ? "protected " : "", member.is_private() ? "private " : "", what, " (",
                describe_places(user, *member.holder), ")"});
@@ -91,7 +88,7 @@ bool check_class_access(Thread& thread, Class& user, Class& target) {
   if (user.is_trusted || user.package == target.package) return true;
   if (target.is_array()) return check_class_access(thread, user, *target.component);
   if (is_public(target)) return target.is_primitive() || check_modules(thread, user, target, "");
-  return fail(thread, kIllegalAccessError,
+  return fail(thread, jdk::illegal_access_error,
               {"failed to access class ", target.java_name(), " from class ", user.java_name(), " (",
                describe_places(target, user), ")"});
 }
@@ -100,7 +97,7 @@ bool check_supertype_access(Thread& thread, Class& klass, Class& super) {
   if (klass.package == super.package) return true;
   std::string_view role = super.is_interface() ? "superinterface " : "superclass ";
   if (is_public(super)) return check_modules(thread, klass, super, concat({role, "access check failed: "}));
-  return fail(thread, kIllegalAccessError,
+  return fail(thread, jdk::illegal_access_error,
               {"class ", klass.java_name(), " cannot access its ",
                super.is_abstract() && !super.is_interface() ? "abstract " : "", role, super.java_name(), " (",
                describe_places(klass, super), ")"});
@@ -121,7 +118,7 @@ Class* nest_host(Thread& thread, Class& klass) {
   if (Class* known = klass.nest_host) return known;
   Bytes claim = find_attribute(klass, "NestHost");
   Class* host = claim.empty() ? nullptr : resolve_class(thread, klass, read_u2(claim.data()));
-  if (pending_is(thread, "java/lang/VirtualMachineError")) return nullptr;
+  if (pending_is(thread, jdk::virtual_machine_error)) return nullptr;
   take_exception(thread);
   return klass.nest_host = host != nullptr && lists_member(*host, klass) ? host : &klass;
 }

@@ -6,6 +6,7 @@
 #include "runtime/base/locks.h"
 #include "runtime/records/names.h"
 #include "vm/classfile/descriptors.h"
+#include "vm/library/jdk.h"
 #include "vm/linker/errors.h"
 #include "vm/loader/assembly.h"
 #include "vm/loader/module.h"
@@ -79,7 +80,7 @@ bool constrain_loaders(Thread& thread, const Class& user, const Member& member, 
   });
   if (disputed.empty()) return true;
   return fail(
-      thread, kLinkageError,
+      thread, jdk::linkage_error,
       {"loader constraint violation: when ", action, " ", member.holder->java_name(), ".", member.name,
        ", the class loader ", user.loader->description(), " of ", user.java_name(), " and the class loader ",
        holder_loader.description(), " of ", member.holder->java_name(), " have different Class objects for the type ",
@@ -96,7 +97,7 @@ Class* record_constrained(Thread& thread, Loader& loader, Class& klass) {
   if (agreed == nullptr || agreed == (first != nullptr ? first : &klass)) return agreed = &loader.record(klass);
   Loader& other = *agreed->loader;
   guard.unlock();
-  return fail(thread, kLinkageError,
+  return fail(thread, jdk::linkage_error,
               {"loader constraint violation: loader ", loader.description(), " wants to load ", kind_of(klass), " ",
                klass.java_name(), ". A different ", kind_of(klass), " with the same name was previously loaded by ",
                other.description(), "."});

@@ -12,6 +12,7 @@
 #include "runtime/threads/handles.h"
 #include "runtime/threads/lifecycle.h"
 #include "vm/classfile/format_check.h"
+#include "vm/library/jdk.h"
 #include "vm/linker/access.h"
 #include "vm/linker/circularity.h"
 #include "vm/linker/constraints.h"
@@ -60,7 +61,7 @@ Arena& arena_for(Loader& loader, const Definition& definition, HandleScope& scop
   if (definition.arena != nullptr) return *definition.arena;
   if (!definition.is_hidden || !vm_options.may_unload_classes) return Arena::of(&loader);
   Arena& own = Arena::create();
-  scope.keep(allocate_token(object_class.get(), &own));
+  scope.keep(allocate_token(jdk::object.get(), &own));
   return own;
 }
 
@@ -73,7 +74,7 @@ Class* load_supertype(Thread& thread, Loader& loader, const Definition& definiti
   // Nothing can extend a hidden class, and it may extend its namesake.
   std::optional<Underway> underway;
   if (!definition.is_hidden && underway.emplace(thread, loader, file.name(), name).is_circular()) {
-    return fail(thread, "java/lang/ClassCircularityError", {file.name()});
+    return fail(thread, jdk::class_circularity_error, {file.name()});
   }
   Class* super = load_class(thread, loader, name);
   return super != nullptr && check_package_access(thread, loader, *super, definition.protection_domain) ? super
@@ -86,7 +87,7 @@ bool load_supertypes(Thread& thread, Loader& loader, const Definition& definitio
     Class* super = load_supertype(thread, loader, definition, file, name);
     if (super == nullptr) return false;
     auto refuse = [&](std::string_view before, std::string_view after) {
-      return fail(thread, kIncompatibleClassChangeError,
+      return fail(thread, jdk::incompatible_class_change_error,
                   {"class ", dotted(file.name()), before, super->java_name(), after});
     };
     if (supertypes.empty() && super->is_interface()) return refuse(" has interface ", " as super class");
@@ -95,7 +96,7 @@ bool load_supertypes(Thread& thread, Loader& loader, const Definition& definitio
       return refuse(" can not implement ", concat({", because it is not an interface (", describe_place(*super), ")"}));
     }
     if (super->hashed_supers.size() >= kMaxSupertypes) {
-      return fail(thread, kLinkageError,
+      return fail(thread, jdk::linkage_error,
                   {"class ", dotted(file.name()), " inherits from over ", std::to_string(kMaxSupertypes), " types"});
     }
     supertypes.push_back(super);
@@ -119,7 +120,7 @@ bool check_supertypes(Thread& thread, Class& klass, std::span<Class* const> supe
   for (Class* super : supertypes) {
     if (!permits(*super, klass)) {
       std::string_view verb = klass.is_interface() ? " cannot extend" : " cannot implement";
-      return fail(thread, kIncompatibleClassChangeError,
+      return fail(thread, jdk::incompatible_class_change_error,
                   {"class ", klass.java_name(), super->is_interface() ? verb : " cannot inherit from", " sealed ",
                    super->is_interface() ? "interface " : "class ", super->java_name()});
     }
@@ -128,7 +129,7 @@ bool check_supertypes(Thread& thread, Class& klass, std::span<Class* const> supe
   Method* overridden = find_overridden_final(klass);
   if (overridden == nullptr) return true;
   return fail(
-      thread, kIncompatibleClassChangeError,
+      thread, jdk::incompatible_class_change_error,
       {"class ", klass.java_name(), " overrides final method ", overridden->java_name(), overridden->descriptor});
 }
 
@@ -147,16 +148,16 @@ void hide(Class& klass, Class* nest_host) {
 
 bool check_name(Thread& thread, const Loader& loader, const Definition& definition, std::string_view name) {
   if (!definition.name.empty() && name != definition.name) {
-    return fail(thread, kNoClassDefFoundError, {definition.name, " (wrong name: ", name, ")"});
+    return fail(thread, jdk::no_class_def_found_error, {definition.name, " (wrong name: ", name, ")"});
   }
   if (!name.starts_with("java/") || loader.is_boot() || loader.module_of_package(package_name(name)) != nullptr) {
     return true;
   }
-  return fail(thread, "java/lang/SecurityException", {"Prohibited package name: ", dotted(package_name(name))});
+  return fail(thread, jdk::security_exception, {"Prohibited package name: ", dotted(package_name(name))});
 }
 
 Class* refuse_duplicate(Thread& thread, const Loader& loader, const Class& first) {
-  return fail(thread, kLinkageError,
+  return fail(thread, jdk::linkage_error,
               {"loader ", loader.description(), " attempted duplicate ", kind_of(first), " definition for ",
                first.java_name(), ". (", describe_place(first), ")"});
 }
@@ -187,8 +188,8 @@ Class* define_class(Thread& thread, Loader& loader, const Definition& definition
   if (!trusted && !check_supertypes(thread, klass, supertypes)) return nullptr;
   make_mirror(klass);
   if (definition.protection_domain != nullptr)
-    mirror_protection_domain.set(klass.mirror, *definition.protection_domain);
-  if (definition.class_data != nullptr) mirror_class_data.set(klass.mirror, *definition.class_data);
+    jdk::klass.protection_domain.set(klass.mirror, *definition.protection_domain);
+  if (definition.class_data != nullptr) jdk::klass.class_data.set(klass.mirror, *definition.class_data);
   Class* recorded = klass.is_hidden ? &klass : record_constrained(thread, loader, klass);
   if (recorded == nullptr) return nullptr;
   if (recorded != &klass) return refuse_duplicate(thread, loader, *recorded);

@@ -6,8 +6,7 @@
 #include "runtime/base/locks.h"
 #include "runtime/objects/roots.h"
 #include "runtime/records/arena.h"
-#include "vm/library/known.h"
-#include "vm/library/throwable.h"
+#include "vm/library/jdk.h"
 #include "vm/linker/resolution.h"
 #include "vm/objects/strings.h"
 
@@ -30,13 +29,13 @@ Ref* find_failure(const void* what) {
 
 }  // namespace
 
-Failure fail(Thread& thread, std::string_view error, std::initializer_list<std::string_view> message) {
+Failure fail(Thread& thread, KnownClass& error, std::initializer_list<std::string_view> message) {
   throw_new(thread, error, concat(message));
   return {};
 }
 
 void remember_failure(Thread& thread, const void* what) {
-  if (!pending_is(thread, kLinkageError)) return;
+  if (!pending_is(thread, jdk::linkage_error)) return;
   std::lock_guard guard(failures_lock);
   Ref*& failure = failures[what];
   if (failure == nullptr) failure = new_global(thread.pending_exception, Arena::of(what));
@@ -47,11 +46,11 @@ bool repeat_failure(Thread& thread, const void* what) {
   Ref* first = find_failure(what);
   if (first == nullptr) return false;
   Class& error = *(*first)->klass;
-  Object* message = throwable_message.get(*first);
+  Object* message = jdk::throwable.detail_message.get(*first);
   throw_new(thread, error, message == nullptr ? nullptr : to_modified_utf8(message).c_str());
-  Object* cause = throwable_cause.get(*first);
+  Object* cause = jdk::throwable.cause.get(*first);
   if (thread.pending_exception->klass == &error && cause != *first)
-    throwable_cause.set(thread.pending_exception, cause);
+    jdk::throwable.cause.set(thread.pending_exception, cause);
   return true;
 }
 

@@ -4,6 +4,7 @@
 #include "runtime/records/names.h"
 #include "runtime/threads/monitors.h"
 #include "vm/classfile/descriptors.h"
+#include "vm/library/jdk.h"
 #include "vm/linker/call_target.h"
 #include "vm/linker/constraints.h"
 #include "vm/linker/defining.h"
@@ -18,15 +19,8 @@
 namespace demi {
 namespace {
 
-constinit KnownMethod load_class_method{class_loader_class, "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;"};
-constinit KnownMethod check_package_method{class_loader_class, "checkPackageAccess",
-                                           "(Ljava/lang/Class;Ljava/security/ProtectionDomain;)V"};
-constinit KnownClass library_system_class{"java/lang/System"};
-constinit KnownField<Object*> security_manager{library_system_class, "security"};
-constinit KnownField<Object*> parallel_lock_map{class_loader_class, "parallelLockMap"};
-
 Class* ask_loader(Thread& thread, Loader& loader, std::string_view name) {
-  Method* method = loader.object()->klass->vtable_methods[load_class_method.get().vtable_index];
+  Method* method = loader.object()->klass->vtable_methods[jdk::class_loader.load_class.get().vtable_index];
   Object* java_name = new_string(thread, dotted(name));
   if (java_name == nullptr) return nullptr;
   Object* mirror = call_java(thread, *method, loader.object(), java_name).as_ref;
@@ -53,7 +47,7 @@ Class* find_plain_class(Thread& thread, Loader& loader, std::string_view name) {
     return loader.is_boot() && is_reserved_name(name) ? shared : record_constrained(thread, loader, *shared);
   }
   if (loader.is_boot()) return find_boot_class(thread, name);
-  bool is_parallel = parallel_lock_map.get(loader.object()) != nullptr;
+  bool is_parallel = jdk::class_loader.parallel_lock_map.get(loader.object()) != nullptr;
   return is_parallel ? ask_loader(thread, loader, name) : ask_locked_loader(thread, loader, name);
 }
 
@@ -84,13 +78,14 @@ Class* find_boot_class(Thread& thread, std::string_view name) {
 
 Class* find_class(Thread& thread, Loader& loader, std::string_view name) {
   Class* klass = find_any_class(thread, loader, name);
-  return klass != nullptr || thread.has_exception() ? klass : throw_new(thread, kClassNotFoundException, name);
+  return klass != nullptr || thread.has_exception() ? klass : throw_new(thread, jdk::class_not_found_exception, name);
 }
 
 Class* load_class(Thread& thread, Loader& loader, std::string_view name) {
   if (Class* klass = find_any_class(thread, loader, name)) return klass;
-  if (!thread.has_exception()) return throw_new(thread, kNoClassDefFoundError, name);
-  return pending_is(thread, kClassNotFoundException) ? throw_caused(thread, kNoClassDefFoundError, name) : nullptr;
+  if (!thread.has_exception()) return throw_new(thread, jdk::no_class_def_found_error, name);
+  return pending_is(thread, jdk::class_not_found_exception) ? throw_caused(thread, jdk::no_class_def_found_error, name)
+                                                            : nullptr;
 }
 
 Class* load_class(Thread& thread, Class& context, std::string_view name) {
@@ -107,12 +102,13 @@ bool check_package_access(Thread& thread, Loader& loader, const Class& found, co
   // The manager's own code must be linked for it to answer.
   static thread_local bool is_asking = false;
   if (loader.is_boot() || protection_domain == nullptr || *protection_domain == nullptr) return true;
-  if (security_manager.get(library_system_class.get().mirror) == nullptr || is_asking) return true;
+  if (jdk::system.security.get(jdk::system.get().mirror) == nullptr || is_asking) return true;
   const Class* element = &found;
   while (element->is_array()) element = element->component;
   if (element->is_primitive()) return true;
   is_asking = true;
-  call_java(thread, check_package_method.get(), loader.object(), element->mirror.get(), protection_domain->get());
+  call_java(thread, jdk::class_loader.check_package_access.get(), loader.object(), element->mirror.get(),
+            protection_domain->get());
   is_asking = false;
   return !thread.has_exception();
 }
@@ -120,7 +116,7 @@ bool check_package_access(Thread& thread, Loader& loader, const Class& found, co
 bool check_package_access(Thread& thread, Loader& loader, const Class& found, const Class& user) {
   // A mirror never moves.
   return &found == &user ||
-         check_package_access(thread, loader, found, &user.mirror->at<Ref>(mirror_protection_domain.offset()));
+         check_package_access(thread, loader, found, &user.mirror->at<Ref>(jdk::klass.protection_domain.offset()));
 }
 
 }  // namespace demi

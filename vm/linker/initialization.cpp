@@ -7,9 +7,7 @@
 #include "runtime/records/attributes.h"
 #include "runtime/threads/lifecycle.h"
 #include "runtime/threads/safepoint.h"
-#include "vm/library/known.h"
-#include "vm/library/thread_fields.h"
-#include "vm/library/throwable.h"
+#include "vm/library/jdk.h"
 #include "vm/linker/errors.h"
 #include "vm/linker/resolution.h"
 #include "vm/loader/loader.h"
@@ -20,12 +18,8 @@
 namespace demi {
 namespace {
 
-constexpr std::string_view kInitializerError = "java/lang/ExceptionInInitializerError";
-
 Mutex states_lock{Rank::kInitialization};
 std::condition_variable_any state_changed;
-// The cause of each later attempt's error. Null if there was no room to make it.
-constinit KnownField<Object*> mirror_failure{class_class, "initialization_error"};
 
 // Returns the state that the class was in: kLinked if this thread is now to initialize it.
 ClassState claim(Thread& thread, Class& klass) {
@@ -46,8 +40,8 @@ ClassState claim(Thread& thread, Class& klass) {
 }
 
 std::string describe_failure(Thread& thread) {
-  Object* message = throwable_message.get(thread.pending_exception);
-  Object* name = thread.java_thread == nullptr ? nullptr : thread_field::name.get(thread.java_thread);
+  Object* message = jdk::throwable.detail_message.get(thread.pending_exception);
+  Object* name = thread.java_thread == nullptr ? nullptr : jdk::thread.name.get(thread.java_thread);
   return concat({"Exception ", thread.pending_exception->klass->java_name(),
                  message == nullptr ? "" : ": " + to_utf8(message), " [in thread \"",
                  name == nullptr ? "" : to_utf8(name), "\"]"});
@@ -58,10 +52,10 @@ void note_failure(Thread& thread, Class& klass) {
   HandleScope scope(thread);
   ExtraStack headroom(thread);
   Handle original = scope.keep(thread.pending_exception);
-  throw_new(thread, kInitializerError, describe_failure(thread));
-  if (pending_is(thread, kInitializerError)) {
+  throw_new(thread, jdk::exception_in_initializer_error, describe_failure(thread));
+  if (pending_is(thread, jdk::exception_in_initializer_error)) {
     copy_stack_trace(original.get(), thread.pending_exception);
-    mirror_failure.set(klass.mirror, thread.pending_exception);
+    jdk::klass.initialization_error.set(klass.mirror, thread.pending_exception);
   }
   thread.pending_exception = original.get();
 }
@@ -74,8 +68,8 @@ void release(Class& klass, ClassState state) {
 }
 
 void throw_failed_before(Thread& thread, const Class& klass) {
-  thread.pending_exception = mirror_failure.get(klass.mirror);
-  throw_caused(thread, kNoClassDefFoundError, "Could not initialize class " + klass.java_name());
+  thread.pending_exception = jdk::klass.initialization_error.get(klass.mirror);
+  throw_caused(thread, jdk::no_class_def_found_error, "Could not initialize class " + klass.java_name());
 }
 
 bool set_constant(Thread& thread, Class& klass, const Field& field, int index) {
@@ -128,7 +122,7 @@ bool run_initializers(Thread& thread, Class& klass) {
   }
   note_failure(thread, klass);
   release(klass, ClassState::kFailed);
-  if (!pending_is(thread, "java/lang/Error")) throw_caused(thread, kInitializerError);
+  if (!pending_is(thread, jdk::error)) throw_caused(thread, jdk::exception_in_initializer_error);
   return false;
 }
 

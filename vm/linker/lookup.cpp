@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "runtime/records/names.h"
+#include "vm/library/jdk.h"
 #include "vm/linker/access.h"
 #include "vm/linker/constraints.h"
 #include "vm/linker/errors.h"
@@ -27,14 +28,14 @@ Field* lookup_in_interfaces(const Class& klass, std::string_view name, std::stri
 bool check_static(Thread& thread, const MemberReference& reference, const Method& method, InvokeKind kind) {
   if (method.is_static() == (kind == InvokeKind::kStatic)) return true;
   std::string_view expected = kind == InvokeKind::kVirtual ? "Expecting non-static" : "Expected instance not static";
-  return fail(thread, kIncompatibleClassChangeError,
+  return fail(thread, jdk::incompatible_class_change_error,
               {method.is_static() ? expected : "Expected static", " method '",
                source_signature(reference.named, method.name, method.descriptor), "'"});
 }
 
 // The native of MethodHandle or VarHandle that takes any descriptor under that name (JVMS 2.9.3), or null.
 Method* signature_polymorphic_method(const Class& klass, std::string_view name) {
-  if (klass.name != "java/lang/invoke/MethodHandle" && klass.name != "java/lang/invoke/VarHandle") return nullptr;
+  if (!jdk::method_handle.is(klass) && !jdk::var_handle.is(klass)) return nullptr;
   auto found = std::ranges::find(klass.methods, name, &Method::name);
   return found != klass.methods.end() && is_signature_polymorphic(*found) ? &*found : nullptr;
 }
@@ -79,7 +80,7 @@ std::vector<Method*> maximally_specific_methods(const Class& klass, std::string_
 
 Field* link_field(Thread& thread, const MemberReference& reference) {
   Field* field = lookup_field(reference.named, reference.name, reference.descriptor);
-  if (field == nullptr) return fail(thread, "java/lang/NoSuchFieldError", {reference.name});
+  if (field == nullptr) return fail(thread, jdk::no_such_field_error, {reference.name});
   if (reference.user == nullptr) return field;
   bool is_allowed = check_field_access(thread, *reference.user, reference.named, *field) &&
                     constrain_loaders(thread, *reference.user, *field, "resolving field");
@@ -88,7 +89,7 @@ Field* link_field(Thread& thread, const MemberReference& reference) {
 
 bool check_named_kind(Thread& thread, const Class& named, bool wants_interface) {
   if (named.is_interface() == wants_interface) return true;
-  return fail(thread, kIncompatibleClassChangeError,
+  return fail(thread, jdk::incompatible_class_change_error,
               {"Found ", wants_interface ? "class " : "interface ", named.java_name(), ", but ",
                wants_interface ? "interface" : "class", " was expected"});
 }
@@ -99,7 +100,8 @@ Method* link_method(Thread& thread, const MemberReference& reference, InvokeKind
   if (is_dispatched && !check_named_kind(thread, named, kind == InvokeKind::kInterface)) return nullptr;
   Method* method = lookup_method(named, reference.name, reference.descriptor);
   if (method == nullptr || (method->is_constructor() && method->holder != &named)) {
-    return fail(thread, kNoSuchMethodError, {"'", source_signature(named, reference.name, reference.descriptor), "'"});
+    return fail(thread, jdk::no_such_method_error,
+                {"'", source_signature(named, reference.name, reference.descriptor), "'"});
   }
   if (reference.user != nullptr && (!check_method_access(thread, *reference.user, named, *method) ||
                                     !constrain_loaders(thread, *reference.user, *method, "resolving method"))) {
@@ -110,9 +112,8 @@ Method* link_method(Thread& thread, const MemberReference& reference, InvokeKind
 }
 
 bool is_signature_polymorphic(const Method& method) {
-  std::string_view holder = method.holder->name;
-  return method.is_native() && (method.access & kAccVarargs) != 0 && method.holder->loader->is_boot() &&
-         (holder == "java/lang/invoke/MethodHandle" || holder == "java/lang/invoke/VarHandle");
+  return method.is_native() && (method.access & kAccVarargs) != 0 &&
+         (jdk::method_handle.is(*method.holder) || jdk::var_handle.is(*method.holder));
 }
 
 }  // namespace demi

@@ -5,6 +5,7 @@
 #include "runtime/records/arena.h"
 #include "vm/bytecode/opcodes.h"
 #include "vm/classfile/parser.h"
+#include "vm/library/jdk.h"
 #include "vm/linker/access.h"
 #include "vm/linker/errors.h"
 #include "vm/linker/finding.h"
@@ -101,12 +102,12 @@ Field* refuse_field(Thread& thread, const Method& user, const Field& field, Fiel
   std::string what = concat({" field ", field.holder->java_name(), ".", field.name});
   std::string_view kind = access.is_static ? "static" : "non-static";
   if (field.is_static() != access.is_static) {
-    return fail(thread, kIncompatibleClassChangeError, {"Expected ", kind, what});
+    return fail(thread, jdk::incompatible_class_change_error, {"Expected ", kind, what});
   }
   std::string culprit = user.holder != field.holder
                             ? concat({"class (", user.holder->java_name(), ") than the field's declaring class"})
                             : concat({"method (", user.name, ") than the initializer method ", initializer_of(field)});
-  return fail(thread, kIllegalAccessError,
+  return fail(thread, jdk::illegal_access_error,
               {"Update to ", kind, " final", what, " attempted from a different ", culprit});
 }
 

@@ -7,6 +7,7 @@
 #include "runtime/code/entry_points.h"
 #include "runtime/records/arena.h"
 #include "runtime/records/names.h"
+#include "vm/library/jdk.h"
 #include "vm/linker/call_target.h"
 #include "vm/linker/errors.h"
 #include "vm/linker/lookup.h"
@@ -59,7 +60,7 @@ bool is_hidden_from_interface(const Selector& selector, const Method* selected) 
 }
 
 Method* refuse_receiver(Thread& thread, const Class& receiver, const Class& named) {
-  return fail(thread, kIncompatibleClassChangeError,
+  return fail(thread, jdk::incompatible_class_change_error,
               {"Class ", receiver.java_name(), " does not implement the requested interface ", named.java_name()});
 }
 
@@ -67,10 +68,10 @@ Method* refuse_selection(Thread& thread, const Method& resolved, const Class& re
   if (std::vector<Method*> rivals = default_methods(receiver, resolved); selected == nullptr && rivals.size() > 1) {
     std::string names;
     for (const Method* rival : rivals) names += concat({" ", rival->holder->name, ".", rival->name});
-    return fail(thread, kIncompatibleClassChangeError, {"Conflicting default methods:", names});
+    return fail(thread, jdk::incompatible_class_change_error, {"Conflicting default methods:", names});
   }
   bool is_other = selected != nullptr && selected != &resolved;
-  return fail(thread, kAbstractMethodError,
+  return fail(thread, jdk::abstract_method_error,
               {"Receiver class ", receiver.java_name(),
                " does not define or inherit an implementation of the resolved method '",
                resolved.is_abstract() ? "abstract " : "", source_type(result_descriptor(resolved.descriptor)), " ",
@@ -115,7 +116,7 @@ Method* select_method(Thread& thread, const CallTarget& target, Class& receiver)
   if (target.receiver_check != nullptr && !receiver.is_subtype_of(*target.receiver_check)) {
     // Only invokespecial checks against a class other than the one that it names.
     if (target.receiver_check == target.named) return refuse_receiver(thread, receiver, *target.named);
-    return fail(thread, kIllegalAccessError,
+    return fail(thread, jdk::illegal_access_error,
                 {"Receiver class ", receiver.java_name(), " must be the current class or a subtype of interface ",
                  target.receiver_check->java_name()});
   }
@@ -129,7 +130,7 @@ Method* select_interface_method(Thread& thread, Selector& selector, Class& recei
   if (!receiver.is_subtype_of(*selector.named)) return refuse_receiver(thread, receiver, *selector.named);
   Method* selected = search_hierarchy(*selector.method, receiver);
   if (is_hidden_from_interface(selector, selected)) {
-    return fail(thread, kIllegalAccessError,
+    return fail(thread, jdk::illegal_access_error,
                 {"'", source_signature(receiver, selected->name, selected->descriptor), "'"});
   }
   if (!is_runnable(selected)) return refuse_selection(thread, *selector.method, receiver, selected);

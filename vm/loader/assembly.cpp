@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "runtime/records/names.h"
+#include "vm/library/jdk.h"
 #include "vm/loader/layout.h"
 #include "vm/loader/module.h"
 #include "vm/loader/tables.h"
@@ -19,7 +20,7 @@ std::span<T> keep(Arena& arena, const Range& range) {
 }
 
 void adopt_members(Class& klass) {
-  bool is_record = klass.super != nullptr && klass.super->name == "java/lang/Record";
+  bool is_record = klass.super != nullptr && jdk::record.is(*klass.super);
   for (Field& field : klass.fields) {
     field.holder = &klass;
     if (field.is_final() && (field.is_static() || is_record)) field.traits |= kTrustedFinal;
@@ -31,7 +32,8 @@ void adopt_members(Class& klass) {
     klass.declares_final_method |= method.is_final();
     klass.declares_concrete_method |= !method.is_abstract();
     // One that only returns is not worth running.
-    if (method.name == "finalize" && method.descriptor == "()V") klass.has_finalizer = method.bytecode.size() != 1;
+    if (method.name == jdk::object.finalize.name() && method.descriptor == jdk::object.finalize.descriptor())
+      klass.has_finalizer = method.bytecode.size() != 1;
   }
 }
 

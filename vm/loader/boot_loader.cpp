@@ -5,6 +5,7 @@
 #include "runtime/base/locks.h"
 #include "runtime/objects/roots.h"
 #include "runtime/records/names.h"
+#include "vm/library/jdk.h"
 #include "vm/loader/assembly.h"
 #include "vm/loader/boot_path.h"
 #include "vm/loader/image.h"
@@ -64,7 +65,7 @@ Class& finish_bare_class(Class& klass) {
 }
 
 Class& make_primitive_class(Type type) {
-  Class& klass = new_bare_class(keyword_of(type), object_class.get(), 0);
+  Class& klass = new_bare_class(keyword_of(type), jdk::object.get(), 0);
   klass.type = type;
   build_supers(klass, nullptr, {}, false);
   return finish_bare_class(klass);
@@ -74,7 +75,7 @@ Class& make_primitive_class(Type type) {
 Class& array_parent(const Class& component, std::vector<Class*>& other_supertypes) {
   if (component.super == nullptr) {
     other_supertypes.assign(array_interfaces.begin(), array_interfaces.end());
-    return object_class.get();
+    return jdk::object.get();
   }
   std::vector<Class*> others(component.interfaces.begin(), component.interfaces.end());
   Class* parent = component.super;
@@ -84,7 +85,7 @@ Class& array_parent(const Class& component, std::vector<Class*>& other_supertype
 }
 
 Class& make_array_class(Class& component) {
-  Class& object = object_class.get();
+  Class& object = jdk::object.get();
   Class& klass = new_bare_class(keep_name(Arena::of(&component), "[" + descriptor_of(component)), component,
                                 object.vtable_methods.size());
   klass.component = &component;
@@ -106,13 +107,13 @@ std::string initialize_loading(const std::string& java_home) {
   if (!problem.empty()) return problem;
   Loader& boot = Loader::boot();
   boot.add_module(*Arena::permanent().make<Module>(Module{&boot, "java.base", true, new_global(nullptr)}), {});
-  Class& mirror_class = class_class.get();
+  Class& mirror_class = jdk::klass.get();
   for (Class* klass : loaded_classes()) make_mirror(*klass);
   can_make_mirrors = true;
   // The VM makes instances of these before any thread could link them.
   link_boot_class(mirror_class);
-  link_boot_class(string_class.get());
-  array_interfaces = {load_boot_class("java/lang/Cloneable"), load_boot_class("java/io/Serializable")};
+  link_boot_class(jdk::string.get());
+  array_interfaces = {&jdk::cloneable.get(), &jdk::serializable.get()};
   for (char letter : kPrimitiveLetters) primitive_classes[letter - 'A'] = &make_primitive_class(type_of_letter(letter));
   return {};
 }

@@ -17,6 +17,7 @@
 #include "runtime/base/immortal.h"
 #include "runtime/base/locks.h"
 #include "runtime/records/names.h"
+#include "vm/library/jdk.h"
 
 namespace demi {
 namespace {
@@ -105,7 +106,7 @@ std::string Image::open(const std::string& jdk_home) {
   locations_ = reinterpret_cast<const uint8_t*>(offsets_ + header.table_length);
   strings_ = reinterpret_cast<const char*>(locations_ + header.locations_size);
   data_ = {static_cast<const uint8_t*>(mapped) + index_size, size - index_size};
-  if (!find_class("java.base", "java/lang/Object").empty()) return {};
+  if (!find_class("java.base", jdk::object.class_name()).empty()) return {};
   data_ = {};
   return path + " is damaged";
 }

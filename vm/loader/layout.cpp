@@ -7,16 +7,17 @@
 
 #include "runtime/heap/references.h"
 #include "runtime/records/arena.h"
+#include "vm/library/jdk.h"
 #include "vm/loader/loader.h"
 
 namespace demi {
 namespace {
 
-constexpr std::pair<std::string_view, ReferenceKind> kReferenceClasses[] = {
-    {"java/lang/ref/SoftReference", ReferenceKind::kSoft},
-    {"java/lang/ref/WeakReference", ReferenceKind::kWeak},
-    {"java/lang/ref/FinalReference", ReferenceKind::kFinal},
-    {"java/lang/ref/PhantomReference", ReferenceKind::kPhantom},
+constexpr std::pair<const KnownClass*, ReferenceKind> kReferenceClasses[] = {
+    {&jdk::soft_reference, ReferenceKind::kSoft},
+    {&jdk::weak_reference, ReferenceKind::kWeak},
+    {&jdk::final_reference, ReferenceKind::kFinal},
+    {&jdk::phantom_reference, ReferenceKind::kPhantom},
 };
 
 class Packer {
@@ -69,12 +70,14 @@ uint32_t end_of_fields(const Class* klass) {
 
 // The collector treats the referent by the kind of reference, and not as a plain field.
 void note_reference_class(Class& klass, Packer& packer) {
-  for (auto [name, kind] : kReferenceClasses) {
-    if (klass.name == name) klass.reference_kind = kind;
+  // The class is not bound yet.
+  for (auto [known, kind] : kReferenceClasses) {
+    if (klass.name == known->class_name()) klass.reference_kind = kind;
   }
-  if (klass.name != "java/lang/ref/Reference") return;
-  auto offset_of = [&](std::string_view name) { return std::ranges::find(klass.fields, name, &Field::name)->offset; };
-  reference_layout = {offset_of("referent"), offset_of("next"), offset_of("discovered")};
+  if (klass.name != jdk::reference.class_name()) return;
+  auto offset_of = [&](const KnownFieldBase& field) { return static_cast<const Field*>(field.find_in(klass))->offset; };
+  reference_layout = {offset_of(jdk::reference.referent), offset_of(jdk::reference.next),
+                      offset_of(jdk::reference.discovered)};
   packer.leave_out(reference_layout.referent);
 }
 

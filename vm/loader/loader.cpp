@@ -7,7 +7,7 @@
 #include "runtime/heap/immovables.h"
 #include "runtime/objects/roots.h"
 #include "runtime/records/names.h"
-#include "vm/library/known.h"
+#include "vm/library/jdk.h"
 #include "vm/library/string_view.h"
 #include "vm/loader/image.h"
 #include "vm/loader/module.h"
@@ -15,11 +15,6 @@
 
 namespace demi {
 namespace {
-
-constinit KnownField<Object*> system_loader{class_loader_class, "scl"};
-constinit KnownField<Object*> token_field{class_loader_class, "vmloader"};
-constinit KnownField<Object*> name_and_id_field{class_loader_class, "nameAndId"};
-constinit KnownField<Object*> unnamed_module_field{class_loader_class, "unnamedModule"};
 
 // For the tables of all loaders. Its holders do nothing else.
 Mutex tables_lock{Rank::kLoaderTables};
@@ -46,8 +41,7 @@ Package& new_package(std::string_view name, Module& module) {
 }
 
 bool is_built_in_loader(const Class& klass) {
-  return klass.loader->is_boot() && (klass.name == "jdk/internal/loader/ClassLoaders$AppClassLoader" ||
-                                     klass.name == "jdk/internal/loader/ClassLoaders$PlatformClassLoader");
+  return jdk::app_class_loader.is(klass) || jdk::platform_class_loader.is(klass);
 }
 
 }  // namespace
@@ -64,7 +58,7 @@ Loader::Loader(Object* java_loader)
       tables_(Arena::of(this).make<Tables>(Tables{Module{this}})),
       is_built_in_(java_loader == nullptr || is_built_in_loader(*java_loader->klass)) {
   tables_->unnamed_module.object =
-      new_global(is_boot() ? nullptr : unnamed_module_field.get(java_loader), Arena::of(this));
+      new_global(is_boot() ? nullptr : jdk::class_loader.unnamed_module.get(java_loader), Arena::of(this));
 }
 
 Loader& Loader::boot() {
@@ -74,7 +68,7 @@ Loader& Loader::boot() {
 
 Loader* Loader::known(Object* java_loader) {
   if (java_loader == nullptr) return &boot();
-  Object* token = token_field.get(java_loader);
+  Object* token = jdk::class_loader.vmloader.get(java_loader);
   return token != nullptr ? record_of<Loader>(token) : nullptr;
 }
 
@@ -86,15 +80,15 @@ Loader& Loader::of(Object* java_loader) {
   bool is_collectable = vm_options.may_unload_classes && !is_built_in_loader(*java_loader->klass);
   Arena& arena = is_collectable ? Arena::create() : Arena::permanent();
   auto* made = new (arena.allocate(sizeof(Loader))) Loader(java_loader);
-  Object* token = allocate_token(object_class.get(), made);
+  Object* token = allocate_token(jdk::object.get(), made);
   std::atomic_thread_fence(std::memory_order_release);
-  token_field.set(java_loader, token);
+  jdk::class_loader.vmloader.set(java_loader, token);
   return *made;
 }
 
 std::string Loader::description() const {
   if (is_boot()) return "'bootstrap'";
-  Object* name = name_and_id_field.get(object());
+  Object* name = jdk::class_loader.name_and_id.get(object());
   return name == nullptr ? object()->klass->java_name() : to_utf8(name);
 }
 
@@ -102,7 +96,11 @@ Class* Loader::find_loaded(std::string_view name) const { return find_in(tables_
 
 Class& Loader::record(Class& klass) {
   if (klass.is_collectable && find_loaded(klass.name) == nullptr) keep_loaded(klass, Arena::of(this));
-  return add_to(tables_->classes, klass);
+  KnownClass* known = is_boot() ? jdk::find(klass.name) : nullptr;
+  std::lock_guard guard(tables_lock);
+  auto [entry, is_first] = tables_->classes.emplace(klass.name, &klass);
+  if (is_first && known != nullptr) known->bind(klass);
+  return *entry->second;
 }
 
 Module& Loader::unnamed_module() { return tables_->unnamed_module; }
@@ -126,6 +124,6 @@ Package& Loader::package(std::string_view name) {
   return add_to(tables_->packages, new_package(name, module != nullptr ? *module : unnamed_module()));
 }
 
-Loader& application_loader() { return Loader::of(system_loader.get(class_loader_class.get().mirror)); }
+Loader& application_loader() { return Loader::of(jdk::class_loader.scl.get(jdk::class_loader.get().mirror)); }
 
 }  // namespace demi

@@ -7,14 +7,12 @@
 #include "runtime/heap/heap.h"
 #include "runtime/heap/immovables.h"
 #include "runtime/threads/stack_walker.h"
+#include "vm/library/jdk.h"
 #include "vm/loader/layout.h"
 #include "vm/loader/module.h"
 
 namespace demi {
 namespace {
-
-constinit KnownField<Object*> mirror_loader{class_class, "classLoader"};
-constinit KnownField<Object*> mirror_component{class_class, "componentType"};
 
 Mutex all_classes_lock{Rank::kAllClasses};
 std::vector<Class*> all_classes;
@@ -45,11 +43,11 @@ void locate_cause(Event& event, const Thread& thread) {
 }  // namespace
 
 void make_mirror(Class& klass) {
-  Class& mirror_class = class_class.get();
+  Class& mirror_class = jdk::klass.get();
   Object* mirror = allocate_mirror(mirror_class, klass, lay_out_statics(klass, mirror_class.instance_size));
-  mirror_loader.set(mirror, klass.loader->object());
-  mirror_module.set(mirror, *klass.module->object);
-  if (klass.is_array()) mirror_component.set(mirror, klass.component->mirror);
+  jdk::klass.class_loader.set(mirror, klass.loader->object());
+  jdk::klass.module.set(mirror, *klass.module->object);
+  if (klass.is_array()) jdk::klass.component_type.set(mirror, klass.component->mirror);
 }
 
 void announce_class(Class& klass, std::string_view source) {

@@ -1,13 +1,11 @@
 // The java.lang.Class object of each class, and the list of all classes that have one.
 #pragma once
 
-#include "vm/library/known.h"
+#include <string_view>
+
+#include "runtime/records/class.h"
 
 namespace demi {
-
-inline constinit KnownField<Object*> mirror_module{class_class, "module"};
-inline constinit KnownField<Object*> mirror_protection_domain{class_class, "protection_domain"};
-inline constinit KnownField<Object*> mirror_class_data{class_class, "classData"};
 
 // Lays out the static fields, and makes the mirror that holds them. java.lang.Class is loaded. It never collects.
 void make_mirror(Class& klass);

@@ -4,6 +4,7 @@
 #include "runtime/base/concat.h"
 #include "runtime/objects/roots.h"
 #include "runtime/records/arena.h"
+#include "vm/library/jdk.h"
 #include "vm/library/string_view.h"
 #include "vm/loader/mirror.h"
 
@@ -17,15 +18,15 @@ std::string place_of(const Class& klass) {
 }  // namespace
 
 Module& define_module(Object* java_module, bool is_in_image, std::span<const std::string> packages) {
-  Loader& loader = Loader::of(module_loader_field.get(java_module));
-  std::string name = to_modified_utf8(module_name_field.get(java_module));
+  Loader& loader = Loader::of(jdk::module.loader.get(java_module));
+  std::string name = to_modified_utf8(jdk::module.name.get(java_module));
   Module* module = loader.find_module(name);
   if (module == nullptr) {
     Arena& arena = Arena::of(&loader);
     module = arena.make<Module>(Module{&loader, std::move(name), is_in_image, new_global(java_module, arena)});
   } else {
     *module->object = java_module;
-    for (Class* klass : loaded_classes()) mirror_module.set(klass->mirror, *klass->module->object);
+    for (Class* klass : loaded_classes()) jdk::klass.module.set(klass->mirror, *klass->module->object);
   }
   loader.add_module(*module, packages);
   return *module;

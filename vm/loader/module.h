@@ -7,15 +7,9 @@
 #include <string>
 #include <string_view>
 
-#include "vm/library/known.h"
 #include "vm/loader/loader.h"
 
 namespace demi {
-
-inline constinit KnownClass class_loader_class{"java/lang/ClassLoader"};
-inline constinit KnownClass module_class{"java/lang/Module"};
-inline constinit KnownField<Object*> module_name_field{module_class, "name"};
-inline constinit KnownField<Object*> module_loader_field{module_class, "loader"};
 
 struct Module {
   Loader* loader;

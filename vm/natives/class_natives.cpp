@@ -5,6 +5,7 @@
 #include "runtime/records/names.h"
 #include "vm/classfile/descriptors.h"
 #include "vm/library/builtins.h"
+#include "vm/library/jdk.h"
 #include "vm/linker/access.h"
 #include "vm/linker/errors.h"
 #include "vm/linker/finding.h"
@@ -19,15 +20,12 @@
 namespace demi {
 namespace {
 
-constinit KnownField<Object*> name_field{class_class, "name"};
-constinit KnownField<Object*> signers_field{class_class, "signers"};
-
 Class* for_name(Thread& thread, Object* java_name, bool initialize, Object* java_loader, Class* caller) {
   if (java_name == nullptr) return throw_null_pointer(thread);
   std::string given = to_modified_utf8(java_name);
-  if (given.find('/') != std::string::npos) return throw_new(thread, kClassNotFoundException, given);
+  if (given.find('/') != std::string::npos) return throw_new(thread, jdk::class_not_found_exception, given);
   std::string name = slashed(given);
-  if (!is_class_or_array_name(name)) return throw_new(thread, kClassNotFoundException, name);
+  if (!is_class_or_array_name(name)) return throw_new(thread, jdk::class_not_found_exception, name);
   Loader& loader = Loader::of(java_loader);
   Class* klass = find_class(thread, loader, name);
   if (klass == nullptr || (caller != nullptr && !check_package_access(thread, loader, *klass, *caller))) return nullptr;
@@ -51,23 +49,23 @@ Array* interfaces(Thread& thread, Class& klass) { return new_class_array(thread,
 
 Object* initialize_name(Thread& thread, Class& klass) {
   Object* name = intern(thread, klass.java_name());
-  name_field.set(klass.mirror, name);
+  jdk::klass.name.set(klass.mirror, name);
   return name;
 }
 
 Object* signers(Thread& thread, Class& klass) {
-  if (signers_field.get(klass.mirror) == nullptr) return nullptr;
-  Handle kept = new_handle(thread, signers_field.get(klass.mirror));
+  if (jdk::klass.signers.get(klass.mirror) == nullptr) return nullptr;
+  Handle kept = new_handle(thread, jdk::klass.signers.get(klass.mirror));
   return new_filled_array(thread, *kept->klass->component, kept.array()->length,
                           [&](int i) { return kept.array()->get(i); });
 }
 
 void set_signers(Class& klass, Object* array) {
-  if (klass.pool != nullptr) signers_field.set(klass.mirror, array);
+  if (klass.pool != nullptr) jdk::klass.signers.set(klass.mirror, array);
 }
 
 Object* protection_domain(Class& klass) {
-  return klass.is_array() ? protection_domain(*klass.component) : mirror_protection_domain.get(klass.mirror);
+  return klass.is_array() ? protection_domain(*klass.component) : jdk::klass.protection_domain.get(klass.mirror);
 }
 
 Class* primitive_named(Thread& thread, Object* java_name) {
@@ -75,7 +73,7 @@ Class* primitive_named(Thread& thread, Object* java_name) {
   for (char letter : kPrimitiveLetters) {
     if (keyword_of(type_of_letter(letter)) == name) return &primitive_class(type_of_letter(letter));
   }
-  return throw_new(thread, kClassNotFoundException, name);
+  return throw_new(thread, jdk::class_not_found_exception, name);
 }
 
 Object* generic_signature(Thread& thread, Class& klass) {
@@ -94,7 +92,7 @@ Array* type_annotations(Thread& thread, Class& klass) {
 bool resolve_listed(Thread& thread, Class& klass, IndexList list, std::vector<Class*>& classes) {
   for (int i = 0; i < list.size(); ++i) {
     Class* listed = resolve_class(thread, klass, list[i]);
-    if (pending_is(thread, "java/lang/VirtualMachineError")) return false;
+    if (pending_is(thread, jdk::virtual_machine_error)) return false;
     take_exception(thread);
     if (listed != nullptr && !listed->is_array()) classes.push_back(listed);
   }
@@ -148,13 +146,13 @@ constexpr BuiltinMethod kClassMethods[] = {
     builtin<nest_members>("getNestMembers0"),
     builtin<permitted_subclasses>("getPermittedSubclasses0"),
 };
-const BuiltinTable kClassTable("java/lang/Class", kClassMethods);
+const BuiltinTable kClassTable(jdk::klass, kClassMethods);
 
 constexpr BuiltinMethod kReflectionMethods[] = {
     builtin<access_flags>("getClassAccessFlags"),
     builtin<are_nest_mates>("areNestMates"),
 };
-const BuiltinTable kReflectionTable("jdk/internal/reflect/Reflection", kReflectionMethods);
+const BuiltinTable kReflectionTable(jdk::reflection, kReflectionMethods);
 
 }  // namespace
 }  // namespace demi

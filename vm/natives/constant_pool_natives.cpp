@@ -3,7 +3,7 @@
 
 #include "runtime/records/constant_pool.h"
 #include "vm/library/builtins.h"
-#include "vm/library/known.h"
+#include "vm/library/jdk.h"
 #include "vm/linker/lookup.h"
 #include "vm/linker/resolution.h"
 #include "vm/objects/allocation.h"
@@ -15,30 +15,24 @@
 namespace demi {
 namespace {
 
-constexpr std::string_view kBadArgument = "java/lang/IllegalArgumentException";
-constexpr std::string_view kNotFound = "java/lang/RuntimeException";
-
-constinit KnownClass pool_class{"jdk/internal/reflect/ConstantPool"};
-// It holds the mirror, and each native is given it.
-constinit KnownField<Object*> owner_field{pool_class, "constantPoolOop"};
-
 Object* constant_pool(Thread& thread, Class& klass) {
-  if (klass.pool == nullptr || pool_class.initialized(thread) == nullptr) return nullptr;
-  Object* pool = new_instance(thread, pool_class.get());
-  if (pool != nullptr) owner_field.set(pool, klass.mirror);
+  if (klass.pool == nullptr || jdk::constant_pool.initialized(thread) == nullptr) return nullptr;
+  Object* pool = new_instance(thread, jdk::constant_pool.get());
+  if (pool != nullptr) jdk::constant_pool.constant_pool_oop.set(pool, klass.mirror);
   return pool;
 }
 
 bool is_inside(Thread& thread, const Class& klass, int index) {
   if (index >= 0 && index < klass.pool->size()) return true;
-  throw_new(thread, kBadArgument, "Constant pool index out of bounds");
+  throw_new(thread, jdk::illegal_argument_exception, "Constant pool index out of bounds");
   return false;
 }
 
 template <Tag... tags>
 bool has_tag(Thread& thread, const Class& klass, int index) {
   if (((klass.pool->tag(index) == tags) || ...)) return true;
-  if (is_inside(thread, klass, index)) throw_new(thread, kBadArgument, "Wrong type at constant pool index");
+  if (is_inside(thread, klass, index))
+    throw_new(thread, jdk::illegal_argument_exception, "Wrong type at constant pool index");
   return false;
 }
 
@@ -79,7 +73,7 @@ int32_t name_and_type_index(Thread& thread, Object* /*pool*/, Class& klass, int3
 }
 
 Array* new_strings(Thread& thread, std::initializer_list<std::string_view> texts) {
-  return new_filled_array(thread, string_class.get(), texts.size(),
+  return new_filled_array(thread, jdk::string.get(), texts.size(),
                           [&](int i) { return new_string(thread, texts.begin()[i]); });
 }
 
@@ -114,7 +108,7 @@ Object* method_at(Thread& thread, Object* /*pool*/, Class& klass, int32_t index)
   if (named == nullptr) return nullptr;
   auto [name, descriptor] = klass.pool->member(index);
   Method* method = named->declared_method(name, descriptor);
-  if (method == nullptr) return throw_new(thread, kNotFound, "Unable to look up method in target class");
+  if (method == nullptr) return throw_new(thread, jdk::runtime_exception, "Unable to look up method in target class");
   return reflect_method(thread, *method);
 }
 
@@ -125,7 +119,7 @@ Object* field_at(Thread& thread, Object* /*pool*/, Class& klass, int32_t index) 
   if (named == nullptr) return nullptr;
   auto [name, descriptor] = klass.pool->member(index);
   Field* field = lookup_field(*named, name, descriptor);
-  if (field == nullptr) return throw_new(thread, kNotFound, "Unable to look up field in target class");
+  if (field == nullptr) return throw_new(thread, jdk::runtime_exception, "Unable to look up field in target class");
   return reflect_field(thread, *field);
 }
 
@@ -149,10 +143,10 @@ constexpr BuiltinMethod kPoolMethods[] = {
     builtin<text<Tag::kUtf8>>("getUTF8At0"),
     builtin<text<Tag::kString>>("getStringAt0"),
 };
-const BuiltinTable kPoolTable("jdk/internal/reflect/ConstantPool", kPoolMethods);
+const BuiltinTable kPoolTable(jdk::constant_pool, kPoolMethods);
 
 constexpr BuiltinMethod kClassMethods[] = {builtin<constant_pool>("getConstantPool")};
-const BuiltinTable kClassTable("java/lang/Class", kClassMethods);
+const BuiltinTable kClassTable(jdk::klass, kClassMethods);
 
 }  // namespace
 }  // namespace demi

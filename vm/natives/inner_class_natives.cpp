@@ -4,6 +4,7 @@
 
 #include "runtime/records/attributes.h"
 #include "vm/library/builtins.h"
+#include "vm/library/jdk.h"
 #include "vm/linker/errors.h"
 #include "vm/linker/resolution.h"
 #include "vm/objects/arrays.h"
@@ -42,7 +43,7 @@ std::optional<InnerClass> row_for(const Class& user, const Class& inner) {
 bool check_agreement(Thread& thread, const Class& outer, const Class& inner) {
   std::optional<InnerClass> row = row_for(outer, inner);
   if (row && names(outer, row->outer, outer)) return true;
-  return fail(thread, kIncompatibleClassChangeError,
+  return fail(thread, jdk::incompatible_class_change_error,
               {outer.java_name(), " and ", inner.java_name(), " disagree on InnerClasses attribute"});
 }
 
@@ -81,7 +82,7 @@ Object* enclosing_method(Thread& thread, Class& klass) {
   Bytes attribute = find_attribute(klass, "EnclosingMethod");
   Class* outer = attribute.empty() ? nullptr : resolve_class(thread, klass, read_u2(attribute.data()));
   if (outer == nullptr) return nullptr;
-  Handle parts = new_handle(thread, new_array(thread, array_class_of(object_class.get()), 3));
+  Handle parts = new_handle(thread, new_array(thread, array_class_of(jdk::object.get()), 3));
   if (!parts) return nullptr;
   parts.array()->set(0, outer->mirror);
   int method = read_u2(attribute.data() + 2);
@@ -100,7 +101,7 @@ constexpr BuiltinMethod kMethods[] = {
     builtin<declared_classes>("getDeclaredClasses0"),
     builtin<enclosing_method>("getEnclosingMethod0"),
 };
-const BuiltinTable kTable("java/lang/Class", kMethods);
+const BuiltinTable kTable(jdk::klass, kMethods);
 
 }  // namespace
 }  // namespace demi

@@ -1,10 +1,12 @@
 // The natives of ClassLoader, BootLoader and Module.
+#include <algorithm>
 #include <set>
 
 #include "runtime/records/arena.h"
 #include "runtime/records/names.h"
 #include "runtime/threads/stack_walker.h"
 #include "vm/library/builtins.h"
+#include "vm/library/jdk.h"
 #include "vm/linker/access.h"
 #include "vm/linker/defining.h"
 #include "vm/linker/errors.h"
@@ -30,7 +32,7 @@ bool take_bytes(Thread& thread, Array* array, int32_t offset, int32_t length, De
   if (array == nullptr) {
     throw_null_pointer(thread);
   } else if (offset < 0 || length < 0 || length > array->length - offset) {
-    throw_new(thread, "java/lang/ArrayIndexOutOfBoundsException");
+    throw_new(thread, jdk::array_index_out_of_bounds_exception);
   } else {
     definition.bytes = {array->data<uint8_t>() + offset, static_cast<size_t>(length)};
   }
@@ -41,10 +43,9 @@ bool take_bytes(Thread& thread, Array* array, int32_t offset, int32_t length, De
 // forms, and that of reflection's accessors. The loader and the lookup class prove nothing: programs can get at both.
 bool is_written_by_library(const Thread& thread) {
   for (StackWalker frame(thread); frame.next() && frame.method().holder->is_trusted;) {
-    std::string_view holder = frame.method().holder->name;
-    if (holder == "java/lang/invoke/InvokerBytecodeGenerator" || holder == "jdk/internal/reflect/ClassDefiner")
-      return true;
-    if (!frame.method().name.starts_with("defineClass")) break;
+    const Method& method = frame.method();
+    if (jdk::invoker_bytecode_generator.is(*method.holder) || jdk::class_definer.is(*method.holder)) return true;
+    if (std::ranges::none_of(jdk::kDefiningPrefixes, [&](auto start) { return method.name.starts_with(start); })) break;
   }
   return false;
 }
@@ -67,7 +68,7 @@ Class* define_from_array(Thread& thread, Object* loader, Object* name, Array* by
 
 Class* define_from_buffer(Thread& thread, Object* loader, Object* name, Object* buffer, int32_t offset, int32_t length,
                           Handle domain, Object* source) {
-  std::span bytes(at_address<const uint8_t>(buffer_address.get(buffer) + offset), length);
+  std::span bytes(at_address<const uint8_t>(jdk::buffer.address.get(buffer) + offset), length);
   return define(thread, loader, name, source, {.bytes = bytes, .protection_domain = domain.slot()});
 }
 
@@ -110,7 +111,7 @@ std::set<std::string_view> boot_packages() {
 Object* boot_package_names(Thread& thread) {
   std::set<std::string_view> names = boot_packages();
   auto count = static_cast<int32_t>(names.size());
-  Handle array = new_handle(thread, new_array(thread, array_class_of(string_class.get()), count));
+  Handle array = new_handle(thread, new_array(thread, array_class_of(jdk::string.get()), count));
   int32_t index = 0;
   for (std::string_view name : names) {
     Object* string = array ? new_string(thread, name) : nullptr;
@@ -127,11 +128,11 @@ Object* boot_package_location(Thread& thread, Object* name) {
 
 void define_named_module(Thread& thread, Object* module, bool /*is_open*/, Object* /*version*/, Object* location,
                          Array* java_packages) {
-  Loader& loader = Loader::of(module_loader_field.get(module));
-  std::string name = to_modified_utf8(module_name_field.get(module));
+  Loader& loader = Loader::of(jdk::module.loader.get(module));
+  std::string name = to_modified_utf8(jdk::module.name.get(module));
   bool is_in_image = loader.is_built_in() && location != nullptr && to_utf8(location) == "jrt:/" + name;
   if (Module* known = loader.find_module(name); known != nullptr && *known->object != nullptr) {
-    fail(thread, "java/lang/IllegalStateException", {"Module ", name, " is already defined"});
+    fail(thread, jdk::illegal_state_exception, {"Module ", name, " is already defined"});
     return;
   }
   std::vector<std::string> packages;
@@ -139,7 +140,7 @@ void define_named_module(Thread& thread, Object* module, bool /*is_open*/, Objec
   for (int32_t i = 0; !are_packages_known && java_packages != nullptr && i < java_packages->length; ++i) {
     const Module* other = loader.module_of_package(packages.emplace_back(name_of(java_packages->get(i))));
     if (other == nullptr || other->name == name) continue;
-    fail(thread, "java/lang/IllegalStateException",
+    fail(thread, jdk::illegal_state_exception,
          {"Package ", dotted(packages.back()), " for module ", name, " is already in the class loader's ",
           other->description()});
     return;
@@ -155,14 +156,14 @@ constexpr BuiltinMethod kLoaderMethods[] = {
     builtin<find_bootstrap_class>("findBootstrapClass"),
     builtin<find_loaded_class>("findLoadedClass0"),
 };
-const BuiltinTable kLoaderTable("java/lang/ClassLoader", kLoaderMethods);
+const BuiltinTable kLoaderTable(jdk::class_loader, kLoaderMethods);
 
 constexpr BuiltinMethod kBootLoaderMethods[] = {
     builtin<boot_package_names>("getSystemPackageNames"),
     builtin<boot_package_location>("getSystemPackageLocation"),
     builtin<set_boot_unnamed_module>("setBootLoaderUnnamedModule0"),
 };
-const BuiltinTable kBootLoaderTable("jdk/internal/loader/BootLoader", kBootLoaderMethods);
+const BuiltinTable kBootLoaderTable(jdk::boot_loader, kBootLoaderMethods);
 
 // The library records reads and exports in the Module objects too, which is where the access check looks.
 constexpr BuiltinMethod kModuleMethods[] = {
@@ -172,7 +173,7 @@ constexpr BuiltinMethod kModuleMethods[] = {
     builtin<do_nothing>("addExportsToAll0"),
     builtin<do_nothing>("addExportsToAllUnnamed0"),
 };
-const BuiltinTable kModuleTable("java/lang/Module", kModuleMethods);
+const BuiltinTable kModuleTable(jdk::module, kModuleMethods);
 
 }  // namespace
 }  // namespace demi

@@ -3,6 +3,7 @@
 #include "runtime/heap/heap.h"
 #include "runtime/heap/references.h"
 #include "vm/library/builtins.h"
+#include "vm/library/jdk.h"
 #include "vm/options.h"
 
 namespace demi {
@@ -26,7 +27,7 @@ constexpr BuiltinMethod kRuntimeMethods[] = {
     builtin<max_memory>("maxMemory"),
     builtin<collect_on_request>("gc"),
 };
-const BuiltinTable kRuntimeTable("java/lang/Runtime", kRuntimeMethods);
+const BuiltinTable kRuntimeTable(jdk::runtime, kRuntimeMethods);
 
 // The collector runs only while the world is stopped, so a referent needs no barrier.
 bool refers_to(Object* reference, Object* object) { return reference->load_ref(reference_layout.referent) == object; }
@@ -39,10 +40,10 @@ constexpr BuiltinMethod kReferenceMethods[] = {
     builtin<refers_to>("refersTo0"),
     builtin<clear>("clear0"),
 };
-const BuiltinTable kReferenceTable("java/lang/ref/Reference", kReferenceMethods);
+const BuiltinTable kReferenceTable(jdk::reference, kReferenceMethods);
 
 constexpr BuiltinMethod kPhantomMethods[] = {builtin<refers_to>("refersTo0")};
-const BuiltinTable kPhantomTable("java/lang/ref/PhantomReference", kPhantomMethods);
+const BuiltinTable kPhantomTable(jdk::phantom_reference, kPhantomMethods);
 
 }  // namespace
 }  // namespace demi

@@ -8,6 +8,7 @@
 #include "runtime/records/names.h"
 #include "vm/bytecode/stack_effect.h"
 #include "vm/library/builtins.h"
+#include "vm/library/jdk.h"
 #include "vm/objects/backtrace.h"
 #include "vm/objects/strings.h"
 #include "vm/options.h"
@@ -66,7 +67,7 @@ std::map<int, Sources> trace_sources(const Method& method) {
 }
 
 std::string without_package(const std::string& type, bool may_continue) {
-  for (std::string_view common : {"java.lang.Object", "java.lang.String"}) {
+  for (const std::string& common : {dotted(jdk::object.class_name()), dotted(jdk::string.class_name())}) {
     if (may_continue ? type.starts_with(common) : type == common) return type.substr(common.rfind('.') + 1);
   }
   return type;
@@ -194,7 +195,7 @@ Object* extended_message(Thread& thread, Object* exception) {
 }
 
 constexpr BuiltinMethod kMethods[] = {builtin<extended_message>("getExtendedNPEMessage")};
-const BuiltinTable kTable("java/lang/NullPointerException", kMethods);
+const BuiltinTable kTable(jdk::null_pointer_exception, kMethods);
 
 }  // namespace
 }  // namespace demi

@@ -2,22 +2,20 @@
 #include "runtime/heap/bulk.h"
 #include "runtime/threads/monitors.h"
 #include "vm/library/builtins.h"
-#include "vm/library/known.h"
+#include "vm/library/jdk.h"
 #include "vm/objects/allocation.h"
 #include "vm/objects/exceptions.h"
 
 namespace demi {
 namespace {
 
-constinit KnownClass cloneable_interface{"java/lang/Cloneable"};
-
 Class* get_class(Object* object) { return object->klass; }
 int32_t hash_code(Thread& thread, Object* object) { return object != nullptr ? identity_hash(thread, object) : 0; }
 
 Object* clone(Thread& thread, Handle original) {
   Class& klass = *original->klass;
-  if (!klass.is_array() && !klass.is_subtype_of(cloneable_interface.get())) {
-    return throw_new(thread, "java/lang/CloneNotSupportedException", klass.java_name());
+  if (!klass.is_array() && !jdk::cloneable.is_supertype_of(klass)) {
+    return throw_new(thread, jdk::clone_not_supported_exception, klass.java_name());
   }
   int32_t length = klass.is_array() ? original.array()->length : 0;
   Object* copy = klass.is_array() ? new_array(thread, klass, length) : new_instance(thread, klass);
@@ -30,19 +28,19 @@ Object* clone(Thread& thread, Handle original) {
 
 constexpr BuiltinMethod kObjectMethods[] = {builtin<get_class>("getClass"), builtin<hash_code>("hashCode"),
                                             builtin<clone>("clone"), builtin<register_finalizer>("<init>")};
-const BuiltinTable kObject("java/lang/Object", kObjectMethods);
+const BuiltinTable kObject(jdk::object, kObjectMethods);
 constexpr BuiltinMethod kSystemMethods[] = {builtin<hash_code>("identityHashCode")};
-const BuiltinTable kSystem("java/lang/System", kSystemMethods);
+const BuiltinTable kSystem(jdk::system, kSystemMethods);
 
 // A slot holds a number's bits, whatever its type.
 Value same_bits(Value value) { return value; }
 
 constexpr BuiltinMethod kFloatMethods[] = {builtin<same_bits>("floatToRawIntBits"),
                                            builtin<same_bits>("intBitsToFloat")};
-const BuiltinTable kFloat("java/lang/Float", kFloatMethods);
+const BuiltinTable kFloat(jdk::boxed_float, kFloatMethods);
 constexpr BuiltinMethod kDoubleMethods[] = {builtin<same_bits>("doubleToRawLongBits"),
                                             builtin<same_bits>("longBitsToDouble")};
-const BuiltinTable kDouble("java/lang/Double", kDoubleMethods);
+const BuiltinTable kDouble(jdk::boxed_double, kDoubleMethods);
 
 }  // namespace
 }  // namespace demi

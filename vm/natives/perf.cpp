@@ -2,6 +2,7 @@
 #include "runtime/base/clock.h"
 #include "runtime/records/arena.h"
 #include "vm/library/builtins.h"
+#include "vm/library/jdk.h"
 #include "vm/objects/buffers.h"
 #include "vm/objects/exceptions.h"
 
@@ -14,7 +15,7 @@ Object* create_long(Thread& thread, Object* /*perf*/, Object* /*name*/, int32_t 
 }
 
 void refuse(Thread& thread) {
-  throw_new(thread, "java/lang/UnsupportedOperationException", "shared performance data is not supported");
+  throw_new(thread, jdk::unsupported_operation_exception, "shared performance data is not supported");
 }
 
 int64_t ticks_per_second() { return kNanosPerSecond; }
@@ -24,7 +25,7 @@ constexpr BuiltinMethod kMethods[] = {
     builtin<refuse>("createByteArray"),     builtin<refuse>("attach"),
     builtin<uptime_ns>("highResCounter"),   builtin<ticks_per_second>("highResFrequency"),
 };
-const BuiltinTable kTable("jdk/internal/perf/Perf", kMethods);
+const BuiltinTable kTable(jdk::perf, kMethods);
 
 }  // namespace
 }  // namespace demi

@@ -11,7 +11,7 @@
 #include "runtime/threads/lifecycle.h"
 #include "runtime/threads/safepoint.h"
 #include "vm/library/builtins.h"
-#include "vm/library/known.h"
+#include "vm/library/jdk.h"
 #include "vm/natives/thread_dump.h"
 #include "vm/objects/exceptions.h"
 #include "vm/objects/strings.h"
@@ -26,9 +26,6 @@ namespace {
 constexpr int64_t kRefused = -1;
 constexpr int64_t kIgnore = 1;
 constexpr int64_t kJavaHandler = 2;
-
-constinit KnownClass signal_class{"jdk/internal/misc/Signal"};
-constinit KnownMethod dispatch_method{signal_class, "dispatch", "(I)V"};
 
 std::array<std::atomic<int>, NSIG> undelivered;
 sem_t arrivals;
@@ -64,7 +61,7 @@ void deliver(Thread& thread, int number) {
   }
   // Most runs get no signal, so the thread has no object until it needs one.
   if (thread.java_thread != nullptr || make_java_thread(thread, "Signal Dispatcher", system_thread_group(), true)) {
-    call_java(thread, dispatch_method.get(), number);
+    call_java(thread, jdk::signal.dispatch.get(), number);
   }
   if (Object* failure = take_exception(thread)) {
     std::fprintf(stderr, "demi: %s while handling SIG%s\n", failure->klass->java_name().c_str(), sigabbrev_np(number));
@@ -128,7 +125,7 @@ constexpr BuiltinMethod kMethods[] = {
     builtin<handle>("handle0"),
     builtin<raise_signal>("raise0"),
 };
-const BuiltinTable kTable("jdk/internal/misc/Signal", kMethods);
+const BuiltinTable kTable(jdk::signal, kMethods);
 
 }  // namespace
 }  // namespace demi

@@ -6,6 +6,7 @@
 #include "vm/invoke/invoke.h"
 #include "vm/invoke/linkers.h"
 #include "vm/library/builtins.h"
+#include "vm/library/jdk.h"
 #include "vm/objects/backtrace.h"
 #include "vm/objects/exceptions.h"
 #include "vm/upward.h"
@@ -18,13 +19,6 @@ constexpr int64_t kClassesOnly = 0x2;
 constexpr int64_t kGetCallerClass = 0x4;
 constexpr int64_t kShowHidden = 0x20;
 
-constinit KnownClass stack_walker_class{"java/lang/StackWalker"};
-constinit KnownClass traversal_class{"java/lang/StackStreamFactory$AbstractStackWalker"};
-constinit KnownMethod do_stack_walk{traversal_class, "doStackWalk", "(JIIII)Ljava/lang/Object;"};
-constinit KnownClass frame_info_class{"java/lang/StackFrameInfo"};
-constinit KnownField<Object*> frame_member{frame_info_class, "memberName"};
-constinit KnownField<int32_t> frame_bci{frame_info_class, "bci"};
-
 // The library holds its address as an anchor, and uses that only during the walk and on its thread.
 struct Walk {
   std::vector<TracedFrame> frames;
@@ -35,7 +29,7 @@ Walk note_frames(Thread& thread, int64_t mode, int32_t skipped) {
   StackWalker frame(thread);
   bool more = frame.next();
   auto is_walking = [](const Class& holder) {
-    return &holder == &stack_walker_class.get() || holder.is_subtype_of(traversal_class.get());
+    return jdk::stack_walker.is(holder) || jdk::abstract_stack_walker.is_supertype_of(holder);
   };
   while (more && is_walking(*frame.method().holder)) more = frame.next();
   for (; more && skipped > 0; --skipped) more = frame.next();
@@ -55,8 +49,8 @@ int32_t fetch_frames(Object* /*traversal*/, int64_t mode, int64_t anchor, int32_
     if ((mode & kClassesOnly) != 0) {
       buffer->set(index, location.method->holder->mirror);
     } else {
-      name_method(frame_member.get(buffer->get(index)), *location.method);
-      frame_bci.set(buffer->get(index), location.bci);
+      name_method(jdk::stack_frame_info.member_name.get(buffer->get(index)), *location.method);
+      jdk::stack_frame_info.bci.set(buffer->get(index), location.bci);
     }
   }
   return index;
@@ -66,28 +60,31 @@ Object* call_stack_walk(Thread& thread, Handle traversal, int64_t mode, int32_t 
                         Array* buffer) {
   Walk walk = note_frames(thread, mode, skipped);
   if ((mode & kGetCallerClass) != 0 && !walk.frames.empty() && walk.frames[0].method->has(kCallerSensitive)) {
-    return throw_new(thread, "java/lang/UnsupportedOperationException",
+    return throw_new(thread, jdk::unsupported_operation_exception,
                      "StackWalker::getCallerClass called from @CallerSensitive '" +
                          source_signature(*walk.frames[0].method) + "' method");
   }
   auto anchor = reinterpret_cast<int64_t>(&walk);
   int32_t end = fetch_frames(traversal.get(), mode, anchor, count, start, buffer);
-  return call_java(thread, do_stack_walk.get(), traversal, anchor, skipped, count, start, end).as_ref;
+  return call_java(thread, jdk::abstract_stack_walker.do_stack_walk.get(), traversal, anchor, skipped, count, start,
+                   end)
+      .as_ref;
 }
 
 void init_element(Thread& thread, Handle element, Object* frame) {
-  fill_in_element(thread, element, {&member_target(frame_member.get(frame)), frame_bci.get(frame)});
+  fill_in_element(thread, element,
+                  {&member_target(jdk::stack_frame_info.member_name.get(frame)), jdk::stack_frame_info.bci.get(frame)});
 }
 
 bool modes_agree() { return true; }
 
 constexpr BuiltinMethod kTraversal[] = {builtin<call_stack_walk>("callStackWalk"),
-                                        builtin<fetch_frames>("fetchStackFrames", "(JJII[Ljava/lang/Object;)I")};
+                                        builtin<fetch_frames>("fetchStackFrames", "(JJII[*)I")};
 constexpr BuiltinMethod kFactory[] = {builtin<modes_agree>("checkStackWalkModes")};
 constexpr BuiltinMethod kElement[] = {builtin<init_element>("initStackTraceElement")};
-const BuiltinTable kTraversalTable("java/lang/StackStreamFactory$AbstractStackWalker", kTraversal);
-const BuiltinTable kFactoryTable("java/lang/StackStreamFactory", kFactory);
-const BuiltinTable kElementTable("java/lang/StackTraceElement", kElement);
+const BuiltinTable kTraversalTable(jdk::abstract_stack_walker, kTraversal);
+const BuiltinTable kFactoryTable(jdk::stack_stream_factory, kFactory);
+const BuiltinTable kElementTable(jdk::stack_trace_element, kElement);
 
 }  // namespace
 }  // namespace demi

@@ -10,7 +10,7 @@
 #include "vm/jni/entry.h"
 #include "vm/jni/libraries.h"
 #include "vm/library/builtins.h"
-#include "vm/library/known.h"
+#include "vm/library/jdk.h"
 #include "vm/objects/allocation.h"
 #include "vm/objects/arrays.h"
 #include "vm/objects/strings.h"
@@ -87,14 +87,10 @@ bool wants_assertions(Class& klass) {
 }
 
 Object* assertion_directives(Thread& thread) {
-  static constinit KnownClass directives_class{"java/lang/AssertionStatusDirectives"};
-  static constinit KnownField<Object*> names_fields[] = {{directives_class, "classes"}, {directives_class, "packages"}};
-  static constinit KnownField<Object*> flags_fields[] = {{directives_class, "classEnabled"},
-                                                         {directives_class, "packageEnabled"}};
-  static constinit KnownField<bool> fallback{directives_class, "deflt"};
-  Handle directives = new_handle(thread, instantiate(thread, directives_class.get()));
+  auto& type = jdk::assertion_status_directives;
+  Handle directives = new_handle(thread, instantiate(thread, type.get()));
   if (!directives) return nullptr;
-  fallback.set(directives.get(), vm_options.user_assertions);
+  type.deflt.set(directives.get(), vm_options.user_assertions);
   for (int kind : {0, 1}) {
     std::vector<std::string> names;
     std::vector<bool> flags;
@@ -105,11 +101,11 @@ Object* assertion_directives(Thread& thread) {
     }
     Array* name_array = new_platform_strings(thread, names);
     if (name_array == nullptr) return nullptr;
-    names_fields[kind].set(directives.get(), name_array);
+    (kind == 0 ? type.classes : type.packages).set(directives.get(), name_array);
     Array* flag_array = new_array(thread, primitive_array_class(Type::kBoolean), name_array->length);
     if (flag_array == nullptr) return nullptr;
     std::ranges::copy(flags, flag_array->data<bool>());
-    flags_fields[kind].set(directives.get(), flag_array);
+    (kind == 0 ? type.class_enabled : type.package_enabled).set(directives.get(), flag_array);
   }
   return directives.get();
 }
@@ -124,30 +120,30 @@ constexpr BuiltinMethod kSystemMethods[] = {
     builtin<current_millis>("currentTimeMillis"),
     builtin<monotonic_ns>("nanoTime"),
 };
-const BuiltinTable kSystem("java/lang/System", kSystemMethods);
+const BuiltinTable kSystem(jdk::system, kSystemMethods);
 
 constexpr BuiltinMethod kVmMethods[] = {
     builtin<do_nothing>("initialize"),
     builtin<nanos_since>("getNanoTimeAdjustment"),
     builtin<runtime_arguments>("getRuntimeArguments"),
 };
-const BuiltinTable kVm("jdk/internal/misc/VM", kVmMethods);
+const BuiltinTable kVm(jdk::vm, kVmMethods);
 
 constexpr BuiltinMethod kPropertyMethods[] = {builtin<vm_properties>("vmProperties")};
-const BuiltinTable kProperties("jdk/internal/util/SystemProps$Raw", kPropertyMethods);
+const BuiltinTable kProperties(jdk::raw_system_props, kPropertyMethods);
 constexpr BuiltinMethod kShutdownMethods[] = {builtin<do_nothing>("beforeHalt"), builtin<halt_vm>("halt0")};
-const BuiltinTable kShutdown("java/lang/Shutdown", kShutdownMethods);
+const BuiltinTable kShutdown(jdk::shutdown, kShutdownMethods);
 constexpr BuiltinMethod kClassMethods[] = {builtin<wants_assertions>("desiredAssertionStatus0")};
-const BuiltinTable kClass("java/lang/Class", kClassMethods);
+const BuiltinTable kClass(jdk::klass, kClassMethods);
 constexpr BuiltinMethod kLoaderMethods[] = {builtin<assertion_directives>("retrieveDirectives")};
-const BuiltinTable kLoader("java/lang/ClassLoader", kLoaderMethods);
+const BuiltinTable kLoader(jdk::class_loader, kLoaderMethods);
 constexpr BuiltinMethod kAtomicLongMethods[] = {builtin<yes>("VMSupportsCS8")};
-const BuiltinTable kAtomicLong("java/util/concurrent/atomic/AtomicLong", kAtomicLongMethods);
+const BuiltinTable kAtomicLong(jdk::atomic_long, kAtomicLongMethods);
 constexpr BuiltinMethod kCgroupMethods[] = {builtin<heeds_container>("isUseContainerSupport")};
-const BuiltinTable kCgroup("jdk/internal/platform/CgroupMetrics", kCgroupMethods);
+const BuiltinTable kCgroup(jdk::cgroup_metrics, kCgroupMethods);
 constexpr BuiltinMethod kSupportMethods[] = {builtin<same>("initAgentProperties"),
                                              builtin<temporary_folder>("getVMTemporaryDirectory")};
-const BuiltinTable kSupport("jdk/internal/vm/VMSupport", kSupportMethods);
+const BuiltinTable kSupport(jdk::vm_support, kSupportMethods);
 
 }  // namespace
 

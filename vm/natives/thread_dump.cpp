@@ -9,7 +9,7 @@
 #include "vm/bytecode/lock_analysis.h"
 #include "vm/compiler.h"
 #include "vm/interpreter/translation.h"
-#include "vm/library/thread_fields.h"
+#include "vm/library/jdk.h"
 #include "vm/objects/backtrace.h"
 #include "vm/objects/strings.h"
 #include "vm/objects/threads.h"
@@ -19,10 +19,7 @@ namespace {
 
 constexpr int kMostDumpedFrames = 1024;
 
-constinit KnownClass synchronizer_class{"java/util/concurrent/locks/AbstractOwnableSynchronizer"};
-constinit KnownField<Object*> synchronizer_owner{synchronizer_class, "exclusiveOwnerThread"};
-
-ThreadStatus status_of(const Thread& thread) { return thread_field::status.get(thread.java_thread); }
+ThreadStatus status_of(const Thread& thread) { return jdk::thread.thread_status.get(thread.java_thread); }
 bool is_parked(const Thread& thread) {
   return status_of(thread) == ThreadStatus::kParked || status_of(thread) == ThreadStatus::kTimedParked;
 }
@@ -42,15 +39,15 @@ const char* describe_status(ThreadStatus status) {
 }
 
 std::string quoted_name(Object* java_thread) {
-  Object* name = thread_field::name.get(java_thread);
+  Object* name = jdk::thread.name.get(java_thread);
   return '"' + (name != nullptr ? to_utf8(name) : "") + '"';
 }
 
 std::string describe_thread(const Thread& thread) {
   Object* java_thread = thread.java_thread;
-  std::string text = quoted_name(java_thread) + " #" + std::to_string(thread_field::id.get(java_thread)) +
-                     (thread_field::daemon.get(java_thread) ? " daemon" : "") +
-                     " prio=" + std::to_string(thread_field::priority.get(java_thread)) +
+  std::string text = quoted_name(java_thread) + " #" + std::to_string(jdk::thread.tid.get(java_thread)) +
+                     (jdk::thread.daemon.get(java_thread) ? " daemon" : "") +
+                     " prio=" + std::to_string(jdk::thread.priority.get(java_thread)) +
                      "\n   java.lang.Thread.State: " + describe_status(status_of(thread)) + "\n";
   if (Awaited awaited = awaited_by(thread); awaited.lock != nullptr) {
     text += "\t- waiting for a " + awaited.lock->klass->java_name() +
@@ -76,9 +73,9 @@ Awaited awaited_by(const Thread& thread) {
     }
     return {lock};
   }
-  Object* blocker = is_parked(thread) ? thread_field::park_blocker.get(thread.java_thread) : nullptr;
-  bool is_ownable = blocker != nullptr && blocker->is_instance_of(synchronizer_class.get());
-  return {blocker, is_ownable ? synchronizer_owner.get(blocker) : nullptr};
+  Object* blocker = is_parked(thread) ? jdk::thread.park_blocker.get(thread.java_thread) : nullptr;
+  bool is_ownable = blocker != nullptr && jdk::abstract_ownable_synchronizer.is_supertype_of(*blocker->klass);
+  return {blocker, is_ownable ? jdk::abstract_ownable_synchronizer.exclusive_owner_thread.get(blocker) : nullptr};
 }
 
 std::vector<Thread*> deadlocked_threads(bool only_monitors) {
@@ -119,8 +116,9 @@ std::vector<Object*> monitors_held(Thread& thread, const StackWalker* frame) {
 
 OwnedSynchronizers owned_synchronizers() {
   OwnedSynchronizers owned;
-  for (Object* synchronizer : java_heap.find_instances(synchronizer_class.get())) {
-    if (Object* owner = synchronizer_owner.get(synchronizer)) owned[owner].push_back(synchronizer);
+  for (Object* synchronizer : java_heap.find_instances(jdk::abstract_ownable_synchronizer.get())) {
+    if (Object* owner = jdk::abstract_ownable_synchronizer.exclusive_owner_thread.get(synchronizer))
+      owned[owner].push_back(synchronizer);
   }
   return owned;
 }

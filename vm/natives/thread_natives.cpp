@@ -8,7 +8,7 @@
 #include "runtime/threads/stack_walker.h"
 #include "vm/jni/entry.h"
 #include "vm/library/builtins.h"
-#include "vm/library/thread_fields.h"
+#include "vm/library/jdk.h"
 #include "vm/objects/arrays.h"
 #include "vm/objects/backtrace.h"
 #include "vm/objects/exceptions.h"
@@ -22,9 +22,6 @@ namespace {
 
 constexpr size_t kLongestNativeName = 15;
 
-constinit KnownClass trace_element_class{"java/lang/StackTraceElement"};
-constinit KnownMethod run_method{thread_class, "run", "()V"};
-
 // Shows in debuggers and profilers.
 void name_native_thread(Thread& thread, Object* java_thread, Object* name) {
   if (java_thread == thread.java_thread)
@@ -33,9 +30,9 @@ void name_native_thread(Thread& thread, Object* java_thread, Object* name) {
 
 void run_java_thread(Thread& thread) {
   Object* java_thread = thread.java_thread;
-  name_native_thread(thread, java_thread, thread_field::name.get(java_thread));
-  if (!thread_field::stillborn.get(java_thread)) {
-    call_java(thread, *java_thread->klass->vtable_methods[run_method.get().vtable_index], java_thread);
+  name_native_thread(thread, java_thread, jdk::thread.name.get(java_thread));
+  if (!jdk::thread.stillborn.get(java_thread)) {
+    call_java(thread, *java_thread->klass->vtable_methods[jdk::thread.run.get().vtable_index], java_thread);
   }
   end_java_thread(thread);
   release_env(thread);
@@ -43,7 +40,7 @@ void run_java_thread(Thread& thread) {
 
 void start(Thread& thread, Object* java_thread) {
   if (start_java_thread(java_thread, run_java_thread)) return;
-  throw_new(thread, "java/lang/OutOfMemoryError",
+  throw_new(thread, jdk::out_of_memory_error,
             "unable to create native thread: possibly out of memory or process/resource limits reached");
 }
 
@@ -56,9 +53,9 @@ void yield(Thread& thread) {
 
 void sleep(Thread& thread, int64_t millis) {
   if (millis < 0) {
-    throw_new(thread, "java/lang/IllegalArgumentException", "timeout value is negative");
+    throw_new(thread, jdk::illegal_argument_exception, "timeout value is negative");
   } else if (!sleep_until(thread, deadline_after(millis, kNanosPerMilli))) {
-    throw_new(thread, "java/lang/InterruptedException", "sleep interrupted");
+    throw_new(thread, jdk::interrupted_exception, "sleep interrupted");
   } else if (millis == 0) {
     yield(thread);
   }
@@ -82,10 +79,10 @@ void stop(Thread& thread, Handle java_thread, Handle error) {
   if (target == &thread) {
     thread.pending_exception = error.get();
   } else if (target == nullptr) {
-    thread_field::stillborn.set(java_thread.get(), true);
+    jdk::thread.stillborn.set(java_thread.get(), true);
   } else {
     request_throw(*target, error.get());
-    thread_field::interrupted.set(java_thread.get(), true);
+    jdk::thread.interrupted.set(java_thread.get(), true);
     wake(*target);
   }
 }
@@ -93,7 +90,7 @@ void stop(Thread& thread, Handle java_thread, Handle error) {
 // The world is stopped.
 bool is_running_bytecode(const Thread& thread) {
   StackWalker frame(thread);
-  return thread_field::status.get(thread.java_thread) == ThreadStatus::kRunnable && frame.next() &&
+  return jdk::thread.thread_status.get(thread.java_thread) == ThreadStatus::kRunnable && frame.next() &&
          !frame.method().is_native();
 }
 
@@ -113,7 +110,7 @@ void resume(Object* java_thread) {
 }
 
 Array* dump_threads(Thread& thread, Handle java_threads) {
-  Class& trace_class = array_class_of(trace_element_class.get());
+  Class& trace_class = array_class_of(jdk::stack_trace_element.get());
   return new_filled_array(thread, trace_class, java_threads.array()->length, [&](int i) {
     return stack_trace_of(thread, new_handle(thread, java_threads.array()->get(i)));
   });
@@ -137,20 +134,20 @@ constexpr BuiltinMethod kThreadMethods[] = {
     builtin<do_nothing>("clearInterruptEvent"),
     builtin<name_native_thread>("setNativeName"),
 };
-const BuiltinTable kThreadTable("java/lang/Thread", kThreadMethods);
+const BuiltinTable kThreadTable(jdk::thread, kThreadMethods);
 
 void throw_not_owner(Thread& thread) {
-  throw_new(thread, "java/lang/IllegalMonitorStateException", "current thread is not owner");
+  throw_new(thread, jdk::illegal_monitor_state_exception, "current thread is not owner");
 }
 
 void wait(Thread& thread, Object* object, int64_t millis) {
   if (millis < 0) {
-    throw_new(thread, "java/lang/IllegalArgumentException", "timeout value is negative");
+    throw_new(thread, jdk::illegal_argument_exception, "timeout value is negative");
     return;
   }
   WaitResult result = wait_on_monitor(thread, object, millis == 0 ? kNever : deadline_after(millis, kNanosPerMilli));
   if (result == WaitResult::kNotOwner) throw_not_owner(thread);
-  if (result == WaitResult::kInterrupted) throw_new(thread, "java/lang/InterruptedException");
+  if (result == WaitResult::kInterrupted) throw_new(thread, jdk::interrupted_exception);
   heed_requests(thread);
 }
 
@@ -164,7 +161,7 @@ constexpr BuiltinMethod kObjectMethods[] = {
     builtin<notify<false>>("notify"),
     builtin<notify<true>>("notifyAll"),
 };
-const BuiltinTable kObjectTable("java/lang/Object", kObjectMethods);
+const BuiltinTable kObjectTable(jdk::object, kObjectMethods);
 
 }  // namespace
 

@@ -15,7 +15,7 @@
 #include "runtime/threads/stack_walker.h"
 #include "runtime/threads/waiting.h"
 #include "vm/library/builtins.h"
-#include "vm/library/known.h"
+#include "vm/library/jdk.h"
 #include "vm/linker/defining.h"
 #include "vm/loader/loader.h"
 #include "vm/natives/kernels/kernel.h"
@@ -117,7 +117,7 @@ void copy_swap_memory(Thread& thread, Self /*unsafe*/, Object* from, int64_t fro
 template <bool is_static>
 int64_t field_offset(Thread& thread, Self /*unsafe*/, Object* reflected) {
   Field& field = field_of_reflected(reflected);
-  if (field.is_static() != is_static) throw_new(thread, "java/lang/IllegalArgumentException");
+  if (field.is_static() != is_static) throw_new(thread, jdk::illegal_argument_exception);
   return field.offset;
 }
 
@@ -126,17 +126,17 @@ int64_t named_field_offset(Thread& thread, Self /*unsafe*/, Class& holder, Objec
   for (const Field& field : holder.fields) {
     if (field.name == wanted) return field.offset;
   }
-  throw_new(thread, "java/lang/InternalError", wanted);
+  throw_new(thread, jdk::internal_error, wanted);
   return 0;
 }
 
 Class* static_field_base(Thread& thread, Self /*unsafe*/, Object* reflected) {
   Field& field = field_of_reflected(reflected);
-  return field.is_static() ? field.holder : throw_new(thread, "java/lang/IllegalArgumentException");
+  return field.is_static() ? field.holder : throw_new(thread, jdk::illegal_argument_exception);
 }
 
 bool require_array(Thread& thread, const Class& klass) {
-  if (!klass.is_array()) throw_new(thread, "java/lang/IllegalArgumentException", "not an array class");
+  if (!klass.is_array()) throw_new(thread, jdk::illegal_argument_exception, "not an array class");
   return klass.is_array();
 }
 int32_t array_base_offset(Thread& thread, Self /*unsafe*/, Class& klass) {
@@ -152,16 +152,15 @@ void ensure_initialized(Thread& thread, Self /*unsafe*/, Class& klass) { initial
 Object* allocate_instance(Thread& thread, Self /*unsafe*/, Class* klass) {
   if (klass == nullptr) return throw_null_pointer(thread);
   if (klass->is_array() || klass->is_primitive() || klass->is_interface() || klass->is_abstract()) {
-    return throw_new(thread, "java/lang/InstantiationException", klass->java_name());
+    return throw_new(thread, jdk::instantiation_exception, klass->java_name());
   }
-  if (klass == &class_class.get()) return throw_new(thread, "java/lang/IllegalAccessException", klass->java_name());
+  if (jdk::klass.is(*klass)) return throw_new(thread, jdk::illegal_access_exception, klass->java_name());
   return initialize_class(thread, *klass) ? new_instance(thread, *klass) : nullptr;
 }
 
 Class* define(Thread& thread, Self /*unsafe*/, Object* name, Array* bytes, int32_t offset, int32_t length,
               Object* loader, Handle protection_domain) {
-  if (offset < 0 || length > bytes->length - offset)
-    return throw_new(thread, "java/lang/ArrayIndexOutOfBoundsException");
+  if (offset < 0 || length > bytes->length - offset) return throw_new(thread, jdk::array_index_out_of_bounds_exception);
   std::string internal_name = name != nullptr ? to_modified_utf8(name) : "";
   std::replace(internal_name.begin(), internal_name.end(), '.', '/');
   std::vector<uint8_t> copy(bytes->data<uint8_t>() + offset, bytes->data<uint8_t>() + offset + length);
@@ -193,10 +192,9 @@ int32_t load_average(Self /*unsafe*/, Array* averages, int32_t count) {
 }
 
 // The overloads that take only an address are bytecode, so these need their descriptors.
-#define DEMI_ACCESSORS(Name, T, letter)                                                                        \
-  builtin<get<T>>("get" Name, "(Ljava/lang/Object;J)" letter),                                                 \
-      builtin<put<T>>("put" Name, "(Ljava/lang/Object;J" letter ")V"), builtin<get<T>>("get" Name "Volatile"), \
-      builtin<put_volatile<T>>("put" Name "Volatile")
+#define DEMI_ACCESSORS(Name, T, letter)                                                       \
+  builtin<get<T>>("get" Name, "(*J)" letter), builtin<put<T>>("put" Name, "(*J" letter ")V"), \
+      builtin<get<T>>("get" Name "Volatile"), builtin<put_volatile<T>>("put" Name "Volatile")
 #define DEMI_ATOMICS(Name, T) \
   builtin<compare_and_set<T>>("compareAndSet" Name), builtin<compare_and_exchange<T>>("compareAndExchange" Name)
 
@@ -210,7 +208,7 @@ constexpr BuiltinMethod kUnsafeMethods[] = {
     DEMI_ACCESSORS("Long", int64_t, "J"),
     DEMI_ACCESSORS("Float", float, "F"),
     DEMI_ACCESSORS("Double", double, "D"),
-    DEMI_ACCESSORS("Reference", Object*, "Ljava/lang/Object;"),
+    DEMI_ACCESSORS("Reference", Object*, "*"),
     DEMI_ATOMICS("Int", int32_t),
     DEMI_ATOMICS("Long", int64_t),
     DEMI_ATOMICS("Reference", Object*),
@@ -242,15 +240,16 @@ constexpr BuiltinMethod kUnsafeMethods[] = {
 };
 #undef DEMI_ACCESSORS
 #undef DEMI_ATOMICS
-const BuiltinTable kUnsafeTable("jdk/internal/misc/Unsafe", kUnsafeMethods);
-
-constexpr std::string_view kScopedAccess = "jdk/internal/misc/ScopedMemoryAccess";
+const BuiltinTable kUnsafeTable(jdk::unsafe, kUnsafeMethods);
 
 bool is_any_scoped_access_under_way(Thread& thread) {
   StoppedWorld stopped(thread);
   for (Thread* other : all_threads()) {
     for (StackWalker frame(*other); frame.next();) {
-      if (frame.method().holder->name == kScopedAccess && !frame.method().name.starts_with("closeScope")) return true;
+      const Method& method = frame.method();
+      bool is_closing =
+          jdk::scoped_memory_access.close_scope.is(method) || jdk::scoped_memory_access.close_scope0.is(method);
+      if (jdk::scoped_memory_access.is(*method.holder) && !is_closing) return true;
     }
   }
   return false;
@@ -263,7 +262,7 @@ bool close_scope(Thread& thread) {
 }
 
 constexpr BuiltinMethod kScopeMethods[] = {builtin<do_nothing>("registerNatives"), builtin<close_scope>("closeScope0")};
-const BuiltinTable kScopeTable(kScopedAccess, kScopeMethods);
+const BuiltinTable kScopeTable(jdk::scoped_memory_access, kScopeMethods);
 
 }  // namespace
 

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "vm/jni/entry.h"
+#include "vm/library/jdk.h"
 #include "vm/objects/exceptions.h"
 
 // clang-format off
@@ -43,8 +44,7 @@ namespace {
 
 void* unsupported(const char* name) {
   VmEntry vm(*Thread::current());
-  return throw_new(vm.thread, "java/lang/UnsupportedOperationException",
-                   std::string("demi does not support JVM_") + name);
+  return throw_new(vm.thread, jdk::unsupported_operation_exception, std::string("demi does not support JVM_") + name);
 }
 
 }  // namespace

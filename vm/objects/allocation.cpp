@@ -4,21 +4,18 @@
 #include <string>
 
 #include "runtime/threads/safepoint.h"
-#include "vm/library/known.h"
+#include "vm/library/jdk.h"
 #include "vm/objects/exceptions.h"
 #include "vm/upward.h"
 
 namespace demi {
 namespace {
 
-constinit KnownClass finalizer_class{"java/lang/ref/Finalizer"};
-constinit KnownMethod finalizer_register{finalizer_class, "register", "(Ljava/lang/Object;)V"};
-
 // As in HotSpot, for programs tell the two errors apart.
 constexpr int32_t kMaxArrayLength = INT32_MAX - 2;
 
 [[gnu::cold]] std::nullptr_t throw_negative_size(Thread& thread, int32_t length) {
-  return throw_new(thread, "java/lang/NegativeArraySizeException", std::to_string(length));
+  return throw_new(thread, jdk::negative_array_size_exception, std::to_string(length));
 }
 
 }  // namespace
@@ -32,7 +29,7 @@ Object* register_finalizer(Thread& thread, Object* object) {
   if (!object->klass->has_finalizer) return object;
   HandleScope scope(thread);
   Handle kept = scope.keep(object);
-  if (finalizer_class.initialized(thread) != nullptr) call_java(thread, finalizer_register.get(), kept);
+  if (jdk::finalizer.initialized(thread) != nullptr) call_java(thread, jdk::finalizer.register_object.get(), kept);
   return thread.has_exception() ? nullptr : kept.get();
 }
 
@@ -59,9 +56,8 @@ Array* new_multi_array(Thread& thread, Class& array_class, std::span<const int32
 }
 
 Object* instantiate(Thread& thread, Class& klass) {
-  if (klass.is_abstract() || klass.is_interface() || klass.is_array() || klass.is_primitive() ||
-      &klass == &class_class.get()) {
-    return throw_new(thread, "java/lang/InstantiationException", klass.java_name());
+  if (klass.is_abstract() || klass.is_interface() || klass.is_array() || klass.is_primitive() || jdk::klass.is(klass)) {
+    return throw_new(thread, jdk::instantiation_exception, klass.java_name());
   }
   return initialize_class(thread, klass) ? new_instance(thread, klass) : nullptr;
 }

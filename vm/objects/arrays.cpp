@@ -8,15 +8,12 @@
 #include "runtime/records/names.h"
 #include "vm/classfile/descriptors.h"
 #include "vm/library/builtins.h"
+#include "vm/library/jdk.h"
 #include "vm/objects/boxing.h"
 #include "vm/objects/exceptions.h"
 
 namespace demi {
 namespace {
-
-constexpr std::string_view kArrayStore = "java/lang/ArrayStoreException";
-constexpr std::string_view kBadIndex = "java/lang/ArrayIndexOutOfBoundsException";
-constexpr std::string_view kBadArgument = "java/lang/IllegalArgumentException";
 
 std::string element_words(const Array* array) {
   Type type = array->klass->element_type;
@@ -54,7 +51,7 @@ std::string element_problem(const Class& source, const Class& target) {
   const Class& offered = *source->klass->component;
   const Class& wanted = *target->klass->component;
   if (!in_pieces<copy_fitting>(thread, source, from, target, to, count)) {
-    throw_new(thread, kArrayStore, "arraycopy: " + element_problem(offered, wanted));
+    throw_new(thread, jdk::array_store_exception, "arraycopy: " + element_problem(offered, wanted));
   }
 }
 
@@ -67,15 +64,17 @@ bool have_same_elements(const Array* source, const Array* target) {
   if (source == nullptr || target == nullptr) {
     throw_null_pointer(thread);
   } else if (!have_same_elements(source, target)) {
-    throw_new(thread, kArrayStore, "arraycopy: " + type_problem(source, target));
+    throw_new(thread, jdk::array_store_exception, "arraycopy: " + type_problem(source, target));
   } else {
-    throw_new(thread, kBadIndex, "arraycopy: " + range_problem(source, from, target, to, count));
+    throw_new(thread, jdk::array_index_out_of_bounds_exception,
+              "arraycopy: " + range_problem(source, from, target, to, count));
   }
 }
 
 bool check_array(Thread& thread, Array* array) {
   if (array != nullptr && array->klass->is_array()) return true;
-  array == nullptr ? throw_null_pointer(thread) : throw_new(thread, kBadArgument, "Argument is not an array");
+  array == nullptr ? throw_null_pointer(thread)
+                   : throw_new(thread, jdk::illegal_argument_exception, "Argument is not an array");
   return false;
 }
 
@@ -85,11 +84,11 @@ size_t locate(Thread& thread, Array* array, int32_t index) {
   if (index >= 0 && index < array->length) {
     return kArrayDataOffset + (static_cast<size_t>(index) << size_shift(array->klass->element_type));
   }
-  throw_new(thread, kBadIndex);
+  throw_new(thread, jdk::array_index_out_of_bounds_exception);
   return 0;
 }
 
-void refuse_type(Thread& thread) { throw_new(thread, kBadArgument, "argument type mismatch"); }
+void refuse_type(Thread& thread) { throw_new(thread, jdk::illegal_argument_exception, "argument type mismatch"); }
 
 int32_t get_length(Thread& thread, Array* array) { return check_array(thread, array) ? array->length : 0; }
 
@@ -130,14 +129,14 @@ void set_boxed(Thread& thread, Array* array, int32_t index, Object* element) {
   } else if (element == nullptr || element->is_instance_of(*array->klass->component)) {
     array->set(index, element);
   } else {
-    throw_new(thread, kBadArgument, "array element type mismatch");
+    throw_new(thread, jdk::illegal_argument_exception, "array element type mismatch");
   }
 }
 
 Class* array_class_for(Thread& thread, Class* component, int dimensions) {
   if (component == nullptr) return throw_null_pointer(thread);
   if (component->type == Type::kVoid || dimensions_of(*component) + dimensions > kMaxDimensions) {
-    return throw_new(thread, kBadArgument);
+    return throw_new(thread, jdk::illegal_argument_exception);
   }
   for (int i = 0; i < dimensions; ++i) component = &array_class_of(*component);
   return component;
@@ -151,7 +150,7 @@ Array* make_array(Thread& thread, Class* component, int32_t length) {
 Array* make_multi_array(Thread& thread, Class* component, Array* lengths) {
   if (lengths == nullptr) return throw_null_pointer(thread);
   if (lengths->length == 0 || lengths->length > kMaxDimensions) {
-    return throw_new(thread, kBadArgument, "Wrong number of dimensions");
+    return throw_new(thread, jdk::illegal_argument_exception, "Wrong number of dimensions");
   }
   std::vector<int32_t> unmoving(lengths->data<int32_t>(), lengths->data<int32_t>() + lengths->length);
   Class* klass = array_class_for(thread, component, lengths->length);
@@ -167,10 +166,10 @@ constexpr BuiltinMethod kArrayMethods[] = {builtin<get_length>("getLength"),
                                            builtin<make_multi_array>("multiNewArray"),
                                            DEMI_PRIMITIVE_TYPES(DEMI_ACCESSORS)};
 #undef DEMI_ACCESSORS
-const BuiltinTable kArray("java/lang/reflect/Array", kArrayMethods);
+const BuiltinTable kArray(jdk::reflect_array, kArrayMethods);
 
 constexpr BuiltinMethod kSystemMethods[] = {builtin<copy_array>("arraycopy")};
-const BuiltinTable kSystem("java/lang/System", kSystemMethods);
+const BuiltinTable kSystem(jdk::system, kSystemMethods);
 
 }  // namespace
 

@@ -5,7 +5,7 @@
 
 #include "runtime/threads/handles.h"
 #include "runtime/threads/pieces.h"
-#include "vm/library/known.h"
+#include "vm/library/jdk.h"
 #include "vm/loader/loader.h"
 #include "vm/objects/allocation.h"
 
@@ -26,7 +26,7 @@ Array* new_filled_array(Thread& thread, Class& component, size_t length, Make ma
 }
 
 inline Array* new_class_array(Thread& thread, std::span<Class* const> classes) {
-  return new_filled_array(thread, class_class.get(), classes.size(), [&](int i) { return classes[i]->mirror.get(); });
+  return new_filled_array(thread, jdk::klass.get(), classes.size(), [&](int i) { return classes[i]->mirror.get(); });
 }
 
 // A byte[]; null, with no exception, if bytes.data() is null.

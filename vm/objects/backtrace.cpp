@@ -12,7 +12,7 @@
 #include "runtime/threads/safepoint.h"
 #include "runtime/threads/stack_walker.h"
 #include "vm/library/builtins.h"
-#include "vm/library/known.h"
+#include "vm/library/jdk.h"
 #include "vm/loader/module.h"
 #include "vm/objects/allocation.h"
 #include "vm/objects/arrays.h"
@@ -26,24 +26,6 @@ namespace {
 
 constexpr size_t kUsualTraceDepth = 1024;
 constexpr int kNativeLine = -2;
-
-constinit KnownField<Object*> backtrace_field{throwable_class, "backtrace"};
-// The mirrors that keep those methods loaded, or null if none needs it.
-constinit KnownField<Object*> classes_field{throwable_class, "traced_classes"};
-constinit KnownField<int32_t> depth_field{throwable_class, "depth"};
-constinit KnownField<Object*> stack_trace_field{throwable_class, "stackTrace"};
-
-constinit KnownClass element_class{"java/lang/StackTraceElement"};
-constinit KnownField<Object*> element_mirror{element_class, "declaringClassObject"};
-constinit KnownField<Object*> element_loader{element_class, "classLoaderName"};
-constinit KnownField<Object*> element_module{element_class, "moduleName"};
-constinit KnownField<Object*> element_version{element_class, "moduleVersion"};
-constinit KnownField<Object*> element_holder{element_class, "declaringClass"};
-constinit KnownField<Object*> element_method{element_class, "methodName"};
-constinit KnownField<Object*> element_file{element_class, "fileName"};
-constinit KnownField<int32_t> element_line{element_class, "lineNumber"};
-
-constinit KnownField<Object*> loader_name{class_loader_class, "name"};
 
 TracedFrame* locations_in(Object* backtrace) {
   return reinterpret_cast<TracedFrame*>(as_array(backtrace)->data<int32_t>() + 1);
@@ -97,19 +79,13 @@ std::vector<Class*> collectable_holders(std::span<const TracedFrame> frames) {
   return holders;
 }
 
-// Whether a class or one of its superclasses is the boot loader's class of that name. It loads nothing.
-bool extends(const Class* klass, std::string_view name) {
-  while (klass != nullptr && (klass->name != name || !klass->loader->is_boot())) klass = klass->super;
-  return klass != nullptr;
-}
-
 bool is_transparent_to_callers(const Method& method) {
-  return method.has(kLambdaForm) || (method.name == "invoke" && extends(method.holder, "java/lang/reflect/Method")) ||
-         extends(method.holder, "jdk/internal/reflect/MethodAccessorImpl");
+  return method.has(kLambdaForm) || jdk::reflect_method.invoke.is(method) ||
+         jdk::method_accessor_impl.is_supertype_of(*method.holder);
 }
 
 Object* fill_in_stack_trace(Thread& thread, Handle throwable) {
-  stack_trace_field.set(throwable.get(), nullptr);
+  jdk::throwable.stack_trace.set(throwable.get(), nullptr);
   fill_in_backtrace(thread, throwable);
   return throwable.get();
 }
@@ -117,10 +93,10 @@ Object* fill_in_stack_trace(Thread& thread, Handle throwable) {
 void init_elements(Thread& thread, Handle elements, Handle throwable) {
   for (int32_t index = 0; index < elements.array()->length; ++index) {
     HandleScope scope(thread);
-    Object* backtrace = backtrace_field.get(throwable.get());
+    Object* backtrace = jdk::throwable.backtrace.get(throwable.get());
     // Another thread may have filled it in again.
     if (backtrace == nullptr || index >= as_array(backtrace)->length / 2) {
-      throw_new(thread, "java/lang/IndexOutOfBoundsException");
+      throw_new(thread, jdk::index_out_of_bounds_exception);
       return;
     }
     if (!fill_in_element(thread, scope.keep(elements.array()->get(index)), locations_in(backtrace)[index])) return;
@@ -146,33 +122,31 @@ Object* latest_user_loader(Thread& thread) {
   for (StackWalker frame(thread); frame.next();) {
     const Class* holder = frame.method().holder;
     Object* loader = holder->loader->object();
-    if (loader != nullptr && !extends(loader->klass, "jdk/internal/loader/ClassLoaders$PlatformClassLoader") &&
-        !extends(holder, "jdk/internal/reflect/MagicAccessorImpl")) {
+    if (loader != nullptr && !jdk::platform_class_loader.is_supertype_of(*loader->klass) &&
+        !jdk::magic_accessor_impl.is_supertype_of(*holder)) {
       return loader;
     }
   }
   return nullptr;
 }
 
-constexpr BuiltinMethod kThrowable[] = {builtin<fill_in_stack_trace>("fillInStackTrace", "(I)Ljava/lang/Throwable;")};
+constexpr BuiltinMethod kThrowable[] = {builtin<fill_in_stack_trace>("fillInStackTrace", "(I)")};
 constexpr BuiltinMethod kElement[] = {builtin<init_elements>("initStackTraceElements")};
 constexpr BuiltinMethod kReflection[] = {builtin<caller_class>("getCallerClass")};
 constexpr BuiltinMethod kSecurityManager[] = {builtin<class_context>("getClassContext")};
 constexpr BuiltinMethod kVm[] = {builtin<latest_user_loader>("latestUserDefinedLoader0")};
-const BuiltinTable kVmTable("jdk/internal/misc/VM", kVm);
-const BuiltinTable kThrowableTable("java/lang/Throwable", kThrowable);
-const BuiltinTable kElementTable("java/lang/StackTraceElement", kElement);
-const BuiltinTable kReflectionTable("jdk/internal/reflect/Reflection", kReflection);
-const BuiltinTable kSecurityManagerTable("java/lang/SecurityManager", kSecurityManager);
+const BuiltinTable kVmTable(jdk::vm, kVm);
+const BuiltinTable kThrowableTable(jdk::throwable, kThrowable);
+const BuiltinTable kElementTable(jdk::stack_trace_element, kElement);
+const BuiltinTable kReflectionTable(jdk::reflection, kReflection);
+const BuiltinTable kSecurityManagerTable(jdk::security_manager, kSecurityManager);
 
 // A string, or null.
 Object* module_version(const Module& module) {
-  static constinit KnownClass descriptor_class{"java/lang/module/ModuleDescriptor"};
-  static constinit KnownClass version_class{"java/lang/module/ModuleDescriptor$Version"};
-  static constinit std::array<KnownField<Object*>, 3> path{
-      {{module_class, "descriptor"}, {descriptor_class, "version"}, {version_class, "version"}}};
   Object* object = module.is_named() ? module.object->get() : nullptr;
-  for (KnownField<Object*>& field : path) object = object != nullptr ? field.get(object) : nullptr;
+  for (auto* field : {&jdk::module.descriptor_field, &jdk::module_descriptor.version, &jdk::module_version.version}) {
+    if (object != nullptr) object = field->get(object);
+  }
   return object;
 }
 
@@ -184,7 +158,7 @@ void fill_in_backtrace(Thread& thread, Handle throwable) {
   if (!vm_options.traces_throwables) return;
   StackWalker frame(thread);
   bool more = frame.next();
-  for (std::string_view making : {"fillInStackTrace", "<init>"}) {
+  for (std::string_view making : {jdk::throwable.fill_in_stack_trace.name(), jdk::throwable.init_with_message.name()}) {
     while (more && frame.method().name == making && throwable->is_instance_of(*frame.method().holder)) {
       more = frame.next();
     }
@@ -195,7 +169,7 @@ void fill_in_backtrace(Thread& thread, Handle throwable) {
   HandleScope scope(thread);
   Handle classes = scope.keep(nullptr);
   if (std::vector<Class*> holders = collectable_holders(trace.locations); !holders.empty()) {
-    classes.set(try_allocate_array(thread, array_class_of(object_class.get()), static_cast<int32_t>(holders.size())));
+    classes.set(try_allocate_array(thread, array_class_of(jdk::object.get()), static_cast<int32_t>(holders.size())));
     if (!classes) return;
     for (int32_t index = 0; Class * holder : holders) classes.array()->set(index++, holder->mirror);
   }
@@ -203,20 +177,20 @@ void fill_in_backtrace(Thread& thread, Handle throwable) {
   if (backtrace == nullptr) return;
   backtrace->data<int32_t>()[0] = is_origin_hidden ? 1 : 0;
   std::ranges::copy(trace.locations, locations_in(backtrace));
-  backtrace_field.set(throwable.get(), share_if_longest(backtrace));
-  classes_field.set(throwable.get(), classes.get());
-  depth_field.set(throwable.get(), count);
+  jdk::throwable.backtrace.set(throwable.get(), share_if_longest(backtrace));
+  jdk::throwable.traced_classes.set(throwable.get(), classes.get());
+  jdk::throwable.depth.set(throwable.get(), count);
 }
 
 void copy_stack_trace(Object* from, Object* to) {
-  backtrace_field.set(to, backtrace_field.get(from));
-  classes_field.set(to, classes_field.get(from));
-  depth_field.set(to, depth_field.get(from));
-  stack_trace_field.set(to, stack_trace_field.get(from));
+  jdk::throwable.backtrace.set(to, jdk::throwable.backtrace.get(from));
+  jdk::throwable.traced_classes.set(to, jdk::throwable.traced_classes.get(from));
+  jdk::throwable.depth.set(to, jdk::throwable.depth.get(from));
+  jdk::throwable.stack_trace.set(to, jdk::throwable.stack_trace.get(from));
 }
 
 std::optional<TracedFrame> origin_of(Object* throwable) {
-  Array* backtrace = as_array(backtrace_field.get(throwable));
+  Array* backtrace = as_array(jdk::throwable.backtrace.get(throwable));
   if (backtrace == nullptr || backtrace->data<int32_t>()[0] != 0) return std::nullopt;
   return locations_in(backtrace)[0];
 }
@@ -224,17 +198,21 @@ std::optional<TracedFrame> origin_of(Object* throwable) {
 bool fill_in_element(Thread& thread, Handle element, TracedFrame location) {
   const Method& method = *location.method;
   const Class& holder = *method.holder;
-  element_mirror.set(element.get(), holder.mirror);
-  element_line.set(element.get(), method.is_native() ? kNativeLine : method.line_at(location.bci));
-  if (!holder.loader->is_boot()) element_loader.set(element.get(), loader_name.get(holder.loader->object()));
-  element_version.set(element.get(), module_version(*holder.module));
+  jdk::stack_trace_element.declaring_class_object.set(element.get(), holder.mirror);
+  jdk::stack_trace_element.line_number.set(element.get(),
+                                           method.is_native() ? kNativeLine : method.line_at(location.bci));
+  if (!holder.loader->is_boot())
+    jdk::stack_trace_element.class_loader_name.set(element.get(), jdk::class_loader.name.get(holder.loader->object()));
+  jdk::stack_trace_element.module_version.set(element.get(), module_version(*holder.module));
   auto set_text = [&](KnownField<Object*>& field, std::string_view text) {
     Object* string = text.empty() ? nullptr : intern(thread, text);
     field.set(element.get(), string);
     return !thread.has_exception();
   };
-  return set_text(element_holder, holder.java_name()) && set_text(element_method, method.name) &&
-         set_text(element_file, holder.source_file) && set_text(element_module, holder.module->name);
+  return set_text(jdk::stack_trace_element.declaring_class, holder.java_name()) &&
+         set_text(jdk::stack_trace_element.method_name, method.name) &&
+         set_text(jdk::stack_trace_element.file_name, holder.source_file) &&
+         set_text(jdk::stack_trace_element.module_name, holder.module->name);
 }
 
 Array* stack_trace_of(Thread& thread, Handle java_thread) {
@@ -249,10 +227,10 @@ Array* stack_trace_of(Thread& thread, Handle java_thread) {
   }
   HandleScope scope(thread);
   for (const Class* holder : collectable_holders(trace.locations)) scope.keep(holder->mirror);
-  if (element_class.initialized(thread) == nullptr) return nullptr;
+  if (jdk::stack_trace_element.initialized(thread) == nullptr) return nullptr;
   Handle element = scope.keep(nullptr);
-  return new_filled_array(thread, element_class.get(), count, [&](int index) {
-    element.set(new_instance(thread, element_class.get()));
+  return new_filled_array(thread, jdk::stack_trace_element.get(), count, [&](int index) {
+    element.set(new_instance(thread, jdk::stack_trace_element.get()));
     if (element) fill_in_element(thread, element, trace.locations[index]);
     return element.get();
   });

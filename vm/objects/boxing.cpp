@@ -3,39 +3,16 @@
 #include <cstring>
 #include <string_view>
 
-#include "vm/library/known.h"
+#include "vm/library/jdk.h"
 #include "vm/objects/allocation.h"
 
 namespace demi {
-namespace {
-
-struct Box {
-  constexpr Box(Type boxed, std::string_view name) : type(boxed), klass(name), value(klass, "value") {}
-  Type type;
-  KnownClass klass;
-  KnownFieldBase value;
-};
-
-constinit Box boxes[] = {
-    {Type::kInt, "java/lang/Integer"},   {Type::kLong, "java/lang/Long"},   {Type::kBoolean, "java/lang/Boolean"},
-    {Type::kDouble, "java/lang/Double"}, {Type::kFloat, "java/lang/Float"}, {Type::kChar, "java/lang/Character"},
-    {Type::kByte, "java/lang/Byte"},     {Type::kShort, "java/lang/Short"},
-};
-
-Box& box_of(Type type) {
-  Box* found = boxes;
-  while (found->type != type) ++found;
-  return *found;
-}
-
-}  // namespace
-
-Class& box_class(Type type) { return box_of(type).klass.get(); }
+Class& box_class(Type type) { return jdk::box_of(type).klass.get(); }
 
 Object* box(Thread& thread, Type type, Value value) {
   if (type == Type::kVoid) return nullptr;
   if (type == Type::kRef) return value.as_ref;
-  Box& kind = box_of(type);
+  const jdk::Box& kind = jdk::box_of(type);
   Class* klass = kind.klass.initialized(thread);
   Object* object = klass != nullptr ? new_instance(thread, *klass) : nullptr;
   if (object != nullptr) store_value(object, kind.value.offset(), type, value);
@@ -43,13 +20,10 @@ Object* box(Thread& thread, Type type, Value value) {
 }
 
 Type unbox(Object* object, Value& value) {
-  if (object == nullptr) return Type::kVoid;
-  for (Box& kind : boxes) {
-    if (object->klass != &kind.klass.get()) continue;
-    value = load_value(object, kind.value.offset(), kind.type);
-    return kind.type;
-  }
-  return Type::kVoid;
+  const jdk::Box* kind = object != nullptr ? jdk::box_of(*object->klass) : nullptr;
+  if (kind == nullptr) return Type::kVoid;
+  value = load_value(object, kind->value.offset(), kind->type);
+  return kind->type;
 }
 
 bool widen(Type from, Type to, Value& value) {

@@ -6,8 +6,7 @@
 #include "runtime/base/fatal.h"
 #include "runtime/heap/heap.h"
 #include "runtime/objects/roots.h"
-#include "vm/library/known.h"
-#include "vm/library/throwable.h"
+#include "vm/library/jdk.h"
 #include "vm/loader/loader.h"
 #include "vm/loader/module.h"
 #include "vm/objects/allocation.h"
@@ -18,26 +17,18 @@
 namespace demi {
 namespace {
 
-constinit KnownClass out_of_memory_class{"java/lang/OutOfMemoryError"};
-constinit KnownClass stack_overflow_class{"java/lang/StackOverflowError"};
-
 // Thrown, with no stack trace, when not even an error fits in the heap.
 Ref* spare_out_of_memory = nullptr;
-
-Class& boot_class(std::string_view name) {
-  Class* klass = load_boot_class(name);
-  if (klass == nullptr) fatal("the class library has no " + std::string(name));
-  return *klass;
-}
 
 // With no message and no constructor that takes none, the constructor gets null.
 void construct_and_throw(Thread& thread, Class& klass, std::optional<std::string_view> message) {
   thread.pending_exception = nullptr;
   if (!initialize_class(thread, klass)) return;
   Method* constructor = message ? nullptr : klass.declared_method("<init>", "()V");
-  if (constructor == nullptr) constructor = klass.declared_method("<init>", "(Ljava/lang/String;)V");
+  if (constructor == nullptr)
+    constructor = klass.declared_method("<init>", jdk::throwable.init_with_message.descriptor());
   if (constructor == nullptr) {
-    throw_new(thread, "java/lang/NoSuchMethodError", klass.java_name() + ".<init>(java.lang.String)");
+    throw_new(thread, jdk::no_such_method_error, klass.java_name() + ".<init>(java.lang.String)");
     return;
   }
   HandleScope scope(thread);
@@ -57,7 +48,7 @@ Object* make_error(Thread& thread, Class& klass, std::string_view message) {
   Handle error = scope.keep(try_allocate_instance(thread, klass));
   if (error && !message.empty()) {
     Object* text = new_string(thread, message);
-    throwable_message.set(error.get(), text);
+    jdk::throwable.detail_message.set(error.get(), text);
     if (text == nullptr) error.set(nullptr);
   }
   if (error) fill_in_backtrace(thread, error);
@@ -74,12 +65,10 @@ std::nullptr_t throw_error(Thread& thread, KnownClass& known, std::string_view m
 
 }  // namespace
 
-std::nullptr_t throw_new(Thread& thread, std::string_view class_name) {
-  return throw_new(thread, boot_class(class_name), nullptr);
-}
+std::nullptr_t throw_new(Thread& thread, KnownClass& known) { return throw_new(thread, known.get(), nullptr); }
 
-std::nullptr_t throw_new(Thread& thread, std::string_view class_name, std::string_view message) {
-  construct_and_throw(thread, boot_class(class_name), message);
+std::nullptr_t throw_new(Thread& thread, KnownClass& known, std::string_view message) {
+  construct_and_throw(thread, known.get(), message);
   return nullptr;
 }
 
@@ -88,24 +77,24 @@ std::nullptr_t throw_new(Thread& thread, Class& klass, const char* message) {
   return nullptr;
 }
 
-std::nullptr_t throw_caused(Thread& thread, std::string_view class_name, std::string_view message) {
+std::nullptr_t throw_caused(Thread& thread, KnownClass& known, std::string_view message) {
   HandleScope scope(thread);
   Handle cause = scope.keep(take_exception(thread));
-  Class& klass = boot_class(class_name);
+  Class& klass = known.get();
   construct_and_throw(thread, klass, message.empty() ? std::nullopt : std::optional(message));
-  if (thread.pending_exception->klass == &klass) throwable_cause.set(thread.pending_exception, cause.get());
+  if (thread.pending_exception->klass == &klass) jdk::throwable.cause.set(thread.pending_exception, cause.get());
   return nullptr;
 }
 
-std::nullptr_t throw_null_pointer(Thread& thread) { return throw_new(thread, "java/lang/NullPointerException"); }
+std::nullptr_t throw_null_pointer(Thread& thread) { return throw_new(thread, jdk::null_pointer_exception); }
 
 std::nullptr_t throw_array_index(Thread& thread, int32_t index, int32_t length) {
-  return throw_new(thread, "java/lang/ArrayIndexOutOfBoundsException",
+  return throw_new(thread, jdk::array_index_out_of_bounds_exception,
                    "Index " + std::to_string(index) + " out of bounds for length " + std::to_string(length));
 }
 
 std::nullptr_t throw_class_cast(Thread& thread, const Class& actual, const Class& wanted) {
-  return throw_new(thread, "java/lang/ClassCastException",
+  return throw_new(thread, jdk::class_cast_exception,
                    "class " + actual.java_name() + " cannot be cast to class " + wanted.java_name() + " (" +
                        describe_places(actual, wanted) + ")");
 }
@@ -113,20 +102,20 @@ std::nullptr_t throw_class_cast(Thread& thread, const Class& actual, const Class
 std::nullptr_t throw_out_of_memory(Thread& thread, std::string_view message) {
   bool is_vm_full = message == "Java heap space" || message == "Metaspace" || message.ends_with("VM limit");
   if (is_vm_full && before_out_of_memory != nullptr) before_out_of_memory(message);
-  return throw_error(thread, out_of_memory_class, message);
+  return throw_error(thread, jdk::out_of_memory_error, message);
 }
 
-std::nullptr_t throw_stack_overflow(Thread& thread) { return throw_error(thread, stack_overflow_class, {}); }
+std::nullptr_t throw_stack_overflow(Thread& thread) { return throw_error(thread, jdk::stack_overflow_error, {}); }
 
 bool prepare_errors(Thread& thread) {
-  if (out_of_memory_class.initialized(thread) == nullptr) return false;
-  if (stack_overflow_class.initialized(thread) == nullptr) return false;
-  spare_out_of_memory = new_global(make_error(thread, out_of_memory_class.get(), "Java heap space"));
+  if (jdk::out_of_memory_error.initialized(thread) == nullptr) return false;
+  if (jdk::stack_overflow_error.initialized(thread) == nullptr) return false;
+  spare_out_of_memory = new_global(make_error(thread, jdk::out_of_memory_error.get(), "Java heap space"));
   return true;
 }
 
-bool pending_is(Thread& thread, std::string_view class_name) {
-  return thread.has_exception() && thread.pending_exception->is_instance_of(boot_class(class_name));
+bool pending_is(Thread& thread, KnownClass& known) {
+  return thread.has_exception() && known.is_supertype_of(*thread.pending_exception->klass);
 }
 
 }  // namespace demi

@@ -7,17 +7,17 @@
 
 #include "runtime/objects/object.h"
 #include "runtime/threads/thread.h"
+#include "vm/library/jdk.h"
 
 namespace demi {
 
-// `class_name` is a class of the boot loader, as in "java/lang/LinkageError". The message is UTF-8, modified or not.
-// An exception that is already pending is dropped.
-std::nullptr_t throw_new(Thread& thread, std::string_view class_name);
-std::nullptr_t throw_new(Thread& thread, std::string_view class_name, std::string_view message);
+// The message is UTF-8, modified or not. An exception that is already pending is dropped.
+std::nullptr_t throw_new(Thread& thread, KnownClass& known);
+std::nullptr_t throw_new(Thread& thread, KnownClass& known, std::string_view message);
 // A null `message` is none.
 std::nullptr_t throw_new(Thread& thread, Class& klass, const char* message);
 // The pending exception becomes the cause. An empty message is none.
-std::nullptr_t throw_caused(Thread& thread, std::string_view class_name, std::string_view message = {});
+std::nullptr_t throw_caused(Thread& thread, KnownClass& known, std::string_view message = {});
 
 std::nullptr_t throw_null_pointer(Thread& thread);
 std::nullptr_t throw_array_index(Thread& thread, int32_t index, int32_t length);
@@ -29,8 +29,8 @@ std::nullptr_t throw_stack_overflow(Thread& thread);
 // Initializes those errors' classes, and sets errors aside for a full heap. Boot calls it once Throwable can be used.
 bool prepare_errors(Thread& thread);
 
-// Whether an exception is pending, and is an instance of the boot loader's class of that name. It never collects.
-bool pending_is(Thread& thread, std::string_view class_name);
+// Whether an exception is pending, and is an instance of that class. It never collects.
+bool pending_is(Thread& thread, KnownClass& known);
 
 inline Object* take_exception(Thread& thread) { return std::exchange(thread.pending_exception, nullptr); }
 

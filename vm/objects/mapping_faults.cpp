@@ -9,6 +9,7 @@
 #include "runtime/base/address_space.h"
 #include "runtime/base/locks.h"
 #include "runtime/threads/safepoint.h"
+#include "vm/library/jdk.h"
 #include "vm/objects/exceptions.h"
 
 namespace demi {
@@ -57,8 +58,7 @@ bool throw_deferred_fault(Thread& thread) {
     std::lock_guard guard(pages_lock);
     std::ranges::for_each(pages, put_back);
   }
-  throw_new(thread, "java/lang/InternalError",
-            "a fault occurred in an access to a mapped file that has been truncated");
+  throw_new(thread, jdk::internal_error, "a fault occurred in an access to a mapped file that has been truncated");
   return true;
 }
 

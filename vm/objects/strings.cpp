@@ -10,7 +10,7 @@
 #include "runtime/objects/roots.h"
 #include "runtime/records/unicode.h"
 #include "vm/library/builtins.h"
-#include "vm/library/known.h"
+#include "vm/library/jdk.h"
 #include "vm/loader/loader.h"
 #include "vm/objects/allocation.h"
 #include "vm/objects/exceptions.h"
@@ -35,7 +35,7 @@ class InternTable {
     std::lock_guard lock(mutex_);
     for (auto [entry, end] = strings_.equal_range(hash); entry != end; ++entry) {
       Object* known = *entry->second;
-      if (known != nullptr && string_coder.get(known) == coder && bytes_of(known) == bytes) return known;
+      if (known != nullptr && jdk::string.coder.get(known) == coder && bytes_of(known) == bytes) return known;
     }
     if (candidate == nullptr) return nullptr;
     if (strings_.size() >= sweep_at_) sweep();
@@ -67,19 +67,19 @@ Object* intern_method(Object* string) { return intern(string); }
 bool is_big_endian() { return false; }
 
 constexpr BuiltinMethod kStringMethods[] = {builtin<intern_method>("intern")};
-const BuiltinTable kString("java/lang/String", kStringMethods);
+const BuiltinTable kString(jdk::string, kStringMethods);
 constexpr BuiltinMethod kUtf16Methods[] = {builtin<is_big_endian>("isBigEndian")};
-const BuiltinTable kStringUtf16("java/lang/StringUTF16", kUtf16Methods);
+const BuiltinTable kStringUtf16(jdk::string_utf16, kUtf16Methods);
 
 }  // namespace
 
 Object* new_string_of_bytes(Thread& thread, Object* bytes, bool is_latin1) {
   HandleScope scope(thread);
   Handle value = scope.keep(bytes);
-  Object* string = new_instance(thread, string_class.get());
+  Object* string = new_instance(thread, jdk::string.get());
   if (string == nullptr) return nullptr;
-  string_value.set(string, value.get());
-  string_coder.set(string, is_latin1 ? kLatin1 : kUtf16);
+  jdk::string.value.set(string, value.get());
+  jdk::string.coder.set(string, is_latin1 ? kLatin1 : kUtf16);
   return string;
 }
 
@@ -104,6 +104,8 @@ Object* intern(Thread& thread, std::string_view text) {
   return string != nullptr ? intern(string) : nullptr;
 }
 
-Object* intern(Object* string) { return interned().find_or_add(bytes_of(string), string_coder.get(string), string); }
+Object* intern(Object* string) {
+  return interned().find_or_add(bytes_of(string), jdk::string.coder.get(string), string);
+}
 
 }  // namespace demi

@@ -15,7 +15,7 @@
 #include "runtime/threads/lifecycle.h"
 #include "runtime/threads/monitors.h"
 #include "runtime/threads/safepoint.h"
-#include "vm/library/thread_fields.h"
+#include "vm/library/jdk.h"
 #include "vm/loader/loader.h"
 #include "vm/objects/allocation.h"
 #include "vm/objects/exceptions.h"
@@ -27,15 +27,6 @@ namespace demi {
 namespace {
 
 constexpr int32_t kNormalPriority = 5;
-
-constinit KnownClass group_class{"java/lang/ThreadGroup"};
-constinit KnownMethod init_system_group{group_class, "<init>", "()V"};
-constinit KnownMethod init_group{group_class, "<init>", "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V"};
-constinit KnownMethod add_to_group{group_class, "add", "(Ljava/lang/Thread;)V"};
-constinit KnownMethod init_named_thread{thread_class, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V"};
-constinit KnownMethod init_unnamed_thread{thread_class, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V"};
-constinit KnownMethod exit_method{thread_class, "exit", "()V"};
-constinit KnownMethod dispatch_uncaught{thread_class, "dispatchUncaughtException", "(Ljava/lang/Throwable;)V"};
 
 Ref* system_group = nullptr;
 Ref* main_group = nullptr;
@@ -60,26 +51,27 @@ void count_thread(bool is_daemon, int change) {
 
 void join_records(Thread& thread, Object* java_thread) {
   thread.java_thread = java_thread;
-  thread_field::record.set(java_thread, &thread);
+  jdk::thread.eetop.set(java_thread, &thread);
 }
 
 bool make_groups(Thread& thread) {
-  if (group_class.initialized(thread) == nullptr) return false;
-  system_group = new_global(new_instance(thread, group_class.get()));
-  if (!thread.has_exception()) call_java(thread, init_system_group.get(), Handle(system_group));
-  if (!thread.has_exception()) main_group = new_global(new_instance(thread, group_class.get()));
+  if (jdk::thread_group.initialized(thread) == nullptr) return false;
+  system_group = new_global(new_instance(thread, jdk::thread_group.get()));
+  if (!thread.has_exception()) call_java(thread, jdk::thread_group.init_system.get(), Handle(system_group));
+  if (!thread.has_exception()) main_group = new_global(new_instance(thread, jdk::thread_group.get()));
   Object* name = thread.has_exception() ? nullptr : new_string(thread, "main");
   if (name == nullptr) return false;
-  call_java(thread, init_group.get(), Handle(main_group), static_cast<Object*>(nullptr), Handle(system_group), name);
+  call_java(thread, jdk::thread_group.init_child.get(), Handle(main_group), static_cast<Object*>(nullptr),
+            Handle(system_group), name);
   return !thread.has_exception();
 }
 
 void report_uncaught_exception(Thread& thread) {
   Object* uncaught = take_exception(thread);
-  call_java(thread, dispatch_uncaught.get(), thread.java_thread.get(), uncaught);
+  call_java(thread, jdk::thread.dispatch_uncaught_exception.get(), thread.java_thread.get(), uncaught);
   if (Object* second = take_exception(thread)) {
     std::fprintf(stderr, "\nException: %s thrown from the UncaughtExceptionHandler in thread \"%s\"\n",
-                 second->klass->java_name().c_str(), to_utf8(thread_field::name.get(thread.java_thread)).c_str());
+                 second->klass->java_name().c_str(), to_utf8(jdk::thread.name.get(thread.java_thread)).c_str());
   }
 }
 
@@ -87,16 +79,16 @@ bool construct_java_thread(Thread& thread, std::string_view name, Object* group,
   HandleScope scope(thread);
   Handle parent = scope.keep(group != nullptr ? group : main_group->get());
   Handle text = scope.keep(name.empty() ? nullptr : new_string(thread, name));
-  Handle made = scope.keep(thread.has_exception() ? nullptr : new_instance(thread, thread_class.get()));
+  Handle made = scope.keep(thread.has_exception() ? nullptr : new_instance(thread, jdk::thread.get()));
   if (!made) return false;
   // The constructor inherits from the current thread, which is the new one itself.
   join_records(thread, made.get());
-  thread_field::priority.set(made.get(), kNormalPriority);
-  call_java(thread, (text ? init_named_thread : init_unnamed_thread).get(), made, parent, text);
-  thread_field::daemon.set(made.get(), is_daemon);
-  if (joins_group && !thread.has_exception()) call_java(thread, add_to_group.get(), parent, made);
+  jdk::thread.priority.set(made.get(), kNormalPriority);
+  call_java(thread, (text ? jdk::thread.init_named : jdk::thread.init_unnamed).get(), made, parent, text);
+  jdk::thread.daemon.set(made.get(), is_daemon);
+  if (joins_group && !thread.has_exception()) call_java(thread, jdk::thread_group.add.get(), parent, made);
   if (thread.has_exception()) {
-    thread_field::record.set(std::exchange(thread.java_thread, nullptr), nullptr);
+    jdk::thread.eetop.set(std::exchange(thread.java_thread, nullptr), nullptr);
     return false;
   }
   set_status(thread, ThreadStatus::kRunnable);
@@ -107,9 +99,9 @@ bool construct_java_thread(Thread& thread, std::string_view name, Object* group,
 }  // namespace
 
 bool make_main_thread(Thread& thread) {
-  thread_layout = {thread_field::status.offset(), thread_field::interrupted.offset()};
+  thread_layout = {jdk::thread.thread_status.offset(), jdk::thread.interrupted.offset()};
   // System.initPhase1 adds this one to its group.
-  return make_groups(thread) && thread_class.initialized(thread) != nullptr &&
+  return make_groups(thread) && jdk::thread.initialized(thread) != nullptr &&
          construct_java_thread(thread, "main", nullptr, false, false);
 }
 
@@ -118,15 +110,15 @@ bool make_java_thread(Thread& thread, std::string_view name, Object* group, bool
 }
 
 bool start_java_thread(Object* java_thread, void (*body)(Thread&)) {
-  bool is_daemon = thread_field::daemon.get(java_thread);
-  if (Thread* started = new_thread(std::max<int64_t>(thread_field::stack_size.get(java_thread), 0))) {
+  bool is_daemon = jdk::thread.daemon.get(java_thread);
+  if (Thread* started = new_thread(std::max<int64_t>(jdk::thread.stack_size.get(java_thread), 0))) {
     join_records(*started, java_thread);
     set_status(*started, ThreadStatus::kRunnable);
     count_thread(is_daemon, 1);
     if (start_thread(*started, body)) return true;
     count_thread(is_daemon, -1);
-    thread_field::record.set(java_thread, nullptr);
-    thread_field::status.set(java_thread, ThreadStatus::kNew);
+    jdk::thread.eetop.set(java_thread, nullptr);
+    jdk::thread.thread_status.set(java_thread, ThreadStatus::kNew);
   }
   return false;
 }
@@ -134,15 +126,15 @@ bool start_java_thread(Object* java_thread, void (*body)(Thread&)) {
 void end_java_thread(Thread& thread) {
   NoMoreRequests is_ending(thread);
   if (thread.has_exception()) report_uncaught_exception(thread);
-  call_java(thread, exit_method.get(), thread.java_thread.get());
+  call_java(thread, jdk::thread.exit.get(), thread.java_thread.get());
   take_exception(thread);
   exit_noted_monitors(thread, nullptr);
 
   enter_monitor(thread, thread.java_thread);
   set_status(thread, ThreadStatus::kTerminated);
   Object* ended = std::exchange(thread.java_thread, nullptr);
-  thread_field::record.set(ended, nullptr);
-  count_thread(thread_field::daemon.get(ended), -1);
+  jdk::thread.eetop.set(ended, nullptr);
+  count_thread(jdk::thread.daemon.get(ended), -1);
   notify_monitor(thread, ended, true);
   exit_monitor(thread, ended);
   reset_allocated_bytes(thread);
@@ -167,7 +159,7 @@ void end_process(Thread& thread, int status) {
   std::exit(status);
 }
 
-Thread* thread_of(Object* java_thread) { return thread_field::record.get(java_thread); }
+Thread* thread_of(Object* java_thread) { return jdk::thread.eetop.get(java_thread); }
 
 Object* system_thread_group() { return *system_group; }
 
@@ -175,7 +167,8 @@ std::vector<Thread*> live_threads() {
   std::vector<Thread*> alive;
   for (Thread* other : all_threads()) {
     Object* java_thread = other->java_thread;
-    if (java_thread != nullptr && thread_field::status.get(java_thread) != ThreadStatus::kNew) alive.push_back(other);
+    if (java_thread != nullptr && jdk::thread.thread_status.get(java_thread) != ThreadStatus::kNew)
+      alive.push_back(other);
   }
   return alive;
 }
@@ -187,7 +180,7 @@ Array* all_java_threads(Thread& thread) {
     StoppedWorld stopped(thread);
     for (Thread* other : live_threads()) alive.push_back(scope.keep(other->java_thread));
   }
-  Array* all = new_array(thread, array_class_of(thread_class.get()), static_cast<int32_t>(alive.size()));
+  Array* all = new_array(thread, array_class_of(jdk::thread.get()), static_cast<int32_t>(alive.size()));
   for (int32_t i = 0; all != nullptr && i < all->length; ++i) all->set(i, alive[i].get());
   return all;
 }

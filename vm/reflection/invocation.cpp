@@ -2,7 +2,7 @@
 #include <utility>
 
 #include "vm/library/builtins.h"
-#include "vm/library/known.h"
+#include "vm/library/jdk.h"
 #include "vm/linker/call_target.h"
 #include "vm/objects/allocation.h"
 #include "vm/objects/boxing.h"
@@ -13,19 +13,10 @@
 namespace demi {
 namespace {
 
-constexpr std::string_view kBadArgument = "java/lang/IllegalArgumentException";
-
-constinit KnownClass method_class{"java/lang/reflect/Method"};
-constinit KnownClass constructor_class{"java/lang/reflect/Constructor"};
-constinit KnownField<Object*> method_parameters{method_class, "parameterTypes"};
-constinit KnownField<Object*> constructor_parameters{constructor_class, "parameterTypes"};
-constinit KnownClass wrapper_class{"java/lang/reflect/InvocationTargetException"};
-constinit KnownMethod wrapper_constructor{wrapper_class, "<init>", "(Ljava/lang/Throwable;)V"};
-
 std::nullptr_t wrap_exception(Thread& thread) {
   Handle cause = new_handle(thread, take_exception(thread));
-  Handle wrapper = new_handle(thread, instantiate(thread, wrapper_class.get()));
-  if (wrapper) call_java(thread, wrapper_constructor.get(), wrapper, cause);
+  Handle wrapper = new_handle(thread, instantiate(thread, jdk::invocation_target_exception.get()));
+  if (wrapper) call_java(thread, jdk::invocation_target_exception.init.get(), wrapper, cause);
   if (!thread.has_exception()) thread.pending_exception = wrapper.get();
   return nullptr;
 }
@@ -41,7 +32,7 @@ Object* take(Handle argument) { return std::exchange(*argument.slot(), nullptr);
 
 Object* invoke(Thread& thread, Method& method, Object* receiver, Array* types, Array* arguments) {
   if (types->length != (arguments != nullptr ? arguments->length : 0)) {
-    return throw_new(thread, kBadArgument, "wrong number of arguments");
+    return throw_new(thread, jdk::illegal_argument_exception, "wrong number of arguments");
   }
   // No larger than it must be, for a recursion may pass through here at every level.
   auto* slots = static_cast<Value*>(__builtin_alloca(method.argument_slots * sizeof(Value)));
@@ -51,8 +42,8 @@ Object* invoke(Thread& thread, Method& method, Object* receiver, Array* types, A
     const Class& type = class_of_mirror(types->get(i));
     Object* argument = arguments->get(i);
     if (!convert(argument, type, *slot)) {
-      return argument == nullptr ? throw_new(thread, kBadArgument)
-                                 : throw_new(thread, kBadArgument, "argument type mismatch");
+      return argument == nullptr ? throw_new(thread, jdk::illegal_argument_exception)
+                                 : throw_new(thread, jdk::illegal_argument_exception, "argument type mismatch");
     }
     slot += slot_count(type.type);
   }
@@ -66,12 +57,12 @@ Object* invoke_method(Thread& thread, Handle reflected, Handle receiver, Handle 
   if (!method->is_static()) {
     if (!receiver) return throw_null_pointer(thread);
     if (!receiver->is_instance_of(*method->holder)) {
-      return throw_new(thread, kBadArgument, "object is not an instance of declaring class");
+      return throw_new(thread, jdk::illegal_argument_exception, "object is not an instance of declaring class");
     }
     method = select_override(thread, *method, receiver.get());
     if (method == nullptr) return wrap_exception(thread);
   }
-  return invoke(thread, *method, take(receiver), as_array(method_parameters.get(reflected.get())),
+  return invoke(thread, *method, take(receiver), as_array(jdk::reflect_method.parameter_types.get(reflected.get())),
                 as_array(take(arguments)));
 }
 
@@ -79,16 +70,15 @@ Object* construct(Thread& thread, Handle reflected, Handle arguments) {
   Method& constructor = method_of_reflected(reflected.get());
   Handle object = new_handle(thread, instantiate(thread, *constructor.holder));
   if (!object) return nullptr;
-  invoke(thread, constructor, object.get(), as_array(constructor_parameters.get(reflected.get())),
+  invoke(thread, constructor, object.get(), as_array(jdk::reflect_constructor.parameter_types.get(reflected.get())),
          as_array(take(arguments)));
   return object.get();
 }
 
 constexpr BuiltinMethod kMethodAccessorMethods[] = {builtin<invoke_method>("invoke0")};
-const BuiltinTable kMethodAccessor("jdk/internal/reflect/NativeMethodAccessorImpl", kMethodAccessorMethods);
+const BuiltinTable kMethodAccessor(jdk::native_method_accessor_impl, kMethodAccessorMethods);
 constexpr BuiltinMethod kConstructorAccessorMethods[] = {builtin<construct>("newInstance0")};
-const BuiltinTable kConstructorAccessor("jdk/internal/reflect/NativeConstructorAccessorImpl",
-                                        kConstructorAccessorMethods);
+const BuiltinTable kConstructorAccessor(jdk::native_constructor_accessor_impl, kConstructorAccessorMethods);
 
 }  // namespace
 

@@ -6,7 +6,7 @@
 #include "runtime/records/attributes.h"
 #include "runtime/records/names.h"
 #include "vm/library/builtins.h"
-#include "vm/library/known.h"
+#include "vm/library/jdk.h"
 #include "vm/linker/finding.h"
 #include "vm/linker/resolution.h"
 #include "vm/objects/allocation.h"
@@ -28,41 +28,14 @@ constexpr uint16_t kMethodModifiers = kAccPublic | kAccPrivate | kAccProtected |
 constexpr std::string_view kAnnotations = "RuntimeVisibleAnnotations";
 constexpr std::string_view kTypeAnnotations = "RuntimeVisibleTypeAnnotations";
 
-// The classes of java.lang.reflect give the same names to the fields that they have in common.
-struct Layout {
-  explicit constexpr Layout(std::string_view class_name) : klass(class_name) {}
-  KnownClass klass;
-  RefField holder{klass, "clazz"};
-  KnownField<int32_t> slot{klass, "slot"};
-  KnownField<int32_t> modifiers{klass, "modifiers"};
-  RefField name{klass, "name"};
-  RefField type{klass, "type"};
-  RefField signature{klass, "signature"};
-  RefField annotations{klass, "annotations"};
-  RefField parameter_types{klass, "parameterTypes"};
-  RefField exception_types{klass, "exceptionTypes"};
-  RefField parameter_annotations{klass, "parameterAnnotations"};
-};
-
-constinit Layout fields{"java/lang/reflect/Field"};
-constinit Layout methods{"java/lang/reflect/Method"};
-constinit Layout constructors{"java/lang/reflect/Constructor"};
-constinit Layout parameters{"java/lang/reflect/Parameter"};
-constinit Layout components{"java/lang/reflect/RecordComponent"};
-constinit KnownField<bool> field_is_trusted{fields.klass, "trustedFinal"};
-constinit RefField method_result{methods.klass, "returnType"};
-constinit RefField method_default{methods.klass, "annotationDefault"};
-constinit RefField parameter_executable{parameters.klass, "executable"};
-constinit KnownField<int32_t> parameter_index{parameters.klass, "index"};
-constinit RefField component_accessor{components.klass, "accessor"};
-constinit RefField component_type_annotations{components.klass, "typeAnnotations"};
-
 Object* type_mirror(Thread& thread, Class& context, std::string_view descriptor) {
   Class* klass = load_type(thread, context, descriptor);
   return klass != nullptr ? klass->mirror.get() : nullptr;
 }
 
-// Fills in a new object that describes `member`. Once a step has thrown, the rest do nothing.
+// Fills in a new object that describes `member`. Once a step has thrown, the rest do nothing. The classes of
+// java.lang.reflect give the same names to the fields that they have in common.
+template <typename Layout>
 class Builder {
  public:
   Builder(Thread& thread, Layout& layout, const Member& member)
@@ -70,7 +43,7 @@ class Builder {
         layout_(layout),
         member_(member),
         scope_(thread),
-        object_(scope_.keep(instantiate(thread, layout.klass.get()))) {}
+        object_(scope_.keep(instantiate(thread, layout.get()))) {}
 
   template <typename Make>
   Builder& set(RefField& field, Make make) {
@@ -94,7 +67,7 @@ class Builder {
   }
   // The declaring class, the generic signature and the annotations.
   Builder& declaration() {
-    set(layout_.holder, [&] { return member_.holder->mirror.get(); });
+    set(layout_.clazz, [&] { return member_.holder->mirror.get(); });
     Bytes signature = find_attribute(member_, "Signature");
     if (!signature.empty()) {
       set(layout_.signature,
@@ -102,6 +75,7 @@ class Builder {
     }
     return attribute(layout_.annotations, kAnnotations);
   }
+  Layout& layout() const { return layout_; }
   Object* finish() { return thread_.has_exception() ? nullptr : object_.get(); }
 
  private:
@@ -115,41 +89,52 @@ class Builder {
 Array* parameter_types(Thread& thread, const Method& method) {
   std::vector<std::string_view> descriptors;
   for_each_parameter(method.descriptor, [&](Type, std::string_view descriptor) { descriptors.push_back(descriptor); });
-  return new_filled_array(thread, class_class.get(), descriptors.size(),
+  return new_filled_array(thread, jdk::klass.get(), descriptors.size(),
                           [&](int i) { return type_mirror(thread, *method.holder, descriptors[i]); });
 }
 
 Array* exception_types(Thread& thread, const Method& method) {
   IndexList indexes(find_attribute(method, "Exceptions").data());
-  return new_filled_array(thread, class_class.get(), indexes.size(), [&](int i) -> Object* {
+  return new_filled_array(thread, jdk::klass.get(), indexes.size(), [&](int i) -> Object* {
     Class* klass = load_class(thread, *method.holder, method.holder->pool->text(indexes[i]));
     return klass != nullptr ? klass->mirror.get() : nullptr;
   });
 }
 
+template <typename Layout>
+Builder<Layout>& describe_executable(Thread& thread, Builder<Layout>& builder, const Method& method) {
+  Layout& layout = builder.layout();
+  return builder.declaration()
+      .number(layout.slot, static_cast<int32_t>(&method - method.holder->methods.data()))
+      .number(layout.modifiers, method.access & kMethodModifiers)
+      .set(layout.parameter_types, [&] { return parameter_types(thread, method); })
+      .set(layout.exception_types, [&] { return exception_types(thread, method); })
+      .attribute(layout.parameter_annotations, "RuntimeVisibleParameterAnnotations");
+}
+
 template <typename Record, typename Test>
-Array* reflect_all(Thread& thread, Class& klass, std::span<Record> all, Layout& layout, bool only_public,
+Array* reflect_all(Thread& thread, Class& klass, std::span<Record> all, KnownClass& layout, bool only_public,
                    Object* (*reflect)(Thread&, Record&), Test is_shown) {
   if (!link_class(thread, klass)) return nullptr;
   std::vector<Record*> shown;
   for (Record& member : all) {
     if (is_shown(member) && (member.is_public() || !only_public)) shown.push_back(&member);
   }
-  return new_filled_array(thread, layout.klass.get(), shown.size(), [&](int i) { return reflect(thread, *shown[i]); });
+  return new_filled_array(thread, layout.get(), shown.size(), [&](int i) { return reflect(thread, *shown[i]); });
 }
 
 Array* declared_fields(Thread& thread, Class& klass, bool only_public) {
-  return reflect_all(thread, klass, klass.fields, fields, only_public, reflect_field,
+  return reflect_all(thread, klass, klass.fields, jdk::reflect_field, only_public, reflect_field,
                      [](const Field& field) { return !field.has(kInjected); });
 }
 
 Array* declared_methods(Thread& thread, Class& klass, bool only_public) {
-  return reflect_all(thread, klass, klass.methods, methods, only_public, reflect_method,
+  return reflect_all(thread, klass, klass.methods, jdk::reflect_method, only_public, reflect_method,
                      [](const Method& method) { return !method.name.starts_with('<') && !method.has(kInjected); });
 }
 
 Array* declared_constructors(Thread& thread, Class& klass, bool only_public) {
-  return reflect_all(thread, klass, klass.methods, constructors, only_public, reflect_method,
+  return reflect_all(thread, klass, klass.methods, jdk::reflect_constructor, only_public, reflect_method,
                      [](const Method& method) { return method.is_constructor(); });
 }
 
@@ -159,16 +144,17 @@ Array* record_components(Thread& thread, Class& klass) {
   if (record.empty()) return nullptr;
   const ConstantPool& pool = *klass.pool;
   const uint8_t* next = record.data() + 2;
-  return new_filled_array(thread, components.klass.get(), read_u2(record.data()), [&](int) {
+  return new_filled_array(thread, jdk::record_component.get(), read_u2(record.data()), [&](int) {
     Member component{&klass, pool.utf8(read_u2(next)), pool.utf8(read_u2(next + 2)), next + 4};
     next = for_each_attribute(pool, component.attributes, [](std::string_view, Bytes) {});
     Method* accessor = klass.declared_method(component.name, std::string("()").append(component.descriptor));
-    return Builder(thread, components, component)
+    return Builder(thread, jdk::record_component, component)
         .declaration()
         .name()
-        .type(components.type, component.descriptor)
-        .attribute(component_type_annotations, kTypeAnnotations)
-        .set(component_accessor, [&] { return accessor != nullptr ? reflect_method(thread, *accessor) : nullptr; })
+        .type(jdk::record_component.type, component.descriptor)
+        .attribute(jdk::record_component.type_annotations, kTypeAnnotations)
+        .set(jdk::record_component.accessor,
+             [&] { return accessor != nullptr ? reflect_method(thread, *accessor) : nullptr; })
         .finish();
   });
 }
@@ -179,17 +165,17 @@ Array* method_parameters(Thread& thread, Handle executable) {
   Bytes table = find_attribute(method, "MethodParameters");
   if (table.empty()) return nullptr;
   const ConstantPool& pool = *method.holder->pool;
-  return new_filled_array(thread, parameters.klass.get(), (table.size() - 1) / 4, [&](int i) -> Object* {
+  return new_filled_array(thread, jdk::reflect_parameter.get(), (table.size() - 1) / 4, [&](int i) -> Object* {
     const uint8_t* entry = &table[1 + 4 * static_cast<size_t>(i)];
     int name = read_u2(entry);
     if (name != 0 && pool.tag(name) != Tag::kUtf8) {
-      return throw_new(thread, "java/lang/IllegalArgumentException", "Wrong type at constant pool index");
+      return throw_new(thread, jdk::illegal_argument_exception, "Wrong type at constant pool index");
     }
-    return Builder(thread, parameters, method)
-        .set(parameters.name, [&] { return name != 0 ? new_string(thread, pool.utf8(name)) : nullptr; })
-        .set(parameter_executable, [&] { return executable.get(); })
-        .number(parameters.modifiers, read_u2(entry + 2))
-        .number(parameter_index, i)
+    return Builder(thread, jdk::reflect_parameter, method)
+        .set(jdk::reflect_parameter.name, [&] { return name != 0 ? new_string(thread, pool.utf8(name)) : nullptr; })
+        .set(jdk::reflect_parameter.executable, [&] { return executable.get(); })
+        .number(jdk::reflect_parameter.modifiers, read_u2(entry + 2))
+        .number(jdk::reflect_parameter.index, i)
         .finish();
   });
 }
@@ -205,54 +191,52 @@ constexpr BuiltinMethod kClassMethods[] = {
     builtin<declared_constructors>("getDeclaredConstructors0"),
     builtin<record_components>("getRecordComponents0"),
 };
-const BuiltinTable kClass("java/lang/Class", kClassMethods);
+const BuiltinTable kClass(jdk::klass, kClassMethods);
 
 constexpr BuiltinMethod kExecutableMethods[] = {
     builtin<method_parameters>("getParameters0"),
     builtin<type_annotations<method_of_reflected>>("getTypeAnnotationBytes0"),
 };
-const BuiltinTable kExecutable("java/lang/reflect/Executable", kExecutableMethods);
+const BuiltinTable kExecutable(jdk::reflect_executable, kExecutableMethods);
 
 constexpr BuiltinMethod kFieldMethods[] = {builtin<type_annotations<field_of_reflected>>("getTypeAnnotationBytes0")};
-const BuiltinTable kField("java/lang/reflect/Field", kFieldMethods);
+const BuiltinTable kField(jdk::reflect_field, kFieldMethods);
 
 }  // namespace
 
 Object* reflect_method(Thread& thread, Method& method) {
-  Layout& layout = method.is_constructor() ? constructors : methods;
-  Builder builder(thread, layout, method);
-  builder.declaration()
-      .number(layout.slot, static_cast<int32_t>(&method - method.holder->methods.data()))
-      .number(layout.modifiers, method.access & kMethodModifiers)
-      .set(layout.parameter_types, [&] { return parameter_types(thread, method); })
-      .set(layout.exception_types, [&] { return exception_types(thread, method); })
-      .attribute(layout.parameter_annotations, "RuntimeVisibleParameterAnnotations");
-  if (!method.is_constructor()) {
-    builder.name()
-        .type(method_result, result_descriptor(method.descriptor))
-        .attribute(method_default, "AnnotationDefault");
+  if (method.is_constructor()) {
+    Builder builder(thread, jdk::reflect_constructor, method);
+    return describe_executable(thread, builder, method).finish();
   }
-  return builder.finish();
+  Builder builder(thread, jdk::reflect_method, method);
+  return describe_executable(thread, builder, method)
+      .name()
+      .type(jdk::reflect_method.return_type, result_descriptor(method.descriptor))
+      .attribute(jdk::reflect_method.annotation_default, "AnnotationDefault")
+      .finish();
 }
 
 Object* reflect_field(Thread& thread, Field& field) {
-  return Builder(thread, fields, field)
+  return Builder(thread, jdk::reflect_field, field)
       .declaration()
       .name()
-      .type(fields.type, field.descriptor)
-      .number(fields.slot, static_cast<int32_t>(&field - field.holder->fields.data()))
-      .number(fields.modifiers, field.access & kFieldModifiers)
-      .number(field_is_trusted, field.has(kTrustedFinal))
+      .type(jdk::reflect_field.type, field.descriptor)
+      .number(jdk::reflect_field.slot, static_cast<int32_t>(&field - field.holder->fields.data()))
+      .number(jdk::reflect_field.modifiers, field.access & kFieldModifiers)
+      .number(jdk::reflect_field.trusted_final, field.has(kTrustedFinal))
       .finish();
 }
 
 Method& method_of_reflected(Object* executable) {
-  Layout& layout = executable->klass == &methods.klass.get() ? methods : constructors;
-  return class_of_mirror(layout.holder.get(executable)).methods[layout.slot.get(executable)];
+  auto find = [&](auto& layout) -> Method& {
+    return class_of_mirror(layout.clazz.get(executable)).methods[layout.slot.get(executable)];
+  };
+  return jdk::reflect_method.is(*executable->klass) ? find(jdk::reflect_method) : find(jdk::reflect_constructor);
 }
 
 Field& field_of_reflected(Object* field) {
-  return class_of_mirror(fields.holder.get(field)).fields[fields.slot.get(field)];
+  return class_of_mirror(jdk::reflect_field.clazz.get(field)).fields[jdk::reflect_field.slot.get(field)];
 }
 
 }  // namespace demi

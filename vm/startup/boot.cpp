@@ -9,8 +9,7 @@
 #include "vm/compiler.h"
 #include "vm/interpreter/interpreter.h"
 #include "vm/jni/libraries.h"
-#include "vm/library/known.h"
-#include "vm/library/throwable.h"
+#include "vm/library/jdk.h"
 #include "vm/loader/module.h"
 #include "vm/objects/exceptions.h"
 #include "vm/objects/strings.h"
@@ -21,11 +20,6 @@
 
 namespace demi {
 namespace {
-
-constinit KnownMethod init_phase1{system_class, "initPhase1", "()V"};
-constinit KnownMethod init_phase3{system_class, "initPhase3", "()V"};
-constinit KnownClass shutdown_class{"java/lang/Shutdown"};
-constinit KnownMethod run_shutdown{shutdown_class, "shutdown", "()V"};
 
 [[noreturn]] void fail_to_start(const std::string& reason) {
   std::fprintf(stderr, "demi: cannot start the class library in %s: %s\n", vm_options.jdk_home.c_str(), reason.c_str());
@@ -40,47 +34,46 @@ void require(const std::string& problem) {
 void require_no_exception(Thread& thread) {
   std::string chain;
   for (Object* error = thread.pending_exception; error != nullptr;) {
-    Object* message = throwable_message.get(error);
+    Object* message = jdk::throwable.detail_message.get(error);
     chain += (chain.empty() ? "" : "\nCaused by: ") + error->klass->java_name();
     if (message != nullptr) chain += ": " + to_utf8(message);
-    Object* cause = throwable_cause.get(error);
+    Object* cause = jdk::throwable.cause.get(error);
     error = cause != error ? cause : nullptr;
   }
   require(chain);
 }
 
-void initialize(Thread& thread, std::initializer_list<std::string_view> class_names) {
-  for (std::string_view name : class_names) {
-    KnownClass(name).initialized(thread);
+void initialize(Thread& thread, std::initializer_list<KnownClass*> classes) {
+  for (KnownClass* known : classes) {
+    known->initialized(thread);
     require_no_exception(thread);
   }
 }
 
 // Its initializer leaves zeros, for the VM to overwrite.
 bool fill_unsafe_constants(Thread& thread) {
-  static constinit KnownClass constants{"jdk/internal/misc/UnsafeConstants"};
-  if (constants.initialized(thread) == nullptr) return false;
-  Object* statics = constants.get().mirror;
-  KnownField<int32_t>(constants, "ADDRESS_SIZE0").set(statics, sizeof(void*));
-  KnownField<int32_t>(constants, "PAGE_SIZE").set(statics, kPageSize);
-  KnownField<bool>(constants, "UNALIGNED_ACCESS").set(statics, true);
+  if (jdk::unsafe_constants.initialized(thread) == nullptr) return false;
+  Object* statics = jdk::unsafe_constants.get().mirror;
+  jdk::unsafe_constants.address_size0.set(statics, sizeof(void*));
+  jdk::unsafe_constants.page_size.set(statics, kPageSize);
+  jdk::unsafe_constants.unaligned_access.set(statics, true);
   return true;
 }
 
 void start_library(Thread& thread) {
-  initialize(thread, {"java/lang/String", "java/lang/System", "java/lang/Class"});
+  initialize(thread, {&jdk::string, &jdk::system, &jdk::klass});
   if (fill_unsafe_constants(thread)) make_main_thread(thread);
   require_no_exception(thread);
-  initialize(thread, {"java/lang/Module", "java/lang/reflect/Method", "java/lang/ref/Finalizer"});
+  initialize(thread, {&jdk::module, &jdk::reflect_method, &jdk::finalizer});
 
-  call_java(thread, init_phase1.get());
+  call_java(thread, jdk::system.init_phase1.get());
   require_no_exception(thread);
   prepare_errors(thread);
   require_no_exception(thread);
 
   if (!start_module_system(thread) && !thread.has_exception()) end_process(thread, 1);
   require_no_exception(thread);
-  call_java(thread, init_phase3.get());
+  call_java(thread, jdk::system.init_phase3.get());
   require_no_exception(thread);
 }
 
@@ -108,7 +101,7 @@ void prepare_vm() {
 void shut_down_vm(Thread& thread, int status) {
   outlive_user_threads(thread);
   take_exception(thread);
-  if (shutdown_class.initialized(thread) != nullptr) call_java(thread, run_shutdown.get());
+  if (jdk::shutdown.initialized(thread) != nullptr) call_java(thread, jdk::shutdown.shutdown.get());
   take_exception(thread);
   halt_vm(thread, status);
 }

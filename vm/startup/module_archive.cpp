@@ -4,7 +4,7 @@
 #include <array>
 
 #include "vm/library/builtins.h"
-#include "vm/library/known.h"
+#include "vm/library/jdk.h"
 #include "vm/loader/module.h"
 #include "vm/options.h"
 #include "vm/startup/cache.h"
@@ -13,12 +13,6 @@
 
 namespace demi {
 namespace {
-
-constinit KnownMethod init_phase2{system_class, "initPhase2", "(ZZ)I"};
-constinit KnownClass loaders_archive{"jdk/internal/loader/ArchivedClassLoaders"};
-constinit KnownField<Object*> archived_loaders{loaders_archive, "archivedClassLoaders"};
-constinit KnownClass layer_archive{"jdk/internal/module/ArchivedBootLayer"};
-constinit KnownField<Object*> archived_layer{layer_archive, "archivedBootLayer"};
 
 // The library checks none of these before it uses an archive.
 bool has_usual_modules() {
@@ -29,21 +23,21 @@ bool has_usual_modules() {
   });
 }
 
-const Field* field_named(std::string_view class_name, std::string_view name) {
-  std::span<Field> fields = KnownClass(class_name).get().fields;
-  return &*std::ranges::find(fields, name, &Field::name);
+const Field* field_of(const KnownFieldBase& field) {
+  return static_cast<const Field*>(field.find_in(field.holder().get()));
 }
 
 void save(Thread& thread, const CacheEntry& entry) {
-  std::array roots{archived_loaders.get(loaders_archive.get().mirror), archived_layer.get(layer_archive.get().mirror)};
+  std::array roots{jdk::archived_class_loaders.archived_class_loaders.get(jdk::archived_class_loaders.get().mirror),
+                   jdk::archived_boot_layer.archived_boot_layer.get(jdk::archived_boot_layer.get().mirror)};
   if (std::ranges::count(roots, nullptr) != 0) return;
   GraphLimits limits{
       // The library sets the first two again; the third is the VM's record.
-      {field_named("jdk/internal/loader/BuiltinClassLoader", "ucp"),
-       field_named("java/lang/ClassLoader", "classLoaderValueMap"), field_named("java/lang/ClassLoader", "vmloader")},
-      // These packages take their static fields from the archive.
+      {field_of(jdk::builtin_class_loader.ucp), field_of(jdk::class_loader.class_loader_value_map),
+       field_of(jdk::class_loader.vmloader)},
+
       [](const Class& klass) {
-        return !klass.name.starts_with("jdk/internal/loader/") && !klass.name.starts_with("jdk/internal/module/");
+        return std::ranges::none_of(jdk::kArchivedPackages, [&](auto start) { return klass.name.starts_with(start); });
       }};
   std::vector<std::string> parts = save_graph(thread, roots, limits);
   if (!parts.empty()) entry.write(parts);
@@ -52,12 +46,12 @@ void save(Thread& thread, const CacheEntry& entry) {
 void restore(Thread& thread, const CacheEntry& entry) {
   RestoredGraph graph = restore_graph(thread, entry.parts());
   if (graph.objects == nullptr) return;
-  archived_loaders.set(loaders_archive.get().mirror, graph.objects->get(0));
-  archived_layer.set(layer_archive.get().mirror, graph.objects->get(1));
+  jdk::archived_class_loaders.archived_class_loaders.set(jdk::archived_class_loaders.get().mirror,
+                                                         graph.objects->get(0));
+  jdk::archived_boot_layer.archived_boot_layer.set(jdk::archived_boot_layer.get().mirror, graph.objects->get(1));
   for (int32_t i = 0; i < graph.objects->length; ++i) {
     Object* object = graph.objects->get(i);
-    if (object->klass == &module_class.get() && module_name_field.get(object) != nullptr)
-      define_module(object, true, {});
+    if (jdk::module.is(*object->klass) && jdk::module.name.get(object) != nullptr) define_module(object, true, {});
   }
   for (Class* klass : graph.classes) {
     if (!initialize_class(thread, *klass)) return;
@@ -76,17 +70,17 @@ constexpr BuiltinMethod kMethods[] = {
     builtin<no>("isSharingEnabled0"),
     builtin<no_seed>("getRandomSeedForDumping"),
 };
-const BuiltinTable kTable("jdk/internal/misc/CDS", kMethods);
+const BuiltinTable kTable(jdk::cds, kMethods);
 
 bool run_phase2(Thread& thread) {
-  return !thread.has_exception() && call_java(thread, init_phase2.get(), true, false).as_int == 0 &&
+  return !thread.has_exception() && call_java(thread, jdk::system.init_phase2.get(), true, false).as_int == 0 &&
          !thread.has_exception();
 }
 
 }  // namespace
 
 bool start_module_system(Thread& thread) {
-  if (vm_options.cache_folder.empty() || !has_usual_modules() || loaders_archive.get().is_initialized())
+  if (vm_options.cache_folder.empty() || !has_usual_modules() || jdk::archived_class_loaders.get().is_initialized())
     return run_phase2(thread);
   CacheEntry entry("modules");
   if (!entry.parts().empty()) restore(thread, entry);

@@ -8,7 +8,7 @@
 
 #include "runtime/threads/handles.h"
 #include "runtime/threads/monitors.h"
-#include "vm/library/known.h"
+#include "vm/library/jdk.h"
 #include "vm/linker/finding.h"
 #include "vm/loader/loader.h"
 #include "vm/objects/allocation.h"
@@ -62,7 +62,7 @@ class Saver {
     for (const Field& field : klass.fields) {
       if (!field.is_static() || !field.is_final() || field.type() != Type::kRef) continue;
       Object* value = klass.mirror->load_ref(field.offset);
-      if (value != nullptr && value->klass != &string_class.get()) constants_.emplace(value, &field);
+      if (value != nullptr && !jdk::string.is(*value->klass)) constants_.emplace(value, &field);
     }
   }
 
@@ -98,7 +98,7 @@ class Saver {
         draft, [&](uint32_t offset) { draft->at<uint32_t>(offset) = number_of(draft->load_ref(offset)); });
     parts_[kBodies].append(&draft->at<char>(kHeaderSize), body_size(object));
     return klass.loader->is_boot() && !klass.is_hidden && !klass.has_finalizer &&
-           klass.reference_kind == ReferenceKind::kNone && &klass != &class_class.get();
+           klass.reference_kind == ReferenceKind::kNone && !jdk::klass.is(klass);
   }
 
   Thread& thread_;
@@ -152,8 +152,7 @@ RestoredGraph restore_graph(Thread& thread, std::span<const std::string_view> pa
   }
   std::span heads(reinterpret_cast<const Head*>(parts[kHeads].data()), parts[kHeads].size() / sizeof(Head));
   HandleScope scope(thread);
-  Handle objects =
-      scope.keep(new_array(thread, array_class_of(object_class.get()), static_cast<int32_t>(heads.size())));
+  Handle objects = scope.keep(new_array(thread, array_class_of(jdk::object.get()), static_cast<int32_t>(heads.size())));
   if (!objects) return {};
   for (int32_t i = 0; i < objects.array()->length; ++i) {
     Object* object = make_object(thread, *graph.classes[heads[i].class_number], heads[i]);

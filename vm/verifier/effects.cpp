@@ -5,6 +5,7 @@
 
 #include "runtime/records/names.h"
 #include "vm/classfile/parser.h"
+#include "vm/library/jdk.h"
 #include "vm/linker/lookup.h"
 
 namespace demi {
@@ -187,10 +188,10 @@ class Effect {
       case Tag::kFloat: return {SlotType::kFloat};
       case Tag::kLong: return {SlotType::kLong};
       case Tag::kDouble: return {SlotType::kDouble};
-      case Tag::kString: return types_.named("java/lang/String");
-      case Tag::kClass: return types_.named("java/lang/Class");
-      case Tag::kMethodHandle: return types_.named("java/lang/invoke/MethodHandle");
-      case Tag::kMethodType: return types_.named("java/lang/invoke/MethodType");
+      case Tag::kString: return types_.named(jdk::string.class_name());
+      case Tag::kClass: return types_.named(jdk::klass.class_name());
+      case Tag::kMethodHandle: return types_.named(jdk::method_handle.class_name());
+      case Tag::kMethodType: return types_.named(jdk::method_type.class_name());
       case Tag::kDynamic: return types_.described(pool_.member(operand_).descriptor);
       default: bad_entry();
     }

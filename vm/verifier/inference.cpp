@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "vm/jni/entry.h"
+#include "vm/library/jdk.h"
 #include "vm/linker/errors.h"
 #include "vm/linker/finding.h"
 #include "vm/loader/loader.h"
@@ -41,7 +42,8 @@ jint size_of(auto range) { return static_cast<jint>(range.size()); }
 
 bool verify_by_inference(Thread& thread, Class& klass) {
   static const Verify verify = find_libverify();
-  if (verify == nullptr) return fail(thread, kVerifyError, {"The JDK has no libverify to check ", klass.java_name()});
+  if (verify == nullptr)
+    return fail(thread, jdk::verify_error, {"The JDK has no libverify to check ", klass.java_name()});
   HandleScope scope(thread);
   Env& env = env_of(thread);
   Ref* outer_locals = std::exchange(env.locals, thread.handles_top);
@@ -51,8 +53,8 @@ bool verify_by_inference(Thread& thread, Class& klass) {
   end_blocking(thread);
   env.locals = outer_locals;
   if (thread.has_exception() || verdict == kAccepted) return !thread.has_exception();
-  if (verdict == kOutOfMemory) return fail(thread, "java/lang/OutOfMemoryError", {message.data()});
-  return fail(thread, verdict == kMalformed ? kClassFormatError : kVerifyError, {message.data()});
+  if (verdict == kOutOfMemory) return fail(thread, jdk::out_of_memory_error, {message.data()});
+  return fail(thread, verdict == kMalformed ? jdk::class_format_error : jdk::verify_error, {message.data()});
 }
 
 DEMI_EXPORT jclass JVM_FindClassFromClass(JNIEnv* env, const char* name, jboolean /*initialize*/, jclass user) {

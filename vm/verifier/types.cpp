@@ -3,6 +3,7 @@
 
 #include "runtime/records/names.h"
 #include "vm/classfile/descriptors.h"
+#include "vm/library/jdk.h"
 #include "vm/linker/finding.h"
 #include "vm/linker/resolution.h"
 #include "vm/loader/loader.h"
@@ -66,14 +67,14 @@ bool TypeSystem::is_assignable(SlotType from, SlotType to) {
 }
 
 bool TypeSystem::is_assignable(std::string_view from, std::string_view to) {
-  if (from == to || to == "java/lang/Object") return true;
+  if (from == to || to == jdk::object.class_name()) return true;
   if (to.starts_with('[')) {
     // A name of two letters is that of an array of primitives.
     return from.starts_with('[') && from.size() > 2 && to.size() > 2 &&
            is_assignable(class_name_of(from.substr(1)), class_name_of(to.substr(1)));
   }
   Class& target = load(to);
-  if (from.starts_with('[')) return to == "java/lang/Cloneable" || to == "java/io/Serializable";
+  if (from.starts_with('[')) return to == jdk::cloneable.class_name() || to == jdk::serializable.class_name();
   // Interfaces are checked when they are called.
   return target.is_interface() || load(from).is_subtype_of(target);
 }

@@ -8,19 +8,19 @@
 #include "runtime/threads/thread.h"
 #include "vm/classfile/checked_reader.h"
 #include "vm/classfile/parser.h"
+#include "vm/library/jdk.h"
 
 namespace demi {
 
-inline constexpr std::string_view kVerifyError = "java/lang/VerifyError";
-
 // Ends the check of a class with a VerifyError.
 [[noreturn]] inline void reject(std::initializer_list<std::string_view> message) {
-  throw FormatFault{kVerifyError, concat(message)};
+  throw FormatFault{jdk::verify_error, concat(message)};
 }
 // The same for an attribute whose offset is wrong. Tools have moved code and left such attributes behind, so the first
 // version with stack maps is forgiven if inference accepts it.
 [[noreturn]] inline void misplaced(const Class& klass, std::string_view message) {
-  throw FormatFault{klass.major_version == kStackMapVersion ? kVerifyError : kClassFormatError, std::string(message)};
+  throw FormatFault{klass.major_version == kStackMapVersion ? jdk::verify_error : jdk::class_format_error,
+                    std::string(message)};
 }
 // Ends it because loading a class has left an exception pending.
 struct LoadingFailed {};
@@ -60,8 +60,8 @@ class TypeSystem {
 
   Class& klass() const { return class_; }
   SlotType self() { return named(class_.name); }
-  SlotType object() { return named("java/lang/Object"); }
-  SlotType throwable() { return named("java/lang/Throwable"); }
+  SlotType object() { return named(jdk::object.class_name()); }
+  SlotType throwable() { return named(jdk::throwable.class_name()); }
   SlotType named(std::string_view class_or_array);
   // Of a field descriptor, as the operand stack holds it.
   SlotType described(std::string_view descriptor);

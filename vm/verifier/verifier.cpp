@@ -5,6 +5,7 @@
 #include "runtime/records/attributes.h"
 #include "runtime/records/names.h"
 #include "vm/classfile/parser.h"
+#include "vm/library/jdk.h"
 #include "vm/objects/exceptions.h"
 #include "vm/upward.h"
 #include "vm/verifier/effects.h"
@@ -141,7 +142,7 @@ bool verify_class(Thread& thread, Class& klass) {
     return true;
   } catch (const FormatFault& fault) {
     // Stack maps were optional in their first version.
-    if (klass.major_version == kStackMapVersion && fault.error == kVerifyError)
+    if (klass.major_version == kStackMapVersion && &fault.error == &jdk::verify_error)
       return verify_by_inference(thread, klass);
     throw_new(thread, fault.error, fault.message);
     return false;

@@ -8,7 +8,7 @@
 #include "runtime/base/tunables.h"
 #include "runtime/heap/heap.h"
 #include "runtime/threads/pieces.h"
-#include "vm/library/known.h"
+#include "vm/library/jdk.h"
 
 namespace demi::jit {
 namespace {
@@ -101,11 +101,10 @@ Node* arraycopy(const IntrinsicCall& call) {
 
 // The receiver is most often of just the class that calls super.clone().
 Node* clone_instance(const IntrinsicCall& call) {
-  static constinit KnownClass cloneable{"java/lang/Cloneable"};
   Builder& b = call.builder;
   Class* klass = b.stamp(call[0]).klass;
   if (klass == nullptr || !klass->is_initialized() || klass->is_abstract() || klass->has_finalizer ||
-      !klass->is_subtype_of(cloneable.get())) {
+      !jdk::cloneable.is_supertype_of(*klass)) {
     return nullptr;
   }
   Block* other = b.branch({{Condition::kEqual}, &b.load_class(call[0]), &b.graph().constant(*klass)},
@@ -151,10 +150,10 @@ Node* put_char(const IntrinsicCall& call) {
 }
 
 constexpr Intrinsic kIntrinsics[] = {
-    {"java/lang/System", "arraycopy", "", arraycopy, true},
-    {"java/lang/Object", "clone", "", clone, true},
-    {"java/lang/StringUTF16", "getChar", "", get_char},
-    {"java/lang/StringUTF16", "putChar", "", put_char},
+    {jdk::system, "arraycopy", "", arraycopy, true},
+    {jdk::object, "clone", "", clone, true},
+    {jdk::string_utf16, "getChar", "", get_char},
+    {jdk::string_utf16, "putChar", "", put_char},
 };
 const IntrinsicTable kTable(kIntrinsics);
 

@@ -1,6 +1,7 @@
 // Arithmetic that the processor has an instruction for.
 #include "jit/frontend/intrinsics.h"
 #include "jit/ir/target.h"
+#include "vm/library/jdk.h"
 
 namespace demi::jit {
 namespace {
@@ -43,40 +44,36 @@ Node* round_half_up(const IntrinsicCall& call) {
   return &b.add(Op::kAdd, call.result_type(), {&b.add(Op::kConvert, call.result_type(), {floor}), carry});
 }
 
-constexpr std::string_view kMath = "java/lang/Math";
-constexpr std::string_view kInteger = "java/lang/Integer";
-constexpr std::string_view kLong = "java/lang/Long";
-
 constexpr Intrinsic kIntrinsics[] = {
-    {kMath, "min", "(I", operation<Op::kMin>},
-    {kMath, "min", "(J", operation<Op::kMin>},
-    {kMath, "max", "(I", operation<Op::kMax>},
-    {kMath, "max", "(J", operation<Op::kMax>},
-    {kMath, "min", "(F", operation<Op::kFloatMin>},
-    {kMath, "min", "(D", operation<Op::kFloatMin>},
-    {kMath, "max", "(F", floating_max},
-    {kMath, "max", "(D", floating_max},
-    {kMath, "fma", "", operation<Op::kMulAdd>},
-    {kMath, "round", "", round_half_up},
-    {kMath, "abs", "", absolute},
-    {kMath, "multiplyHigh", "", operation<Op::kMulHigh>},
-    {kMath, "sqrt", "", operation<Op::kSqrt>},
-    {"java/lang/StrictMath", "sqrt", "", operation<Op::kSqrt>},
-    {kMath, "rint", "", round<Rounding::kNearest>},
-    {kMath, "floor", "", round<Rounding::kDown>},
-    {kMath, "ceil", "", round<Rounding::kUp>},
-    {kInteger, "bitCount", "", operation<Op::kBitCount>},
-    {kInteger, "numberOfLeadingZeros", "", operation<Op::kLeadingZeros>},
-    {kInteger, "numberOfTrailingZeros", "", operation<Op::kTrailingZeros>},
-    {kInteger, "reverseBytes", "", operation<Op::kReverseBytes>},
-    {kLong, "bitCount", "", operation<Op::kBitCount>},
-    {kLong, "numberOfLeadingZeros", "", operation<Op::kLeadingZeros>},
-    {kLong, "numberOfTrailingZeros", "", operation<Op::kTrailingZeros>},
-    {kLong, "reverseBytes", "", operation<Op::kReverseBytes>},
-    {"java/lang/Float", "floatToRawIntBits", "", operation<Op::kBitcast>},
-    {"java/lang/Float", "intBitsToFloat", "", operation<Op::kBitcast>},
-    {"java/lang/Double", "doubleToRawLongBits", "", operation<Op::kBitcast>},
-    {"java/lang/Double", "longBitsToDouble", "", operation<Op::kBitcast>},
+    {jdk::math, "min", "(I", operation<Op::kMin>},
+    {jdk::math, "min", "(J", operation<Op::kMin>},
+    {jdk::math, "max", "(I", operation<Op::kMax>},
+    {jdk::math, "max", "(J", operation<Op::kMax>},
+    {jdk::math, "min", "(F", operation<Op::kFloatMin>},
+    {jdk::math, "min", "(D", operation<Op::kFloatMin>},
+    {jdk::math, "max", "(F", floating_max},
+    {jdk::math, "max", "(D", floating_max},
+    {jdk::math, "fma", "", operation<Op::kMulAdd>},
+    {jdk::math, "round", "", round_half_up},
+    {jdk::math, "abs", "", absolute},
+    {jdk::math, "multiplyHigh", "", operation<Op::kMulHigh>},
+    {jdk::math, "sqrt", "", operation<Op::kSqrt>},
+    {jdk::strict_math, "sqrt", "", operation<Op::kSqrt>},
+    {jdk::math, "rint", "", round<Rounding::kNearest>},
+    {jdk::math, "floor", "", round<Rounding::kDown>},
+    {jdk::math, "ceil", "", round<Rounding::kUp>},
+    {jdk::boxed_int, "bitCount", "", operation<Op::kBitCount>},
+    {jdk::boxed_int, "numberOfLeadingZeros", "", operation<Op::kLeadingZeros>},
+    {jdk::boxed_int, "numberOfTrailingZeros", "", operation<Op::kTrailingZeros>},
+    {jdk::boxed_int, "reverseBytes", "", operation<Op::kReverseBytes>},
+    {jdk::boxed_long, "bitCount", "", operation<Op::kBitCount>},
+    {jdk::boxed_long, "numberOfLeadingZeros", "", operation<Op::kLeadingZeros>},
+    {jdk::boxed_long, "numberOfTrailingZeros", "", operation<Op::kTrailingZeros>},
+    {jdk::boxed_long, "reverseBytes", "", operation<Op::kReverseBytes>},
+    {jdk::boxed_float, "floatToRawIntBits", "", operation<Op::kBitcast>},
+    {jdk::boxed_float, "intBitsToFloat", "", operation<Op::kBitcast>},
+    {jdk::boxed_double, "doubleToRawLongBits", "", operation<Op::kBitcast>},
+    {jdk::boxed_double, "longBitsToDouble", "", operation<Op::kBitcast>},
 };
 const IntrinsicTable kTable(kIntrinsics);
 

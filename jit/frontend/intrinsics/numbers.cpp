@@ -1,5 +1,6 @@
 // BigInteger's products, which cannot be kernels for both tiers, since one allocates.
 #include "jit/frontend/intrinsics.h"
+#include "vm/library/jdk.h"
 #include "vm/loader/loader.h"
 #include "vm/natives/kernels/big_integer.h"
 
@@ -35,8 +36,8 @@ Node* square(const IntrinsicCall& call) {
 }
 
 constexpr Intrinsic kIntrinsics[] = {
-    {"java/math/BigInteger", "implMultiplyToLen", "", multiply, true},
-    {"java/math/BigInteger", "implSquareToLen", "", square, true},
+    {jdk::big_integer, "implMultiplyToLen", "", multiply, true},
+    {jdk::big_integer, "implSquareToLen", "", square, true},
 };
 const IntrinsicTable kTable(kIntrinsics);
 

@@ -6,25 +6,22 @@
 #include "runtime/code/entry_points.h"
 #include "runtime/heap/references.h"
 #include "runtime/threads/monitors.h"
-#include "vm/library/known.h"
+#include "vm/library/jdk.h"
 #include "vm/linker/call_target.h"
 
 namespace demi::jit {
 namespace {
 
-constinit KnownMethod object_finalize{object_class, "finalize", "()V"};
-constinit KnownClass finalizer_class{"java/lang/ref/Finalizer"};
-constinit KnownMethod finalizer_register{finalizer_class, "register", "(Ljava/lang/Object;)V"};
-
 Node& class_of(Builder& builder, Node& mirror) {
   Object* known = Builder::object_of(mirror);
-  if (known != nullptr && known->klass == &class_class.get()) return builder.graph().constant(class_of_mirror(known));
+  if (known != nullptr && jdk::klass.is(*known->klass)) return builder.graph().constant(class_of_mirror(known));
   return builder.load(mirror, {Type::kInt, kMirrorClassOffset, kImmutable});
 }
 
 // It may rest on the classes that are linked so far.
 bool has_no_finalizer(Builder& builder, Node& object) {
-  static const CallTarget kFinalize = make_call_target(object_class.get(), object_finalize.get(), InvokeKind::kVirtual);
+  static const CallTarget kFinalize =
+      make_call_target(jdk::object.get(), jdk::object.finalize.get(), InvokeKind::kVirtual);
   Stamp known = builder.stamp(object);
   if (known.klass == nullptr || known.klass->is_interface() || known.klass->has_finalizer) return false;
   if (known.is_exact || known.klass->is_final()) return true;
@@ -45,7 +42,7 @@ Node* construct(const IntrinsicCall& call) {
   if (b.block != nullptr) paths.push_back(b.leave({}));
   b.block = finalizable;
   if (b.block != nullptr) {
-    call.ops.call_directly(finalizer_register.get(), call.arguments);
+    call.ops.call_directly(jdk::finalizer.register_object.get(), call.arguments);
     paths.push_back(b.leave({}));
   }
   b.merge(paths);
@@ -55,7 +52,7 @@ Node* construct(const IntrinsicCall& call) {
 Node* get_class(const IntrinsicCall& call) {
   Node& klass = call.builder.load_class(call[0]);
   Node& mirror = call.builder.load_from_class(klass, Type::kRef, offsetof(Class, mirror));
-  mirror.stamp = Stamp::exactly(class_class.get());
+  mirror.stamp = Stamp::exactly(jdk::klass.get());
   if (!mirror.is_constant()) call.builder.set_immutable(mirror, {Type::kInt, kMirrorClassOffset}, klass);
   return &mirror;
 }
@@ -78,7 +75,7 @@ Node* hash_code(const IntrinsicCall& call) {
 Node* current_thread(const IntrinsicCall& call) {
   Node& thread = call.builder.load(call.builder.add(Op::kCurrentThread, Type::kLong, {}),
                                    {Type::kRef, offsetof(Thread, java_thread), kImmutable});
-  thread.stamp = stamp_of_descriptor(*call.callee.holder, "Ljava/lang/Thread;");
+  thread.stamp = stamp_of_descriptor(*call.callee.holder, jdk::thread.descriptor());
   thread.stamp.is_non_null = true;
   return &thread;
 }
@@ -124,9 +121,9 @@ Node* refers_to(const IntrinsicCall& call) {
 
 Node* allocate_instance(const IntrinsicCall& call) {
   Object* mirror = Builder::object_of(call[1]);
-  if (mirror == nullptr || mirror->klass != &class_class.get()) return nullptr;
+  if (mirror == nullptr || !jdk::klass.is(*mirror->klass)) return nullptr;
   Class& klass = class_of_mirror(mirror);
-  bool is_plain = klass.is_initialized() && !klass.is_abstract() && &klass != &class_class.get();
+  bool is_plain = klass.is_initialized() && !klass.is_abstract() && !jdk::klass.is(klass);
   return is_plain ? &call.ops.allocate(klass) : nullptr;
 }
 
@@ -164,27 +161,25 @@ Node* first_argument(const IntrinsicCall& call) { return &call[0]; }
 
 Node* is_compile_constant(const IntrinsicCall& call) { return &call.builder.constant(call[0].is_constant() ? 1 : 0); }
 
-constexpr std::string_view kClass = "java/lang/Class";
-
 constexpr Intrinsic kIntrinsics[] = {
-    {"java/lang/Object", "<init>", "", construct},
-    {"java/lang/Object", "getClass", "", get_class},
-    {"java/lang/Object", "hashCode", "", hash_code},
-    {"java/lang/System", "identityHashCode", "", hash_code},
-    {"java/lang/Thread", "currentThread", "", current_thread},
-    {kClass, "isInstance", "", is_instance},
-    {kClass, "isAssignableFrom", "", is_assignable_from},
-    {kClass, "isArray", "", has_type_other_than<offsetof(Class, element_type), Type::kVoid>},
-    {kClass, "isPrimitive", "", has_type_other_than<offsetof(Class, type), Type::kRef>},
-    {"jdk/internal/reflect/Reflection", "getClassAccessFlags", "", access_flags},
-    {"jdk/internal/reflect/Reflection", "getCallerClass", "", caller_class},
-    {"java/lang/ref/Reference", "refersTo0", "", refers_to},
-    {"jdk/internal/misc/Unsafe", "allocateInstance", "", allocate_instance},
-    {"java/lang/reflect/Array", "newArray", "", new_array},
-    {"jdk/internal/util/Preconditions", "checkIndex", "(II", check_index},
-    {"java/lang/String", "checkIndex", "(II", check_index},
-    {"java/lang/invoke/MethodHandleImpl", "profileBoolean", "", first_argument},
-    {"java/lang/invoke/MethodHandleImpl", "isCompileConstant", "", is_compile_constant},
+    {jdk::object, "<init>", "", construct},
+    {jdk::object, "getClass", "", get_class},
+    {jdk::object, "hashCode", "", hash_code},
+    {jdk::system, "identityHashCode", "", hash_code},
+    {jdk::thread, "currentThread", "", current_thread},
+    {jdk::klass, "isInstance", "", is_instance},
+    {jdk::klass, "isAssignableFrom", "", is_assignable_from},
+    {jdk::klass, "isArray", "", has_type_other_than<offsetof(Class, element_type), Type::kVoid>},
+    {jdk::klass, "isPrimitive", "", has_type_other_than<offsetof(Class, type), Type::kRef>},
+    {jdk::reflection, "getClassAccessFlags", "", access_flags},
+    {jdk::reflection, "getCallerClass", "", caller_class},
+    {jdk::reference, "refersTo0", "", refers_to},
+    {jdk::unsafe, "allocateInstance", "", allocate_instance},
+    {jdk::reflect_array, "newArray", "", new_array},
+    {jdk::preconditions, "checkIndex", "(II", check_index},
+    {jdk::string, "checkIndex", "(II", check_index},
+    {jdk::method_handle_impl, "profileBoolean", "", first_argument},
+    {jdk::method_handle_impl, "isCompileConstant", "", is_compile_constant},
 };
 const IntrinsicTable kTable(kIntrinsics);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "jit/frontend/intrinsics.h"
+#include "vm/library/jdk.h"
 
 namespace demi::jit {
 namespace {
@@ -69,20 +70,19 @@ Node* atomic(const IntrinsicCall& call) {
                                                    : &found;
 }
 
-constexpr std::string_view kUnsafe = "jdk/internal/misc/Unsafe";
-constexpr std::string_view kBaseAndOffset = "(Ljava/lang/Object;J";
+constexpr std::string_view kBaseAndOffset = "(*J";
 
 constexpr Intrinsic kIntrinsics[] = {
-    {kUnsafe, "get*", kBaseAndOffset, get},
-    {kUnsafe, "put*", kBaseAndOffset, put},
-    {kUnsafe, "compareAndSet*", kBaseAndOffset, atomic<Op::kCompareAndSwap>},
-    {kUnsafe, "compareAndExchange*", kBaseAndOffset, atomic<Op::kCompareAndSwap>},
-    {kUnsafe, "getAndAdd*", kBaseAndOffset, atomic<Op::kAtomicAdd>},
-    {kUnsafe, "getAndSet*", kBaseAndOffset, atomic<Op::kAtomicSwap>},
-    {kUnsafe, "loadFence", "", fence<Ordering::kAcquireRelease>},
-    {"java/lang/Thread", "onSpinWait", "", fence<Ordering::kAcquireRelease>},
-    {kUnsafe, "storeFence", "", fence<Ordering::kAcquireRelease>},
-    {kUnsafe, "fullFence", "", fence<Ordering::kFull>},
+    {jdk::unsafe, "get*", kBaseAndOffset, get},
+    {jdk::unsafe, "put*", kBaseAndOffset, put},
+    {jdk::unsafe, "compareAndSet*", kBaseAndOffset, atomic<Op::kCompareAndSwap>},
+    {jdk::unsafe, "compareAndExchange*", kBaseAndOffset, atomic<Op::kCompareAndSwap>},
+    {jdk::unsafe, "getAndAdd*", kBaseAndOffset, atomic<Op::kAtomicAdd>},
+    {jdk::unsafe, "getAndSet*", kBaseAndOffset, atomic<Op::kAtomicSwap>},
+    {jdk::unsafe, "loadFence", "", fence<Ordering::kAcquireRelease>},
+    {jdk::thread, "onSpinWait", "", fence<Ordering::kAcquireRelease>},
+    {jdk::unsafe, "storeFence", "", fence<Ordering::kAcquireRelease>},
+    {jdk::unsafe, "fullFence", "", fence<Ordering::kFull>},
 };
 const IntrinsicTable kTable(kIntrinsics);
 

@@ -3,23 +3,12 @@
 #include <optional>
 #include <utility>
 
-#include "vm/library/known.h"
+#include "vm/library/jdk.h"
 #include "vm/natives/kernels/kernel.h"
 #include "vm/natives/kernels/vectors.h"
 
 namespace demi {
 namespace {
-
-constinit KnownClass aes_class{"com/sun/crypto/provider/AESCrypt"};
-constinit KnownField<Object*> aes_round_keys{aes_class, "K"};
-constinit KnownClass mode_class{"com/sun/crypto/provider/FeedbackCipher"};
-constinit KnownField<Object*> mode_cipher{mode_class, "embeddedCipher"};
-constinit KnownClass cbc_class{"com/sun/crypto/provider/CipherBlockChaining"};
-constinit KnownField<Object*> cbc_chain{cbc_class, "r"};
-constinit KnownClass ctr_class{"com/sun/crypto/provider/CounterMode"};
-constinit KnownField<Object*> ctr_counter{ctr_class, "counter"};
-constinit KnownField<Object*> ctr_stream{ctr_class, "encryptedCounter"};
-constinit KnownField<int32_t> ctr_used{ctr_class, "used"};
 
 constexpr size_t kBlock = 16;
 // An instruction takes several cycles, and so many blocks at once keep the processor busy meanwhile.
@@ -33,13 +22,13 @@ using Keys = std::span<const uint32_t>;
 
 // Empty if it has been given no key.
 Keys keys_of(Object* aes) {
-  Object* keys = aes_round_keys.get(aes);
+  Object* keys = jdk::aes_crypt.round_keys.get(aes);
   return keys != nullptr ? within<uint32_t>(as_array(keys)) : Keys{};
 }
 
 Keys keys_of_mode(Object* mode) {
-  Object* cipher = mode_cipher.get(mode);
-  return cipher != nullptr && aes_class.is(*cipher->klass) ? keys_of(cipher) : Keys{};
+  Object* cipher = jdk::feedback_cipher.embedded_cipher.get(mode);
+  return cipher != nullptr && jdk::aes_crypt.is(*cipher->klass) ? keys_of(cipher) : Keys{};
 }
 
 template <Way way, size_t count>
@@ -144,7 +133,7 @@ struct Cbc {
     store_blocks(bytes.out, blocks);
   }
   [[gnu::target("aes,sse4.1")]] static void run(Object* object, Keys keys, Transfer bytes) {
-    auto* chain = as_array(cbc_chain.get(object))->data<uint8_t>();
+    auto* chain = as_array(jdk::cipher_block_chaining.chain.get(object))->data<uint8_t>();
     Cbc mode{keys, load_vector(chain)};
     do_blocks(mode, bytes);
     store_vector(chain, mode.chain);
@@ -208,9 +197,9 @@ struct Ctr {
   }
   // The object keeps the last block of the key stream, and how much of that has been used.
   [[gnu::target("aes,sse4.1")]] static void run(Object* object, Keys keys, Transfer bytes) {
-    auto* counter = as_array(ctr_counter.get(object))->data<uint8_t>();
-    auto* stream = as_array(ctr_stream.get(object))->data<uint8_t>();
-    auto used = static_cast<uint32_t>(ctr_used.get(object));
+    auto* counter = as_array(jdk::counter_mode.counter.get(object))->data<uint8_t>();
+    auto* stream = as_array(jdk::counter_mode.encrypted_counter.get(object))->data<uint8_t>();
+    auto used = static_cast<uint32_t>(jdk::counter_mode.used.get(object));
     for (; used < kBlock && bytes.size > 0; bytes.skip(1)) *bytes.out = *bytes.in ^ stream[used++];
     Ctr mode{keys, reverse_bytes(load_vector(counter))};
     if (bytes.size >= kWideBytes && processor_has(feature::kWideAes)) mode.wide_steps(bytes);
@@ -222,7 +211,7 @@ struct Ctr {
       for (used = 0; used < bytes.size; ++used) bytes.out[used] = bytes.in[used] ^ stream[used];
     }
     store_vector(counter, reverse_bytes(mode.counter));
-    ctr_used.set(object, static_cast<int32_t>(used));
+    jdk::counter_mode.used.set(object, static_cast<int32_t>(used));
   }
 };
 
@@ -252,22 +241,22 @@ constexpr BuiltinMethod kAesMethods[] = {
     shortcut<crypt_block<Way::kEncrypt>>("implEncryptBlock", kOfBlock).needing(kNeeded),
     shortcut<crypt_block<Way::kDecrypt>>("implDecryptBlock", kOfBlock).needing(kNeeded),
 };
-const BuiltinTable kAes("com/sun/crypto/provider/AESCrypt", kAesMethods);
+const BuiltinTable kAes(jdk::aes_crypt, kAesMethods);
 
 constexpr BuiltinMethod kEcbMethods[] = {
     shortcut<crypt<Ecb<Way::kEncrypt>>>("implECBEncrypt", kOfMode).needing(kNeeded),
     shortcut<crypt<Ecb<Way::kDecrypt>>>("implECBDecrypt", kOfMode).needing(kNeeded),
 };
-const BuiltinTable kEcb("com/sun/crypto/provider/ElectronicCodeBook", kEcbMethods);
+const BuiltinTable kEcb(jdk::electronic_code_book, kEcbMethods);
 
 constexpr BuiltinMethod kCbcMethods[] = {
     shortcut<crypt<Cbc<Way::kEncrypt>>>("implEncrypt", kOfMode).needing(kNeeded),
     shortcut<crypt<Cbc<Way::kDecrypt>>>("implDecrypt", kOfMode).needing(kNeeded),
 };
-const BuiltinTable kCbc("com/sun/crypto/provider/CipherBlockChaining", kCbcMethods);
+const BuiltinTable kCbc(jdk::cipher_block_chaining, kCbcMethods);
 
 constexpr BuiltinMethod kCtrMethods[] = {shortcut<crypt<Ctr>>("implCrypt", kOfMode).needing(kNeeded)};
-const BuiltinTable kCtr("com/sun/crypto/provider/CounterMode", kCtrMethods);
+const BuiltinTable kCtr(jdk::counter_mode, kCtrMethods);
 
 }  // namespace
 }  // namespace demi

@@ -2,17 +2,12 @@
 // and lines are the callers' work. They pass their object's own choice of alphabet, which is read from there.
 #include <array>
 
-#include "vm/library/known.h"
+#include "vm/library/jdk.h"
 #include "vm/natives/kernels/kernel.h"
 #include "vm/natives/kernels/vectors.h"
 
 namespace demi {
 namespace {
-
-constinit KnownClass encoder_class{"java/util/Base64$Encoder"};
-constinit KnownField<bool> encoder_is_url{encoder_class, "isURL"};
-constinit KnownClass decoder_class{"java/util/Base64$Decoder"};
-constinit KnownField<bool> decoder_is_url{decoder_class, "isURL"};
 
 constexpr size_t kBatch = 8;
 
@@ -96,8 +91,9 @@ int32_t encode(Pieces& pieces, Object* encoder, Array* bytes, int32_t from, int3
   int64_t count = (int64_t{end} - from + 2) / 3;
   if (bytes == text || !holds(bytes, from, 3 * count) || !holds(text, to, 4 * count)) return kUnfinished;
   Pieces::Piece piece = pieces.next(count, 4);
-  encode_groups(encoder_is_url.get(encoder) ? kForUrls : kBasic, bytes->data<uint8_t>() + from + 3 * piece.begin,
-                text->data<uint8_t>() + to + 4 * piece.begin, piece.size());
+  encode_groups(jdk::base64_encoder.is_url.get(encoder) ? kForUrls : kBasic,
+                bytes->data<uint8_t>() + from + 3 * piece.begin, text->data<uint8_t>() + to + 4 * piece.begin,
+                piece.size());
   return 0;
 }
 
@@ -108,14 +104,14 @@ int32_t decode(Object* decoder, Array* text, int32_t from, int32_t end, Array* b
   std::span<uint8_t> out = within<uint8_t>(bytes, to);
   size_t count = std::min({in.size() / 4, out.size() / 3, kPieceBytes / 4});
   return static_cast<int32_t>(
-      3 * decode_groups(decoder_is_url.get(decoder) ? kForUrls : kBasic, in.data(), out.data(), count));
+      3 * decode_groups(jdk::base64_decoder.is_url.get(decoder) ? kForUrls : kBasic, in.data(), out.data(), count));
 }
 
 constexpr BuiltinMethod kEncoderMethods[] = {shortcut<encode>("encodeBlock", "([BII[BIZ)V").needing(feature::kAvx2)};
-const BuiltinTable kEncoder("java/util/Base64$Encoder", kEncoderMethods);
+const BuiltinTable kEncoder(jdk::base64_encoder, kEncoderMethods);
 
 constexpr BuiltinMethod kDecoderMethods[] = {kernel<decode, Touch::kWrites>("decodeBlock").needing(feature::kAvx2)};
-const BuiltinTable kDecoder("java/util/Base64$Decoder", kDecoderMethods);
+const BuiltinTable kDecoder(jdk::base64_decoder, kDecoderMethods);
 
 }  // namespace
 }  // namespace demi

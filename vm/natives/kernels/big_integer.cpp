@@ -5,6 +5,7 @@
 #include <bit>
 #include <memory>
 
+#include "vm/library/jdk.h"
 #include "vm/loader/loader.h"
 #include "vm/natives/kernels/kernel.h"
 #include "vm/objects/allocation.h"
@@ -168,7 +169,7 @@ constexpr BuiltinMethod kMethods[] = {
     kernel<montgomery_multiply, Touch::kWrites, Type::kInt>("implMontgomeryMultiply"),
     kernel<montgomery_square, Touch::kWrites, Type::kInt>("implMontgomerySquare"),
 };
-const BuiltinTable kTable("java/math/BigInteger", kMethods);
+const BuiltinTable kTable(jdk::big_integer, kMethods);
 
 }  // namespace
 

@@ -5,6 +5,7 @@
 // the lower half, that makes x^33.
 #include <array>
 
+#include "vm/library/jdk.h"
 #include "vm/natives/kernels/kernel.h"
 #include "vm/natives/kernels/vectors.h"
 
@@ -228,21 +229,21 @@ constexpr BuiltinMethod kCrc32Methods[] = {
     kernel<of_array<crc32>, Touch::kReads, Type::kByte>("updateBytes0").needing(kForCrc32),
     kernel<of_buffer<crc32>, Touch::kReads>("updateByteBuffer0").needing(kForCrc32),
 };
-const BuiltinTable kCrc32("java/util/zip/CRC32", kCrc32Methods);
+const BuiltinTable kCrc32(jdk::crc32, kCrc32Methods);
 
 constexpr Features kForCrc32c = kForCrc32 | feature::kSse42;
 constexpr BuiltinMethod kCrc32cMethods[] = {
     kernel<up_to<of_array<crc32c>, Array*>, Touch::kReads, Type::kByte>("updateBytes").needing(kForCrc32c),
     kernel<up_to<of_buffer<crc32c>, int64_t>, Touch::kReads>("updateDirectByteBuffer").needing(kForCrc32c),
 };
-const BuiltinTable kCrc32c("java/util/zip/CRC32C", kCrc32cMethods);
+const BuiltinTable kCrc32c(jdk::crc32c, kCrc32cMethods);
 
 constexpr BuiltinMethod kAdlerMethods[] = {
     kernel<adler32_of_byte, Touch::kNothing>("update", "(II)I"),
     kernel<of_array<adler32>, Touch::kReads, Type::kByte>("updateBytes").needing(feature::kAvx2),
     kernel<of_buffer<adler32>, Touch::kReads>("updateByteBuffer").needing(feature::kAvx2),
 };
-const BuiltinTable kAdler("java/util/zip/Adler32", kAdlerMethods);
+const BuiltinTable kAdler(jdk::adler32, kAdlerMethods);
 
 }  // namespace
 }  // namespace demi

@@ -4,6 +4,7 @@
 
 #include <bit>
 
+#include "vm/library/jdk.h"
 #include "vm/natives/kernels/kernel.h"
 #include "vm/natives/kernels/long_runs.h"
 
@@ -171,17 +172,17 @@ constexpr BuiltinMethod kStringMethods[] = {
     reader<index_from<Char, Char>>("indexOf", "([BI[BII)I"),
     reader<index_of_char<Char>>("indexOfChar", "([BIII)I"),
 };
-const BuiltinTable kLatin1("java/lang/StringLatin1", kStringMethods<uint8_t>);
-const BuiltinTable kUtf16("java/lang/StringUTF16", kStringMethods<uint16_t>);
+const BuiltinTable kLatin1(jdk::string_latin1, kStringMethods<uint8_t>);
+const BuiltinTable kUtf16(jdk::string_utf16, kStringMethods<uint16_t>);
 
 constexpr BuiltinMethod kMixedMethods[] = {
     reader<index_of<uint16_t, uint8_t>>("indexOfLatin1", "([B[B)I"),
     reader<index_from<uint16_t, uint8_t>>("indexOfLatin1", "([BI[BII)I"),
 };
-const BuiltinTable kMixed("java/lang/StringUTF16", kMixedMethods);
+const BuiltinTable kMixed(jdk::string_utf16, kMixedMethods);
 
 constexpr BuiltinMethod kArrayMethods[] = {kernel<mismatch, Touch::kReads>("vectorizedMismatch")};
-const BuiltinTable kArrays("jdk/internal/util/ArraysSupport", kArrayMethods);
+const BuiltinTable kArrays(jdk::arrays_support, kArrayMethods);
 
 }  // namespace
 }  // namespace demi

@@ -5,23 +5,12 @@
 #include <bit>
 #include <utility>
 
-#include "vm/library/known.h"
+#include "vm/library/jdk.h"
 #include "vm/natives/kernels/kernel.h"
 #include "vm/natives/kernels/vectors.h"
 
 namespace demi {
 namespace {
-
-constinit KnownClass md5_class{"sun/security/provider/MD5"};
-constinit KnownField<Object*> md5_state{md5_class, "state"};
-constinit KnownClass sha1_class{"sun/security/provider/SHA"};
-constinit KnownField<Object*> sha1_state{sha1_class, "state"};
-constinit KnownClass sha256_class{"sun/security/provider/SHA2"};
-constinit KnownField<Object*> sha256_state{sha256_class, "state"};
-constinit KnownField<Object*> sha256_constants{sha256_class, "ROUND_CONSTS"};
-constinit KnownClass sha512_class{"sun/security/provider/SHA5"};
-constinit KnownField<Object*> sha512_state{sha512_class, "state"};
-constinit KnownField<Object*> sha512_constants{sha512_class, "ROUND_CONSTS"};
 
 template <typename Word>
 Word* words_of(Object* array) {
@@ -57,7 +46,7 @@ struct Md5 {
   static constexpr int kRotations[][4] = {{7, 12, 17, 22}, {5, 9, 14, 20}, {4, 11, 16, 23}, {6, 10, 15, 21}};
 
   static void compress(Object* digest, const uint8_t* block, size_t count) {
-    auto* state = words_of<uint32_t>(md5_state.get(digest));
+    auto* state = words_of<uint32_t>(jdk::md5.state.get(digest));
     for (; count > 0; --count, block += kBlock) {
       uint32_t a = state[0];
       uint32_t b = state[1];
@@ -87,7 +76,7 @@ struct Sha1 {
   static constexpr Features kNeeded = feature::kSha | feature::kSse41;
 
   [[gnu::target("sha,sse4.1")]] static void compress(Object* digest, const uint8_t* block, size_t count) {
-    auto* state = words_of<int32_t>(sha1_state.get(digest));
+    auto* state = words_of<int32_t>(jdk::sha.state.get(digest));
     __m128i abcd = _mm_shuffle_epi32(load_vector(state), 0x1b);
     __m128i e = _mm_set_epi32(state[4], 0, 0, 0);
     for (; count > 0; --count, block += kBlock) {
@@ -125,8 +114,8 @@ struct Sha256 {
   static constexpr Features kNeeded = feature::kSha | feature::kSse41;
 
   [[gnu::target("sha,sse4.1")]] static void compress(Object* digest, const uint8_t* block, size_t count) {
-    auto* state = words_of<uint32_t>(sha256_state.get(digest));
-    const auto* addends = words_of<uint32_t>(sha256_constants.get(sha256_class.get().mirror));
+    auto* state = words_of<uint32_t>(jdk::sha2.state.get(digest));
+    const auto* addends = words_of<uint32_t>(jdk::sha2.round_constants.get(jdk::sha2.get().mirror));
     __m128i cdab = _mm_shuffle_epi32(load_vector(state), 0xb1);
     __m128i efgh = _mm_shuffle_epi32(load_vector(state + 4), 0x1b);
     __m128i abef = _mm_alignr_epi8(cdab, efgh, 8);
@@ -188,8 +177,8 @@ struct Sha512 {
   }
 
   [[gnu::target("avx2,bmi2")]] static void compress(Object* digest, const uint8_t* block, size_t count) {
-    auto* state = words_of<uint64_t>(sha512_state.get(digest));
-    const auto* addends = words_of<uint64_t>(sha512_constants.get(sha512_class.get().mirror));
+    auto* state = words_of<uint64_t>(jdk::sha5.state.get(digest));
+    const auto* addends = words_of<uint64_t>(jdk::sha5.round_constants.get(jdk::sha5.get().mirror));
     for (; count > 0; --count, block += kBlock) {
       uint64_t words[8];
       __m128i pairs[8];
@@ -240,22 +229,22 @@ int32_t compress_block(Pieces& pieces, Object* digest, Array* bytes, int32_t fro
 // All the library's digests share this method.
 int32_t compress_for_any(Pieces& pieces, Object* digest, Array* bytes, int32_t from, int32_t last) {
   const Class& klass = *digest->klass;
-  if (sha256_class.is(*klass.super)) return compress_blocks<Sha256>(pieces, digest, bytes, from, last);
-  if (sha512_class.is(*klass.super)) return compress_blocks<Sha512>(pieces, digest, bytes, from, last);
-  if (sha1_class.is(klass)) return compress_blocks<Sha1>(pieces, digest, bytes, from, last);
-  if (md5_class.is(klass)) return compress_blocks<Md5>(pieces, digest, bytes, from, last);
+  if (jdk::sha2.is(*klass.super)) return compress_blocks<Sha256>(pieces, digest, bytes, from, last);
+  if (jdk::sha5.is(*klass.super)) return compress_blocks<Sha512>(pieces, digest, bytes, from, last);
+  if (jdk::sha.is(klass)) return compress_blocks<Sha1>(pieces, digest, bytes, from, last);
+  if (jdk::md5.is(klass)) return compress_blocks<Md5>(pieces, digest, bytes, from, last);
   return kUnfinished;
 }
 
 template <typename Digest>
 constexpr std::array kMethodsOf{shortcut<compress_block<Digest>>("implCompress0", "([BI)V").needing(Digest::kNeeded)};
-const BuiltinTable kMd5("sun/security/provider/MD5", kMethodsOf<Md5>);
-const BuiltinTable kSha1("sun/security/provider/SHA", kMethodsOf<Sha1>);
-const BuiltinTable kSha256("sun/security/provider/SHA2", kMethodsOf<Sha256>);
-const BuiltinTable kSha512("sun/security/provider/SHA5", kMethodsOf<Sha512>);
+const BuiltinTable kMd5(jdk::md5, kMethodsOf<Md5>);
+const BuiltinTable kSha1(jdk::sha, kMethodsOf<Sha1>);
+const BuiltinTable kSha256(jdk::sha2, kMethodsOf<Sha256>);
+const BuiltinTable kSha512(jdk::sha5, kMethodsOf<Sha512>);
 
 constexpr BuiltinMethod kBaseMethods[] = {shortcut<compress_for_any>("implCompressMultiBlock0", "([BII)I")};
-const BuiltinTable kBase("sun/security/provider/DigestBase", kBaseMethods);
+const BuiltinTable kBase(jdk::digest_base, kBaseMethods);
 
 }  // namespace
 }  // namespace demi

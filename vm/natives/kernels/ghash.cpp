@@ -3,6 +3,7 @@
 // With the bytes of each block reversed and the key multiplied by x, GHASH is POLYVAL (RFC 8452, appendix A), whose
 // bits are in the processor's order. There the product of a and b is a b / x^128, modulo x^128 + x^127 + x^126 + x^121
 // + 1.
+#include "vm/library/jdk.h"
 #include "vm/natives/kernels/kernel.h"
 #include "vm/natives/kernels/vectors.h"
 
@@ -109,7 +110,7 @@ int32_t process_blocks(Pieces& pieces, Array* data, int32_t from, int32_t count,
 
 constexpr BuiltinMethod kMethods[] = {
     shortcut<process_blocks>("processBlocks", "([BII[J[J)V").needing(feature::kCarryless | feature::kSse41)};
-const BuiltinTable kTable("com/sun/crypto/provider/GHASH", kMethods);
+const BuiltinTable kTable(jdk::ghash, kMethods);
 
 }  // namespace
 }  // namespace demi

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "vm/jni/libraries.h"
+#include "vm/library/jdk.h"
 #include "vm/natives/kernels/kernel.h"
 
 namespace demi {
@@ -42,7 +43,7 @@ constexpr auto kStrictMathMethods = []<size_t... index>(std::index_sequence<inde
   return std::array{builtin<square_root>("sqrt"), strict_builtin<index>()...};
 }
 (std::make_index_sequence<kStrictFunctions.size()>());
-const BuiltinTable kStrictMath("java/lang/StrictMath", kStrictMathMethods);
+const BuiltinTable kStrictMath(jdk::strict_math, kStrictMathMethods);
 
 template <double (*function)(double)>
 int64_t unary(int64_t x) {
@@ -88,7 +89,7 @@ constexpr BuiltinMethod kMethods[] = {
     kernel<multiply_add<float, int32_t>, Touch::kNothing>("fma", "(FFF)F"),
     kernel<multiply_add<double, int64_t>, Touch::kNothing>("fma", "(DDD)D"),
 };
-const BuiltinTable kTable("java/lang/Math", kMethods);
+const BuiltinTable kTable(jdk::math, kMethods);
 
 }  // namespace
 }  // namespace demi

@@ -1,6 +1,7 @@
 // Moving characters between one byte and two. Two-byte characters are `Stored` in an array of bytes or of chars.
 #include <emmintrin.h>
 
+#include "vm/library/jdk.h"
 #include "vm/natives/kernels/kernel.h"
 #include "vm/natives/kernels/long_runs.h"
 
@@ -62,7 +63,7 @@ constexpr BuiltinMethod kLatin1Methods[] = {
     kernel<inflate<uint16_t>, Touch::kWrites>("inflate", "([BI[CII)V"),
     kernel<inflate<uint8_t>, Touch::kWrites, Type::kByte>("inflate", "([BI[BII)V"),
 };
-const BuiltinTable kLatin1("java/lang/StringLatin1", kLatin1Methods);
+const BuiltinTable kLatin1(jdk::string_latin1, kLatin1Methods);
 
 // Their callers only ask whether the result is the count.
 constexpr BuiltinMethod kUtf16Methods[] = {
@@ -70,18 +71,18 @@ constexpr BuiltinMethod kUtf16Methods[] = {
     kernel<compress<uint8_t, kLastLatin1>, Touch::kWrites, Type::kByte>("compress", "([BI[BII)I"),
     kernel<get_chars, Touch::kWrites>("getChars", "([BII[CI)V"),
 };
-const BuiltinTable kUtf16("java/lang/StringUTF16", kUtf16Methods);
+const BuiltinTable kUtf16(jdk::string_utf16, kUtf16Methods);
 
 constexpr BuiltinMethod kCodingMethods[] = {
     kernel<has_negatives, Touch::kReads, Type::kByte>("hasNegatives"),
     kernel<compress<uint8_t, kLastLatin1>, Touch::kWrites, Type::kByte>("implEncodeISOArray"),
     kernel<compress<uint16_t, kLastAscii>, Touch::kWrites>("implEncodeAsciiArray"),
 };
-const BuiltinTable kCoding("java/lang/StringCoding", kCodingMethods);
+const BuiltinTable kCoding(jdk::string_coding, kCodingMethods);
 
 constexpr BuiltinMethod kEncoderMethods[] = {
     kernel<compress<uint16_t, kLastLatin1>, Touch::kWrites>("implEncodeISOArray")};
-const BuiltinTable kEncoder("sun/nio/cs/ISO_8859_1$Encoder", kEncoderMethods);
+const BuiltinTable kEncoder(jdk::latin1_encoder, kEncoderMethods);
 
 }  // namespace
 }  // namespace demi

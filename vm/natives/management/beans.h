@@ -21,7 +21,8 @@ auto constant() {
 
 // Null if an exception is pending, before or after. References among the arguments are handles.
 template <typename... Arguments>
-Object* construct(Thread& thread, KnownClass& klass, KnownMethod& constructor, Arguments... arguments) {
+Object* construct(Thread& thread, KnownMethod& constructor, Arguments... arguments) {
+  KnownClass& klass = constructor.holder();
   if (thread.has_exception() || klass.initialized(thread) == nullptr) return nullptr;
   Handle made = new_handle(thread, new_instance(thread, klass.get()));
   if (made) call_java(thread, constructor.get(), made, arguments...);

@@ -14,6 +14,7 @@
 #include "runtime/threads/lifecycle.h"
 #include "runtime/threads/safepoint.h"
 #include "vm/library/builtins.h"
+#include "vm/library/jdk.h"
 #include "vm/natives/management/beans.h"
 #include "vm/natives/management/verbosity.h"
 #include "vm/objects/exceptions.h"
@@ -25,31 +26,9 @@ namespace demi {
 namespace {
 
 constexpr std::string_view kCollectorName = "Generational";
-// In jdk.management, which an image may lack.
-constexpr std::string_view kExtendedCollector = "com/sun/management/internal/GarbageCollectorExtImpl";
-
-constinit KnownClass usage_class{"java/lang/management/MemoryUsage"};
-constinit KnownMethod init_usage{usage_class, "<init>", "(JJJJ)V"};
-constinit KnownClass pool_interface{"java/lang/management/MemoryPoolMXBean"};
-constinit KnownClass pool_class{"sun/management/MemoryPoolImpl"};
-constinit KnownMethod init_pool{pool_class, "<init>", "(Ljava/lang/String;ZJJ)V"};
-constinit KnownField<bool> pool_is_heap{pool_class, "isHeap"};
-constinit KnownClass manager_interface{"java/lang/management/MemoryManagerMXBean"};
-constinit KnownClass manager_class{"sun/management/MemoryManagerImpl"};
-constinit KnownClass plain_collector_class{"sun/management/GarbageCollectorImpl"};
-constinit KnownClass collector_class{kExtendedCollector};
-constinit KnownMethod builder_of_infos{collector_class, "getGcInfoBuilder",
-                                       "()Lcom/sun/management/internal/GcInfoBuilder;"};
-constinit KnownMethod send_notification{
-    collector_class, "createGCNotification",
-    "(JLjava/lang/String;Ljava/lang/String;Ljava/lang/String;Lcom/sun/management/GcInfo;)V"};
-constinit KnownClass info_class{"com/sun/management/GcInfo"};
-constinit KnownMethod init_info{info_class, "<init>",
-                                "(Lcom/sun/management/internal/GcInfoBuilder;JJJ[Ljava/lang/management/MemoryUsage;"
-                                "[Ljava/lang/management/MemoryUsage;[Ljava/lang/Object;)V"};
 
 Object* new_usage(Thread& thread, size_t used, size_t committed, int64_t max) {
-  return construct(thread, usage_class, init_usage, kUnknownFigure, static_cast<int64_t>(used),
+  return construct(thread, jdk::memory_usage.init, kUnknownFigure, static_cast<int64_t>(used),
                    static_cast<int64_t>(std::max(used, committed)), max);
 }
 
@@ -68,23 +47,24 @@ Object* area_usage(Thread& thread, Object* /*bean*/, bool of_heap) {
 
 template <size_t HeapUsage::*heap_figure, size_t RecordUsage::*record_figure>
 Object* pool_usage(Thread& thread, Object* pool) {
-  return area_usage<heap_figure, record_figure>(thread, pool, pool_is_heap.get(pool));
+  return area_usage<heap_figure, record_figure>(thread, pool, jdk::memory_pool_impl.is_heap.get(pool));
 }
 
 Object* usage_after_collection(Thread& thread, Object* pool) {
   HeapUsage heap = java_heap.usage();
-  return pool_is_heap.get(pool) ? new_heap_usage(thread, heap, heap.last.used_after) : nullptr;
+  return jdk::memory_pool_impl.is_heap.get(pool) ? new_heap_usage(thread, heap, heap.last.used_after) : nullptr;
 }
 
-void reset_peak(Object* pool) { pool_is_heap.get(pool) ? java_heap.reset_peak() : Arena::reset_peak(); }
+void reset_peak(Object* pool) {
+  jdk::memory_pool_impl.is_heap.get(pool) ? java_heap.reset_peak() : Arena::reset_peak();
+}
 
 // Of two threads that make a bean at once, the first wins.
 template <typename... Arguments>
-Handle only_bean(Thread& thread, Ref* bean, KnownClass& klass, KnownMethod& constructor, std::string_view name,
-                 Arguments... arguments) {
+Handle only_bean(Thread& thread, Ref* bean, KnownMethod& constructor, std::string_view name, Arguments... arguments) {
   static Mutex lock{Rank::kBeans};
   if (*bean == nullptr && !thread.has_exception()) {
-    Object* made = construct(thread, klass, constructor, new_handle(thread, new_string(thread, name)), arguments...);
+    Object* made = construct(thread, constructor, new_handle(thread, new_string(thread, name)), arguments...);
     std::lock_guard guard(lock);
     if (*bean == nullptr) *bean = made;
   }
@@ -93,31 +73,32 @@ Handle only_bean(Thread& thread, Ref* bean, KnownClass& klass, KnownMethod& cons
 
 Handle pool_for(Thread& thread, bool of_heap) {
   static const std::array<Ref*, 2> kPools{new_global(nullptr), new_global(nullptr)};
-  return only_bean(thread, kPools[of_heap ? 1 : 0], pool_class, init_pool, of_heap ? "Heap" : "Metaspace", of_heap,
+  return only_bean(thread, kPools[of_heap ? 1 : 0], jdk::memory_pool_impl.init, of_heap ? "Heap" : "Metaspace", of_heap,
                    kUnknownFigure, kUnknownFigure);
 }
 
 Handle manager_for(Thread& thread, bool of_heap) {
   static const std::array<Ref*, 2> kManagers{new_global(nullptr), new_global(nullptr)};
-  KnownClass& collector = load_boot_class(kExtendedCollector) != nullptr ? collector_class : plain_collector_class;
-  KnownClass& klass = of_heap ? collector : manager_class;
-  KnownMethod constructor(klass, "<init>", "(Ljava/lang/String;)V");
-  return only_bean(thread, kManagers[of_heap ? 1 : 0], klass, constructor,
-                   of_heap ? kCollectorName : "Metaspace Manager");
+  bool is_extended = load_boot_class(jdk::garbage_collector_ext_impl.class_name()) != nullptr;
+  KnownMethod& collector = is_extended ? jdk::garbage_collector_ext_impl.init : jdk::garbage_collector_impl.init;
+  KnownMethod& constructor = of_heap ? collector : jdk::memory_manager_impl.init;
+  return only_bean(thread, kManagers[of_heap ? 1 : 0], constructor, of_heap ? kCollectorName : "Metaspace Manager");
 }
 
 Array* all_pools(Thread& thread) {
-  return array_of(thread, pool_interface, std::array{pool_for(thread, true), pool_for(thread, false)});
+  return array_of(thread, jdk::memory_pool_mx_bean, std::array{pool_for(thread, true), pool_for(thread, false)});
 }
 Array* all_managers(Thread& thread) {
-  return array_of(thread, manager_interface, std::array{manager_for(thread, true), manager_for(thread, false)});
+  return array_of(thread, jdk::memory_manager_mx_bean,
+                  std::array{manager_for(thread, true), manager_for(thread, false)});
 }
 Array* pools_of(Thread& thread, Object* manager) {
-  return array_of(thread, pool_interface,
-                  std::array{pool_for(thread, manager->is_instance_of(plain_collector_class.get()))});
+  return array_of(thread, jdk::memory_pool_mx_bean,
+                  std::array{pool_for(thread, jdk::garbage_collector_impl.is_supertype_of(*manager->klass))});
 }
 Array* managers_of(Thread& thread, Object* pool) {
-  return array_of(thread, manager_interface, std::array{manager_for(thread, pool_is_heap.get(pool))});
+  return array_of(thread, jdk::memory_manager_mx_bean,
+                  std::array{manager_for(thread, jdk::memory_pool_impl.is_heap.get(pool))});
 }
 
 void set_verbose(Object* /*bean*/, bool on) { verbosity.turn(EventKind::kCollected, on); }
@@ -128,7 +109,7 @@ constexpr BuiltinMethod kMemoryMethods[] = {
     builtin<area_usage<&HeapUsage::used, &RecordUsage::bytes>>("getMemoryUsage0"),
     builtin<set_verbose>("setVerboseGC"),
 };
-const BuiltinTable kMemoryTable("sun/management/MemoryImpl", kMemoryMethods);
+const BuiltinTable kMemoryTable(jdk::memory_impl, kMemoryMethods);
 
 constexpr BuiltinMethod kPoolMethods[] = {
     builtin<managers_of>("getMemoryManagers0"),
@@ -137,10 +118,10 @@ constexpr BuiltinMethod kPoolMethods[] = {
     builtin<usage_after_collection>("getCollectionUsage0"),
     builtin<reset_peak>("resetPeakUsage0"),
 };
-const BuiltinTable kPoolTable("sun/management/MemoryPoolImpl", kPoolMethods);
+const BuiltinTable kPoolTable(jdk::memory_pool_impl, kPoolMethods);
 
 constexpr BuiltinMethod kManagerMethods[] = {builtin<pools_of>("getMemoryPools0")};
-const BuiltinTable kManagerTable("sun/management/MemoryManagerImpl", kManagerMethods);
+const BuiltinTable kManagerTable(jdk::memory_manager_impl, kManagerMethods);
 
 int64_t collection_count() { return static_cast<int64_t>(java_heap.usage().collections); }
 int64_t collection_millis() { return java_heap.usage().collection_ns / kNanosPerMilli; }
@@ -149,20 +130,20 @@ constexpr BuiltinMethod kCollectorMethods[] = {
     builtin<collection_count>("getCollectionCount"),
     builtin<collection_millis>("getCollectionTime"),
 };
-const BuiltinTable kCollectorTable("sun/management/GarbageCollectorImpl", kCollectorMethods);
+const BuiltinTable kCollectorTable(jdk::garbage_collector_impl, kCollectorMethods);
 
 // A GcInfo for the last collection that `heap` tells of.
 Object* new_collection_info(Thread& thread, Handle builder, const HeapUsage& heap) {
   auto usage_of_pools = [&](size_t used, size_t record_bytes) {
     std::array pools{new_handle(thread, new_heap_usage(thread, heap, used)),
                      new_handle(thread, new_record_usage(thread, record_bytes))};
-    return new_handle(thread, array_of(thread, usage_class, pools));
+    return new_handle(thread, array_of(thread, jdk::memory_usage, pools));
   };
-  return construct(thread, info_class, init_info, builder, static_cast<int64_t>(heap.collections),
+  return construct(thread, jdk::gc_info.init, builder, static_cast<int64_t>(heap.collections),
                    heap.last.start_ns / kNanosPerMilli, heap.last.end_ns / kNanosPerMilli,
                    usage_of_pools(heap.last.used_before, heap.last.record_bytes_before),
                    usage_of_pools(heap.last.used_after, heap.last.record_bytes_after),
-                   new_handle(thread, array_of(thread, object_class, {})));
+                   new_handle(thread, array_of(thread, jdk::object, {})));
 }
 
 Object* last_collection_info(Thread& thread, Handle builder) {
@@ -175,7 +156,7 @@ constexpr BuiltinMethod kInfoMethods[] = {
     builtin<do_nothing>("fillGcAttributeInfo"),
     builtin<last_collection_info>("getLastGcInfo0"),
 };
-const BuiltinTable kInfoTable("com/sun/management/internal/GcInfoBuilder", kInfoMethods);
+const BuiltinTable kInfoTable(jdk::gc_info_builder, kInfoMethods);
 
 // The collections that the listeners have yet to hear of. A listener that never returns makes the oldest be dropped.
 struct Backlog {
@@ -216,7 +197,7 @@ void tell_listeners(Thread& thread, const HeapUsage& heap) {
     return scope.keep(thread.has_exception() ? nullptr : new_string(thread, text));
   };
   Handle collector = manager_for(thread, true);
-  Value builder = call_java(thread, builder_of_infos.get(), collector);
+  Value builder = call_java(thread, jdk::garbage_collector_ext_impl.get_gc_info_builder.get(), collector);
   if (thread.has_exception()) return;
   Handle info = scope.keep(new_collection_info(thread, scope.keep(builder.as_ref), heap));
   Handle name = keep_text(kCollectorName);
@@ -224,7 +205,8 @@ void tell_listeners(Thread& thread, const HeapUsage& heap) {
   Handle cause = keep_text(heap.last.was_requested ? "System.gc()" : "Allocation Failure");
   if (thread.has_exception()) return;
   int64_t end_millis = (wall_clock_ns() - uptime_ns() + heap.last.end_ns) / kNanosPerMilli;
-  call_java(thread, send_notification.get(), collector, end_millis, name, action, cause, info);
+  call_java(thread, jdk::garbage_collector_ext_impl.create_gc_notification.get(), collector, end_millis, name, action,
+            cause, info);
 }
 
 void run_notifier(Thread& thread) {
@@ -252,7 +234,7 @@ void set_notifying(Thread& thread, Object* /*bean*/, Object* /*same_bean*/, bool
 }
 
 constexpr BuiltinMethod kNotificationMethods[] = {builtin<set_notifying>("setNotificationEnabled")};
-const BuiltinTable kNotificationTable(kExtendedCollector, kNotificationMethods);
+const BuiltinTable kNotificationTable(jdk::garbage_collector_ext_impl, kNotificationMethods);
 
 }  // namespace
 }  // namespace demi

@@ -11,6 +11,7 @@
 #include "vm/compiler.h"
 #include "vm/jni/entry.h"
 #include "vm/library/builtins.h"
+#include "vm/library/jdk.h"
 #include "vm/loader/loader.h"
 #include "vm/natives/management/beans.h"
 #include "vm/natives/management/verbosity.h"
@@ -21,19 +22,19 @@
 namespace demi {
 namespace {
 
-constinit KnownClass vm_management_class{"sun/management/VMManagementImpl"};
-
 void declare_support() {
-  for (const char* name : {"compTimeMonitoringSupport", "threadContentionMonitoringSupport",
-                           "currentThreadCpuTimeSupport", "otherThreadCpuTimeSupport", "objectMonitorUsageSupport",
-                           "synchronizerUsageSupport", "threadAllocatedMemorySupport"}) {
-    KnownField<bool>(vm_management_class, name).set(vm_management_class.get().mirror, true);
+  auto& vm = jdk::vm_management_impl;
+  for (auto* support :
+       {&vm.comp_time_monitoring_support, &vm.thread_contention_monitoring_support, &vm.current_thread_cpu_time_support,
+        &vm.other_thread_cpu_time_support, &vm.object_monitor_usage_support, &vm.synchronizer_usage_support,
+        &vm.thread_allocated_memory_support}) {
+    support->set(vm.get().mirror, true);
   }
 }
 
 Array* vm_arguments(Thread& thread) {
   const std::vector<std::string>& arguments = vm_options.arguments;
-  return new_filled_array(thread, string_class.get(), arguments.size(),
+  return new_filled_array(thread, jdk::string.get(), arguments.size(),
                           [&](int i) { return new_string(thread, arguments[i]); });
 }
 
@@ -74,22 +75,22 @@ constexpr BuiltinMethod kVmMethods[] = {
     builtin<compiler_name>("getCompilerName"),
     builtin<compilation_millis>("getTotalCompileTime"),
 };
-const BuiltinTable kVmTable("sun/management/VMManagementImpl", kVmMethods);
+const BuiltinTable kVmTable(jdk::vm_management_impl, kVmMethods);
 
 void set_verbose_classes(bool on) { verbosity.turn(EventKind::kClassLoaded, on); }
 
 constexpr BuiltinMethod kClassLoadingMethods[] = {builtin<set_verbose_classes>("setVerboseClass")};
-const BuiltinTable kClassLoadingTable("sun/management/ClassLoadingImpl", kClassLoadingMethods);
+const BuiltinTable kClassLoadingTable(jdk::class_loading_impl, kClassLoadingMethods);
 
 // There are none of HotSpot's flags.
-Array* flag_names(Thread& thread) { return array_of(thread, string_class, {}); }
+Array* flag_names(Thread& thread) { return array_of(thread, jdk::string, {}); }
 
 constexpr BuiltinMethod kFlagMethods[] = {
     builtin<flag_names>("getAllFlagNames"),
-    builtin<constant<0>>("getFlags", "([Ljava/lang/String;[Lcom/sun/management/internal/Flag;I)I"),
+    builtin<constant<0>>("getFlags", "([*[*I)I"),
     builtin<constant<0>>("getInternalFlagCount"),
 };
-const BuiltinTable kFlagTable("com/sun/management/internal/Flag", kFlagMethods);
+const BuiltinTable kFlagTable(jdk::management_flag, kFlagMethods);
 
 // Every function of the interface takes a JNIEnv first, and returns no more than a register holds.
 using ManagementFunction = int64_t (*)(JNIEnv*);
@@ -100,7 +101,7 @@ int64_t management_version(JNIEnv* /*env*/) { return 0x20030000; }
 
 int64_t refuse(JNIEnv* env) {
   VmEntry vm(env);
-  throw_new(vm.thread, "java/lang/UnsupportedOperationException",
+  throw_new(vm.thread, jdk::unsupported_operation_exception,
             vm.thread.top_frame->method->java_name() + " is not supported");
   return 0;
 }

@@ -9,7 +9,7 @@
 #include "runtime/threads/safepoint.h"
 #include "runtime/threads/stack_walker.h"
 #include "vm/library/builtins.h"
-#include "vm/library/thread_fields.h"
+#include "vm/library/jdk.h"
 #include "vm/natives/management/beans.h"
 #include "vm/natives/thread_dump.h"
 #include "vm/objects/backtrace.h"
@@ -22,12 +22,6 @@ namespace {
 // What ThreadInfo takes along with a ThreadStatus.
 constexpr int32_t kSuspendedFlag = 0x100000;
 constexpr int32_t kInNativeFlag = 0x400000;
-
-constinit KnownClass element_class{"java/lang/StackTraceElement"};
-constinit KnownClass info_class{"java/lang/management/ThreadInfo"};
-constinit KnownMethod init_info{info_class, "<init>",
-                                "(Ljava/lang/Thread;ILjava/lang/Object;Ljava/lang/Thread;JJJJ"
-                                "[Ljava/lang/StackTraceElement;[Ljava/lang/Object;[I[Ljava/lang/Object;)V"};
 
 template <auto field>
 auto thread_count() {
@@ -43,12 +37,12 @@ constexpr BuiltinMethod kVmMethods[] = {
     builtin<thread_count<&ThreadCounts::peak>>("getPeakThreadCount"),
     builtin<thread_count<&ThreadCounts::daemons>>("getDaemonThreadCount"),
 };
-const BuiltinTable kVmTable("sun/management/VMManagementImpl", kVmMethods);
+const BuiltinTable kVmTable(jdk::vm_management_impl, kVmMethods);
 
 // Null if it is not alive. The world is stopped.
 Thread* thread_with_id(int64_t id) {
   for (Thread* other : all_threads()) {
-    if (other->java_thread != nullptr && thread_field::id.get(other->java_thread) == id) return other;
+    if (other->java_thread != nullptr && jdk::thread.tid.get(other->java_thread) == id) return other;
   }
   return nullptr;
 }
@@ -109,7 +103,7 @@ struct Wanted {
 int32_t state_of(const Thread& target) {
   StackWalker frame(target);
   bool is_in_native = frame.next() && frame.method().is_native() && find_builtin(frame.method()) == nullptr;
-  return static_cast<int32_t>(thread_field::status.get(target.java_thread)) |
+  return static_cast<int32_t>(jdk::thread.thread_status.get(target.java_thread)) |
          (is_suspended(target) ? kSuspendedFlag : 0) | (is_in_native ? kInNativeFlag : 0);
 }
 
@@ -136,20 +130,21 @@ Snapshot take_snapshot(Thread& thread, Thread& target, Wanted wanted) {
 
 Object* new_info(Thread& thread, const Snapshot& snapshot) {
   HandleScope scope(thread);
-  if (element_class.initialized(thread) == nullptr) return nullptr;
+  if (jdk::stack_trace_element.initialized(thread) == nullptr) return nullptr;
   Handle element = scope.keep(nullptr);
-  Handle trace = scope.keep(new_filled_array(thread, element_class.get(), snapshot.frames.size(), [&](int i) {
-    element.set(new_instance(thread, element_class.get()));
-    if (element) fill_in_element(thread, element, {snapshot.frames[i].method, snapshot.frames[i].bci});
-    return element.get();
-  }));
-  Handle monitors = scope.keep(array_of(thread, object_class, snapshot.monitors));
-  Handle synchronizers = scope.keep(array_of(thread, object_class, snapshot.synchronizers));
+  Handle trace =
+      scope.keep(new_filled_array(thread, jdk::stack_trace_element.get(), snapshot.frames.size(), [&](int i) {
+        element.set(new_instance(thread, jdk::stack_trace_element.get()));
+        if (element) fill_in_element(thread, element, {snapshot.frames[i].method, snapshot.frames[i].bci});
+        return element.get();
+      }));
+  Handle monitors = scope.keep(array_of(thread, jdk::object, snapshot.monitors));
+  Handle synchronizers = scope.keep(array_of(thread, jdk::object, snapshot.synchronizers));
   if (thread.has_exception()) return nullptr;
   Handle depths = scope.keep(new_array(thread, primitive_array_class(Type::kInt), monitors.array()->length));
   if (depths) std::ranges::copy(snapshot.depths, depths.array()->data<int32_t>());
   auto millis = [](WaitTally tally) { return times_waits ? tally.ns / kNanosPerMilli : kUnknownFigure; };
-  return construct(thread, info_class, init_info, snapshot.java_thread, snapshot.state, snapshot.lock, snapshot.owner,
+  return construct(thread, jdk::thread_info.init, snapshot.java_thread, snapshot.state, snapshot.lock, snapshot.owner,
                    snapshot.blocked.count, millis(snapshot.blocked), snapshot.waiting.count, millis(snapshot.waiting),
                    trace, monitors, depths, synchronizers);
 }
@@ -172,7 +167,7 @@ Array* new_infos(Thread& thread, Handle ids, Wanted wanted) {
       for (Object* each : owned[target->java_thread]) snapshot->synchronizers.push_back(new_handle(thread, each));
     }
   }
-  return new_filled_array(thread, info_class.get(), snapshots.size(), [&](int i) {
+  return new_filled_array(thread, jdk::thread_info.get(), snapshots.size(), [&](int i) {
     const std::optional<Snapshot>& snapshot = snapshots[i];
     return snapshot ? new_info(thread, *snapshot) : nullptr;
   });
@@ -194,7 +189,7 @@ Array* find_deadlocked(Thread& thread) {
     StoppedWorld stopped(thread);
     for (Thread* other : deadlocked_threads(only_monitors)) found.push_back(new_handle(thread, other->java_thread));
   }
-  return found.empty() ? nullptr : array_of(thread, thread_class, found);
+  return found.empty() ? nullptr : array_of(thread, jdk::thread, found);
 }
 
 constexpr BuiltinMethod kThreadMethods[] = {
@@ -216,7 +211,7 @@ constexpr BuiltinMethod kThreadMethods[] = {
     builtin<find_deadlocked<false>>("findDeadlockedThreads0"),
     builtin<reset_peak_thread_count>("resetPeakThreadCount0"),
 };
-const BuiltinTable kThreadTable("sun/management/ThreadImpl", kThreadMethods);
+const BuiltinTable kThreadTable(jdk::thread_impl, kThreadMethods);
 
 }  // namespace
 }  // namespace demi
