@@ -46,11 +46,48 @@ void store(std::span<const uint64_t> limbs, std::span<uint32_t> ints) {
     ints[ints.size() - 1 - i] = limbs[i / 2] >> i % 2 * 32;
 }
 
+// add_multiple() for a row of whole groups of four limbs, at least one. The carry flag serves the additions to `sum`,
+// and the overflow flag those between products, so the loop counts with instructions that leave both alone.
+uint64_t add_multiple_in_two_chains(uint64_t* sum, std::span<const uint64_t> row, uint64_t factor, uint64_t carry) {
+  const uint64_t* limb = row.data();
+  size_t groups = row.size() / 4;
+  uint64_t low = 0;
+  uint64_t high = 0;
+  asm volatile(R"(
+      xor %k[low], %k[low]
+    1:
+      .irp at, 0, 16
+      mulx \at(%[limb]), %[low], %[high]
+      adox %[carry], %[low]
+      adcx \at(%[sum]), %[low]
+      mov %[low], \at(%[sum])
+      mulx \at+8(%[limb]), %[low], %[carry]
+      adox %[high], %[low]
+      adcx \at+8(%[sum]), %[low]
+      mov %[low], \at+8(%[sum])
+      .endr
+      lea 32(%[limb]), %[limb]
+      lea 32(%[sum]), %[sum]
+      lea -1(%[groups]), %[groups]
+      jrcxz 2f
+      jmp 1b
+    2:
+      adox %[groups], %[carry]
+      adcx %[groups], %[carry])"
+               : [sum] "+&r"(sum), [limb] "+&r"(limb), [groups] "+&c"(groups), [carry] "+&r"(carry), [low] "=&r"(low),
+                 [high] "=&r"(high)
+               : "d"(factor)
+               : "cc", "memory");
+  return carry;
+}
+
 // Adds row * factor to as many limbs of `sum`, and returns the carry.
 uint64_t add_multiple(uint64_t* sum, std::span<const uint64_t> row, uint64_t factor) {
+  static const bool kHasTwoChains = processor_has(feature::kAdx | feature::kBmi2);
+  size_t singly = kHasTwoChains ? row.size() % 4 : row.size();
   uint64_t carry = 0;
 #pragma GCC unroll 2
-  for (uint64_t limb : row) {
+  for (uint64_t limb : row.first(singly)) {
     Wide product = Wide{limb} * factor;
     uint64_t low = 0;
     // The carry comes last, so that the loop waits only for its two additions.
@@ -59,7 +96,7 @@ uint64_t add_multiple(uint64_t* sum, std::span<const uint64_t> row, uint64_t fac
     carry = high + static_cast<uint64_t>(__builtin_add_overflow(low, carry, &low));
     *sum++ = low;
   }
-  return carry;
+  return singly < row.size() ? add_multiple_in_two_chains(sum, row.subspan(singly), factor, carry) : carry;
 }
 
 // These two take a product that is zero.
