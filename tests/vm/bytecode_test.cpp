@@ -8,6 +8,7 @@
 #include "tests/support/vm.h"
 #include "vm/bytecode/frame_analysis.h"
 #include "vm/bytecode/instruction.h"
+#include "vm/interpreter/interpreter.h"
 #include "vm/library/jdk.h"
 #include "vm/objects/exceptions.h"
 #include "vm/upward.h"
