@@ -80,9 +80,9 @@ TEST_F(Heap, AStaticFieldFollowsItsObjectAndTheMirrorStays) {
   static constexpr std::array<uint32_t, 1> kStatics{2000};
   Class& klass = make_class(Type::kVoid);
   klass.static_reference_offsets = kStatics;
-  Class& jdk::klass = make_class(Type::kVoid);
-  jdk::klass.reference_offsets = {};
-  Object* mirror = allocate_mirror(jdk::klass, klass, 2004);
+  Class& class_class = make_class(Type::kVoid);
+  class_class.reference_offsets = {};
+  Object* mirror = allocate_mirror(class_class, klass, 2004);
   mirror->store_ref(kStatics[0], new_node(thread, 9));
   collect_young();
   collect_young();
