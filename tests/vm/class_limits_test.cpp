@@ -59,15 +59,17 @@ TEST(FullRecords, RefuseTheNextClassButLetTheProgramGoOn) {
         // The last attribute, SourceFile, gets another name and 60,000 bytes.
         java.nio.ByteBuffer big = java.nio.ByteBuffer.allocate(empty.length + 60_000).put(empty);
         big.putChar(empty.length - 8, big.getChar(empty.length - 2)).putInt(empty.length - 6, 60_002);
-        int count = 0;
+        var kept = new java.util.ArrayList<Class<?>>();
         try {
-          for (;; count++) new Main().defineClass(null, big.array(), 0, big.capacity());
+          for (;;) kept.add(new Main().defineClass(null, big.array(), 0, big.capacity()));
         } catch (OutOfMemoryError e) {
-          System.out.println(java.util.List.of(e.getMessage(), count > 7000, new java.util.BitSet()));
+          System.out.println(java.util.List.of(e.getMessage(), kept.size() > 7000, new java.util.BitSet()));
         }
+        kept.clear();
+        System.out.println(new Main().defineClass(null, big.array(), 0, big.capacity()));
       }
     })");
-  EXPECT_EQ(outcome.out, "[Metaspace, true, {}]\n") << outcome.err;
+  EXPECT_EQ(outcome.out, "[Metaspace, true, {}]\nclass Empty\n") << outcome.err;
 }
 
 }  // namespace

@@ -75,7 +75,8 @@ std::vector<Class*> collectable_holders(std::span<const TracedFrame> frames) {
   }
   auto arena_of = [](const Class* klass) { return &Arena::of(klass); };
   std::ranges::sort(holders, {}, arena_of);
-  holders.erase(std::ranges::unique(holders, {}, arena_of).begin(), holders.end());
+  auto share_arena = [&](const Class* one, const Class* other) { return arena_of(one) == arena_of(other); };
+  holders.erase(std::unique(holders.begin(), holders.end(), share_arena), holders.end());
   return holders;
 }
 

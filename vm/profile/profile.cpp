@@ -124,7 +124,8 @@ void MethodProfile::forget_dying_rows() {
   for (const Record& record : records_) {
     if (!record.holds_types) continue;
     auto& rows = static_cast<TypeProfile*>(record.address.get())->rows;
-    std::ranges::fill(std::ranges::remove_if(rows, is_dying, &TypeProfile::Row::klass), TypeProfile::Row{});
+    auto is_lost = [](const TypeProfile::Row& row) { return is_dying(row.klass); };
+    std::fill(std::remove_if(rows.begin(), rows.end(), is_lost), rows.end(), TypeProfile::Row{});
   }
 }
 
