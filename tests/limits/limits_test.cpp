@@ -16,12 +16,6 @@ std::string main_of(const std::string& body) {
   return "public class Main { public static void main(String[] args) throws Exception {\n" + body + "\n} }";
 }
 
-// `limit` is the arguments of ulimit.
-Outcome run_under(const std::string& limit, const std::string& heap, const std::string& body) {
-  std::string script = "ulimit " + limit + " && exec \"$@\"";
-  return run({.words = {"sh", "-c", script, "sh", built("demi"), heap, "-cp", compile_java(main_of(body)), "Main"}});
-}
-
 TEST(Limits, AHeapThatIsTooLargeIsLoweredWithAWarning) {
   Outcome outcome = run_main(main_of("System.out.print(Runtime.getRuntime().maxMemory() < 4L << 30);"), {"-Xmx64g"});
   EXPECT_EQ(outcome.out, "true");
@@ -49,6 +43,12 @@ TEST(Limits, TheHeapGrowsWithTheLiveDataAndGivesMemoryBack) {
 
 // AddressSanitizer cannot start in a small address space, and has fault handlers of its own.
 #ifndef __SANITIZE_ADDRESS__
+
+// `limit` is the arguments of ulimit.
+Outcome run_under(const std::string& limit, const std::string& heap, const std::string& body) {
+  std::string script = "ulimit " + limit + " && exec \"$@\"";
+  return run({.words = {"sh", "-c", script, "sh", built("demi"), heap, "-cp", compile_java(main_of(body)), "Main"}});
+}
 
 // Each is less than java needs, unless flags shrink its own reservations.
 constexpr std::array kTightLimits{"-v 290000", "-d 60000"};
