@@ -66,8 +66,14 @@ class Unpacked {
 
  private:
   void open() {
-    void* library = dlopen((jdk_home + "/lib/libjimage.so").c_str(), RTLD_LAZY);
-    if (library == nullptr) fatal(dlerror());
+    auto load = [&](const char* name) {
+      void* loaded = dlopen((jdk_home + "/lib/" + name).c_str(), RTLD_LAZY);
+      if (loaded == nullptr) fatal(dlerror());
+      return loaded;
+    };
+    // libjimage asks for it by name alone, and crashes if the search does not find the JDK's.
+    load("libzip.so");
+    void* library = load("libjimage.so");
     unpack_ = reinterpret_cast<decltype(unpack_)>(dlsym(library, "JIMAGE_GetResource"));
     auto* open_image = reinterpret_cast<void* (*)(const char*, int32_t*)>(dlsym(library, "JIMAGE_Open"));
     int32_t error = 0;
