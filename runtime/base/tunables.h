@@ -20,6 +20,10 @@
   X(int, kShortestSpin, 4, "Pauses before the second look at what a thread waits for; each later wait doubles.") \
   X(int, kLongestSpin, 128, "Up to these, spinning takes about as long as sleeping and waking would.") \
   X(size_t, kPieceBytes, 2 << 20, "Work between two polls: a millisecond or two of the slowest kernel.") \
+  /* Kernels. */ \
+  X(size_t, kLongRunBytes, 128, "A shorter run does not repay the call of the wide loop.") \
+  X(int32_t, kMostStepsOfPlainProduct, 1 << 20, \
+    "The product of two lengths that are multiplied at once, while the world cannot stop.") \
   /* The interpreter. */ \
   X(uint32_t, kHeatOfCall, 4, "A call warms a method as much as this many turns of a loop.") \
   X(uint32_t, kWarmHeat, 48, "A method that has run so much repays a second translation, which profiles.") \

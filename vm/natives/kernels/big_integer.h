@@ -1,12 +1,13 @@
 // BigInteger's products and squares, as compiled code makes the short ones.
 #pragma once
 
+#include "runtime/base/tunables.h"
 #include "runtime/objects/object.h"
 
 namespace demi {
 
 // The product of the two lengths. The world cannot stop during multiply_magnitudes(), so it gets no more work.
-inline constexpr int32_t kMostStepsOfPlainProduct = 1 << 20;
+using tunables::kMostStepsOfPlainProduct;
 
 // Fills the first x_length + y_length ints of `product`.
 Array* multiply_magnitudes(Array* x, int32_t x_length, Array* y, int32_t y_length, Array* product);
