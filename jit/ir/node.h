@@ -64,6 +64,8 @@ struct VirtualObject {
 struct Node {
   Op op;
   ValueType type;
+  // Its only use is as an input of the next node, so one instruction may do both. The last pass sets it.
+  bool is_fused = false;
   // Dense, for side tables.
   uint32_t id = 0;
   std::span<Node*> inputs{};

@@ -52,34 +52,36 @@ enum Effect : uint16_t {
   X(Add,            kNumber | kVector, (kSame, kSame),          None,        kCommutes) \
   X(Sub,            kNumber | kVector, (kSame, kSame),          None,        kPure) \
   X(Mul,            kNumber | kVector, (kSame, kSame),          None,        kCommutes) \
-  X(MulHigh,        kLong,             (kSame, kSame),          None,        kCommutes) \
+  X(MulHigh,        kLong | kVector,   (kSame, kSame),          None,        kCommutes) \
   X(Div,            kNumber | kVector, (kSame, kSame),          None,        kNeedsCheckedInputs) \
   X(Rem,            kInteger,          (kSame, kSame),          None,        kNeedsCheckedInputs) \
   X(Neg,            kNumber,           (kSame),                 None,        kPure) \
   X(And,            kInteger | kVector, (kSame, kSame),          None,        kCommutes) \
   X(Or,             kInteger | kVector, (kSame, kSame),          None,        kCommutes) \
   X(Xor,            kInteger | kVector, (kSame, kSame),          None,        kCommutes) \
-  /* The distance is masked as in Java. */ \
-  X(Shl,            kInteger | kVector, (kSame, kInt),           None,        kPure) \
-  X(Shr,            kInteger | kVector, (kSame, kInt),           None,        kPure) \
-  X(Ushr,           kInteger | kVector, (kSame, kInt),           None,        kPure) \
+  /* The distance is masked as in Java, unless it is a vector. */ \
+  X(Shl,            kInteger | kVector, (kSame, kInt | kVector), None,        kPure) \
+  X(Shr,            kInteger | kVector, (kSame, kInt | kVector), None,        kPure) \
+  X(Ushr,           kInteger | kVector, (kSame, kInt | kVector), None,        kPure) \
   X(RotateLeft,     kInteger,          (kSame, kInt),           None,        kPure) \
   X(Min,            kInteger | kVector, (kSame, kSame),          None,        kCommutes) \
   X(Max,            kInteger | kVector, (kSame, kSame),          None,        kCommutes) \
   X(ReverseBytes,   kInteger,          (kSame),                 None,        kPure) \
   X(Abs,            kFloating,         (kSame),                 None,        kPure) \
   X(Sqrt,           kFloating | kVector, (kSame),                 None,        kPure) \
-  /* Not every processor has these six: ask has_instruction(). The last two are Math.min and Math.fma. */ \
+  /* Not every processor has these seven: ask has_instruction(). The last three are Math.min, max and fma. */ \
   X(BitCount,       kInt,              (kInteger),              None,        kPure) \
   X(LeadingZeros,   kInt,              (kInteger),              None,        kPure) \
   X(TrailingZeros,  kInt,              (kInteger),              None,        kPure) \
-  X(Round,          kDouble,           (kSame),                 Rounding,    kPure) \
-  X(FloatMin,       kFloating,         (kSame, kSame),          None,        kPure) \
-  X(MulAdd,         kFloating,         (kSame, kSame, kSame),   None,        kPure) \
+  X(Round,          kDouble | kVector, (kSame),                 Rounding,    kPure) \
+  X(FloatMin,       kFloating | kVector, (kSame, kSame),        None,        kPure) \
+  X(FloatMax,       kFloating | kVector, (kSame, kSame),        None,        kPure) \
+  X(MulAdd,         kFloating | kVector, (kSame, kSame, kSame), None,        kPure) \
   /* Java's cast between numbers; an int cast to a narrower type and back; the same bits as another type. */ \
+  /* A floating lane that is NaN, or out of range, converts to the least int. */ \
   X(Convert,        kNumber | kVector, (kNumber | kVector),     None,        kPure) \
   X(Narrow,         kInt,              (kInt),                  StoredType,  kPure) \
-  X(Bitcast,        kNumber,           (kNumber),               None,        kPure) \
+  X(Bitcast,        kNumber | kVector, (kNumber | kVector),     None,        kPure) \
   /* -1, 0 or 1. */ \
   X(Compare,        kInt,              (kNumber, kAsFirst),     Unordered,   kPure) \
   /* left, right, if true, if false */ \
@@ -87,9 +89,17 @@ enum Effect : uint16_t {
   /* No vector lives across a safepoint. UpperHalf moves the second so many bytes down; EndVectors follows the last */ \
   /* use. */ \
   X(Broadcast,      kVector,           (kNumber),               None,        kUnique) \
+  X(Constants,      kVector,           (kInteger | kMany),      None,        kUnique) \
   X(UpperHalf,      kVector,           (kSame),                 ByteCount,   kUnique) \
-  X(FirstLane,      kInteger,          (kVector),               None,        kUnique) \
+  X(FirstLane,      kNumber,           (kVector),               None,        kUnique) \
   X(EndVectors,     kVoid,             (),                      None,        kStays) \
+  X(ReverseLanes,   kVector,           (kSame),                 None,        kPure) \
+  /* All ones in each lane that passes. Integers are tested only by ==, < and >. */ \
+  X(Mask,           kVector,           (kVector, kAsFirst),     Choice,      kTests) \
+  /* if set, if clear, mask */ \
+  X(Blend,          kVector,           (kSame, kSame, kVector), None,        kPure) \
+  /* The sign of each byte. */ \
+  X(MaskBits,       kInt,              (kVector),               None,        kPure) \
   X(LoadClass,      kInt,              (kRef),                  None,        kNeedsCheckedInputs) \
   X(ArrayLength,    kInt,              (kRef),                  None,        kNeedsCheckedInputs) \
   /* base, index; and base, index, value. A volatile access is a plain one beside a Fence. */ \
