@@ -34,6 +34,8 @@ enum class Resume : uint8_t {
   kAwait,
   // Throw the one value on the operand stack, at the offset.
   kThrow,
+  // Take one more value from the operand stack, unlock it unless it is null, and run the instruction at the offset.
+  kUnlock,
 };
 
 // An interpreted frame. States are shared between nodes, so a pass that changes one for some nodes only makes a copy.
@@ -59,6 +61,8 @@ struct VirtualObject {
   int32_t array_length;
   // One for each input. The rest of the object is zero.
   std::span<const Access> fields;
+  // It came from valueOf, so the cached box stands for it if there is one.
+  bool is_box = false;
 };
 
 struct Node {
@@ -103,6 +107,7 @@ struct Node {
 
   uint16_t effects() const {
     uint16_t all = info(op).effects;
+    if (op == Op::kLoad && access().is_pinned) all |= kUnique;
     if (op == Op::kLoad && access().alias == kImmutable) return all & ~kReads;
     return (all & kTests) != 0 && test().skips_null ? all | kNeedsCheckedInputs : all;
   }

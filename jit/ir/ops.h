@@ -115,6 +115,10 @@ enum Effect : uint16_t {
   X(New,            kRef,              (),                      None,        kSafepoint | kUnique) \
   /* array class, length that is not negative */ \
   X(NewArray,       kRef,              (kInt, kInt),            StoredType,  kSafepoint | kUnique) \
+  /* What valueOf gives for a number: the library's cached box, or a new one. */ \
+  X(Box,            kRef,              (kInteger),              const Boxing*, kSafepoint | kUnique) \
+  /* The exception of the check that has failed for that reason. It takes the numbers or classes for the message. */ \
+  X(NewException,   kRef,              (kInt, kInt),            Reason,      kSafepoint | kUnique) \
   /* MonitorEnter's state has the lock taken; MonitorExit's has it still held. */ \
   X(MonitorEnter,   kVoid,             (kRef),                  None,        kBarrier | kSafepoint | kStays) \
   X(MonitorExit,    kVoid,             (kRef),                  None,        kBarrier | kExits | kStays) \

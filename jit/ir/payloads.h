@@ -17,6 +17,7 @@ struct TypeProfile;
 namespace demi::jit {
 
 struct CallInfo;
+struct Node;
 struct VirtualObject;
 
 // In pairs of opposites. Below and above are unsigned. An instance test takes an object and a class.
@@ -87,6 +88,8 @@ struct Access {
   Alias alias = kAnyMemory;
   // Lowering sets it on a store of null, or into an object that was allocated since the last safepoint.
   bool skips_barrier = false;
+  // What makes this load safe is no test of its base, so it must stay where it is.
+  bool is_pinned = false;
 
   bool operator==(const Access&) const = default;
 };
@@ -96,6 +99,16 @@ struct Access {
 struct Literal {
   int64_t bits = 0;
   Ref* object = nullptr;
+};
+
+// How valueOf boxes one type. `cache` is a constant array of the boxes of `count` values, a power of two, from `low`
+// on.
+struct Boxing {
+  Access value;
+  Node* cache = nullptr;
+  int32_t low = 0;
+  int32_t count = 0;
+  double cached_share = 0;
 };
 
 struct Dissolved {
@@ -140,8 +153,8 @@ struct NativeCall {
 };
 
 using None = std::monostate;
-using Payload =
-    std::variant<None, Literal, Dissolved, ParameterIndex, Choice, Check, Reason, Access, Rounding, Unordered, Ordering,
-                 StoredType, ByteCount, Counter, TypeProfile*, MethodProfile*, const CallInfo*, NativeCall>;
+using Payload = std::variant<None, Literal, Dissolved, ParameterIndex, Choice, Check, Reason, Access, Rounding,
+                             Unordered, Ordering, StoredType, ByteCount, Counter, TypeProfile*, MethodProfile*,
+                             const CallInfo*, const Boxing*, NativeCall>;
 
 }  // namespace demi::jit

@@ -84,7 +84,7 @@ class Printer {
 
   // Constants and Virtual nodes are printed where they are used, and an address would differ from run to run.
   template <typename T>
-  requires is_one_of<T, None, Literal, Dissolved, Counter, TypeProfile*, MethodProfile*, NativeCall>
+  requires is_one_of<T, None, Literal, Dissolved, Counter, TypeProfile*, MethodProfile*, const Boxing*, NativeCall>
   void print_payload(const Node& /*node*/, const T& /*payload*/) {}
   void print_payload(const Node& /*node*/, ParameterIndex parameter) { out_ << " #" << parameter.index; }
   void print_payload(const Node& /*node*/, ByteCount count) { out_ << " #" << count.bytes; }

@@ -8,7 +8,7 @@
 namespace demi::jit {
 
 // A failed *guess* is marked in the profile at its instruction and is not made there again, so compiling anew helps.
-// The others are Java's own checks, whose exceptions the interpreter throws, and changes of tier.
+// The others are errors, which the interpreter throws, and changes of tier.
 // clang-format off
 //  reason         name             guess  what happened
 #define DEMI_DEOPT_REASONS(X) \
@@ -24,9 +24,11 @@ namespace demi::jit {
   X(Aliased,       "aliased",       true,  "a loop wrote to an array whose element it had loaded only once") \
   X(Intrinsic,     "intrinsic",     true,  "a library method met a case that its inline form leaves out") \
   X(Exception,     "exception",     true,  "an exception came where none had come before") \
-  X(Bounds,        "bounds",        false, "an index was out of bounds") \
-  X(Cast,          "cast",          false, "a cast or an array store failed") \
-  X(ZeroDivisor,   "zero-divisor",  false, "an integer was divided by zero") \
+  X(Bounds,        "bounds",        true,  "an index was out of bounds") \
+  X(Cast,          "cast",          true,  "a cast failed") \
+  X(ArrayStore,    "array-store",   true,  "an array could not hold an object") \
+  X(ZeroDivisor,   "zero-divisor",  true,  "an integer was divided by zero") \
+  X(NegativeSize,  "negative-size", true,  "an array's size was negative") \
   X(Allocation,    "allocation",    false, "an allocation failed") \
   X(Monitor,       "monitor",       false, "a monitor was not held") \
   X(Uninitialized, "uninitialized", false, "a class was not initialized") \
@@ -53,8 +55,9 @@ inline constexpr std::array kReasons{DEMI_DEOPT_REASONS(DEMI_REASON_INFO)};
 
 constexpr const ReasonInfo& info(Reason reason) { return kReasons[static_cast<size_t>(reason)]; }
 
-// A guess's bit among a profile's marks. The guesses come first, and bit zero is MethodProfile::kThrew.
-constexpr uint16_t mark_of(Reason reason) { return 2 << static_cast<int>(reason); }
-static_assert(!kReasons[15].is_guess, "the marks have 16 bits");
+// A guess's bit among a profile's marks. The guesses come first. Those from kBounds on are that the instruction does
+// not throw, and share bit zero, which is MethodProfile::kThrew.
+constexpr uint16_t mark_of(Reason reason) { return reason < Reason::kBounds ? 2 << static_cast<int>(reason) : 1; }
+static_assert(static_cast<int>(Reason::kBounds) < 16, "the marks have 16 bits");
 
 }  // namespace demi::jit
