@@ -5,6 +5,7 @@
 #include <array>
 #include <cmath>
 #include <set>
+#include <string_view>
 
 #include "tests/support/java.h"
 
@@ -19,6 +20,7 @@ constexpr const char* kUsage = R"(Usage: scripts/race [OPTION...] [GROUP or BENC
   --java=FLAG      a flag for java, such as -XX:TieredStopAtLevel=1 or -XX:+UseSerialGC
   --iterations=N   in one process (default 20)
   --rounds=N       processes for each side (default 3)
+The group "idioms", or one of them, runs only if it is named.
 Ratios below 1 are wins for demi. peak is the fastest of the later half of the iterations, first the first iteration,
 whole the process from start to exit, and memory its largest resident size. Each is the best of the rounds.
 )";
@@ -92,6 +94,15 @@ void run(const Options& options) {
     javac.push_back(folder + file);
     titles.push_back(parts[0] + "/" + parts[1]);
   }
+  std::string idioms = test::source_path("bench/idioms/Idioms.java");
+  size_t benchmarks = titles.size();
+  for (const std::string& line : host::split(host::read_file(idioms), '\n')) {
+    constexpr std::string_view kStart = "    public static long ";
+    if (!line.starts_with(kStart)) continue;
+    Words parts{"idioms", line.substr(kStart.size(), line.find('(') - kStart.size())};
+    if (std::ranges::find_first_of(parts, options.names) != parts.end()) titles.push_back(parts[0] + "/" + parts[1]);
+  }
+  if (titles.size() > benchmarks) javac.push_back(idioms);
   if (titles.empty()) throw std::runtime_error("no such benchmark or group\n");
   if (host::Outcome compiled = test::run({javac}); compiled.status != 0) throw std::runtime_error(compiled.err);
 
