@@ -57,7 +57,12 @@ class Cards {
     return at_address<uint8_t>(kCardRegion.begin + (static_cast<uint32_t>(address) >> kCardShift));
   }
   static void dirty(const void* first, size_t bytes) {
-    if (bytes != 0) std::fill(of(address_of(first)), of(address_of(first) + bytes - 1) + 1, kDirtyCard);
+    if (bytes == 0) return;
+    uint8_t* low = of(address_of(first));
+    uint8_t* high = of(address_of(first) + bytes - 1);
+    // Most runs have only these two ends, and so need no call of memset.
+    *low = *high = kDirtyCard;
+    if (high - low > 1) std::fill(low + 1, high, kDirtyCard);
   }
 };
 
