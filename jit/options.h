@@ -1,9 +1,12 @@
 // What the command line can say to the JIT. The launcher fills it in before start_jit().
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace demi::jit {
@@ -13,6 +16,13 @@ enum class Devirtualize : uint8_t { kNone, kFinal, kHierarchy };
 enum class CacheMiss : uint8_t { kRebind, kTable };
 
 inline constexpr int kMaxCacheSize = 8;
+
+// What --disable-pass can turn off besides passes.
+inline constexpr std::string_view kJumpTables = "jump-tables";
+inline constexpr std::string_view kSavedRegisters = "saved-registers";
+inline constexpr std::string_view kLateFrames = "late-frames";
+inline constexpr std::string_view kShortJumps = "short-jumps";
+inline constexpr std::array kOptionalParts{kJumpTables, kSavedRegisters, kLateFrames, kShortJumps};
 
 // --dispatch-at=File.java:21=vtable
 struct SiteStrategy {
@@ -44,6 +54,8 @@ struct Options {
   bool keep_listings = false;
   // Zero is all of kCodeRegion.
   size_t code_cache_bytes = 0;
+
+  bool is_enabled(std::string_view part) const { return std::ranges::count(disabled_passes, part) == 0; }
 };
 
 // Those that start_jit() was given.

@@ -8,6 +8,7 @@
 #include "jit/backend/liveness.h"
 #include "jit/backend/registers.h"
 #include "jit/ir/graph.h"
+#include "jit/options.h"
 
 namespace demi::jit {
 
@@ -67,6 +68,7 @@ struct BlockPlan {
   RegisterFile exit;
   // All at once, before a Goto.
   std::vector<Move> edge_moves;
+  bool has_frame = true;
 };
 
 struct Allocation {
@@ -82,6 +84,8 @@ struct Allocation {
   std::vector<Home> homes;
   // The outgoing arguments, then the slots.
   uint32_t frame_words = 0;
+  // Those of kSurviving that it uses.
+  RegisterSet saved = 0;
 
   // Whether the slot of a live value holds it.
   bool is_in_slot(const Node& value, const RegisterFile& registers) const {
@@ -93,9 +97,11 @@ struct Allocation {
   }
 };
 
-Allocation allocate_registers(Graph& graph, const Liveness& liveness);
+Allocation allocate_registers(Graph& graph, const Liveness& liveness, const Options& options);
 // `is_stored` is by value index. Values that are never live together share slots.
 void assign_slots(const Liveness& liveness, const std::vector<bool>& is_stored, Allocation& allocation);
+// Finds Allocation::saved, and the blocks that run without a frame.
+void place_frame(const Graph& graph, const Liveness& liveness, Allocation& allocation);
 // Follows every path symbolically, and says where a use, a state or a stack map would not find its value; or nothing.
 std::string check_allocation(const Graph& graph, const Allocation& allocation);
 

@@ -5,11 +5,15 @@
 // a loop takes in only what it uses; moves on the other edges make up the difference. Cold blocks come last, so the
 // calls in them spill nothing elsewhere. Since a value never changes, it can be stored once where it is defined instead
 // of wherever it loses its register, and whichever runs less often is chosen at the end.
+//
+// A register that survives calls costs a save and a restore in each activation, so only frequent code starts to use
+// one: when the others are full, and for what a loop keeps across its calls.
 #include <algorithm>
 
 #include "jit/backend/allocation.h"
 #include "jit/backend/constraints.h"
 #include "runtime/base/tunables.h"
+#include "runtime/base/tunables_lead.h"
 
 namespace demi::jit {
 namespace {
@@ -23,8 +27,12 @@ void for_each_register(RegisterSet set, Visit visit) {
 
 class Allocator {
  public:
-  Allocator(Graph& graph, const Liveness& liveness)
-      : graph_(graph), liveness_(liveness), facts_(liveness.value_count()), is_done_(graph.block_count()) {
+  Allocator(Graph& graph, const Liveness& liveness, const Options& options)
+      : graph_(graph),
+        liveness_(liveness),
+        options_(options),
+        facts_(liveness.value_count()),
+        is_done_(graph.block_count()) {
     result_.blocks.resize(graph.block_count());
     result_.homes.resize(graph.node_count());
   }
@@ -43,6 +51,8 @@ class Allocator {
           is_stored[i] && facts_[i].store_cost >= tunables::kStoreOnceShare * value.block->frequency;
     }
     assign_slots(liveness_, is_stored, result_);
+    place_frame(graph_, liveness_, result_);
+    for (BlockPlan& each : result_.blocks) each.has_frame |= !options_.is_enabled(kLateFrames);
     return std::move(result_);
   }
 
@@ -124,15 +134,34 @@ class Allocator {
     file_.stored |= set_of(reg);
   }
 
+  // The registers that the block may use.
+  RegisterSet usable() const {
+    return block_->frequency >= tunables::kSavedRegisterFrequency ? ~RegisterSet{0} : ~kSurviving | opened_;
+  }
+  // Whether values should wait in registers while a call that is this frequent runs.
+  bool pays_to_survive(double frequency) const {
+    return frequency >= tunables::kSurvivalFrequency && options_.is_enabled(kSavedRegisters);
+  }
+
+  // The cheapest to use.
+  Register pick(RegisterSet free) {
+    if ((free & ~kSurviving) != 0) free &= ~kSurviving;
+    if ((free & opened_) != 0) free &= opened_;
+    // Division, shifts and results want the lowest few, so they are given out last.
+    RegisterSet unwanted = free & ~(set_of(kRax) | set_of(kRcx) | set_of(kRdx) | set_of(kExtra));
+    Register reg = first_of(unwanted != 0 && block_->loop != nullptr ? unwanted : free);
+    opened_ |= set_of(reg) & kSurviving;
+    return reg;
+  }
+
   // A free register among `allowed`, which it evicts a value from if it must.
   Register take(RegisterSet allowed, std::initializer_list<Register> hints) {
+    allowed &= usable();
     RegisterSet free = allowed & ~file_.used;
     for (Register hint : hints) {
       if ((free & set_of(hint)) != 0) return hint;
     }
-    // Division, shifts and results want the lowest few, so they are given out last.
-    RegisterSet unwanted = free & ~(set_of(kRax) | set_of(kRcx) | set_of(kRdx) | set_of(kExtra));
-    if (free != 0) return first_of(unwanted != 0 && block_->loop != nullptr ? unwanted : free);
+    if (free != 0) return pick(free);
     Register victim = needed_latest(allowed);
     store(victim);
     file_.clear(set_of(victim));
@@ -170,6 +199,7 @@ class Allocator {
     if (block.predecessors.size() == 1 && block.phis.empty()) return;
     if (block.is_loop_header()) {
       shed_for_loop(*block.loop);
+      if (has_call(*block.loop) && pays_to_survive(block.frequency)) seat_for_calls(*block.loop);
     } else {
       shed_for_merge(block);
     }
@@ -231,10 +261,36 @@ class Allocator {
     }
   }
 
+  // The registers that survive go to the loop's variables, and then to the other values that it needs first.
+  void seat_for_calls(const Loop& loop) {
+    std::vector<Node*> values;
+    live_.for_each([&](size_t index) { values.push_back(&liveness_.value_at(index)); });
+    std::ranges::sort(values, {}, [&](const Node* value) { return liveness_.next_use(*value, position_); });
+    values.insert(values.begin(), loop.header->phis.begin(), loop.header->phis.end());
+    std::erase_if(values, [&](const Node* value) {
+      return is_in_float_register(value->type) || liveness_.next_use(*value, position_) > liveness_.end_of(loop);
+    });
+    values.resize(std::min<size_t>(values.size(), std::popcount(kSurviving)));
+    RegisterFile before = file_;
+    RegisterSet free = kSurviving;
+    for (const Node* value : values) free &= ~set_of(before.find(*value));
+    file_.clear(free);
+    for (Node* value : values) {
+      Register old = before.find(*value);
+      if ((set_of(old) & kSurviving) != 0) continue;
+      Register reg = pick(free);
+      free &= ~set_of(reg);
+      bool is_phi = value->block == loop.header;
+      if (is_phi) facts(*value).preferred = reg;
+      file_.clear(set_of(old));
+      file_.put(reg, *value, !is_phi && (set_of(old) & ~before.stored) == 0);
+    }
+  }
+
   void preload_for_loop(const Loop& loop) {
     live_.for_each([&](size_t index) {
       Node& value = liveness_.value_at(index);
-      RegisterSet free = registers_for(value.type) & ~file_.used;
+      RegisterSet free = registers_for(value.type) & usable() & ~file_.used;
       if (std::popcount(free) <= tunables::kSpareLoopRegisters || file_.find(value) != kNoRegister ||
           !is_used_in(loop, value))
         return;
@@ -252,6 +308,10 @@ class Allocator {
     };
     std::vector<Node*> unplaced;
     for (Node* phi : block.phis) {
+      if (Register seat = file_.find(*phi); seat != kNoRegister) {
+        place(*phi, seat);
+        continue;
+      }
       Register reg = plan(model).exit.find(phi->input(edge));
       bool waits_in_slot =
           (block.is_loop_header() ? has_call(*block.loop) : reg == kNoRegister) && !is_used_before_call(*phi);
@@ -264,7 +324,7 @@ class Allocator {
       }
     }
     for (Node* phi : unplaced) {
-      RegisterSet allowed = registers_for(phi->type) & ~phi_registers;
+      RegisterSet allowed = registers_for(phi->type) & usable() & ~phi_registers;
       if (allowed != 0 && (allowed & ~file_.used) == 0) file_.clear(set_of(needed_latest(allowed)));
       if (allowed == 0) {
         charge_store(*phi, block);
@@ -278,12 +338,12 @@ class Allocator {
     Step step{&node, {}, {}};
     std::span<Operand> inputs = graph_.allocate<Operand>(node.inputs.size());
     RegisterSet destroyed = clobbers(node);
-    if (!is_call(node)) vacate(destroyed, 0);
+    if (!is_call(node)) vacate(destroyed, usable());
     RegisterSet pinned = load_inputs(node, inputs, destroyed);
     if (is_call(node)) {
       // What only the call itself needs can stay where it is.
       release_unless_in_state(node);
-      vacate(destroyed, pinned);
+      vacate(destroyed, ~pinned & (pays_to_survive(block_->frequency) ? ~RegisterSet{0} : ~kSurviving | opened_));
     }
     if (writes_result_early(node)) step.result = choose_result(node, inputs, ~(pinned | destroyed));
     if (node.state != nullptr) describe_frame(step);
@@ -297,15 +357,25 @@ class Allocator {
     return step;
   }
 
-  // Gets the values out of these registers: to others, but not to `pinned` ones, or to their slots.
-  void vacate(RegisterSet destroyed, RegisterSet pinned) {
-    for_each_register(file_.used & destroyed, [&](Register reg) {
+  // Gets the values out of these registers: those that are needed first to `refuges`, and the rest to their slots.
+  void vacate(RegisterSet destroyed, RegisterSet refuges) {
+    std::vector<std::pair<uint64_t, Register>> leaving;
+    for_each_register(file_.used & destroyed,
+                      [&](Register reg) { leaving.emplace_back(distance_to_use(*file_.values[reg]), reg); });
+    std::ranges::sort(leaving);
+    for (auto [distance, reg] : leaving) {
       Node& value = *file_.values[reg];
-      RegisterSet free = registers_for(value.type) & ~(file_.used | destroyed | pinned);
-      if (free == 0) return store(reg);
-      moves_.push_back({{&value, first_of(free)}, {&value, reg}});
-      file_.put(first_of(free), value, (file_.stored & set_of(reg)) != 0);
-    });
+      bool is_stored = (file_.stored & set_of(reg)) != 0;
+      RegisterSet free = registers_for(value.type) & refuges & ~(file_.used | destroyed);
+      if (is_stored || distance >= Liveness::kNever / 2) free &= ~kSurviving;
+      if (free == 0) {
+        store(reg);
+        continue;
+      }
+      Register refuge = pick(free);
+      moves_.push_back({{&value, refuge}, {&value, reg}});
+      file_.put(refuge, value, is_stored);
+    }
     file_.clear(destroyed);
   }
 
@@ -335,7 +405,7 @@ class Allocator {
     if (value.is_constant() || need != Need::kAnywhere) return !value.is_constant() || need == Need::kRegister;
     bool is_used_again =
         liveness_.next_use(value, position_ + 1) <= std::min(liveness_.end_of(*block_), liveness_.next_call(position_));
-    return is_used_again && (registers_for(value.type) & ~file_.used) != 0;
+    return is_used_again && (registers_for(value.type) & (~kSurviving | opened_) & ~file_.used) != 0;
   }
 
   void release(const Node& value) {
@@ -411,9 +481,12 @@ class Allocator {
 
   Graph& graph_;
   const Liveness& liveness_;
+  const Options& options_;
   Allocation result_;
   std::vector<Facts> facts_;
   std::vector<bool> is_done_;
+  // Those of kSurviving that some value has had.
+  RegisterSet opened_ = 0;
 
   // Where the scan is.
   Block* block_ = nullptr;
@@ -439,6 +512,8 @@ void order_parameters(Graph& graph) {
   });
 }
 
-Allocation allocate_registers(Graph& graph, const Liveness& liveness) { return Allocator(graph, liveness).run(); }
+Allocation allocate_registers(Graph& graph, const Liveness& liveness, const Options& options) {
+  return Allocator(graph, liveness, options).run();
+}
 
 }  // namespace demi::jit

@@ -1,5 +1,6 @@
 #include "jit/backend/assembler.h"
 
+#include <algorithm>
 #include <cstring>
 #include <string>
 
@@ -12,7 +13,7 @@ void Assembler::Errors::handleError(asmjit::Error /*error*/, const char* message
   fatal(std::string("the JIT made an instruction that cannot be encoded: ") + message);
 }
 
-Assembler::Assembler() {
+Assembler::Assembler(bool is_draft) : is_draft_(is_draft) {
   holder_.init(asmjit::Environment::host());
   holder_.setErrorHandler(&errors_);
   holder_.attach(this);
@@ -25,8 +26,40 @@ void Assembler::pad(size_t bytes) {
   for (size_t i = 1; i <= bytes; ++i) db(i == bytes ? 0x90 : 0x66);
 }
 
+void Assembler::align_to(uint32_t bytes) {
+  if (is_draft_) return pad(bytes - 1);
+  align(asmjit::AlignMode::kCode, bytes);
+}
+
+// Backwards, since a jump spans only later ones.
+void Assembler::shorten_jumps_like(const Assembler& draft) {
+  constexpr uint32_t kShortLength = 2;
+  const std::vector<ForwardJump>& jumps = draft.jumps_;
+  is_short_.resize(jumps.size());
+  // The bytes that are saved from each jump on.
+  std::vector<uint32_t> saved(jumps.size() + 1);
+  for (size_t i = jumps.size(); i-- > 0;) {
+    uint32_t target = draft.holder_.labelOffset(jumps[i].target);
+    auto beyond = std::ranges::lower_bound(jumps, target, {}, &ForwardJump::begin) - jumps.begin();
+    is_short_[i] = target - jumps[i].end - (saved[i + 1] - saved[beyond]) <= INT8_MAX;
+    saved[i] = saved[i + 1] + (is_short_[i] ? jumps[i].end - jumps[i].begin - kShortLength : 0);
+  }
+}
+
+asmjit::Error Assembler::_emit(asmjit::InstId instruction, const asmjit::Operand_& first,
+                               const asmjit::Operand_& second, const asmjit::Operand_& third,
+                               const asmjit::Operand_* more) {
+  bool jumps_forward = first.isLabel() && !holder_.isLabelBound(first.id());
+  if (jumps_forward && jumps_.size() < is_short_.size() && is_short_[jumps_.size()]) short_();
+  uint32_t begin = position();
+  asmjit::Error error = x86::Assembler::_emit(instruction, first, second, third, more);
+  if (jumps_forward) jumps_.push_back({begin, position(), first.as<Label>()});
+  return error;
+}
+
 uint32_t Assembler::transfer(std::initializer_list<uint8_t> opcode, CodeAddress target) {
   size_t room = kAtomicPatchBlock - (position() + opcode.size()) % kAtomicPatchBlock;
+  if (is_draft_) room = sizeof(uint32_t) - 1;
   if (target == 0 && room < sizeof(uint32_t)) pad(room);
   embed(opcode.begin(), opcode.size());
   uint32_t displacement = position();
@@ -40,6 +73,10 @@ void Assembler::copy_to(CodeAddress address) {
   for (auto [displacement, target] : transfers_) {
     uint32_t distance = target - (address + displacement + sizeof distance);
     std::memcpy(bufferData() + displacement, &distance, sizeof distance);
+  }
+  for (const auto& [place, label] : addresses_) {
+    uint32_t absolute = address + holder_.labelOffset(label);
+    std::memcpy(bufferData() + place, &absolute, sizeof absolute);
   }
   write_code(address, {bufferData(), offset()});
 }

@@ -28,7 +28,9 @@ inline x86::Mem stack_word(size_t index, uint32_t bytes = 8) { return at(kRsp, i
 
 class Assembler : public x86::Assembler {
  public:
-  Assembler();
+  // A draft is only measured. It has the most padding that any position could need, so no distance is longer in the
+  // code that is then written in the same way.
+  explicit Assembler(bool is_draft = false);
 
   uint32_t position() const { return offset(); }
   // Each returns the offset of its displacement. With no target it is left for link_call(), and can be patched safely.
@@ -36,6 +38,14 @@ class Assembler : public x86::Assembler {
   uint32_t jump_to(CodeAddress target) { return transfer({0xe9}, target); }
   uint32_t jump_if_equal_to(CodeAddress target) { return transfer({0x0f, 0x84}, target); }
   void pad(size_t bytes);
+  void align_to(uint32_t bytes);
+  // The last four bytes will be the label's address.
+  void end_with_address_of(const Label& label) { addresses_.emplace_back(position() - sizeof(uint32_t), label); }
+
+  // Gives one byte for its distance to each forward jump that would reach with it in the finished draft.
+  void shorten_jumps_like(const Assembler& draft);
+  asmjit::Error _emit(asmjit::InstId instruction, const asmjit::Operand_& first, const asmjit::Operand_& second,
+                      const asmjit::Operand_& third, const asmjit::Operand_* more) override;
 
   // Writes the code into memory that has room for it.
   void copy_to(CodeAddress address);
@@ -45,11 +55,22 @@ class Assembler : public x86::Assembler {
     void handleError(asmjit::Error error, const char* message, asmjit::BaseEmitter* origin) override;
   };
 
+  struct ForwardJump {
+    uint32_t begin;
+    uint32_t end;
+    Label target;
+  };
+
   uint32_t transfer(std::initializer_list<uint8_t> opcode, CodeAddress target);
 
   Errors errors_;
   asmjit::CodeHolder holder_;
   std::vector<std::pair<uint32_t, CodeAddress>> transfers_;
+  std::vector<std::pair<uint32_t, Label>> addresses_;
+  bool is_draft_;
+  std::vector<ForwardJump> jumps_;
+  // Parallel to jumps_, and known beforehand.
+  std::vector<bool> is_short_;
 };
 
 }  // namespace demi::jit

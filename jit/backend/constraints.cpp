@@ -41,7 +41,7 @@ Need need_of(const Node& node, size_t input) {
 }
 
 RegisterSet clobbers(const Node& node) {
-  if (is_call(node)) return node.is(Op::kCall) ? ~RegisterSet{0} : ~kSavedByC;
+  if (is_call(node)) return node.is(Op::kCall) ? ~kSurviving : ~kSavedByC;
   if (node.is_vector()) return 0;
   switch (node.op) {
     case Op::kDiv:

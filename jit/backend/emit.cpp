@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <optional>
 
 #include "jit/backend/constraints.h"
 #include "jit/backend/emitter.h"
@@ -20,18 +21,20 @@ bool has_node(const Graph& graph, Predicate predicate) {
 }  // namespace
 
 Emitter::Emitter(const Graph& graph, const Liveness& liveness, const Allocation& allocation, const Options& options,
-                 Emitted& emitted)
+                 Emitted& emitted, bool is_draft)
     : graph_(graph),
       liveness_(liveness),
       allocation_(allocation),
       options_(options),
       emitted_(emitted),
       code_(*emitted.code),
-      sites_(allocation, emitted),
+      a_(is_draft),
+      sites_(allocation, emitted, is_draft),
       labels_(graph.block_count()) {}
 
-bool Emitter::run() {
-  std::vector<Block*> blocks = lay_out(graph_, liveness_);
+void Emitter::run(std::span<Block* const> order, const Emitter* draft) {
+  if (draft != nullptr) a_.shorten_jumps_like(draft->a_);
+  std::vector<Block*> blocks(order.begin(), order.end());
   std::erase_if(blocks, [&](const Block* block) { return is_empty(*block); });
   for (const Block* block : blocks) labels_[block->id] = a_.newLabel();
   emit_prologue();
@@ -43,7 +46,7 @@ bool Emitter::run() {
         loop->header->frequency > tunables::kAlignedRounds * loop->preheader().frequency &&
         std::ranges::find(aligned, loop) == aligned.end()) {
       aligned.push_back(loop);
-      a_.align(asmjit::AlignMode::kCode, tunables::kLoopAlignment);
+      a_.align_to(tunables::kLoopAlignment);
     }
     next_block_ = i + 1 < blocks.size() ? blocks[i + 1] : nullptr;
     emit_block(*blocks[i]);
@@ -57,12 +60,23 @@ bool Emitter::run() {
   code_.instructions_size = a_.position();
   // Room for the call that invalidation writes after the last one.
   for (uint32_t i = 0; i < kCallLength; ++i) a_.int3();
-  while (!pool_.empty() && a_.position() % 16 != 0) a_.int3();
+  if (!pool_.empty() || !jump_tables_.empty()) a_.align_to(16);
   for (const auto& [bits, label] : pool_) {
     a_.bind(label);
     a_.dq(bits.first);
     a_.dq(bits.second);
   }
+  for (const auto& [label, node] : jump_tables_) {
+    a_.bind(label);
+    for (uint16_t successor : node->as<JumpTable>().successors) {
+      a_.dd(0);
+      a_.end_with_address_of(label_of(*node->block->successors[successor]));
+      a_.dd(0);
+    }
+  }
+}
+
+bool Emitter::copy_out() {
   for (auto [exit, block] : handlers_) code_.exits[exit].handler = a_.code()->labelOffset(label_of(*block));
   code_.size = a_.position();
   code_.begin = allocate_code(kMethodCode, code_.size);
@@ -72,7 +86,8 @@ bool Emitter::run() {
 
 // The checks come before the frame exists, so that a method that fails one has not begun.
 void Emitter::emit_prologue() {
-  code_.frame_words = allocation_.frame_words;
+  code_.saved_registers = allocation_.saved;
+  code_.frame_words = allocation_.frame_words + std::popcount(allocation_.saved);
   // With the return address, an odd number of words keeps the stack aligned for C.
   if (has_node(graph_, [](const Node* node) { return is_call(*node); })) code_.frame_words |= 1;
   bool checks_stack = has_node(graph_, [](const Node* node) { return node->is(Op::kCall); });
@@ -94,15 +109,29 @@ void Emitter::emit_prologue() {
       a_.jb(stop);
     }
   }
-  if (code_.frame_words != 0) a_.sub(x86::rsp, code_.frame_words * sizeof(Value));
+}
+
+// A merge finds it built or gone, as it wants.
+bool Emitter::builds_frame(const Block& block) const {
+  return has_frame(block) &&
+         (block.predecessors.empty() || (block.predecessors.size() == 1 && !has_frame(*block.predecessors[0])));
+}
+
+void Emitter::build_frame() {
+  for (RegisterSet rest = allocation_.saved; rest != 0; rest &= rest - 1) a_.push(x86::gpq(std::countr_zero(rest)));
+  if (uint32_t words = code_.frame_words - std::popcount(allocation_.saved)) a_.sub(x86::rsp, words * sizeof(Value));
 }
 
 void Emitter::leave_frame() {
-  if (code_.frame_words != 0) a_.add(x86::rsp, code_.frame_words * sizeof(Value));
+  if (uint32_t words = code_.frame_words - std::popcount(allocation_.saved)) a_.add(x86::rsp, words * sizeof(Value));
+  for (int reg = kGeneralRegisters; reg-- > 0;) {
+    if ((allocation_.saved & set_of(reg)) != 0) a_.pop(x86::gpq(reg));
+  }
 }
 
 bool Emitter::is_empty(const Block& block) const {
   return block.order != 0 && block.phis.empty() && block.nodes.size() == 1 && block.last().is(Op::kGoto) &&
+         !builds_frame(block) && has_frame(block) == has_frame(*block.successors[0]) &&
          std::ranges::all_of(allocation_.blocks[block.id].edge_moves,
                              [&](const Move& move) { return allocation_.is_redundant(move); });
 }
@@ -121,6 +150,7 @@ void Emitter::emit_block(const Block& block) {
     if (reg != kNoRegister && allocation_.homes[value.id].is_always_stored) move(place_of({&value}), {&value, reg});
   };
   a_.bind(labels_[block.id]);
+  if (builds_frame(block)) build_frame();
   for (Node* phi : block.phis) store_if_always(*phi, plan.entry.find(*phi));
   for (const Step& step : plan.steps) {
     note_position(*step.node);
@@ -139,7 +169,8 @@ void Emitter::emit_step(const Step& step) {
   switch (node.op) {
     case Op::kParameter:
       if (Location from = incoming_location(graph_, node); from.kind == Location::kStack) {
-        move({&node, step.result}, {&node, kNoRegister, static_cast<int>(code_.frame_words + 1 + from.index)});
+        uint32_t below = has_frame(*node.block) ? code_.frame_words : 0;
+        move({&node, step.result}, {&node, kNoRegister, static_cast<int>(below + 1 + from.index)});
       }
       return;
     case Op::kCaught: return;
@@ -186,7 +217,10 @@ void Emitter::emit_control(const Step& step) {
         if (!allocation_.is_redundant(each)) transfers.push_back({place_of(each.to), place_of(each.from)});
       }
       move_all(std::move(transfers));
-      return jump_unless_next(*block.successors[0]);
+      const Block& next = *block.successors[0];
+      if (has_frame(block) && !has_frame(next)) leave_frame();
+      if (!has_frame(block) && has_frame(next) && !builds_frame(next)) build_frame();
+      return jump_unless_next(next);
     }
     case Op::kIf: {
       const Block& if_true = destination(*block.successors[0]);
@@ -195,17 +229,18 @@ void Emitter::emit_control(const Step& step) {
       branch(step, falls_to_true ? node.test().negated() : node.test(), label_of(falls_to_true ? if_false : if_true));
       return jump_unless_next(falls_to_true ? if_true : if_false);
     }
+    case Op::kSwitch: return emit_switch(step);
     case Op::kMayThrow:
       handlers_.emplace_back(code_.exits.size() - 1, block.successors[1]);
       return jump_unless_next(*block.successors[0]);
     case Op::kReturn:
       if (!node.inputs.empty()) move(result_register(node.input(0).type), step.inputs[0]);
-      leave_frame();
+      if (has_frame(block)) leave_frame();
       a_.ret();
       return;
     case Op::kUnwind:
       move(kScratch, step.inputs[0]);
-      leave_frame();
+      if (has_frame(block)) leave_frame();
       a_.jump_to(address_of(Stub::kUnwind));
       return;
     default: DEMI_CHECK(node.is(Op::kDeoptimize)); call_exit(Stub::kDeoptimize, step);
@@ -254,7 +289,17 @@ Imm Emitter::class_immediate(const Class& klass) {
 
 bool emit_code(const Graph& graph, const Liveness& liveness, const Allocation& allocation, const Options& options,
                Emitted& emitted) {
-  return Emitter(graph, liveness, allocation, options, emitted).run();
+  std::vector<Block*> order = lay_out(graph, liveness);
+  Emitted discarded{std::make_unique<Code>(), {}, {}, {}};
+  discarded.code->method = emitted.code->method;
+  discarded.code->loop_bci = emitted.code->loop_bci;
+  std::optional<Emitter> draft;
+  if (emitted.code->tier == Tier::kFull && options.is_enabled(kShortJumps)) {
+    draft.emplace(graph, liveness, allocation, options, discarded, true).run(order, nullptr);
+  }
+  Emitter emitter(graph, liveness, allocation, options, emitted, false);
+  emitter.run(order, draft ? &*draft : nullptr);
+  return emitter.copy_out();
 }
 
 }  // namespace demi::jit

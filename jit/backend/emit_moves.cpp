@@ -55,7 +55,7 @@ void Emitter::load_constant(Register to, const Node& constant) {
   } else if (to >= kXmm0) {
     a_.movq(xmm(to), pooled(constant.bits()));
   } else if (constant.object() != nullptr) {
-    embed_reference(to, constant);
+    embed_reference(Inst::kIdMov, gp32(to), constant);
   } else if (slot_count(constant.type) == 1 || static_cast<uint64_t>(constant.bits()) <= UINT32_MAX) {
     a_.mov(gp32(to), constant.as_int());
   } else {

@@ -15,13 +15,8 @@ static_assert(sizeof(Ref) == sizeof(uint32_t));
 void Emitter::load_reference(Register to, const x86::Mem& slot) { a_.mov(gp32(to), slot); }
 
 void Emitter::store_reference(const Step& step, const x86::Mem& slot, Operand value) {
-  // Null and the mirrors never move.
-  if (value.is_constant() && value.value->object() != nullptr) {
-    embed_reference(kScratch, *value.value);
-    value.reg = kScratch;
-  }
   note_fault(step);
-  a_.emit(Inst::kIdMov, slot, source(value));
+  emit_with(Inst::kIdMov, slot, value);
   if (!step.node->access().skips_barrier) emit_barrier(slot);
 }
 
@@ -46,9 +41,15 @@ void Emitter::dirty_card_of_scratch() {
   a_.mov(at(kScratch, kCardRegion.begin, 1), kDirtyCard);
 }
 
+// Null and the mirrors never move.
+void Emitter::emit_with(Instruction instruction, const asmjit::Operand& first, const Operand& last) {
+  if (last.is_constant() && last.value->object() != nullptr) return embed_reference(instruction, first, *last.value);
+  a_.emit(instruction, first, source(last));
+}
+
 // Installing the code fills it in, and the collector keeps it right.
-void Emitter::embed_reference(Register to, const Node& constant) {
-  a_.mov(gp32(to), INT32_MAX);
+void Emitter::embed_reference(Instruction instruction, const asmjit::Operand& first, const Node& constant) {
+  a_.emit(instruction, first, Imm(INT32_MAX));
   code_.embedded_references.push_back(a_.position() - sizeof(Ref));
   emitted_.embedded_references.push_back(constant.object());
 }

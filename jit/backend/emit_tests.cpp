@@ -13,7 +13,7 @@ CondCode Emitter::compare_integers(const Step& step, Test test) {
   if (step.node->input(1).is_constant(0)) {
     a_.emit(Inst::kIdTest, left, left);
   } else {
-    a_.emit(Inst::kIdCmp, left, source(step.inputs[1]));
+    emit_with(Inst::kIdCmp, left, step.inputs[1]);
   }
   return kCodes[static_cast<size_t>(test.condition)];
 }
@@ -87,8 +87,13 @@ void Emitter::branch_on_instance(const Step& step, Test test, const Label& targe
   a_.bind(done);
 }
 
+void Emitter::emit_switch(const Step& step) {
+  a_.jmp(x86::ptr_abs(INT32_MAX, gp64(step.inputs[0].reg), 3, sizeof(uint64_t)));
+  a_.end_with_address_of(jump_tables_.emplace_back(a_.newLabel(), step.node).first);
+}
+
 void Emitter::emit_guard(const Step& step) {
-  if (options_.deopt_stress) {
+  if (options_.deopt_stress && !step.node->as<Check>().presumes_failure) {
     a_.dec(absolute(low_address(&stress_countdown())));
     a_.js(later([this, &step] { call_exit(Stub::kStress, step); }));
   }

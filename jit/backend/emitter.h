@@ -18,8 +18,11 @@ using Instruction = asmjit::InstId;
 class Emitter {
  public:
   Emitter(const Graph& graph, const Liveness& liveness, const Allocation& allocation, const Options& options,
-          Emitted& emitted);
-  bool run();
+          Emitted& emitted, bool is_draft);
+  // Forward jumps are short where they could be in the draft, if there is one.
+  void run(std::span<Block* const> order, const Emitter* draft);
+  // Returns false if the code cache is full.
+  bool copy_out();
 
  private:
   // A register, else a word of the frame, else the constant `value`.
@@ -38,6 +41,9 @@ class Emitter {
 
   // emit.cpp: blocks, the frame, and code that is out of line.
   void emit_prologue();
+  bool has_frame(const Block& block) const { return allocation_.blocks[block.id].has_frame; }
+  bool builds_frame(const Block& block) const;
+  void build_frame();
   void leave_frame();
   void emit_block(const Block& block);
   void emit_step(const Step& step);
@@ -83,6 +89,7 @@ class Emitter {
   void branch(const Step& step, Test test, const Label& target);
   void branch_on_floats(const Step& step, Test test, const Label& target);
   void branch_on_instance(const Step& step, Test test, const Label& target);
+  void emit_switch(const Step& step);
   void emit_guard(const Step& step);
   void emit_select(const Step& step);
   void emit_comparison(const Step& step);
@@ -101,7 +108,9 @@ class Emitter {
   void load_reference(Register to, const x86::Mem& slot);
   void store_reference(const Step& step, const x86::Mem& slot, Operand value);
   void swap_reference(const Step& step, const x86::Mem& slot);
-  void embed_reference(Register to, const Node& constant);
+  // Like emit(), with the operand's source last. It may be an embedded reference.
+  void emit_with(Instruction instruction, const asmjit::Operand& first, const Operand& last);
+  void embed_reference(Instruction instruction, const asmjit::Operand& first, const Node& constant);
   void emit_barrier(const x86::Mem& slot);
   void dirty_card_of_scratch();
 
@@ -137,6 +146,7 @@ class Emitter {
   };
   std::deque<Deferred> deferred_;
   std::map<std::pair<uint64_t, uint64_t>, Label> pool_;
+  std::vector<std::pair<Label, const Node*>> jump_tables_;
   // The index of an exit, and the block that takes its exceptions.
   std::vector<std::pair<size_t, const Block*>> handlers_;
 };

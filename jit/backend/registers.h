@@ -1,4 +1,4 @@
-// The registers, and the one calling convention of compiled code. The callee saves nothing. An int or a reference is
+// The registers, and the one calling convention of compiled code. The callee keeps kSurviving. An int or a reference is
 // always zero-extended in its register.
 #pragma once
 
@@ -47,6 +47,7 @@ inline constexpr Register kExtra = kR10;
 inline constexpr RegisterSet kIntegerRegisters = 0xffff & ~(set_of(kRsp) | set_of(kScratch) | set_of(kThreadRegister));
 inline constexpr RegisterSet kFloatRegisters = 0xffff0000 & ~set_of(kFloatScratch);
 inline constexpr RegisterSet kSavedByC = set_of(kRbx) | set_of(kRbp) | set_of(kR12) | set_of(kR13) | set_of(kR14);
+static_assert((kSurviving & ~kSavedByC) == 0);
 
 constexpr bool is_floating(Type type) { return type == Type::kFloat || type == Type::kDouble; }
 constexpr bool is_in_float_register(ValueType type) { return type.is_vector() || is_floating(type.lane); }

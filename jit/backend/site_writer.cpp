@@ -5,9 +5,15 @@
 namespace demi::jit {
 
 Exit& SiteWriter::add(uint32_t offset, const Step& step) {
+  if (is_draft_) return code_.exits.emplace_back();
   const Node& node = *step.node;
   const RegisterFile& registers = *step.registers;
-  Site site{offset, scope_of(*node.state), static_cast<uint32_t>(code_.reference_slots.size()), 0, 0};
+  Site site{offset,
+            scope_of(*node.state),
+            static_cast<uint32_t>(code_.reference_slots.size()),
+            0,
+            allocation_.blocks[node.block->id].has_frame,
+            0};
   for (const Node* reference : step.references) {
     site.reference_registers |= set_of(registers.find(*reference));
     if (!allocation_.is_in_slot(*reference, registers)) continue;

@@ -10,8 +10,8 @@ namespace demi::jit {
 
 class SiteWriter {
  public:
-  SiteWriter(const Allocation& allocation, Emitted& emitted)
-      : allocation_(allocation), emitted_(emitted), code_(*emitted.code) {}
+  SiteWriter(const Allocation& allocation, Emitted& emitted, bool is_draft)
+      : allocation_(allocation), emitted_(emitted), code_(*emitted.code), is_draft_(is_draft) {}
 
   // Sites come in ascending order. The result is valid until the next call.
   Exit& add(uint32_t offset, const Step& step);
@@ -24,6 +24,8 @@ class SiteWriter {
   const Allocation& allocation_;
   Emitted& emitted_;
   Code& code_;
+  // Code that is only measured needs no descriptions.
+  bool is_draft_;
   std::unordered_map<const FrameState*, uint32_t> scopes_;
   std::unordered_map<const Node*, uint32_t> constants_;
   // Of the current site.

@@ -58,7 +58,7 @@ void emit_exit_body(Assembler& a, ExitHandler run_exit) {
 }
 
 // void (Thread*, uint64_t code, Registers*, const Value* stack, size_t words). It pushes a fixed number of words, so
-// that it finds its own frame again after code that saves nothing.
+// that it finds its own frame again after compiled code.
 void emit_enter(Assembler& a) {
   constexpr std::array kKept{rbx, rbp, r12, r13, r14, r15, rdx};
   for (const auto& reg : kKept) a.push(reg);
@@ -99,14 +99,14 @@ void emit_enter(Assembler& a) {
   }
 }
 
-// It runs between a call and its callee, so every register but the arguments is free.
+// It runs between a call and its callee, so it may use rax and rbx.
 void emit_interface_search(Assembler& a, const Label& select) {
   Label probe = a.newLabel();
   Label next = a.newLabel();
   static_assert(sizeof(InterfaceSlot) == 8 && std::has_single_bit<unsigned>(kInterfaceTableSize));
   x86::Mem slot = x86::dword_ptr(gp64(kExtra), rbx, 3, offsetof(Class, interface_table));
   a.mov(ebx, at(kScratch, offsetof(Selector, home_slot)));
-  a.mov(ebp, kInterfaceProbes);
+  a.mov(eax, kInterfaceProbes);
   a.bind(probe);
   a.and_(ebx, kInterfaceTableSize - 1);
   a.cmp(slot, gp32(kScratch));
@@ -115,7 +115,7 @@ void emit_interface_search(Assembler& a, const Label& select) {
   a.jmp(rax);
   a.bind(next);
   a.inc(ebx);
-  a.dec(ebp);
+  a.dec(eax);
   a.jnz(probe);
   a.mov(ebx, gp32(kExtra));
   a.xor_(ebx, gp32(kScratch));

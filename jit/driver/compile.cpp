@@ -55,8 +55,7 @@ void optimize(Compilation& compilation) {
   inspect(compilation, "parsing", forms);
   bool has_changed = true;
   for (const Pass& pass : pipeline()) {
-    bool is_disabled =
-        !compilation.is_full() || std::ranges::count(compilation.options.disabled_passes, pass.name) != 0;
+    bool is_disabled = !compilation.is_full() || !compilation.options.is_enabled(pass.name);
     if ((pass.use != Pass::kRequired && is_disabled) || (pass.use == Pass::kCleanUp && !has_changed)) continue;
     bool changed = run_pass(pass, compilation.graph, forms);
     has_changed = pass.use != Pass::kCleanUp && (has_changed || changed);
@@ -70,7 +69,7 @@ std::optional<Emitted> generate(Compilation& compilation) {
   optimize(compilation);
   order_parameters(compilation.graph);
   Liveness liveness(compilation.graph);
-  Allocation allocation = allocate_registers(compilation.graph, liveness);
+  Allocation allocation = allocate_registers(compilation.graph, liveness, compilation.options);
   if (is_verifying()) require(compilation, "register allocation", check_allocation(compilation.graph, allocation));
   if (allocation.frame_words > tunables::kMaxFrameWords) {
     compilation.refusal = "its frame is too large";

@@ -105,7 +105,7 @@ void start_jit(const Options& options) {
 std::vector<std::string_view> strategy_names() { return Strategy::all_names(); }
 
 std::vector<std::string_view> optional_pass_names() {
-  std::vector<std::string_view> names;
+  std::vector<std::string_view> names(kOptionalParts.begin(), kOptionalParts.end());
   for (const Pass& pass : pipeline()) {
     if (pass.use != Pass::kRequired && std::ranges::count(names, pass.name) == 0) names.push_back(pass.name);
   }

@@ -61,8 +61,8 @@ Visited visit_references(Code& code, RootVisitor& visitor) {
 std::unordered_set<Code*> running_code() {
   std::unordered_set<Code*> running;
   for (const Thread* each : all_threads()) {
-    for (const Anchor* anchor = each->anchor; anchor != nullptr; anchor = anchor->previous) {
-      for (CompiledFrame frame(anchor->return_slot); frame; frame = frame.caller())
+    for (Anchor* anchor = each->anchor; anchor != nullptr; anchor = anchor->previous) {
+      for (CompiledFrame frame(*anchor); frame; frame.step_to_caller())
         running.insert(static_cast<Code*>(&frame.code()));
     }
   }

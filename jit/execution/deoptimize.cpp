@@ -16,11 +16,11 @@
 namespace demi::jit {
 namespace {
 
-Value value_at(Location location, const CompiledCode& code, const Value* stack, const Registers& registers) {
+Value value_at(Location location, const CompiledFrame& frame) {
   switch (location.kind) {
-    case Location::kRegister: return registers[location.index];
-    case Location::kStack: return stack[location.index];
-    case Location::kConstant: return code.constants[location.index];
+    case Location::kRegister: return frame.register_at(location.index);
+    case Location::kStack: return frame.stack()[location.index];
+    case Location::kConstant: return frame.code().constants[location.index];
     default: return 0;
   }
 }
@@ -28,8 +28,8 @@ Value value_at(Location location, const CompiledCode& code, const Value* stack, 
 // A compiled frame's contents, read before anything can collect, and kept so that they survive when something does.
 class Snapshot {
  public:
-  Snapshot(Thread& thread, const CompiledFrame& frame, const Registers& registers)
-      : thread_(thread), code_(static_cast<Code&>(frame.code())), stack_(frame.stack()), registers_(registers) {
+  Snapshot(Thread& thread, const CompiledFrame& frame)
+      : thread_(thread), code_(static_cast<Code&>(frame.code())), frame_(frame) {
     const Exit& exit = code_.exit_at(frame.site());
     for (uint32_t i = 0; i < exit.object_count; ++i) {
       const Unallocated& record = code_.objects[exit.first_object + i];
@@ -46,7 +46,7 @@ class Snapshot {
     }
   }
 
-  Value read(Location location) const { return value_at(location, code_, stack_, registers_); }
+  Value read(Location location) const { return value_at(location, frame_); }
 
   // The top frame goes on after its call, with this result.
   void finish_call(Type type) {
@@ -132,8 +132,7 @@ class Snapshot {
 
   Thread& thread_;
   const Code& code_;
-  const Value* stack_;
-  const Registers& registers_;
+  const CompiledFrame& frame_;
   std::vector<Recipe> objects_;
   // From the innermost.
   std::vector<Frame> frames_;
@@ -175,18 +174,19 @@ Continuation return_from(const CompiledFrame& caller) { return {*caller.return_s
 
 Continuation deoptimize_frame(Thread& thread, Anchor& anchor, Reason reason) {
   HandleScope scope(thread);
-  CompiledFrame frame(anchor.return_slot);
+  CompiledFrame frame(anchor);
   auto& code = static_cast<Code&>(frame.code());
   const Exit& exit = code.exit_at(frame.site());
-  Snapshot snapshot(thread, frame, anchor.registers);
+  Snapshot snapshot(thread, frame);
   if (exit.is_call && !thread.has_exception()) snapshot.finish_call(exit.result);
   record(code, frame.site(), reason, snapshot);
   std::optional<Request> again = info(reason).is_guess ? the_policy->after_failed_guess(code, reason) : std::nullopt;
 
   // From here on the frame is gone, and its code may be freed.
   for (Object* mirror : code.belongings.mirrors) scope.keep(mirror);
-  CompiledFrame caller = frame.caller();
-  anchor.return_slot = caller.return_slot();
+  CompiledFrame caller = frame;
+  caller.step_to_caller();
+  caller.become_youngest();
   snapshot.allocate_objects();
   snapshot.push_frames();
   if (again) the_policy->submit(thread, *again);
@@ -198,12 +198,12 @@ Continuation deoptimize_frame(Thread& thread, Anchor& anchor, Reason reason) {
 }
 
 Continuation unwind_frames(Thread& thread, Anchor& anchor) {
-  CompiledFrame frame(anchor.return_slot);
-  for (; frame; frame = frame.caller()) {
+  CompiledFrame frame(anchor);
+  for (; frame; frame.step_to_caller()) {
     auto& code = static_cast<Code&>(frame.code());
     const Exit& exit = code.exit_at(frame.site());
     if (!exit.intercepts_exceptions) continue;
-    anchor.return_slot = frame.return_slot();
+    frame.become_youngest();
     if (code.is_invalid) return deoptimize_frame(thread, anchor, Reason::kInvalidated);
     if (exit.handler == 0) return deoptimize_frame(thread, anchor, Reason::kException);
     anchor.registers[result_register(Type::kRef)] = take_exception(thread);
@@ -213,7 +213,7 @@ Continuation unwind_frames(Thread& thread, Anchor& anchor) {
 }
 
 Object* reference_in(const StackWalker& activation, std::optional<int> variable) {
-  CompiledFrame frame(activation.return_slot());
+  const CompiledFrame& frame = activation.compiled();
   const auto& code = static_cast<const Code&>(frame.code());
   const Placed* value = &code.values[code.exit_at(frame.site()).first_value];
   for (const Scope* scope = &code.scopes[frame.site().scope]; scope != &activation.scope(); ++value) {
@@ -222,7 +222,7 @@ Object* reference_in(const StackWalker& activation, std::optional<int> variable)
   auto wanted = static_cast<uint32_t>(variable.value_or(Placed::kLock));
   while (value->destination != wanted && value->destination != Placed::kLock) ++value;
   if (value->destination != wanted || value->type != Type::kRef) return nullptr;
-  return value_at(value->location, code, frame.stack(), activation.anchor().registers).as_ref;
+  return value_at(value->location, frame).as_ref;
 }
 
 }  // namespace demi::jit

@@ -40,7 +40,8 @@ void parse_type_test(Operations& ops) {
         !frame.has_failed(Reason::kNull) &&
         strategy_at(frame.method, frame.bci(), b.compilation.options).follows_profile()) {
       ops.guard({{Condition::kNotEqual}, &object, &b.graph().null()}, Reason::kNull);
-      if (seen.rows[1].klass == nullptr && only->is_subtype_of(*wanted) && !frame.has_failed(Reason::kClass)) {
+      if (seen.rows[1].klass == nullptr && (!is_cast || only->is_subtype_of(*wanted)) &&
+          !frame.has_failed(Reason::kClass)) {
         ops.guard({{Condition::kEqual}, &b.load_class(object), &b.graph().constant(*only)}, Reason::kClass);
       }
     }

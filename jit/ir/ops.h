@@ -143,6 +143,8 @@ enum Effect : uint16_t {
   X(Goto,           kVoid,             (),                      None,        kEndsBlock | kStays | kJumps) \
   /* To the first successor if the test holds. */ \
   X(If,             kVoid,             (kScalar, kAsFirst),     Choice,      kEndsBlock | kStays | kForks | kTests) \
+  /* To the successor that its table gives for the input, which is within it. */ \
+  X(Switch,         kVoid,             (kInt),                  JumpTable,   kEndsBlock | kStays | kForks) \
   /* Directly follows a Call: to the first successor if it returns, to the second if it throws. */ \
   X(MayThrow,       kVoid,             (),                      None,        kEndsBlock | kStays | kForks) \
   X(Return,         kVoid,             (kScalar | kOptional),   None,        kEndsBlock | kStays) \

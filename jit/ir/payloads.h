@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 #include <string_view>
 #include <variant>
 
@@ -65,6 +66,13 @@ struct Choice {
 struct Check {
   Test test{};
   Reason reason = Reason::kUnreached;
+  // Its state is right only if the test really fails.
+  bool presumes_failure = false;
+};
+
+// Indexes among the block's successors.
+struct JumpTable {
+  std::span<const uint16_t> successors;
 };
 
 // Memory with two different aliases never overlaps, unless one is kAnyMemory. The alias of a field is its record's
@@ -155,6 +163,6 @@ struct NativeCall {
 using None = std::monostate;
 using Payload = std::variant<None, Literal, Dissolved, ParameterIndex, Choice, Check, Reason, Access, Rounding,
                              Unordered, Ordering, StoredType, ByteCount, Counter, TypeProfile*, MethodProfile*,
-                             const CallInfo*, const Boxing*, NativeCall>;
+                             const CallInfo*, const Boxing*, NativeCall, JumpTable>;
 
 }  // namespace demi::jit

@@ -88,6 +88,9 @@ class Printer {
   void print_payload(const Node& /*node*/, const T& /*payload*/) {}
   void print_payload(const Node& /*node*/, ParameterIndex parameter) { out_ << " #" << parameter.index; }
   void print_payload(const Node& /*node*/, ByteCount count) { out_ << " #" << count.bytes; }
+  void print_payload(const Node& /*node*/, JumpTable table) {
+    for (uint16_t successor : table.successors) out_ << " #" << successor;
+  }
   void print_payload(const Node& /*node*/, Choice choice) { out_ << " p" << choice.probability; }
   void print_payload(const Node& node, Check check) { print_payload(node, check.reason); }
   void print_payload(const Node& /*node*/, Reason reason) { out_ << ' ' << info(reason).name; }

@@ -110,8 +110,10 @@ void Duplicator::split_critical_edges() {
     for (size_t i = 0; i < block->successors.size(); ++i) {
       if (block->successors[i]->predecessors.size() == 1) continue;
       Block& middle = split_edge(graph_, *block, *block->successors[i]);
-      double probability = block->last().is(Op::kIf) ? block->last().probability() : Choice{}.probability;
-      middle.frequency = block->frequency * (i == 0 ? probability : 1 - probability);
+      const Node& choice = block->last();
+      middle.frequency = block->frequency * (!choice.is(Op::kIf) ? 1.0 / static_cast<double>(block->successors.size())
+                                             : i == 0            ? choice.probability()
+                                                                 : 1 - choice.probability());
       // An object may escape into a phi along this edge alone.
       const Node& first = *middle.successors[0]->nodes[0];
       if (first.is(Op::kCheckpoint)) insert_at_end(middle, graph_.copy(first));

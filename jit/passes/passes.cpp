@@ -38,6 +38,7 @@ constexpr std::array kPasses{
     kLoads,
     Pass{"splitting", split_merges, Pass::kOptional, kExplicit},
     kSimplify,
+    Pass{"exit-states", narrow_exit_states, Pass::kOptional, kExplicit},
     Pass{.name = "lower",
          .run = lower,
          .use = Pass::kRequired,

@@ -21,6 +21,7 @@ bool make_selects(Graph& graph);
 bool vectorize_loops(Graph& graph);
 bool unroll_loops(Graph& graph);
 bool split_merges(Graph& graph);
+bool narrow_exit_states(Graph& graph);
 bool lower(Graph& graph);
 
 // What may be true of a graph, beyond what graph.h promises of all.

@@ -83,6 +83,13 @@ class Simplification {
   }
 
   void fold_choice(Block& block) {
+    if (const Node& last = block.last(); last.is(Op::kSwitch) && last.input(0).is_constant()) {
+      // Only code that cannot run has an index outside the table.
+      std::span<const uint16_t> table = last.as<JumpTable>().successors;
+      keep_only_successor(graph_, block,
+                          *block.successors[table[static_cast<size_t>(last.input(0).bits()) % table.size()]]);
+      changed_ = true;
+    }
     if (!block.last().is(Op::kIf)) return;
     Comparison comparison = Comparison::of(block.last());
     std::optional<bool> answer = simplifier_.decide(comparison);

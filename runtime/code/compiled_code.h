@@ -44,7 +44,9 @@ struct Site {
   uint32_t scope;
   // The stack map: where CompiledCode::reference_slots lists the stack words that hold references.
   uint32_t first_reference;
-  uint16_t reference_count;
+  uint16_t reference_count : 15;
+  // Otherwise the return address of the code's caller is on top of the stack, and no register has been saved.
+  bool has_frame : 1;
   uint16_t reference_registers;
 };
 
@@ -54,6 +56,8 @@ struct CompiledCode {
   uint32_t size = 0;
   // Between the stack pointer and the return address.
   uint32_t frame_words = 0;
+  // Its caller's values of these registers are in the frame's last words, the lowest register's last.
+  uint16_t saved_registers = 0;
   // Ascending.
   std::vector<Site> sites;
   std::vector<Scope> scopes;

@@ -11,15 +11,13 @@ StackWalker::StackWalker(const Thread& thread)
 
 bool StackWalker::next() {
   while (next_scope_ == nullptr) {
-    if (next_return_ != nullptr) {
-      CompiledFrame frame(std::exchange(next_return_, nullptr));
-      if (!frame) continue;
-      next_scope_ = &frame.code().scopes[frame.site().scope];
-      return_slot_ = frame.return_slot();
-      next_return_ = frame.caller().return_slot();
-    } else if (next_anchor_ != nullptr && next_anchor_->top_frame == next_interpreted_) {
-      next_return_ = next_anchor_->return_slot;
-      anchor_ = std::exchange(next_anchor_, next_anchor_->previous);
+    if (compiled_ || (next_anchor_ != nullptr && next_anchor_->top_frame == next_interpreted_)) {
+      if (compiled_) {
+        compiled_.step_to_caller();
+      } else {
+        compiled_ = CompiledFrame(*std::exchange(next_anchor_, next_anchor_->previous));
+      }
+      if (compiled_) next_scope_ = &compiled_.code().scopes[compiled_.site().scope];
     } else {
       interpreted_ = next_interpreted_;
       if (interpreted_ == nullptr || interpreted_ < thread_.frames) return false;
@@ -38,14 +36,13 @@ bool StackWalker::next() {
 
 void visit_compiled_frames(Thread& thread, RootVisitor& visitor) {
   for (Anchor* anchor = thread.anchor; anchor != nullptr; anchor = anchor->previous) {
-    for (CompiledFrame frame(anchor->return_slot); frame; frame = frame.caller()) {
+    for (CompiledFrame frame(*anchor); frame; frame.step_to_caller()) {
       const Site& site = frame.site();
       for (uint32_t i = 0; i < site.reference_count; ++i) {
         visitor.visit(frame.stack()[frame.code().reference_slots[site.first_reference + i]].as_ref);
       }
-      // Only the site that left for the VM can have any.
       for (uint32_t rest = site.reference_registers; rest != 0; rest &= rest - 1) {
-        visitor.visit(anchor->registers[std::countr_zero(rest)].as_ref);
+        visitor.visit(frame.register_at(std::countr_zero(rest)).as_ref);
       }
     }
   }

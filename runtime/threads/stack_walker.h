@@ -1,13 +1,12 @@
 // The one walk over a thread's Java frames, whichever tier runs them.
 #pragma once
 
+#include "runtime/frames/compiled_frame.h"
 #include "runtime/frames/interpreted_frame.h"
 #include "runtime/objects/roots.h"
 #include "runtime/threads/thread.h"
 
 namespace demi {
-
-struct Scope;
 
 // Yields each activation from the youngest, inlined and native ones too. The thread is the current one, or is blocked
 // in a stopped world. It touches no object and allocates nothing.
@@ -20,21 +19,18 @@ class StackWalker {
   int bci() const { return bci_; }
   // Null if the activation is compiled.
   InterpretedFrame* interpreted() const { return interpreted_; }
-  // Of a compiled activation: its scope, the return address into its frame, and the anchor of its run of frames.
+  // Of a compiled activation.
   const Scope& scope() const { return *scope_; }
-  uintptr_t* return_slot() const { return return_slot_; }
-  const Anchor& anchor() const { return *anchor_; }
+  const CompiledFrame& compiled() const { return compiled_; }
 
  private:
   const Thread& thread_;
   InterpretedFrame* next_interpreted_;
-  const Anchor* next_anchor_;
-  uintptr_t* next_return_ = nullptr;
+  Anchor* next_anchor_;
   const Scope* next_scope_ = nullptr;
   InterpretedFrame* interpreted_ = nullptr;
   const Scope* scope_ = nullptr;
-  uintptr_t* return_slot_ = nullptr;
-  const Anchor* anchor_ = nullptr;
+  CompiledFrame compiled_;
   Method* method_ = nullptr;
   int bci_ = 0;
 };

@@ -47,7 +47,7 @@ std::string crowded_loop() {
 
 class Allocated : public testing::Test {
  protected:
-  Allocated() { allocation_ = allocate_registers(parsed_.graph, Liveness(parsed_.graph)); }
+  Allocated() { allocation_ = allocate_registers(parsed_.graph, Liveness(parsed_.graph), {}); }
 
   Step& first(Op op) {
     for (BlockPlan& block : allocation_.blocks) {

@@ -5,6 +5,7 @@
 
 #include "runtime/base/fatal.h"
 #include "vm/bytecode/instruction.h"
+#include "vm/profile/key_pattern.h"
 
 namespace demi {
 namespace {
@@ -19,7 +20,10 @@ size_t record_size(const Method& method, const Instruction& instruction) {
   if (has_type_profile(instruction.opcode)) return sizeof(TypeProfile);
   switch (instruction.opcode) {
     case Opcode::kTableswitch:
-    case Opcode::kLookupswitch: return (SwitchTable(method.bytecode, instruction.bci).size() + 1) * sizeof(uint32_t);
+    case Opcode::kLookupswitch: {
+      int cases = SwitchTable(method.bytecode, instruction.bci).size();
+      return (cases + 1) * sizeof(uint32_t) + (cases >= KeyPattern::kLeastCases ? sizeof(KeyPattern) : 0);
+    }
     default: return 0;
   }
 }
