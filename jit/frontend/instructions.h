@@ -12,6 +12,7 @@ void parse_switch(Operations& ops);
 
 // parse_fields.cpp
 void parse_field(Operations& ops);
+Access access_to(const Field& field);
 
 // parse_arrays.cpp
 void parse_array_load(Operations& ops);

@@ -10,8 +10,6 @@ namespace {
 // The collector changes a referent behind the program's back.
 bool is_volatile(const Field& field) { return field.is_volatile() || jdk::reference.referent.is(field); }
 
-Access access_to(const Field& field) { return {field.type(), static_cast<int32_t>(field.offset), low_address(&field)}; }
-
 Node& load_field(Operations& ops, Node& base, const Field& field) {
   Builder& b = ops.builder;
   Frame& frame = ops.frame;
@@ -39,6 +37,8 @@ Node& load_field(Operations& ops, Node& base, const Field& field) {
 }
 
 }  // namespace
+
+Access access_to(const Field& field) { return {field.type(), static_cast<int32_t>(field.offset), low_address(&field)}; }
 
 void parse_field(Operations& ops) {
   Builder& b = ops.builder;

@@ -149,8 +149,10 @@ Array* vm_info(Thread& thread, Handle member) {
   return info;
 }
 
-// Nothing to invalidate: code reads the target of a mutable site at each call.
+// Nothing to invalidate: code reads the target of a mutable site at each call, if only to test its guess.
 void set_target(Object* site, Object* target) {
+  int32_t guesses = jdk::call_site.guesses.get(site);
+  if (jdk::call_site.target.get(site) != target) jdk::call_site.guesses.set(site, guesses + guesses % 2);
   jdk::call_site.target.set(site, target);
   std::atomic_thread_fence(std::memory_order_seq_cst);
 }

@@ -101,12 +101,21 @@ void copy_memory(Pieces& pieces, Self /*unsafe*/, Object* from, int64_t from_off
   move_piece(pieces, from, from_offset, to, to_offset, bytes);
 }
 
+template <size_t width>
+void reverse_each(std::span<char> bytes) {
+  for (size_t at = 0; at + width <= bytes.size(); at += width) {
+    uint64_t element = 0;
+    std::memcpy(&element, &bytes[at], width);
+    element = __builtin_bswap64(element) >> (64 - 8 * width);
+    std::memcpy(&bytes[at], &element, width);
+  }
+}
+
 // A piece holds whole elements, from whichever end it is counted.
 void swap_piece(Pieces& pieces, Object* from, int64_t from_offset, Object* to, int64_t to_offset, int64_t bytes,
                 int64_t element_bytes) {
   std::span<char> moved = move_piece(pieces, from, from_offset, to, to_offset, bytes);
-  for (char* element = moved.data(); element < moved.data() + moved.size(); element += element_bytes)
-    std::reverse(element, element + element_bytes);
+  (element_bytes == 2 ? reverse_each<2> : element_bytes == 4 ? reverse_each<4> : reverse_each<8>)(moved);
 }
 
 void copy_swap_memory(Thread& thread, Self /*unsafe*/, Object* from, int64_t from_offset, Object* to, int64_t to_offset,

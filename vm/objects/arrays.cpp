@@ -184,12 +184,22 @@ bool copy_fitting(Pieces& pieces, Array* source, int32_t from, Array* target, in
   // Each test reads the element's header, and so a line of the cache.
   constexpr size_t kBytesPerTest = 64;
   auto [begin, end] = pieces.next(count, kBytesPerTest);
-  for (auto i = static_cast<int32_t>(begin); i < static_cast<int32_t>(end); ++i) {
-    Object* element = source->get(from + i);
-    if (element != nullptr && !element->is_instance_of(*target->klass->component)) return pieces.finish(false);
-    target->set(to + i, element);
-  }
-  return true;
+  std::span<Ref> elements(source->data<Ref>() + from + begin, end - begin);
+  Ref* place = target->data<Ref>() + to + begin;
+  const Class& wanted = *target->klass->component;
+  bool all_fit = true;
+  Cards::store_in_bulk(place, elements.size_bytes(), [&] {
+    const Class* fitting = &wanted;
+    for (Object* element : elements) {
+      if (element != nullptr && element->klass != fitting) [[unlikely]] {
+        fitting = element->klass;
+        all_fit = fitting->is_subtype_of(wanted);
+        if (!all_fit) return;
+      }
+      *place++ = element;
+    }
+  });
+  return all_fit || pieces.finish(false);
 }
 
 void copy_array(Thread& thread, Array* source, int32_t from, Array* target, int32_t to, int32_t count) {

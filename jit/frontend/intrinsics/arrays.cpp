@@ -3,9 +3,12 @@
 
 #include <array>
 #include <cstring>
+#include <vector>
 
+#include "jit/frontend/instructions.h"
 #include "jit/frontend/intrinsics.h"
 #include "runtime/base/tunables.h"
+#include "runtime/base/tunables_idioms.h"
 #include "runtime/heap/heap.h"
 #include "runtime/threads/pieces.h"
 #include "vm/library/jdk.h"
@@ -15,18 +18,21 @@ namespace {
 
 // The first and the last T of the bytes, which must cover them all.
 template <typename T>
-void move_ends(char* target, const char* source, size_t bytes) {
-  std::array<T, 2> ends;
-  std::memcpy(&ends[0], source, sizeof(T));
-  std::memcpy(&ends[1], source + bytes - sizeof(T), sizeof(T));
-  std::memcpy(target, &ends[0], sizeof(T));
-  std::memcpy(target + bytes - sizeof(T), &ends[1], sizeof(T));
+[[gnu::always_inline]] inline void move_ends(char* target, const char* source, size_t bytes) {
+  T first;
+  T last;
+  std::memcpy(&first, source, sizeof(T));
+  std::memcpy(&last, source + bytes - sizeof(T), sizeof(T));
+  std::memcpy(target, &first, sizeof(T));
+  std::memcpy(target + bytes - sizeof(T), &last, sizeof(T));
 }
 
 // Most copies are too short to be worth another call.
 [[gnu::always_inline]] inline void move_bytes(char* target, const char* source, size_t bytes) {
   if (bytes >= 8) {
     if (bytes <= 16) return move_ends<uint64_t>(target, source, bytes);
+    if (bytes <= 32) return move_ends<std::array<uint64_t, 2>>(target, source, bytes);
+    if (bytes <= 64) return move_ends<std::array<uint64_t, 4>>(target, source, bytes);
     std::memmove(target, source, bytes);
   } else if (bytes >= 4) {
     move_ends<uint32_t>(target, source, bytes);
@@ -37,7 +43,8 @@ void move_ends(char* target, const char* source, size_t bytes) {
   }
 }
 
-bool is_plain_copy(Array* from, int32_t from_index, Array* to, int32_t to_index, int32_t count, size_t element_bytes) {
+[[gnu::always_inline]] inline bool is_plain_copy(Array* from, int32_t from_index, Array* to, int32_t to_index,
+                                                 int32_t count, size_t element_bytes) {
   return (from_index | to_index) >= 0 && static_cast<uint32_t>(count) <= kPieceBytes / element_bytes &&
          count <= from->length - from_index && count <= to->length - to_index;
 }
@@ -57,28 +64,41 @@ int32_t try_copy_primitives(Array* from, int32_t from_index, Array* to, int32_t 
 constexpr std::array kPrimitiveCopies{try_copy_primitives<uint8_t>, try_copy_primitives<uint16_t>,
                                       try_copy_primitives<uint32_t>, try_copy_primitives<uint64_t>};
 
-int32_t try_copy(Array* from, int32_t from_index, Array* to, int32_t to_index, int32_t count) {
+int32_t move_references(Array* from, int32_t from_index, Array* to, int32_t to_index, int32_t count) {
+  auto* source = reinterpret_cast<char*>(from->data<Ref>() + from_index);
+  auto* target = reinterpret_cast<char*>(to->data<Ref>() + to_index);
+  size_t bytes = sizeof(Ref) * count;
+  Cards::store_in_bulk(target, bytes, [&] { move_bytes(target, source, bytes); });
+  return 1;
+}
+
+[[gnu::noinline]] int32_t try_copy_unlike(Array* from, int32_t from_index, Array* to, int32_t to_index, int32_t count) {
+  if (from->klass->is_subtype_of(*to->klass)) return move_references(from, from_index, to, to_index, count);
+  Pieces pieces{.is_all_or_nothing = true};
+  return copy_fitting(pieces, from, from_index, to, to_index, count) && !pieces.has_more ? 1 : 0;
+}
+
+[[gnu::flatten]] int32_t try_copy(Array* from, int32_t from_index, Array* to, int32_t to_index, int32_t count) {
   if (from == nullptr || to == nullptr) return 0;
   Type type = from->klass->element_type;
   if (type == Type::kVoid || type != to->klass->element_type) return 0;
   if (type != Type::kRef) return kPrimitiveCopies[size_shift(type)](from, from_index, to, to_index, count);
   if (!is_plain_copy(from, from_index, to, to_index, count, sizeof(Ref))) return 0;
-  if (from->klass != to->klass && !from->klass->is_subtype_of(*to->klass)) {
-    Pieces pieces{.is_all_or_nothing = true};
-    return copy_fitting(pieces, from, from_index, to, to_index, count) && !pieces.has_more ? 1 : 0;
-  }
-  Ref* source = from->data<Ref>() + from_index;
-  Ref* target = to->data<Ref>() + to_index;
-  size_t bytes = sizeof(Ref) * count;
-  Cards::store_in_bulk(target, bytes,
-                       [&] { move_bytes(reinterpret_cast<char*>(target), reinterpret_cast<char*>(source), bytes); });
-  return 1;
+  if (from->klass != to->klass) return try_copy_unlike(from, from_index, to, to_index, count);
+  return move_references(from, from_index, to, to_index, count);
 }
 
-void copy_fields(Object* from, Object* to) {
-  size_t bytes = from->klass->instance_size - kHeaderSize;
-  char* target = &to->at<char>(kHeaderSize);
-  Cards::store_in_bulk(target, bytes, [&] { move_bytes(target, &from->at<char>(kHeaderSize), bytes); });
+// Null unless the object may be cloned, needs no more than its bytes copied, and fits the thread's buffer. That is
+// young, so there is no barrier.
+Object* try_clone(Thread& thread, Object* original) {
+  Class& klass = *original->klass;
+  if (!jdk::cloneable.is_supertype_of(klass) || klass.has_finalizer) return nullptr;
+  int32_t length = klass.is_array() ? as_array(original)->length : 0;
+  size_t bytes = klass.is_array() ? array_size(klass.element_type, length) : klass.instance_size;
+  if (thread.allocation_top + bytes > thread.allocation_end) return nullptr;
+  Object* twin = try_allocate(thread, klass, bytes, length);
+  move_bytes(&twin->at<char>(kHeaderSize), &original->at<char>(kHeaderSize), bytes - kHeaderSize);
+  return twin;
 }
 
 Type element_of(const IntrinsicCall& call, const Node& array) {
@@ -93,10 +113,47 @@ Node& copy(const IntrinsicCall& call, Type element, Arguments arguments) {
                                   Type::kInt, arguments, element == Type::kVoid ? kAnyMemory : array_alias(element));
 }
 
+// A few elements are copied one by one, so that later passes can follow them. The target is able to hold them.
+// Returns false unless both arrays are sure to be long enough.
+bool copy_few(Builder& b, Type element, Arguments arguments) {
+  Node& count = *arguments[4];
+  if (!count.is_constant() || count.bits() < 0 || count.bits() > tunables::kInlineCopyValues) return false;
+  auto has_them = [&](Node& array, const Node& start) {
+    if (!start.is_constant() || start.bits() < 0 || !b.stamp(array).is_non_null) return false;
+    return start.bits() + count.bits() <= b.stamp(b.array_length(array)).low;
+  };
+  if (!has_them(*arguments[0], *arguments[1]) || !has_them(*arguments[2], *arguments[3])) return false;
+  Access access{element == Type::kBoolean ? Type::kByte : element, kArrayDataOffset, array_alias(element)};
+  std::vector<Node*> values;
+  for (int32_t i = 0; i < count.as_int(); ++i) {
+    values.push_back(&b.load(*arguments[0], access, &b.constant(arguments[1]->as_int() + i)));
+    if (element == Type::kRef) values.back()->stamp = declared_stamp(b.stamp(*arguments[0]).klass->component);
+  }
+  for (int32_t i = 0; i < count.as_int(); ++i)
+    b.store(*arguments[2], access, *values[i], &b.constant(arguments[3]->as_int() + i));
+  return true;
+}
+
 Node* arraycopy(const IntrinsicCall& call) {
+  Stamp from = call.builder.stamp(call[0]);
+  Stamp to = call.builder.stamp(call[2]);
+  bool fits = to.is_exact && to.klass->is_array() && from.klass != nullptr && from.klass->is_subtype_of(*to.klass);
+  if (fits && copy_few(call.builder, to.klass->element_type, call.arguments)) return call.done();
   Type element = element_of(call, call[0]) != Type::kVoid ? element_of(call, call[0]) : element_of(call, call[2]);
   return call.or_call({{Condition::kNotEqual}, &copy(call, element, call.arguments), &call.builder.constant(0)},
                       [&] { return call.done(); });
+}
+
+Node* clone_unknown(const IntrinsicCall& call) {
+  Builder& b = call.builder;
+  Node& twin = b.call_native(Op::kCallReader, try_clone, Type::kRef,
+                             std::array{&b.add(Op::kCurrentThread, Type::kLong, {}), &call[0]});
+  Block* declined = b.branch({{Condition::kNotEqual}, &twin, &b.graph().null()}, 1 - tunables::kUnusualProbability);
+  std::vector<Path> paths{b.leave({&twin})};
+  b.block = declined;
+  Node* other = call.ops.call_directly(call.callee, call.arguments);
+  paths.push_back(b.leave({other}));
+  return b.merge(paths)[0];
 }
 
 // The receiver is most often of just the class that calls super.clone().
@@ -105,19 +162,26 @@ Node* clone_instance(const IntrinsicCall& call) {
   Class* klass = b.stamp(call[0]).klass;
   if (klass == nullptr || !klass->is_initialized() || klass->is_abstract() || klass->has_finalizer ||
       !jdk::cloneable.is_supertype_of(*klass)) {
-    return nullptr;
+    return clone_unknown(call);
   }
+  std::vector<Access> fields;
+  for (const Class* holder = klass; holder != nullptr; holder = holder->super) {
+    for (const Field& field : holder->fields) {
+      if (!field.is_static()) fields.push_back(access_to(field));
+    }
+  }
+  if (std::ssize(fields) > tunables::kInlineCopyValues) return clone_unknown(call);
   Block* other = b.branch({{Condition::kEqual}, &b.load_class(call[0]), &b.graph().constant(*klass)},
                           1 - tunables::kOtherClassProbability);
   std::vector<Path> paths;
   if (b.block != nullptr) {
     Node& twin = call.ops.allocate(*klass);
-    b.call_native(Op::kCallWriter, copy_fields, Type::kVoid, std::array{&call[0], &twin});
+    for (Access field : fields) b.store(twin, field, b.load(call[0], field));
     paths.push_back(b.leave({&twin}));
   }
   if (other != nullptr) {
     b.block = other;
-    Node* twin = call.ops.call_directly(call.callee, call.arguments);
+    Node* twin = clone_unknown(call);
     paths.push_back(b.leave({twin}));
   }
   return b.merge(paths)[0];
@@ -132,20 +196,23 @@ Node* clone(const IntrinsicCall& call) {
   return call.or_call({{Condition::kLessOrEqual}, &length, &longest}, [&] {
     Node& twin = call.ops.allocate_array(b.load_class(call[0]), element, length);
     twin.stamp = both(twin.stamp, b.stamp(call[0]));
-    copy(call, element, std::array{&call[0], &b.constant(0), &twin, &b.constant(0), &length});
+    std::array whole{&call[0], &b.constant(0), &twin, &b.constant(0), &length};
+    if (!copy_few(b, element, whole)) copy(call, element, whole);
     return &twin;
   });
 }
 
 // StringUTF16 keeps chars in a byte array, and checks the index itself where it must.
+constexpr Access kCharOfBytes{Type::kChar, kArrayDataOffset, array_alias(Type::kByte)};
+
 Node* get_char(const IntrinsicCall& call) {
   call.ops.check_not_null(call[0]);
-  return &call.builder.load(call[0], {Type::kChar, kArrayDataOffset}, &call[1]);
+  return &call.builder.load(call[0], kCharOfBytes, &call[1]);
 }
 
 Node* put_char(const IntrinsicCall& call) {
   call.ops.check_not_null(call[0]);
-  call.builder.store(call[0], {Type::kChar, kArrayDataOffset}, call[2], &call[1]);
+  call.builder.store(call[0], kCharOfBytes, call[2], &call[1]);
   return call.done();
 }
 

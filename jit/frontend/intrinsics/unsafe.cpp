@@ -2,6 +2,7 @@
 // object.
 #include <algorithm>
 
+#include "jit/frontend/instructions.h"
 #include "jit/frontend/intrinsics.h"
 #include "vm/library/jdk.h"
 
@@ -38,10 +39,47 @@ Node* fence(const IntrinsicCall& call) {
 
 bool is_ordered(std::string_view mode) { return !mode.empty() && mode != "Unaligned"; }
 
+const Field* field_at(const Class& klass, bool is_static, int64_t offset) {
+  for (const Class* holder = &klass; holder != nullptr; holder = is_static ? nullptr : holder->super) {
+    for (const Field& field : holder->fields) {
+      if (field.is_static() == is_static && field.offset == offset) return &field;
+    }
+  }
+  return nullptr;
+}
+
+struct Place {
+  Access access;
+  Node* index;
+};
+
+// The more that is certain of the base, the less other memory the access may touch. Memory outside the heap shares
+// the alias of byte arrays, since a buffer's base may be either such an array or null.
+Place place_of(const IntrinsicCall& call, Type type) {
+  Node& offset = call[2];
+  Stamp base = call.builder.stamp(call[1]);
+  Place anywhere{{type}, &offset};
+  if (call[1].is_constant(0)) return {{type, 0, array_alias(Type::kByte)}, &offset};
+  if (base.klass == nullptr) return anywhere;
+  if (base.klass->is_array()) {
+    Alias alias = array_alias(base.klass->element_type);
+    bool is_header = offset.is_constant() && offset.bits() < int64_t{kArrayDataOffset};
+    return !is_header && (base.is_non_null || alias == array_alias(Type::kByte)) ? Place{{type, 0, alias}, &offset}
+                                                                                 : anywhere;
+  }
+  if (!base.is_non_null || !offset.is_constant()) return anywhere;
+  Object* mirror = jdk::klass.is(*base.klass) ? Builder::object_of(call[1]) : nullptr;
+  const Field* field =
+      field_at(mirror != nullptr ? class_of_mirror(mirror) : *base.klass, mirror != nullptr, offset.bits());
+  if (field == nullptr || field->type() != type || jdk::reference.referent.is(*field)) return anywhere;
+  return {access_to(*field), nullptr};
+}
+
 Node* get(const IntrinsicCall& call) {
   auto [type, mode] = spelling_after(call.callee, "get");
   if (type == Type::kVoid || call.arguments.size() != 3) return nullptr;
-  Node& value = call.builder.load(call[1], {type}, &call[2]);
+  auto [access, index] = place_of(call, type);
+  Node& value = call.builder.load(call[1], access, index);
   if (is_ordered(mode)) fence<Ordering::kAcquireRelease>(call);
   return type == Type::kBoolean ? &call.builder.truth({{Condition::kNotEqual}, &value, &call.builder.constant(0)})
                                 : &value;
@@ -51,7 +89,8 @@ Node* put(const IntrinsicCall& call) {
   auto [type, mode] = spelling_after(call.callee, "put");
   if (type == Type::kVoid || call.arguments.size() != 4) return nullptr;
   if (is_ordered(mode)) fence<Ordering::kAcquireRelease>(call);
-  call.builder.store(call[1], {type}, call[3], &call[2]);
+  auto [access, index] = place_of(call, type);
+  call.builder.store(call[1], access, call[3], index);
   call.builder.tampered.insert(&call[1]);
   if (is_ordered(mode)) mode == "Volatile" ? fence<Ordering::kFull>(call) : fence<Ordering::kAcquireRelease>(call);
   return call.done();
