@@ -32,8 +32,9 @@ Need need_of(const Node& node, size_t input) {
     case Op::kShr:
     case Op::kUshr:
     case Op::kRotateLeft: return input == 1 ? Need::kRegisterOrConstant : Need::kRegister;
+    case Op::kConstants:
     case Op::kNewArray: return Need::kRegisterOrConstant;
-    case Op::kSelect:
+    case Op::kSelect: return node.is_floating() ? Need::kRegister : Need::kAnywhere;
     case Op::kReturn:
     case Op::kUnwind: return Need::kAnywhere;
     default: return Need::kRegister;

@@ -165,7 +165,9 @@ void Emitter::emit_block(const Block& block) {
 void Emitter::emit_step(const Step& step) {
   const Node& node = *step.node;
   if (node.has(kEndsBlock)) return emit_control(step);
-  if (node.is_vector() || node.is(Op::kFirstLane) || node.is(Op::kEndVectors)) return emit_vector(step);
+  if (emit_fused(step)) return;
+  if (node.is_vector() || node.is(Op::kFirstLane) || node.is(Op::kMaskBits) || node.is(Op::kEndVectors))
+    return emit_vector(step);
   switch (node.op) {
     case Op::kParameter:
       if (Location from = incoming_location(graph_, node); from.kind == Location::kStack) {

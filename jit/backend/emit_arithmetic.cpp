@@ -30,7 +30,15 @@ void Emitter::emit_integer(const Step& step) {
              is_immediate ? x86::ptr(gp64(left), right.value->as_int()) : x86::ptr(gp64(left), gp64(right.reg)));
       return;
     case Op::kSub: return emit_binary(Inst::kIdSub, step);
-    case Op::kAnd: return emit_binary(Inst::kIdAnd, step);
+    case Op::kAnd:
+      if (right.value->is_constant(UINT8_MAX)) {
+        a_.movzx(gp32(step.result), gp32(left).r8());
+      } else if (right.value->is_constant(UINT32_MAX)) {
+        a_.mov(gp32(step.result), gp32(left));
+      } else {
+        emit_binary(Inst::kIdAnd, step);
+      }
+      return;
     case Op::kOr: return emit_binary(Inst::kIdOr, step);
     case Op::kXor: return emit_binary(Inst::kIdXor, step);
     case Op::kMul:
@@ -144,26 +152,20 @@ void Emitter::emit_floating(const Step& step) {
     if (!processor_has(feature::kAvx)) return emit_binary(forms[is_double ? 1 : 0], step);
     a_.emit(forms[is_double ? 3 : 2], result, source(step.inputs[0]), source(step.inputs[1]));
   };
+  auto input = [&](size_t index) { return xmm(step.inputs[index].reg); };
   uint64_t sign = uint64_t{1} << (is_double ? 63 : 31);
   switch (node.op) {
     case Op::kAdd: return binary({Inst::kIdAddss, Inst::kIdAddsd, Inst::kIdVaddss, Inst::kIdVaddsd});
     case Op::kSub: return binary({Inst::kIdSubss, Inst::kIdSubsd, Inst::kIdVsubss, Inst::kIdVsubsd});
     case Op::kMul: return binary({Inst::kIdMulss, Inst::kIdMulsd, Inst::kIdVmulss, Inst::kIdVmulsd});
     case Op::kDiv: return binary({Inst::kIdDivss, Inst::kIdDivsd, Inst::kIdVdivss, Inst::kIdVdivsd});
-    case Op::kFloatMin: {
-      // The instruction gives its second operand for two zeros or a NaN, so both orders are merged.
-      Instruction least = is_double ? Inst::kIdVminsd : Inst::kIdVminss;
-      a_.emit(least, xmm(kFloatScratch), source(step.inputs[0]), source(step.inputs[1]));
-      a_.emit(least, result, source(step.inputs[1]), source(step.inputs[0]));
-      a_.vorps(result, result, xmm(kFloatScratch));
-      return;
-    }
+    case Op::kFloatMin:
+      return emit_extremum(is_double ? Inst::kIdVminsd : Inst::kIdVminss, node, result, input(0), input(1));
+    case Op::kFloatMax:
+      return emit_extremum(is_double ? Inst::kIdVmaxsd : Inst::kIdVmaxss, node, result, input(0), input(1));
     case Op::kMulAdd:
-      a_.vmovaps(xmm(kFloatScratch), xmm(step.inputs[2].reg));
-      a_.emit(is_double ? Inst::kIdVfmadd231sd : Inst::kIdVfmadd231ss, xmm(kFloatScratch), source(step.inputs[0]),
-              source(step.inputs[1]));
-      a_.vmovaps(result, xmm(kFloatScratch));
-      return;
+      return emit_multiply_add(is_double ? Inst::kIdVfmadd231sd : Inst::kIdVfmadd231ss, result, input(0), input(1),
+                               input(2));
     default: break;
   }
   // In place, so that the instruction does not wait for whatever last wrote the result's register.
@@ -176,6 +178,32 @@ void Emitter::emit_floating(const Step& step) {
       DEMI_CHECK(node.is(Op::kRound) && is_double);  // The modes are in the processor's order.
       a_.roundsd(result, result, static_cast<int>(node.as<Rounding>()));
   }
+}
+
+// The instruction gives its second operand for two zeros or a NaN, so both orders are merged.
+void Emitter::emit_extremum(Instruction instruction, const Node& node, const x86::Vec& result, const x86::Vec& left,
+                            const x86::Vec& right) {
+  x86::Vec other = xmm(kFloatScratch).cloneAs(result);
+  a_.emit(instruction, other, left, right);
+  a_.emit(instruction, result, right, left);
+  if (node.is(Op::kFloatMin)) {
+    a_.vorps(result, result, other);
+    return;
+  }
+  // If they differ, it is by a NaN, which stays one, or by the sign of zero, which the subtraction takes off.
+  constexpr std::array kSubtractions{Inst::kIdVsubss, Inst::kIdVsubsd, Inst::kIdVsubps, Inst::kIdVsubpd};
+  a_.vxorps(result, result, other);
+  a_.vorps(other, other, result);
+  a_.emit(kSubtractions.at((node.is_vector() ? 2 : 0) + (node.type.lane == Type::kDouble ? 1 : 0)), result, other,
+          result);
+}
+
+void Emitter::emit_multiply_add(Instruction instruction, const x86::Vec& result, const x86::Vec& left,
+                                const x86::Vec& right, const x86::Vec& addend) {
+  x86::Vec sum = result == addend ? result : xmm(kFloatScratch).cloneAs(result);
+  if (sum != addend) a_.vmovaps(sum, addend);
+  a_.emit(instruction, sum, left, right);
+  if (sum != result) a_.vmovaps(result, sum);
 }
 
 void Emitter::emit_conversion(const Step& step) {

@@ -15,6 +15,16 @@ x86::Mem Emitter::address_of_access(const Step& step, uint32_t bytes) {
   return address;
 }
 
+asmjit::Operand Emitter::truncated(const Operand& value, Type type) {
+  if (value.is_constant()) {
+    int unused_bits = 32 - (8 << std::min(size_shift(type), 2));
+    return Imm(static_cast<int32_t>(static_cast<uint32_t>(value.value->bits()) << unused_bits) >> unused_bits);
+  }
+  if (value.reg >= kXmm0) return xmm(value.reg);
+  x86::Gp whole = gp64(value.reg);
+  return std::array<x86::Gp, 4>{whole.r8(), whole.r16(), whole.r32(), whole}[size_shift(type)];
+}
+
 // The next instruction is the null check, if the node is one.
 void Emitter::note_fault(const Step& step) {
   if (step.node->state != nullptr) sites_.add(a_.position() + 1, step).reason = Reason::kNull;
@@ -47,15 +57,10 @@ void Emitter::emit_store(const Step& step) {
     value.reg = kScratch;
   }
   note_fault(step);
-  if (value.is_constant()) {
-    int unused_bits = 32 - 8 * static_cast<int>(std::min(bytes, 4U));
-    a_.mov(address, static_cast<int32_t>(static_cast<uint32_t>(value.value->bits()) << unused_bits) >> unused_bits);
-  } else if (value.reg >= kXmm0) {
-    a_.emit(bytes == 8 ? Inst::kIdMovsd : Inst::kIdMovss, address, xmm(value.reg));
-  } else {
-    x86::Gp whole = gp64(value.reg);
-    a_.mov(address, std::array<x86::Gp, 4>{whole.r8(), whole.r16(), whole.r32(), whole}[size_shift(type)]);
-  }
+  a_.emit(value.reg < kXmm0 ? Inst::kIdMov
+          : bytes == 8      ? Inst::kIdMovsd
+                            : Inst::kIdMovss,
+          address, truncated(value, type));
 }
 
 void Emitter::emit_atomic(const Step& step) {

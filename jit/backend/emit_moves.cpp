@@ -14,6 +14,12 @@ bool fits_immediate(const Node& constant) {
 
 }  // namespace
 
+// An SSE instruction stalls the processor while wide vectors are in use.
+Instruction Emitter::in_best_encoding(Instruction move) {
+  if (move == Inst::kIdMov || !processor_has(feature::kAvx)) return move;
+  return move == Inst::kIdMovups ? Inst::kIdVmovups : move == Inst::kIdMovq ? Inst::kIdVmovq : Inst::kIdVmovd;
+}
+
 Emitter::Place Emitter::place_of(const Operand& operand) const {
   if (operand.in_register() || operand.is_constant()) return {operand.value, operand.reg};
   DEMI_ASSERT(allocation_.homes[operand.value->id].slot >= 0);
@@ -42,18 +48,16 @@ void Emitter::move(const Place& to, const Place& from) {
     };
     Instruction instruction = bytes == 4 ? x86::Inst::kIdMovd : x86::Inst::kIdMovq;
     if (to.reg < kXmm0 && from.reg < kXmm0) instruction = x86::Inst::kIdMov;
-    if ((to.reg >= kXmm0 && from.reg >= kXmm0) || bytes > 8) {
-      instruction = processor_has(feature::kAvx) ? x86::Inst::kIdVmovups : x86::Inst::kIdMovups;
-    }
-    a_.emit(instruction, operand(to), operand(from));
+    if ((to.reg >= kXmm0 && from.reg >= kXmm0) || bytes > 8) instruction = x86::Inst::kIdMovups;
+    a_.emit(in_best_encoding(instruction), operand(to), operand(from));
   }
 }
 
 void Emitter::load_constant(Register to, const Node& constant) {
   if (to >= kXmm0 && constant.bits() == 0) {
-    a_.xorps(xmm(to), xmm(to));
+    processor_has(feature::kAvx) ? a_.vxorps(xmm(to), xmm(to), xmm(to)) : a_.xorps(xmm(to), xmm(to));
   } else if (to >= kXmm0) {
-    a_.movq(xmm(to), pooled(constant.bits()));
+    a_.emit(in_best_encoding(Inst::kIdMovq), xmm(to), pooled(constant.bits()));
   } else if (constant.object() != nullptr) {
     embed_reference(Inst::kIdMov, gp32(to), constant);
   } else if (slot_count(constant.type) == 1 || static_cast<uint64_t>(constant.bits()) <= UINT32_MAX) {
@@ -89,6 +93,7 @@ void Emitter::move_all(std::vector<Transfer> transfers) {
 
 asmjit::Operand Emitter::source(const Operand& operand) {
   const Node& value = *operand.value;
+  if (is_absorbed(operand)) return address_of_load(*absorbed_);
   if (operand.in_register())
     return operand.reg >= kXmm0 ? asmjit::Operand(xmm(operand.reg)) : gp(operand.reg, value.type);
   if (!value.is_constant()) return stack_word(place_of(operand).slot, value.type.bytes());

@@ -1,16 +1,26 @@
 // Comparisons and type tests, and the operations that choose by them.
 #include "jit/backend/emitter.h"
 #include "jit/ir/simplifier.h"
+#include "runtime/base/processor.h"
 
 namespace demi::jit {
 
 using x86::CondCode;
 
+namespace {
+
+bool is_order(Test test) { return test.condition != Condition::kEqual && test.condition != Condition::kNotEqual; }
+
+}  // namespace
+
 CondCode Emitter::compare_integers(const Step& step, Test test) {
   constexpr std::array kCodes{CondCode::kE,  CondCode::kNE, CondCode::kL,  CondCode::kGE, CondCode::kG,
                               CondCode::kLE, CondCode::kB,  CondCode::kAE, CondCode::kA,  CondCode::kBE};
-  asmjit::Operand left = source(step.inputs[0]);
-  if (step.node->input(1).is_constant(0)) {
+  if (is_absorbed(step.inputs[0]) && absorbed_->node->is(Op::kAnd)) {
+    asmjit::Operand value = source(absorbed_->inputs[0]);
+    asmjit::Operand mask = source(absorbed_->inputs[1]);
+    a_.emit(Inst::kIdTest, mask.isMem() ? mask : value, mask.isMem() ? value : mask);
+  } else if (asmjit::Operand left = source(step.inputs[0]); left.isReg() && step.node->input(1).is_constant(0)) {
     a_.emit(Inst::kIdTest, left, left);
   } else {
     emit_with(Inst::kIdCmp, left, step.inputs[1]);
@@ -25,23 +35,35 @@ void Emitter::branch(const Step& step, Test test, const Label& target) {
 }
 
 // Unordered operands set the flags of "below" and of "equal" at once, and the parity flag.
-void Emitter::branch_on_floats(const Step& step, Test test, const Label& target) {
+// So the code that this gives is the whole answer only for an order.
+CondCode Emitter::compare_floats(const Step& step, Test test) {
   Operand left = step.inputs[0];
   Operand right = step.inputs[1];
   bool is_less = test.condition == Condition::kLess || test.condition == Condition::kLessOrEqual;
-  bool is_order = test.condition != Condition::kEqual && test.condition != Condition::kNotEqual;
-  if (is_order && is_less != test.if_special) {
+  if (is_order(test) && is_less != test.if_special) {
     if (!right.in_register()) move(kFloatScratch, right);
     if (!right.in_register()) right.reg = kFloatScratch;
     std::swap(left, right);
     test = test.mirrored();
   }
   a_.emit(left.value->type == Type::kDouble ? Inst::kIdUcomisd : Inst::kIdUcomiss, source(left), source(right));
-  Label done = a_.newLabel();
-  if (!is_order && (test.condition == Condition::kEqual) != test.if_special) a_.jp(test.if_special ? target : done);
   constexpr std::array kCodes{CondCode::kE, CondCode::kNE, CondCode::kB, CondCode::kAE, CondCode::kA, CondCode::kBE};
-  a_.j(kCodes[static_cast<size_t>(test.condition)], target);
+  return kCodes[static_cast<size_t>(test.condition)];
+}
+
+void Emitter::branch_on_floats(const Step& step, Test test, const Label& target) {
+  CondCode code = compare_floats(step, test);
+  Label done = a_.newLabel();
+  if (!is_order(test) && (test.condition == Condition::kEqual) != test.if_special)
+    a_.jp(test.if_special ? target : done);
+  a_.j(code, target);
   a_.bind(done);
+}
+
+int Emitter::predicate_for(Test test) {
+  // By the condition: false for NaN, then true.
+  constexpr std::array<std::array<int, 2>, 6> kPredicates{{{0, 8}, {12, 4}, {1, 9}, {13, 5}, {14, 6}, {2, 10}}};
+  return kPredicates.at(static_cast<size_t>(test.condition)).at(test.if_special ? 1 : 0);
 }
 
 void Emitter::branch_on_instance(const Step& step, Test test, const Label& target) {
@@ -104,7 +126,17 @@ void Emitter::emit_select(const Step& step) {
   const Node& node = *step.node;
   Operand if_true = step.inputs[2];
   Operand if_false = step.inputs[3];
-  if (node.is_floating() || node.input(0).is_floating() || node.test().is_instance_test()) {
+  bool tests_floats = node.input(0).is_floating();
+  if (tests_floats && node.type == node.input(0).type && processor_has(feature::kAvx)) {
+    bool is_double = node.type == Type::kDouble;
+    x86::Xmm mask = xmm(kFloatScratch);
+    a_.emit(is_double ? Inst::kIdVcmpsd : Inst::kIdVcmpss, mask, source(step.inputs[0]), source(step.inputs[1]),
+            predicate_for(node.test()));
+    a_.emit(is_double ? Inst::kIdVblendvpd : Inst::kIdVblendvps, xmm(step.result), xmm(if_false.reg), xmm(if_true.reg),
+            mask);
+    return;
+  }
+  if (node.is_floating() || (tests_floats && !is_order(node.test())) || node.test().is_instance_test()) {
     Label taken = a_.newLabel();
     Label done = a_.newLabel();
     branch(step, node.test(), taken);
@@ -115,7 +147,7 @@ void Emitter::emit_select(const Step& step) {
     a_.bind(done);
     return;
   }
-  CondCode code = compare_integers(step, node.test());
+  CondCode code = tests_floats ? compare_floats(step, node.test()) : compare_integers(step, node.test());
   if (if_true.reg == step.result || (if_true.is_constant() && if_false.reg != step.result)) {
     std::swap(if_true, if_false);
     code = x86::negateCond(code);

@@ -63,6 +63,8 @@ class Emitter {
   Imm class_immediate(const Class& klass);
 
   // emit_moves.cpp
+  // For mov, movd, movq and movups.
+  static Instruction in_best_encoding(Instruction move);
   Place place_of(const Operand& operand) const;
   // None of these changes the flags.
   void move(const Place& to, const Place& from);
@@ -80,10 +82,28 @@ class Emitter {
   void emit_shift(const Step& step);
   void emit_division(const Step& step);
   void emit_floating(const Step& step);
+  // For scalars and vectors.
+  void emit_extremum(Instruction instruction, const Node& node, const x86::Vec& result, const x86::Vec& left,
+                     const x86::Vec& right);
+  void emit_multiply_add(Instruction instruction, const x86::Vec& result, const x86::Vec& left, const x86::Vec& right,
+                         const x86::Vec& addend);
   void emit_conversion(const Step& step);
   void emit_truncation(const Step& step);
 
+  // emit_fused.cpp
+  // Says whether nothing more is to be emitted for the step.
+  bool emit_fused(const Step& step);
+  bool emit_update(const Step& load, const Step& change);
+  bool emit_extension(const Step& load, const Step& user);
+  bool emit_pair(const Step& step, const Step& user);
+  // Whether the operand is in no register, since its user's instruction is to make it.
+  bool is_absorbed(const Operand& operand) const { return absorbed_ != nullptr && absorbed_->node == operand.value; }
+  x86::Mem address_of_load(const Step& load);
+
   // emit_tests.cpp
+  // The immediate of vcmpps and its kin.
+  static int predicate_for(Test test);
+  x86::CondCode compare_floats(const Step& step, Test test);
   x86::CondCode compare_integers(const Step& step, Test test);
   // Jumps if the test holds of the step's first two inputs, and otherwise goes on.
   void branch(const Step& step, Test test, const Label& target);
@@ -96,6 +116,8 @@ class Emitter {
 
   // emit_memory.cpp
   x86::Mem address_of_access(const Step& step, uint32_t bytes);
+  // A register or an immediate, of the size that memory has for the type.
+  static asmjit::Operand truncated(const Operand& value, Type type);
   void note_fault(const Step& step);
   void emit_load(const Step& step);
   void emit_store(const Step& step);
@@ -117,7 +139,10 @@ class Emitter {
   // emit_vectors.cpp
   void emit_vector(const Step& step);
   void emit_vector_arithmetic(Instruction instruction, const Step& step);
-  void emit_blend(Instruction instruction, const Step& step);
+  bool emit_vector_sequence(Instruction instruction, const Step& step);
+  void emit_vector_access(const Step& step);
+  void emit_shuffle(const Step& step);
+  void emit_constants(const Step& step);
   void emit_broadcast(const Step& step);
 
   // emit_calls.cpp
@@ -139,6 +164,9 @@ class Emitter {
   std::vector<Label> labels_;
   const Block* next_block_ = nullptr;
   const Node* node_ = nullptr;
+  const Step* absorbed_ = nullptr;
+  // Of the next ones, by an instruction that has been emitted.
+  int steps_done_ = 0;
   struct Deferred {
     Label label;
     const Node* node;

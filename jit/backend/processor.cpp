@@ -11,7 +11,8 @@ bool has_instruction(Op op) {
     case Op::kLeadingZeros: return processor_has(feature::kLzcnt);
     case Op::kTrailingZeros: return processor_has(feature::kBmi1);
     case Op::kRound: return processor_has(feature::kSse41);
-    case Op::kFloatMin: return processor_has(feature::kAvx);
+    case Op::kFloatMin:
+    case Op::kFloatMax: return processor_has(feature::kAvx);
     case Op::kMulAdd: return processor_has(feature::kFma);
     default: return true;
   }

@@ -25,10 +25,14 @@ class Divider {
       return shift(Op::kShr, apply(Op::kAdd, dividend_, shift(Op::kUshr, sign(), width_ - log)), log);
     }
     __extension__ using Wide = unsigned __int128;
-    Node& reciprocal = constant(Type::kLong, static_cast<uint64_t>((Wide{1} << (width_ - 1 + log)) / divisor) + 1);
+    auto scaled_reciprocal = [&](int bits) { return (Wide{1} << (width_ - 1 + bits)) / divisor + 1; };
+    // One bit fewer will do if the error is small. The reciprocal then fits a signed number of the dividend's width.
+    if (scaled_reciprocal(log - 1) * divisor - (Wide{1} << (width_ - 2 + log)) <= Wide{1} << (log - 1)) --log;
+    Node& reciprocal = constant(Type::kLong, static_cast<uint64_t>(scaled_reciprocal(log)));
     if (type_ == Type::kLong) {
-      Node& high = apply(Op::kAdd, apply(Op::kMulHigh, dividend_, reciprocal), dividend_);
-      return apply(Op::kSub, shift(Op::kShr, high, log - 1), sign());
+      Node& high = apply(Op::kMulHigh, dividend_, reciprocal);
+      return apply(Op::kSub, shift(Op::kShr, reciprocal.bits() < 0 ? apply(Op::kAdd, high, dividend_) : high, log - 1),
+                   sign());
     }
     Node& product = apply(Op::kMul, simplifier_.add(Op::kConvert, Type::kLong, {&dividend_}), reciprocal);
     return apply(Op::kSub, simplifier_.add(Op::kConvert, Type::kInt, {&shift(Op::kShr, product, 31 + log)}), sign());

@@ -1,7 +1,7 @@
 // What graph building and the passes may ask about the processor. The back end answers.
 #pragma once
 
-#include "jit/ir/ops.h"
+#include "jit/ir/node.h"
 
 namespace demi::jit {
 
@@ -10,7 +10,7 @@ bool has_instruction(Op op);
 
 // Of the widest vector.
 int vector_bytes();
-// For lanes that go from one type to another, or the same.
-bool has_vector_form(Op op, Type from, Type to);
+// For a node that gives a vector, or stores one.
+bool has_vector_form(const Node& node);
 
 }  // namespace demi::jit

@@ -11,7 +11,6 @@
 #include "jit/passes/loops.h"
 #include "jit/passes/passes.h"
 #include "runtime/base/tunables.h"
-#include "runtime/objects/object.h"
 
 namespace demi::jit {
 namespace {
@@ -106,9 +105,7 @@ class Hoisting {
     auto stays = [&](const Node* test) { return loop_.defines(*test) && is_test_of(*test, first); };
     if (first.type != Type::kRef || first.is_constant(0) || std::ranges::any_of(node.guards, stays)) return false;
     if (!node.is(Op::kLoad) || node.index() == nullptr) return true;
-    bool is_element = node.index()->type == Type::kInt && node.access().offset == kArrayDataOffset &&
-                      node.access().alias == array_alias(node.access().type);
-    if (!is_element) return false;
+    if (!is_element_access(node)) return false;
     Node& length = simplifier_.add(Op::kArrayLength, Type::kInt, {&first});
     return require(node, {{Condition::kBelow}, node.index(), &length});
   }

@@ -1,12 +1,16 @@
 // Removes loads whose values are known, stores of what is there already, and stores that are overwritten unseen.
 // Each load looks back, for a bounded number of steps, for an access to the same place or for the allocation of its
 // object. Where paths bring different values, round a loop too, it gets a phi.
+// carry_values() does the same for a place that the last iteration of a loop has left a value in, as in
+// `a[i] = a[i - 1] + x` or `count += x`. It loads the first iteration's value in front of the loop.
 // After: blocks and edges are unchanged.
 #include <algorithm>
 #include <optional>
 
+#include "jit/ir/guards.h"
 #include "jit/passes/alias_set.h"
 #include "jit/passes/editing.h"
+#include "jit/passes/loops.h"
 #include "jit/passes/passes.h"
 #include "runtime/base/tunables.h"
 
@@ -22,32 +26,36 @@ bool is_newer(const Node& object, const Node& other) {
          (other.block != object.block && other.block->dominates(*object.block));
 }
 
-// An access's index as a node and a constant. Either may be missing.
-std::pair<const Node*, int64_t> split_index(const Node& access) {
-  const Node* index = current(access.index());
-  if (index == nullptr || index->is_constant()) return {nullptr, index == nullptr ? 0 : index->bits()};
-  if (!index->is(Op::kAdd) || !index->input(1).is_constant()) return {index, 0};
-  return {current(index->inputs[0]), index->input(1).bits()};
-}
+// Where an access goes.
+struct Place {
+  Place() = default;
+  explicit Place(const Node& node)
+      : base(current(node.inputs[0])),
+        access(node.access()),
+        index_type(node.index() == nullptr ? Type::kVoid : node.index()->type.lane),
+        index(node.index()),
+        is_vector(node.is_vector()) {}
 
-Overlap overlap(const Node& first, const Node& second) {
-  Alias alias = first.access().alias;
-  if (alias == kAnyMemory || second.access().alias == kAnyMemory) return Overlap::kPossible;
-  if (alias != second.access().alias) return Overlap::kNone;
-  const Node& first_base = *current(first.inputs[0]);
-  const Node& second_base = *current(second.inputs[0]);
-  bool is_same_base = &first_base == &second_base;
-  if (!is_same_base && (is_newer(first_base, second_base) || is_newer(second_base, first_base))) return Overlap::kNone;
-  auto index_type = [](const Node& access) {
-    return access.index() == nullptr ? Type::kVoid : access.index()->type.lane;
-  };
-  if (first.access() != second.access() || index_type(first) != index_type(second) || first.is_vector() ||
-      second.is_vector())
+  Node* base = nullptr;
+  Access access;
+  Type index_type = Type::kVoid;
+  LinearSum index;
+  bool is_vector = false;
+};
+
+Overlap overlap(const Node& node, const Place& second) {
+  Alias alias = node.access().alias;
+  if (alias == kAnyMemory || second.access.alias == kAnyMemory) return Overlap::kPossible;
+  if (alias != second.access.alias) return Overlap::kNone;
+  Place first(node);
+  bool is_same_base = first.base == second.base;
+  if (!is_same_base && (is_newer(*first.base, *second.base) || is_newer(*second.base, *first.base)))
+    return Overlap::kNone;
+  if (first.access != second.access || first.index_type != second.index_type || first.is_vector || second.is_vector)
     return Overlap::kPossible;
-  auto [first_index, first_offset] = split_index(first);
-  auto [second_index, second_offset] = split_index(second);
-  if (first_index != second_index) return Overlap::kPossible;
-  if (first_offset != second_offset) return index_type(first) == Type::kInt ? Overlap::kNone : Overlap::kPossible;
+  std::optional<int32_t> distance = first.index.distance_to(second.index);
+  if (!distance) return Overlap::kPossible;
+  if (*distance != 0) return Overlap::kNone;
   return is_same_base ? Overlap::kSame : Overlap::kPossible;
 }
 
@@ -64,6 +72,18 @@ class LoadElimination {
     }
     if (changed) graph_.apply_replacements();
     for (Block* block : graph_.blocks) changed |= remove_overwritten_stores(*block);
+    return changed;
+  }
+
+  bool carry() {
+    bool changed = false;
+    summarize();
+    for (const Loop& loop : graph_.loops) {
+      if (!loop.is_innermost || trip_count(loop) < tunables::kPredicatedRuns) continue;
+      // A load that is carried may be what another one needs, as with a[i - 1] and a[i - 2].
+      while (carry(loop)) changed = true;
+    }
+    if (changed) graph_.apply_replacements();
     return changed;
   }
 
@@ -98,12 +118,81 @@ class LoadElimination {
     }
   }
 
+  void want(Node& access) {
+    wanted_ = &access;
+    place_ = Place(access);
+    steps_ = tunables::kLoadSearchSteps;
+    merges_.clear();
+  }
+
+  bool carry(const Loop& loop) {
+    bool changed = false;
+    for (const Block* block : loop.blocks) {
+      const std::vector<Node*>& accesses = blocks_[block->id].accesses;
+      if (block->frequency < tunables::kHoistedShare * loop.latch().frequency) continue;
+      for (size_t i = 0; i < accesses.size(); ++i)
+        changed |= can_carry(loop, *accesses[i]) && carry(loop, *accesses[i], i);
+    }
+    return changed;
+  }
+
+  // Whether the loop writes such memory, and the load's base is as safe in front of the loop as in it.
+  bool can_carry(const Loop& loop, const Node& load) const {
+    if (!load.is(Op::kLoad) || load.replacement != nullptr || load.is_vector() || load.has(kUnique)) return false;
+    const Node& base = *current(load.inputs[0]);
+    auto stays = [&](const Node* test) { return loop.defines(*test) && is_test_of(*test, base); };
+    bool is_field = load.index() == nullptr && kRecordRegion.contains(load.alias());
+    return (is_field || (is_element_access(load) && load.type != Type::kRef)) &&
+           blocks_[loop.header->id].writes_above.may_hold(load.alias()) && base.type == Type::kRef &&
+           !base.is_constant(0) && !loop.defines(base) && std::ranges::none_of(load.guards, stays);
+  }
+
+  bool carry(const Loop& loop, Node& load, size_t position) {
+    want(load);
+    LinearSum index = place_.index;
+    std::optional<int32_t> stride = stride_of(loop, index);
+    if (!stride) return false;
+    Node& phi = graph_.new_node(Op::kPhi, load.type, {nullptr, nullptr});
+    phi.block = loop.header;
+    phi.stamp = load.stamp;
+    carried_ = {loop.header, &phi};
+    Node* value = search(load.block, position);
+    if (value == nullptr) return false;
+    std::vector<Node*> phis = merges_;
+
+    want(load);
+    place_.index.add_constant(*stride);
+    if (*stride != 0) carried_.value = nullptr;
+    phi.inputs[1] = search(&loop.latch(), blocks_[loop.latch().id].accesses.size());
+    if (phi.inputs[1] == nullptr) return false;
+    phi.inputs[0] = &load_in_front(loop, load, index);
+    phis.insert(phis.end(), merges_.begin(), merges_.end());
+    phis.push_back(&phi);
+    for (Node* each : phis) append(*each->block, *each);
+    load.replacement = value;
+    return true;
+  }
+
+  // The loop may never come to the element, so one that is out of bounds gives way to the end of the array's header.
+  Node& load_in_front(const Loop& loop, const Node& load, const LinearSum& index) {
+    Simplifier simplifier(graph_);
+    Preheader preheader(simplifier, loop);
+    Node& first = graph_.copy(load);
+    first.inputs[0] = current(first.inputs[0]);
+    if (load.index() != nullptr) {
+      Node& at = first_value(simplifier, loop, index);
+      Comparison is_inside{{Condition::kBelow}, &at, &simplifier.add(Op::kArrayLength, Type::kInt, {first.inputs[0]})};
+      first.inputs[1] = &simplifier.select(is_inside, simplifier.add(Op::kAdd, Type::kInt, {&at, &graph_.constant(1)}),
+                                           graph_.constant(0));
+      first.access().offset -= 1 << size_shift(load.access().type);
+    }
+    return simplifier.add(first);
+  }
+
   bool visit(Node& node, size_t position) {
     if (!is_access(node) || node.access().alias == kAnyMemory || node.access().alias == kImmutable || node.is_vector())
       return false;
-    wanted_ = &node;
-    steps_ = tunables::kLoadSearchSteps;
-    merges_.clear();
+    want(node);
     Node* value = search(node.block, position);
     if (value == nullptr) return false;
     if (node.is(Op::kStore)) {
@@ -123,6 +212,7 @@ class LoadElimination {
         if (std::optional<Node*> value = value_after(*summary.accesses[count - 1])) return *value;
         if (steps_ <= 0) return nullptr;
       }
+      if (block == carried_.header) return carried_.value;
       if (defines_address(*block)) return nullptr;
       if (summary.writes_above.may_hold(wanted_->access().alias)) return merge(*block);
       block = block->dominator;
@@ -133,10 +223,9 @@ class LoadElimination {
 
   // Above such a block the same nodes name another place, or none.
   bool defines_address(const Block& block) const {
-    const Node* index = split_index(*wanted_).first;
-    const Node* base = current(wanted_->inputs[0]);
-    if (block.dominator == nullptr || base->block == &block) return true;
-    return index != nullptr && index->block == &block;
+    auto is_here = [&](const LinearSum::Term& term) { return term.node->block == &block; };
+    return block.dominator == nullptr || place_.base->block == &block ||
+           std::ranges::any_of(place_.index.terms(), is_here);
   }
 
   // Nothing if the node leaves the place alone, and null if it may put an unknown value there.
@@ -149,7 +238,7 @@ class LoadElimination {
     if (!is_access(earlier)) {
       return earlier.has(kWrites) && earlier.alias() == access.alias ? std::optional<Node*>(nullptr) : std::nullopt;
     }
-    Overlap found = overlap(earlier, *wanted_);
+    Overlap found = overlap(earlier, place_);
     if (found == Overlap::kSame) {
       Node* value = earlier.is(Op::kLoad) ? current(&earlier) : &value_of_store(earlier);
       return keeps_class(*value) ? value : nullptr;
@@ -194,15 +283,16 @@ class LoadElimination {
     std::vector<Node**> unseen;
     for (Node*& node : block.nodes) {
       if (node->is(Op::kStore) && unseen.size() < tunables::kLoadSearchSteps) {
-        std::erase_if(unseen, [&](Node** store) {
-          if (overlap(**store, *node) == Overlap::kSame) *store = nullptr;
+        std::erase_if(unseen, [place = Place(*node)](Node** store) {
+          if (overlap(**store, place) == Overlap::kSame) *store = nullptr;
           return *store == nullptr;
         });
         // It may publish an object, and whoever reads through that one's final fields must see the earlier stores.
         if (node->access().type == Type::kRef && !node->stored().is_constant(0)) unseen.clear();
         unseen.push_back(&node);
       } else if (node->is(Op::kLoad) && node->access().alias != kImmutable) {
-        std::erase_if(unseen, [&](Node** store) { return overlap(**store, *node) != Overlap::kNone; });
+        std::erase_if(unseen,
+                      [place = Place(*node)](Node** store) { return overlap(**store, place) != Overlap::kNone; });
       } else if (node->is(Op::kLoad) || node->has(kReads | kBarrier | kExits | kSafepoint)) {
         unseen.clear();
       }
@@ -214,12 +304,20 @@ class LoadElimination {
   std::vector<Summary> blocks_;
   // The access whose place is being searched for, what is left of its budget, and the phis that it would need.
   Node* wanted_ = nullptr;
+  Place place_;
   int steps_ = 0;
   std::vector<Node*> merges_;
+  // Where the search ends when a value is being carried, and what it finds there.
+  struct {
+    const Block* header = nullptr;
+    Node* value = nullptr;
+  } carried_;
 };
 
 }  // namespace
 
 bool eliminate_loads(Graph& graph) { return LoadElimination(graph).run(); }
+
+bool carry_values(Graph& graph) { return !graph.loops.empty() && LoadElimination(graph).carry(); }
 
 }  // namespace demi::jit

@@ -5,8 +5,14 @@
 
 #include "jit/ir/simplifier.h"
 #include "jit/passes/editing.h"
+#include "jit/passes/linear_sum.h"
 
 namespace demi::jit {
+
+// The one that ends its preheader, or null.
+Node* checkpoint_before(const Loop& loop);
+// False if there is no checkpoint, or if a guard with this reason has failed there before.
+bool may_guess(const Node* checkpoint, Reason reason);
 
 // Adds nodes to the end of a loop's preheader, through a simplifier, for as long as it lives.
 class Preheader {
@@ -16,8 +22,7 @@ class Preheader {
   Preheader(const Preheader&) = delete;
   Preheader& operator=(const Preheader&) = delete;
 
-  // False if a guard with this reason has failed here before.
-  bool may_guess(Reason reason) const;
+  bool may_guess(Reason reason) const { return jit::may_guess(checkpoint_, reason); }
   // Makes sure of the comparison, with a guard unless it is certain. False if that takes a guess that may not be made.
   bool require(Comparison comparison, Reason reason);
 
@@ -25,13 +30,17 @@ class Preheader {
   Simplifier& simplifier_;
   Block& block_;
   Node* jump_;
-  Node* checkpoint_ = nullptr;
+  Node* checkpoint_;
 };
 
 // In nodes.
 size_t size_of(const Loop& loop);
 // How many times the loop goes round for each entry, by the profile.
 inline double trip_count(const Loop& loop) { return loop.latch().frequency / loop.preheader().frequency; }
+
+// Whether its size says how long one iteration takes, and how many iterations may then run between two polls.
+bool has_bounded_body(const Loop& loop);
+int32_t unpolled_iterations(const Loop& loop);
 
 // Whether it is innermost, and none of its calls has a handler, which could not serve two.
 bool can_peel(const Loop& loop);
@@ -40,13 +49,19 @@ Block& peel_iteration(Duplicator& duplicator, const Loop& loop, double frequency
 // For a header that has just been given its preheader as its second predecessor.
 void swap_entries(Block& header);
 
-// A phi of a loop's header to which each iteration adds the same int.
+// A phi of a loop's header to which each iteration adds the same integer.
 struct Induction {
   Node* phi;
   Node* start;
   Node* step;
 };
 std::optional<Induction> as_induction(const Loop& loop, Node& node);
+// What each iteration adds to a sum of invariants and inductions, if that is a constant.
+std::optional<int32_t> stride_of(const Loop& loop, const LinearSum& sum);
+// Adds the value that a sum with a stride has in the first iteration.
+Node& first_value(Simplifier& preheader, const Loop& loop, const LinearSum& sum);
+// Whether it loads or stores an element of an array, as the bytecodes do.
+bool is_element_access(const Node& node);
 
 // A loop that goes on only while `counter.phi + offset` has not reached or passed `limit`.
 struct CountedLoop {
@@ -64,14 +79,20 @@ struct CountedLoop {
   }
   bool is_inclusive() const { return condition == Condition::kLessOrEqual || condition == Condition::kGreaterOrEqual; }
 };
-std::optional<CountedLoop> as_counted(const Loop& loop);
-// An innermost one with a small constant step, whose header ends in the test and may safely run twice.
-std::optional<CountedLoop> as_divisible(const Loop& loop);
+std::optional<CountedLoop> as_counted(const Loop& loop, Type counter = Type::kInt);
+// Whether its step is a small constant, and its header ends in the test.
+bool has_small_steps(const Loop& loop, const CountedLoop& counted);
+// An innermost one of that kind, whose header may safely run twice.
+std::optional<CountedLoop> as_divisible(const Loop& loop, Type counter = Type::kInt);
 // Adds the limit that the tested value must not have reached if the next `iterations` are all to run.
 Node& limit_for_several(Simplifier& preheader, const CountedLoop& counted, int iterations);
-// Moves the poll in a loop's latch to a new outer loop, which comes round after so many iterations. The loop is
+// Puts a loop in front of a divisible one, which does so many of its iterations at once for as long as the tested value
+// has not reached `limit`, and goes round so often. The old loop does the rest.
+void copy_in_front(Graph& graph, Duplicator& duplicator, const Loop& loop, const CountedLoop& counted, Node& limit,
+                   int iterations, double rounds);
+// Moves the poll in a loop's latch to a new outer loop, which comes round after unpolled_iterations(). The loop is
 // divisible and its counter never wraps round. The caller analyzes the graph.
-void cut_into_strips(Graph& graph, const Loop& loop, const CountedLoop& counted, int32_t iterations);
+void cut_into_strips(Graph& graph, const Loop& loop, const CountedLoop& counted);
 // Scales the frequencies of a loop that is left fewer than `iterations` by one in front of it.
 void leave_remainder(const Loop& loop, double entries, int iterations);
 

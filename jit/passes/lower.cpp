@@ -3,7 +3,9 @@
 //        access to that object is made by the access's fault; and a store into a new object has no barrier.
 #include <algorithm>
 
+#include "jit/passes/linear_sum.h"
 #include "jit/passes/passes.h"
+#include "runtime/base/tunables_loops.h"
 #include "vm/profile/profile.h"
 
 namespace demi::jit {
@@ -12,24 +14,55 @@ namespace {
 // Any larger and an access through null might leave kNullRegion, or the offset overflow.
 constexpr int64_t kLargestOffset = kNullRegion.end / 2;
 
-void fold_index(Node& node) {
-  Node* index = node.index();
-  if (index == nullptr) return;
-  int shift = index->type == Type::kInt ? size_shift(node.access().type) : 0;
-  auto is_small = [&](const Node& part) {
-    return part.is_constant() && part.bits() > -(kLargestOffset >> 4) && part.bits() < kLargestOffset >> 4;
-  };
-  if (is_small(*index)) {
-    node.access().offset += index->as_int() * (1 << shift);
-    node.inputs[1] = node.inputs.back();
-    node.inputs = node.inputs.first(node.inputs.size() - 1);
-  } else if (index->is(Op::kAdd) && is_small(index->input(1))) {
+bool is_small(int64_t distance) { return distance > -(kLargestOffset >> 4) && distance < kLargestOffset >> 4; }
+
+void move_index(Node& access, Node& index, int32_t distance) {
+  access.access().offset += distance * (index.type == Type::kInt ? 1 << size_shift(access.access().type) : 1);
+  access.inputs[1] = &index;
+}
+
+void fold_constant_part(Node& access) {
+  Node& index = *access.index();
+  if (index.is_constant() && is_small(index.bits())) {
+    move_index(access, index, index.as_int());
+    access.inputs[1] = access.inputs.back();
+    access.inputs = access.inputs.first(access.inputs.size() - 1);
+  } else if (index.is(Op::kAdd) && index.input(1).is_constant() && is_small(index.input(1).bits())) {
     // An int index is not negative, and its register is not sign-extended, so what is left must not be negative either.
-    if (index->type == Type::kInt && index->input(1).bits() > 0 && index->input(0).stamp.low < 0) return;
-    node.access().offset += index->input(1).as_int() * (1 << shift);
-    node.inputs[1] = index->inputs[0];
+    if (index.type == Type::kInt && index.input(1).bits() > 0 && index.input(0).stamp.low < 0) return;
+    move_index(access, index.input(0), index.input(1).as_int());
   }
 }
+
+// Lets the accesses of a loop share one index if theirs are a constant apart, as those of unrolled iterations are.
+class SharedIndexes {
+ public:
+  void fold(Node& access) {
+    bool may_share =
+        access.block->loop != nullptr && access.index()->type == Type::kInt && !access.index()->is_constant();
+    if (may_share && reuse(access)) return;
+    fold_constant_part(access);
+    if (may_share && access.index() != nullptr)
+      latest_[count_++ % latest_.size()] = {&access, LinearSum(access.index())};
+  }
+
+ private:
+  bool reuse(Node& access) const {
+    LinearSum sum(access.index());
+    for (const auto& [other, other_sum] : std::span(latest_).first(std::min(count_, latest_.size()))) {
+      std::optional<int32_t> distance = other_sum.distance_to(sum);
+      if (!distance || !is_small(*distance) || other->block->loop != access.block->loop ||
+          !other->block->dominates(*access.block))
+        continue;
+      move_index(access, *other->index(), *distance);
+      return true;
+    }
+    return false;
+  }
+
+  std::array<std::pair<const Node*, LinearSum>, tunables::kSharedIndexes> latest_;
+  size_t count_ = 0;
+};
 
 bool is_null_check(const Node& node) {
   return node.is(Op::kGuard) && node.as<Check>().reason == Reason::kNull &&
@@ -67,10 +100,11 @@ void skip_barriers(Block& block) {
 }  // namespace
 
 bool lower(Graph& graph) {
+  SharedIndexes indexes;
   for (Block* block : graph.blocks) {
     std::erase_if(block->nodes, [](const Node* node) { return node->is(Op::kCheckpoint); });
     for (Node* node : block->nodes) {
-      if (is_access(*node)) fold_index(*node);
+      if (is_access(*node) && node->index() != nullptr) indexes.fold(*node);
     }
   }
   remove_dead_code(graph);

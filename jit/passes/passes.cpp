@@ -27,12 +27,17 @@ constexpr std::array kPasses{
     kSimplify,
     kLoads,
     kSimplify,
+    Pass{"long-counters", narrow_counters, Pass::kOptional, kPlain},
+    kSimplify,
     Pass{"ranges", eliminate_range_checks, Pass::kOptional, kPlain},
     kSimplify,
+    Pass{"partitioning", partition_loops, Pass::kOptional, kPlain},
     Pass{"dead-code", remove_dead_code, Pass::kOptional, kExplicit},
     Pass{.name = "selects", .run = make_selects, .use = Pass::kOptional, .needs = kPlain, .spoils = kBranching},
     kSimplify,
+    Pass{"jamming", jam_loops, Pass::kOptional, kPlain},
     Pass{.name = "vectors", .run = vectorize_loops, .use = Pass::kOptional, .needs = kPlain, .spoils = kScalar},
+    Pass{"carrying", carry_values, Pass::kOptional, kExplicit | kGuarded},
     Pass{"unrolling", unroll_loops, Pass::kOptional, kExplicit},
     kSimplify,
     kLoads,
@@ -45,6 +50,7 @@ constexpr std::array kPasses{
          .needs = kExplicit,
          .spoils = kExplicit,
          .gives = kLowered},
+    Pass{"fusing", fuse_instructions, Pass::kOptional, kLowered},
 };
 
 // Whichever of the optional passes run.

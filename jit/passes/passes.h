@@ -16,13 +16,18 @@ bool eliminate_loads(Graph& graph);
 bool peel_loops(Graph& graph);
 bool replace_objects(Graph& graph);
 bool hoist_invariants(Graph& graph);
+bool narrow_counters(Graph& graph);
 bool eliminate_range_checks(Graph& graph);
+bool partition_loops(Graph& graph);
 bool make_selects(Graph& graph);
+bool jam_loops(Graph& graph);
 bool vectorize_loops(Graph& graph);
+bool carry_values(Graph& graph);
 bool unroll_loops(Graph& graph);
 bool split_merges(Graph& graph);
 bool narrow_exit_states(Graph& graph);
 bool lower(Graph& graph);
+bool fuse_instructions(Graph& graph);
 
 // What may be true of a graph, beyond what graph.h promises of all.
 enum Form : uint8_t {

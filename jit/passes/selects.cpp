@@ -1,10 +1,14 @@
 // Turns a branch that only chooses between cheap values into Select nodes, if it would be mispredicted often; and into
-// Min, Max or a flag's value however it is predicted.
+// Min, Max or a flag's value however it is predicted. So it does if the branch may be all that keeps a loop from
+// vectors.
 #include <algorithm>
 
 #include "jit/ir/simplifier.h"
+#include "jit/ir/target.h"
+#include "jit/passes/loops.h"
 #include "jit/passes/passes.h"
 #include "runtime/base/tunables.h"
+#include "runtime/base/tunables_loops.h"
 
 namespace demi::jit {
 namespace {
@@ -15,7 +19,7 @@ std::optional<size_t> cost_of(const Block& arm) {
   size_t cost = 0;
   for (const Node* node : std::span(arm.nodes).first(arm.nodes.size() - 1)) {
     if (node->is(Op::kCheckpoint)) continue;
-    if (node->has(~(kCommutes | kTests)) || node->is(Op::kCallPure) || node->is_floating()) return std::nullopt;
+    if (node->has(~(kCommutes | kTests)) || node->is(Op::kCallPure) || node->is(Op::kSqrt)) return std::nullopt;
     ++cost;
   }
   return cost;
@@ -30,6 +34,32 @@ std::optional<Op> as_extremum(const Comparison& comparison, const Node* if_true,
   }
   bool is_less = test.condition == Condition::kLess || test.condition == Condition::kLessOrEqual;
   return is_less == (if_true == left) ? Op::kMin : Op::kMax;
+}
+
+bool has_only_adjacent_accesses(const Loop& loop) {
+  return std::ranges::all_of(loop.blocks, [&](const Block* block) {
+    return std::ranges::all_of(block->nodes, [&](const Node* node) {
+      if (!is_element_access(*node)) return !node->has(kReads | kWrites | kBarrier | kSafepoint) && !is_call(*node);
+      std::optional<int32_t> stride = stride_of(loop, LinearSum(node->index()));
+      return node->access().type != Type::kRef && (stride == 1 || stride == -1);
+    });
+  });
+}
+
+// Whether it is known without waiting for an earlier iteration, as far as can be seen in a few steps.
+bool is_independent(const Loop& loop, Node& value, int depth = 6) {
+  if (!loop.defines(value) || is_access(value)) return true;
+  if (value.is(Op::kPhi)) return as_induction(loop, value).has_value();
+  return depth > 0 &&
+         std::ranges::all_of(value.inputs, [&](Node* input) { return is_independent(loop, *input, depth - 1); });
+}
+
+// If the loop stays scalar after all, a move by such a test still lengthens no chain by much.
+bool stands_in_way_of_vectors(const Node& test) {
+  const Loop* loop = test.block->loop;
+  return loop != nullptr && loop->is_innermost && trip_count(*loop) >= tunables::kVectorRounds * vector_bytes() &&
+         size_of(*loop) <= tunables::kVectorizedNodes && is_independent(*loop, test.input(0)) &&
+         is_independent(*loop, test.input(1)) && has_only_adjacent_accesses(*loop);
 }
 
 class Diamond {
@@ -68,18 +98,20 @@ class Diamond {
     const Block& merge = *first_.successors[0];
     size_t selects = 0;
     bool is_plain = cost == 0;
+    bool has_moves = true;
     for (const Node* phi : merge.phis) {
       const Node* if_true = phi->inputs[merge.predecessor_index(first_)];
       const Node* if_false = phi->inputs[merge.predecessor_index(second_)];
       if (if_true == if_false) continue;
-      if (phi->is_floating()) return false;
+      // The processor chooses between floating values only by a test of the same type.
+      has_moves &= !phi->is_floating() || phi->type == test_.input(0).type;
       ++selects;
       is_plain &= (if_true->is_constant() && if_false->is_constant()) ||
                   as_extremum(Comparison::of(test_), if_true, if_false).has_value();
     }
     bool is_unpredictable = std::min(test_.probability(), 1 - test_.probability()) >= tunables::kUnpredictableShare;
     return cost <= tunables::kSpeculatedNodes && selects <= tunables::kSelectsPerBranch &&
-           (is_unpredictable || (is_plain && selects <= 1));
+           ((has_moves && (is_unpredictable || (is_plain && selects <= 1))) || stands_in_way_of_vectors(test_));
   }
 
   Node& choose(Node& if_true, Node& if_false) {

@@ -1,291 +1,308 @@
-// Puts a loop of vector operations in front of a straight one that counts up by one, has no guard or poll left, and
-// only works on the elements at its counter, or at a fixed distance from it, and on integer sums, minima and the like.
+// Puts a loop of vector operations in front of a counted one that has no branch but its ways out, no poll, and only
+// inductions and reductions for phis. Each access must move by one element, up or down, in each iteration.
+// The old loop does the iterations that are left: those after the last whole vector, or from the first vector in which
+// a lane would leave the loop or fail a guard. So all such tests must come before the first store.
 // If two accesses might meet within one vector, the preheader tests that and skips the new loop if they do.
 #include <algorithm>
+#include <unordered_map>
 
 #include "jit/ir/target.h"
+#include "jit/passes/linear_sum.h"
 #include "jit/passes/loops.h"
 #include "jit/passes/passes.h"
+#include "jit/passes/reductions.h"
+#include "jit/passes/vector_code.h"
 #include "runtime/base/tunables.h"
-#include "runtime/objects/object.h"
+#include "runtime/base/tunables_loops.h"
 
 namespace demi::jit {
 namespace {
 
-bool is_reducing(Op op) {
-  return op == Op::kAdd || op == Op::kAnd || op == Op::kOr || op == Op::kXor || op == Op::kMin || op == Op::kMax;
+uint64_t power(uint64_t base, int exponent) { return exponent == 0 ? 1 : base * power(base, exponent - 1); }
+
+// What a loop is made of.
+struct Anatomy {
+  std::vector<Induction> inductions;
+  std::vector<Reduction> reductions;
+  // Its accesses, guards and side exits, in order.
+  std::vector<Node*> effects;
+  // Of each access: 1 or -1.
+  std::unordered_map<const Node*, int> strides;
+  // Whether later iterations are in lower lanes, as they are in memory for the first access.
+  bool descends = false;
+};
+
+bool dissect_access(const Loop& loop, const Node& node, Anatomy& anatomy) {
+  if (!is_element_access(node) || node.access().type == Type::kRef || loop.defines(node.input(0))) return false;
+  std::optional<int32_t> stride = stride_of(loop, LinearSum(node.index()));
+  if (stride != 1 && stride != -1) return false;
+  if (anatomy.strides.empty()) anatomy.descends = stride == -1;
+  anatomy.strides[&node] = *stride;
+  return true;
 }
 
-// Whether the low bits of the result depend only on the low bits of the inputs.
-bool ignores_high_bits(Op op) { return op == Op::kSub || op == Op::kMul || (is_reducing(op) && op < Op::kMin); }
+std::optional<Anatomy> dissect(const Loop& loop, const CountedLoop& counted) {
+  Anatomy anatomy;
+  bool has_stored = false;
+  for (const Block* block : loop.blocks) {
+    auto stays = [&](const Block* next) { return loop.contains(*next); };
+    if (std::ranges::count_if(block->successors, stays) != 1) return std::nullopt;
+    for (Node* node : block->nodes) {
+      if (node == counted.test || node->is(Op::kGoto) || node->is(Op::kCheckpoint) || !node->has(~(kCommutes | kTests)))
+        continue;
+      if (node->is(Op::kDiv) && node->is_floating()) continue;
+      bool is_exit = node->is(Op::kGuard) || node->is(Op::kIf);
+      if (is_exit ? has_stored : !is_access(*node) || !dissect_access(loop, *node, anatomy)) return std::nullopt;
+      has_stored |= node->is(Op::kStore);
+      anatomy.effects.push_back(node);
+    }
+  }
+  for (Node* phi : loop.header->phis) {
+    if (std::optional<Induction> induction = as_induction(loop, *phi); induction && induction->step->is_constant()) {
+      anatomy.inductions.push_back(*induction);
+      continue;
+    }
+    std::optional<Reduction> reduction = as_reduction(loop, *phi);
+    // A product of long lanes takes as long as the scalar steps that it stands for.
+    if (!reduction || (reduction->factor != 1 && phi->type != Type::kInt)) return std::nullopt;
+    anatomy.reductions.push_back(*reduction);
+  }
+  return anatomy;
+}
 
 class Vectorizer {
  public:
-  Vectorizer(Graph& graph, const Loop& loop, const CountedLoop& counted)
-      : graph_(graph), loop_(loop), counted_(counted), simplifier_(graph) {}
+  Vectorizer(Graph& graph, const Loop& loop, const CountedLoop& counted, const Anatomy& anatomy, int lanes)
+      : graph_(graph),
+        loop_(loop),
+        counted_(counted),
+        anatomy_(anatomy),
+        lanes_(lanes),
+        code_(graph, loop, lanes, [this](Node& phi) -> Node& { return ramp_of(*as_induction(loop_, phi)); }) {}
 
   bool run() {
-    if (!counted_.counter.step->is_constant(1) || !classify() || !choose_lanes()) return false;
-    if (trip_count(loop_) < tunables::kVectorRounds * lanes_ || !std::ranges::all_of(work_, [&](const Node* node) {
-          return has_vector_form(node->op, operand_type(*node), lane_type(*node));
-        })) {
-      return false;
-    }
+    if (!translate()) return false;
     Node* limit = safe_limit();
-    if (limit == nullptr) return false;
-    build(open_loop(*limit));
-    return true;
+    if (limit != nullptr) install(*limit);
+    return limit != nullptr;
   }
 
  private:
-  enum class Kind : uint8_t { kInvariant, kIndex, kElement, kPartial };
-  struct Role {
-    Kind kind = Kind::kInvariant;
-    // For a partial result, the phi that it is on its way to.
-    const Node* phi = nullptr;
-    Node* copy = nullptr;
-  };
-
-  struct Front {
-    Block* preheader;
-    Block* header;
-    Block* body;
-    Block* exit;
-    Node* counter;
-  };
-
-  Role role(const Node& node) const { return loop_.defines(node) ? roles_.at(&node) : Role{}; }
-  static Op reduction_of(const Node& phi) {
-    const Node* next = phi.inputs[1];
-    if (next->is(Op::kSelect)) next = next->inputs[next->inputs[2] == &phi ? 3 : 2];
-    return next->is(Op::kSub) ? Op::kAdd : next->op;
+  Node& new_header_phi(Node& start) {
+    return *phis_.emplace_back(&graph_.new_node(Op::kPhi, start.type, {&start, nullptr}));
   }
 
-  bool classify() {
-    for (const Node* phi : loop_.header->phis) {
-      bool is_counter = phi == counted_.counter.phi;
-      if (!is_counter && (phi->is_floating() || !is_reducing(reduction_of(*phi)))) return false;
-      roles_[phi] = {is_counter ? Kind::kIndex : Kind::kPartial, phi};
-    }
-    for (Node* node : loop_.latch().nodes) {
-      if (node->is(Op::kGoto)) continue;
-      std::optional<Role> found = is_access(*node) ? classify_access(*node) : classify_arithmetic(*node);
-      if (!found) return false;
-      roles_[node] = *found;
-      if (found->kind != Kind::kIndex) work_.push_back(node);
-    }
-    return !accesses_.empty() && std::ranges::all_of(loop_.header->phis, [&](const Node* phi) {
-      return phi == counted_.counter.phi || role(phi->input(1)).phi == phi;
+  // The value of an index in the first of a vector's iterations.
+  Node& scalar_of(Node& value) {
+    if (!loop_.defines(value)) return value;
+    if (auto known = scalars_.find(&value); known != scalars_.end()) return *known->second;
+    Node& copy = graph_.copy(value);
+    for (Node*& input : copy.inputs) input = &scalar_of(*input);
+    return *(scalars_[&value] = &code_.add(copy));
+  }
+
+  bool translate() {
+    for (const Induction& induction : anatomy_.inductions) open(induction);
+    for (const Reduction& reduction : anatomy_.reductions) open(reduction);
+    Node& counter = scalar_of(*counted_.counter.phi);
+    tested_ = counted_.offset == 0 ? &counter : &code_.apply(Op::kAdd, counter, graph_.constant(counted_.offset));
+    parts_.push_back(code_.take());
+    for (Node* node : anatomy_.effects) is_access(*node) ? translate_access(*node) : translate_exit(*node);
+    for (const Reduction& reduction : anatomy_.reductions) accumulate(reduction);
+    for (const Induction& induction : anatomy_.inductions) advance(induction);
+    parts_.push_back(code_.take());
+    for (const Reduction& reduction : anatomy_.reductions) results_.emplace_back(reduction.phi, &reduce(reduction));
+    return code_.is_usable();
+  }
+
+  // Which of a vector's iterations a lane has.
+  int iteration_of(int lane) const { return anatomy_.descends ? lanes_ - 1 - lane : lane; }
+
+  void open(const Induction& induction) {
+    Node& phi = new_header_phi(*induction.start);
+    phi.stamp = induction.phi->stamp;
+    scalars_[induction.phi] = &phi;
+    results_.emplace_back(induction.phi, &phi);
+  }
+
+  void advance(const Induction& induction) {
+    Node& phi = *scalars_[induction.phi];
+    auto step = static_cast<int64_t>(static_cast<uint64_t>(induction.step->bits()) * lanes_);
+    phi.inputs[1] = &code_.apply(Op::kAdd, phi, graph_.constant(phi.type, step));
+    if (!carriers_.contains(induction.phi)) return;
+    Node& vector = *carriers_[induction.phi];
+    vector.inputs[1] = &code_.apply(Op::kAdd, vector, code_.splat(vector.type, step));
+  }
+
+  // The vector of an induction, which is made only if its value is needed for more than indexes.
+  Node& ramp_of(const Induction& induction) {
+    Node& start = code_.vector_of(*induction.start);
+    Node& steps = code_.constants(start.type, [&](int lane) {
+      return static_cast<int64_t>(static_cast<uint64_t>(induction.step->bits()) * iteration_of(lane));
     });
+    return *(carriers_[induction.phi] = &new_header_phi(code_.prepare(Op::kAdd, start, steps)));
   }
 
-  std::optional<Role> classify_access(Node& node) {
-    const Access& access = node.access();
-    bool is_element = node.index() != nullptr && role(*node.index()).kind == Kind::kIndex &&
-                      !loop_.defines(node.input(0)) && access.offset == kArrayDataOffset &&
-                      access.alias == array_alias(access.type) && access.type != Type::kRef;
-    Kind stored = node.is(Op::kStore) ? role(node.stored()).kind : Kind::kElement;
-    if (!is_element || stored == Kind::kIndex || stored == Kind::kPartial) return std::nullopt;
-    accesses_.push_back(&node);
-    return Role{Kind::kElement};
-  }
-
-  // It chooses between two elements, or between two partial results of one phi.
-  std::optional<Role> classify_select(const Node& node) const {
-    auto is_plain = [&](const Node* input) { return role(*input).phi == nullptr && role(*input).kind != Kind::kIndex; };
-    if (node.test().condition >= Condition::kBelow || !std::ranges::all_of(node.inputs.first(2), is_plain))
-      return std::nullopt;
-    if (std::ranges::all_of(node.inputs, is_plain)) return Role{Kind::kElement};
-    Role partial = role(node.input(2));
-    bool is_partial = partial.kind == Kind::kPartial && role(node.input(3)).phi == partial.phi;
-    return is_partial ? std::optional(partial) : std::nullopt;
-  }
-
-  std::optional<Role> classify_arithmetic(const Node& node) const {
-    if (node.is(Op::kSelect)) return classify_select(node);
-    if (node.has(~(kCommutes | kNeedsCheckedInputs)) || node.inputs.empty() || node.inputs.size() > 2)
-      return std::nullopt;
-    if (node.op >= Op::kShl && node.op <= Op::kUshr && !node.input(1).is_constant()) return std::nullopt;
-    Role first = role(node.input(0));
-    Role second = node.inputs.size() == 2 ? role(node.input(1)) : Role{};
-    if (node.has(kCommutes) && (first.kind == Kind::kInvariant || second.kind == Kind::kPartial))
-      std::swap(first, second);
-    Op op = node.is(Op::kSub) ? Op::kAdd : node.op;
-    if (second.kind == Kind::kIndex || second.kind == Kind::kPartial) return std::nullopt;
-    if (first.kind == Kind::kIndex && (op != Op::kAdd || second.kind != Kind::kInvariant)) return std::nullopt;
-    if (first.kind == Kind::kPartial && op != reduction_of(*first.phi)) return std::nullopt;
-    return Role{first.kind == Kind::kInvariant ? Kind::kElement : first.kind,
-                first.kind == Kind::kPartial ? first.phi : nullptr};
-  }
-
-  // Ints that come from bytes or shorts and only go back into them are worked on at that width.
-  bool choose_lanes() {
-    Type element = accesses_[0]->access().type;
-    auto stays_narrow = [&](const Node* node) {
-      return is_access(*node) ? size_shift(node->access().type) == size_shift(element)
-                              : node->type == Type::kInt && ignores_high_bits(node->op);
-    };
-    if (widened(element) != element && loop_.header->phis.size() == 1 && std::ranges::all_of(work_, stays_narrow)) {
-      int_lane_ = size_shift(element) == 0 ? Type::kByte : Type::kShort;
+  // What the phi starts with counts once, as if the lane of the last iteration had gathered it.
+  void open(const Reduction& reduction) {
+    Node* start = &code_.vector_of(reduction.phi->input(0));
+    if (reduction.op == Op::kAdd || reduction.op == Op::kXor) {
+      auto is_last = [&](int lane) { return iteration_of(lane) == lanes_ - 1 ? -1 : 0; };
+      start = &code_.prepare(Op::kAnd, *start, code_.constants(start->type, is_last));
     }
-    int widest = 0;
-    for (const Node* node : work_)
-      widest = std::max({widest, size_shift(lane_type(*node)), size_shift(operand_type(*node))});
-    lanes_ = vector_bytes() >> widest;
-    // Half of a short vector would be no vector.
-    return std::ranges::all_of(work_,
-                               [&](const Node* node) { return vector_of(lane_type(*node)).bytes() > sizeof(Value); });
+    Node& phi = *(carriers_[reduction.phi] = &new_header_phi(*start));
+    code_.define(*reduction.phi, reduction.factor == 1 ? phi : code_.splat(phi.type, 0));
   }
 
-  Type lane_type(Type type) const { return widened(type) == Type::kInt ? int_lane_ : type; }
-  // Of what the node gives, or for a store of what it puts in memory.
-  Type lane_type(const Node& node) const {
-    bool truncates = node.is(Op::kStore) && int_lane_ == Type::kInt;
-    return truncates ? node.access().type : lane_type(node.is(Op::kStore) ? node.access().type : node.type.lane);
+  void accumulate(const Reduction& reduction) {
+    Node& phi = *carriers_[reduction.phi];
+    phi.inputs[1] = &code_.vector_of(reduction.phi->input(1));
+    if (reduction.factor == 1) return;
+    Node& factor = code_.splat(phi.type, static_cast<int64_t>(power(reduction.factor, lanes_)));
+    phi.inputs[1] = &code_.apply(Op::kAdd, code_.apply(Op::kMul, phi, factor), phi.input(1));
   }
-  Type operand_type(const Node& node) const {
-    if (node.is(Op::kLoad)) return int_lane_ == Type::kInt ? node.access().type : int_lane_;
-    return lane_type(node.is(Op::kStore) ? node.stored().type : node.input(0).type);
-  }
-  ValueType vector_of(Type lane) const { return {lane, lanes_}; }
 
-  // What an index adds to the counter.
-  Node& distance_of(Node& index) {
-    if (&index == counted_.counter.phi) return graph_.constant(0);
-    auto part = [&](Node& input) { return loop_.defines(input) ? &distance_of(input) : &input; };
-    return simplifier_.add(index.op, Type::kInt, {part(index.input(0)), part(index.input(1))});
+  // Folds the vector in halves down to one value.
+  Node& reduce(const Reduction& reduction) {
+    Node* vector = carriers_[reduction.phi];
+    if (reduction.factor != 1) {
+      auto weight = [&](int lane) {
+        return static_cast<int64_t>(power(reduction.factor, lanes_ - 1 - iteration_of(lane)));
+      };
+      vector = &code_.apply(Op::kMul, *vector, code_.constants(vector->type, weight));
+    }
+    for (int half = lanes_ / 2; half > 0; half /= 2) {
+      Node& upper = code_.add(Op::kUpperHalf, vector->type, {vector}, ByteCount{half << size_shift(vector->type.lane)});
+      vector = &code_.apply(reduction.op, *vector, upper);
+    }
+    code_.require(vector->type.lane == reduction.phi->type.lane);
+    return code_.add(Op::kFirstLane, reduction.phi->type, {vector});
+  }
+
+  void translate_access(Node& node) {
+    bool descends = anatomy_.strides.at(&node) < 0;
+    Node& index = scalar_of(*node.index());
+    if (node.is(Op::kStore)) return code_.store(node, index, descends, descends != anatomy_.descends);
+    code_.define(node, code_.load(node, index, descends, descends != anatomy_.descends));
+  }
+
+  void translate_exit(const Node& node) {
+    bool stays_if_true = node.is(Op::kGuard) || loop_.contains(*node.block->successors[0]);
+    auto [leaving, is_inverted] = code_.test(stays_if_true ? Comparison::of(node).negated() : Comparison::of(node));
+    int64_t none = is_inverted ? (int64_t{1} << std::min(leaving->type.bytes(), 32U)) - 1 : 0;
+    Node* bits = &code_.add(Op::kMaskBits, Type::kInt, {leaving});
+    // The rest of the register holds anything.
+    if (uint32_t bytes = leaving->type.bytes(); bytes < 16)
+      bits = &code_.apply(Op::kAnd, *bits, graph_.constant((1 << bytes) - 1));
+    code_.add(Op::kIf, Type::kVoid, {bits, &graph_.constant(Type::kInt, none)}, Choice{{Condition::kNotEqual}});
+    parts_.push_back(code_.take());
   }
 
   // Null if two accesses are sure to meet.
   Node* safe_limit() {
-    Preheader preheader(simplifier_, loop_);
-    Node* limit = &limit_for_several(simplifier_, counted_, lanes_);
-    for (size_t later = 0; later < accesses_.size(); ++later) {
-      for (size_t earlier = 0; earlier < later && limit != nullptr; ++earlier) {
-        limit = unless_meeting(*accesses_[earlier], *accesses_[later], *limit);
+    Simplifier simplifier(graph_);
+    Preheader preheader(simplifier, loop_);
+    Node* limit = &limit_for_several(simplifier, counted_, lanes_);
+    Node& never = graph_.constant(counted_.counts_up() ? INT32_MIN : INT32_MAX);
+    const std::vector<Node*>& effects = anatomy_.effects;
+    for (size_t later = 0; later < effects.size(); ++later) {
+      for (const Node* earlier : std::span(effects).first(later)) {
+        if (!effects[later]->is(Op::kStore) && !earlier->is(Op::kStore)) continue;
+        if (!is_access(*earlier) || earlier->alias() != effects[later]->alias()) continue;
+        Comparison is_near = nearness(simplifier, *earlier, *effects[later]);
+        if (simplifier.decide(is_near) == false) continue;
+        Comparison is_same{{Condition::kEqual}, earlier->inputs[0], effects[later]->inputs[0]};
+        limit = &simplifier.select(is_near, simplifier.select(is_same, never, *limit), *limit);
       }
     }
-    return limit;
+    return limit == &never ? nullptr : limit;
   }
 
-  // A vector does the earlier access of a later iteration too soon.
-  Node* unless_meeting(const Node& earlier, const Node& later, Node& limit) {
-    if (earlier.access().alias != later.access().alias || (earlier.is(Op::kLoad) && later.is(Op::kLoad))) return &limit;
-    Node& gap = simplifier_.add(Op::kSub, Type::kInt, {&distance_of(*later.index()), &distance_of(*earlier.index())});
-    Comparison is_near{{Condition::kBelow},
-                       &simplifier_.add(Op::kAdd, Type::kInt, {&gap, &graph_.constant(-1)}),
-                       &graph_.constant(lanes_ - 1)};
-    Comparison is_same{{Condition::kEqual}, earlier.inputs[0], later.inputs[0]};
-    if (simplifier_.decide(is_near) == false) return &limit;
-    Node& never = graph_.constant(INT32_MIN);
-    Node& safe = simplifier_.select(is_near, simplifier_.select(is_same, never, limit), limit);
-    return &safe == &never ? nullptr : &safe;
+  // Whether a vector does the earlier access of a later iteration too soon, if both are of one array.
+  Comparison nearness(Simplifier& preheader, const Node& earlier, const Node& later) const {
+    int stride = anatomy_.strides.at(&earlier);
+    Node* gap = &graph_.constant(1);
+    if (stride == anatomy_.strides.at(&later)) {
+      LinearSum behind((stride > 0 ? earlier : later).index());
+      LinearSum ahead((stride > 0 ? later : earlier).index());
+      std::optional<int32_t> distance = behind.distance_to(ahead);
+      gap = distance ? &graph_.constant(*distance)
+                     : &preheader.add(Op::kSub, Type::kInt,
+                                      {&first_value(preheader, loop_, ahead), &first_value(preheader, loop_, behind)});
+    }
+    return {{Condition::kBelow},
+            &preheader.add(Op::kAdd, Type::kInt, {gap, &graph_.constant(-1)}),
+            &graph_.constant(lanes_ - 1)};
   }
 
-  Node& add(Block& block, Op op, ValueType type, std::initializer_list<Node*> inputs, const Payload& payload = {}) {
-    Node& node = graph_.new_node(op, type, inputs, payload);
-    insert_at_end(block, node);
-    return node;
-  }
-
-  // An empty loop with a counter, between the old one and its preheader. Its exit is the old one's new preheader.
-  Front open_loop(Node& limit) {
+  // Puts the new loop between the old one and its preheader.
+  void install(Node& limit) {
     Block& preheader = loop_.preheader();
+    double entries = preheader.frequency;
     double rounds = loop_.latch().frequency / lanes_;
     Block& exit = split_edge(graph_, preheader, *loop_.header);
-    Block& header = split_edge(graph_, preheader, exit);
-    Block& body = graph_.new_block(rounds);
-    append(body, graph_.new_node(Op::kGoto, Type::kVoid));
-    add_edge(header, body);
-    add_edge(body, header);
-    header.frequency += rounds;
-    leave_remainder(loop_, preheader.frequency, lanes_);
+    for (Node* node : code_.take()) insert_at_end(exit, *node);
+    insert_at_end(exit, graph_.new_node(Op::kEndVectors, Type::kVoid));
+    for (auto [phi, value] : results_) phi->inputs[0] = value;
+    for (Node* node : code_.setup()) insert_at_end(preheader, *node);
+    leave_remainder(loop_, entries, lanes_);
 
-    Node& counter = new_phi(graph_, header, Type::kInt);
-    counter.stamp = counted_.counter.phi->stamp;
-    counter.inputs[0] = std::exchange(counted_.counter.phi->inputs[0], &counter);
-    Node& test = graph_.new_node(Op::kIf, Type::kVoid, {&counter, &limit});
-    test.test() = {Condition::kGreaterOrEqual};
-    test.probability() = static_cast<float>(preheader.frequency / header.frequency);
-    header.nodes.clear();
-    append(header, test);
-    return {&preheader, &header, &body, &exit, &counter};
-  }
-
-  Node& vector_phi(Block& header, Node& start) {
-    Node& phi = new_phi(graph_, header, start.type);
-    phi.inputs[0] = &start;
-    return phi;
-  }
-
-  void build(const Front& front) {
-    auto broadcast = [&](Node& value) {
-      return &add(*front.preheader, Op::kBroadcast, vector_of(lane_type(value.type)), {&value});
-    };
-    for (Node* phi : loop_.header->phis) {
-      Op op = reduction_of(*phi);
-      Node& start = op == Op::kAdd || op == Op::kXor ? graph_.constant(phi->type, 0) : phi->input(0);
-      roles_[phi].copy = phi == counted_.counter.phi ? front.counter : &vector_phi(*front.header, *broadcast(start));
+    Test is_done{counted_.counts_up() ? Condition::kGreaterOrEqual : Condition::kLessOrEqual};
+    parts_[0].push_back(&graph_.new_node(Op::kIf, Type::kVoid, {tested_, &limit}, Choice{is_done}));
+    parts_.back().push_back(&graph_.new_node(Op::kGoto, Type::kVoid));
+    preheader.successors.clear();
+    exit.predecessors.clear();
+    Block* last = &preheader;
+    for (const std::vector<Node*>& part : parts_) {
+      Block& block = graph_.new_block(rounds + (last == &preheader ? entries : 0));
+      add_edge(*last, block);
+      last = &block;
+      for (Node* node : part) append(block, *node);
+      if (!block.last().is(Op::kIf)) continue;
+      Block& way_out = graph_.new_block(entries / static_cast<double>(parts_.size() - 1));
+      block.last().probability() = static_cast<float>(way_out.frequency / block.frequency);
+      append(way_out, graph_.new_node(Op::kGoto, Type::kVoid));
+      add_edge(block, way_out);
+      add_edge(way_out, exit);
     }
-    for (Node* node : loop_.latch().nodes) {
-      if (!roles_.contains(node)) continue;
-      Node& copy = *(roles_[node].copy = &graph_.copy(*node));
-      bool is_vector = role(*node).kind != Kind::kIndex;
-      for (size_t i = 0; i < copy.inputs.size(); ++i) {
-        bool is_scalar =
-            is_access(copy) ? i < 2 : !is_vector || (i == 1 && copy.op >= Op::kShl && copy.op <= Op::kUshr);
-        Node& input = copy.input(i);
-        copy.inputs[i] = loop_.defines(input) ? role(input).copy : is_scalar ? &input : broadcast(input);
-      }
-      if (is_vector) widen(copy, *node);
-      insert_at_end(*front.body, copy);
-    }
-    front.counter->inputs[1] = &add(*front.body, Op::kAdd, Type::kInt, {front.counter, &graph_.constant(lanes_)});
-    for (Node* phi : loop_.header->phis) {
-      if (phi != counted_.counter.phi) reduce(*phi, *front.exit);
-    }
-    add(*front.exit, Op::kEndVectors, Type::kVoid, {});
-  }
-
-  void widen(Node& copy, const Node& scalar) const {
-    if (is_access(copy)) copy.access().type = operand_type(scalar);
-    if (!copy.is(Op::kStore)) copy.type = vector_of(lane_type(scalar));
-    copy.stamp = {};
-  }
-
-  // Folds the vector in halves down to one value, with which the old loop starts.
-  void reduce(Node& phi, Block& exit) {
-    Op op = reduction_of(phi);
-    Node* vector = role(phi).copy;
-    vector->inputs[1] = role(phi.input(1)).copy;
-    for (int half = (lanes_ << size_shift(phi.type)) / 2; half >= 1 << size_shift(phi.type); half /= 2) {
-      Node& upper = add(exit, Op::kUpperHalf, vector->type, {vector}, ByteCount{half});
-      vector = &add(exit, op, vector->type, {vector, &upper});
-    }
-    phi.inputs[0] = &add(exit, op, phi.type, {&add(exit, Op::kFirstLane, phi.type, {vector}), phi.inputs[0]});
+    Block& header = *preheader.successors[0];
+    add_edge(*last, header);
+    for (Node* phi : phis_) append(header, *phi);
   }
 
   Graph& graph_;
   const Loop& loop_;
   const CountedLoop& counted_;
-  Simplifier simplifier_;
-  std::unordered_map<const Node*, Role> roles_;
-  // The nodes that become vectors, and the loads and stores among them.
-  std::vector<Node*> work_;
-  std::vector<Node*> accesses_;
-  Type int_lane_ = Type::kInt;
+  const Anatomy& anatomy_;
   // Iterations for each vector.
-  int lanes_ = 0;
+  int lanes_;
+  VectorCode code_;
+  // The new loop's phis, and the nodes of each of its blocks.
+  std::vector<Node*> phis_;
+  std::vector<std::vector<Node*>> parts_;
+  Node* tested_ = nullptr;
+  std::unordered_map<const Node*, Node*> scalars_;
+  // By the old phi: the new one that holds its vector.
+  std::unordered_map<const Node*, Node*> carriers_;
+  // Each old phi, and what it starts with after the new loop.
+  std::vector<std::pair<Node*, Node*>> results_;
 };
+
+bool vectorize(Graph& graph, const Loop& loop) {
+  std::optional<CountedLoop> counted = size_of(loop) <= tunables::kVectorizedNodes ? as_divisible(loop) : std::nullopt;
+  std::optional<Anatomy> anatomy = counted ? dissect(loop, *counted) : std::nullopt;
+  for (int lanes = vector_bytes(); anatomy && lanes * size_t{8} >= static_cast<size_t>(vector_bytes()); lanes /= 2) {
+    if (trip_count(loop) >= tunables::kVectorRounds * lanes && Vectorizer(graph, loop, *counted, *anatomy, lanes).run())
+      return true;
+  }
+  return false;
+}
 
 }  // namespace
 
 bool vectorize_loops(Graph& graph) {
   bool changed = false;
-  for (const Loop& loop : graph.loops) {
-    if (loop.blocks.size() != 2 || loop.header->nodes.size() != 1) continue;
-    if (std::optional<CountedLoop> counted = as_divisible(loop)) changed |= Vectorizer(graph, loop, *counted).run();
-  }
+  for (const Loop& loop : graph.loops) changed |= vectorize(graph, loop);
   if (changed) graph.analyze();
   return changed;
 }

@@ -1,0 +1,90 @@
+// Takes a test out of a small counted loop if its answer changes at most once: one of invariants, or of the counter
+// against an invariant. A copy of the loop does the iterations that have one answer, and the loop does the rest.
+// After: the graph is simplified.
+#include <algorithm>
+
+#include "jit/passes/counter_range.h"
+#include "jit/passes/passes.h"
+#include "runtime/base/tunables_loops.h"
+
+namespace demi::jit {
+namespace {
+
+struct Partition {
+  Block* fork;
+  // The successor that the first iterations take, and the limit that they stay short of.
+  size_t first_way;
+  Node* limit;
+};
+
+// A test of an object may be what makes a load safe, and must then stay where later passes can see it.
+bool is_invariant_number(const Loop& loop, const Node& value) {
+  bool is_of_object = value.type == Type::kRef || value.is(Op::kLoadClass) ||
+                      (value.is(Op::kLoad) && value.input(0).type != Type::kRef);
+  return !loop.defines(value) && !is_of_object;
+}
+
+std::optional<Partition> partition_at(Graph& graph, const Loop& loop, const CountedLoop& counted, Block& fork) {
+  const Node& test = fork.last();
+  bool is_invariant =
+      std::ranges::all_of(test.inputs, [&](const Node* input) { return is_invariant_number(loop, *input); });
+  auto counts = [&](Node* input) { return input->type == Type::kInt && stride_of(loop, LinearSum(input)).has_value(); };
+  if (!is_invariant && !std::ranges::all_of(test.inputs, counts)) return std::nullopt;
+  CounterRange range(graph, loop, counted);
+  if (!range.bound()) return std::nullopt;
+  bool is_up = counted.counts_up();
+  Node& never = range.number(is_up ? INT32_MIN : INT32_MAX);
+  Node* limit = &range.add(range.widen(*counted.limit), !counted.is_inclusive() ? 0 : is_up ? 1 : -1);
+  size_t first_way = 0;
+  if (is_invariant) {
+    limit = &range.simplifier().select(Comparison::of(test), *limit, never);
+  } else if (std::optional<Turn> turn = range.turn_of(test)) {
+    Node& change = range.add(*turn->point, int64_t{counted.offset} - (is_up ? 0 : 1));
+    limit = &range.add(is_up ? Op::kMax : Op::kMin, range.add(is_up ? Op::kMin : Op::kMax, *limit, change), never);
+    first_way = turn->holds_below == is_up ? 0 : 1;
+  } else {
+    return std::nullopt;
+  }
+  return Partition{&fork, first_way, &range.simplifier().add(Op::kConvert, Type::kInt, {limit})};
+}
+
+void divide(Graph& graph, Duplicator& duplicator, const Loop& loop, const CountedLoop& counted, const Partition& at) {
+  double holds = at.fork->last().probability();
+  double share =
+      std::clamp(at.first_way == 0 ? holds : 1 - holds, tunables::kLeastPartShare, 1 - tunables::kLeastPartShare);
+  double entries = loop.preheader().frequency;
+  copy_in_front(graph, duplicator, loop, counted, *at.limit, 1, loop.latch().frequency * share);
+  Block& copy = *std::span(graph.blocks).last(loop.blocks.size())[at.fork->order - loop.header->order];
+  keep_only_successor(graph, copy, *copy.successors[at.first_way]);
+  for (Block* block : loop.blocks) block->frequency *= 1 - share;
+  loop.header->frequency += entries * share;
+  keep_only_successor(graph, *at.fork, *at.fork->successors[1 - at.first_way]);
+}
+
+void partition(Graph& graph, Duplicator& duplicator, const Loop& loop) {
+  if (trip_count(loop) < tunables::kPartitionedRuns || !has_bounded_body(loop) ||
+      size_of(loop) > tunables::kPartitionedNodes)
+    return;
+  std::optional<CountedLoop> counted = as_divisible(loop);
+  for (Block* block : counted ? loop.blocks : std::span<Block* const>()) {
+    auto stays = [&](const Block* next) { return loop.contains(*next); };
+    if (!block->last().is(Op::kIf) || !std::ranges::all_of(block->successors, stays) || !block->dominates(loop.latch()))
+      continue;
+    if (std::optional<Partition> at = partition_at(graph, loop, *counted, *block))
+      return divide(graph, duplicator, loop, *counted, *at);
+  }
+}
+
+}  // namespace
+
+bool partition_loops(Graph& graph) {
+  for (int round = 0; round < tunables::kPartitionRounds; ++round) {
+    Duplicator duplicator(graph);
+    for (const Loop& loop : graph.loops) partition(graph, duplicator, loop);
+    if (!duplicator.finish()) return round > 0;
+    simplify(graph);
+  }
+  return true;
+}
+
+}  // namespace demi::jit
