@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "jit/ir/long_ranges.h"
 #include "jit/ir/simplifier.h"
 #include "runtime/base/tunables.h"
 
@@ -74,6 +75,43 @@ Node* fold_multiply(Simplifier& simplifier, Node& value, int64_t factor) {
   return nullptr;
 }
 
+bool is_shift(const Node& node, Op op, int64_t distance) { return node.is(op) && node.input(1).is_constant(distance); }
+
+// Of `x - (rounded >> bits << bits)`, which is what a remainder by a power of two becomes.
+struct Remainder {
+  Node* x = nullptr;
+  Node* rounded = nullptr;
+  int bits = 0;
+
+  int64_t mask() const { return (int64_t{1} << bits) - 1; }
+};
+
+Remainder as_remainder(const Node& node) {
+  if (!node.is(Op::kSub) || node.is_floating() || !node.input(1).is(Op::kShl)) return {};
+  const Node& distance = node.input(1).input(1);
+  const Node& quotient = node.input(1).input(0);
+  bool is_plain = distance.is_constant() && distance.bits() > 0 && distance.bits() < width_of(node.type) - 1;
+  if (!is_plain || !is_shift(quotient, Op::kShr, distance.bits())) return {};
+  return {node.inputs[0], quotient.inputs[0], distance.as_int()};
+}
+
+// Whether x % 2^n is zero depends only on the low bits, and whether it is some positive number, on the sign too.
+void fold_remainder_test(Simplifier& simplifier, Node& test) {
+  bool is_equality = test.test().condition == Condition::kEqual || test.test().condition == Condition::kNotEqual;
+  Remainder remainder = as_remainder(test.input(0));
+  if (!is_equality || remainder.x == nullptr || !test.input(1).is_constant()) return;
+  auto [x, rounded, bits] = remainder;
+  int64_t wanted = test.input(1).bits();
+  if (wanted < 0 || !rounded->is(Op::kAdd) || rounded->inputs[0] != x) return;
+  int width = width_of(x->type);
+  const Node& bias = rounded->input(1);
+  if (!is_shift(bias, Op::kUshr, width - bits)) return;
+  const Node& sign = bias.input(0);
+  if (bits == 1 ? &sign != x : !is_shift(sign, Op::kShr, width - 1) || sign.inputs[0] != x) return;
+  int64_t mask = remainder.mask() | (wanted == 0 ? 0 : INT64_MIN >> (64 - width));
+  test.inputs[0] = &simplifier.add(Op::kAnd, x->type, {x, &simplifier.graph().constant(x->type, mask)});
+}
+
 Node* fold_with_constant(Simplifier& simplifier, Node& node, Node& left, Node& right) {
   Graph& graph = simplifier.graph();
   int64_t value = right.bits();
@@ -88,14 +126,19 @@ Node* fold_with_constant(Simplifier& simplifier, Node& node, Node& left, Node& r
     case Op::kXor: return value == 0 ? &left : nullptr;
     case Op::kMul: return fold_multiply(simplifier, left, value);
     case Op::kAnd: {
-      Stamp range = node.type == Type::kInt ? simplifier.stamp(left) : Stamp{};
       bool is_mask = value > 0 && std::has_single_bit(static_cast<uint64_t>(value) + 1);
-      if (value == -1 || (is_mask && range.low >= 0 && range.high <= value)) return &left;
+      if (value == -1 || (is_mask && long_range_of(simplifier, left).is_within(0, value))) return &left;
       return value == 0 ? &graph.constant(node.type, 0) : nullptr;
     }
-    case Op::kShl:
-    case Op::kShr:
     case Op::kUshr:
+      if (is_shift(left, Op::kShr, width_of(node.type) - 1) && is_shift(node, Op::kUshr, width_of(node.type) - 1))
+        return &simplifier.add(Op::kUshr, node.type, {left.inputs[0], &right});
+      [[fallthrough]];
+    case Op::kShr:
+      if (LongRange range = long_range_of(simplifier, node); node.type == Type::kLong && range.low == range.high)
+        return &graph.constant(node.type, range.low);
+      [[fallthrough]];
+    case Op::kShl:
     case Op::kRotateLeft: return (value & (width_of(node.type) - 1)) == 0 ? &left : nullptr;
     default: return nullptr;
   }
@@ -126,6 +169,8 @@ Node* fold_binary(Simplifier& simplifier, Node& node) {
     case Op::kSub:
       if (left.is(Op::kAdd) && left.inputs[0] == &right) return left.inputs[1];
       if (left.is(Op::kAdd) && left.inputs[1] == &right) return left.inputs[0];
+      if (Remainder remainder = as_remainder(node); remainder.rounded == &left)
+        return &simplifier.add(Op::kAnd, node.type, {&left, &simplifier.graph().constant(node.type, remainder.mask())});
       if (left.is_constant(0)) return &simplifier.add(Op::kNeg, node.type, {&right});
       [[fallthrough]];
     case Op::kXor: return &left == &right ? &simplifier.graph().constant(node.type, 0) : nullptr;
@@ -153,6 +198,8 @@ Node* fold_unary(Simplifier& simplifier, Node& node) {
   bool is_round_trip = value.is(node.op) && value.inputs.size() == 1 && value.input(0).type == node.type;
   bool is_lossless = node.is(Op::kBitcast) || node.is(Op::kNeg) ||
                      (node.is(Op::kConvert) && value.type == Type::kLong && node.type == Type::kInt);
+  if (is_round_trip && node.is(Op::kConvert) && node.type == Type::kLong && value.type == Type::kInt)
+    is_lossless = long_range_of(simplifier, value.input(0)).is_within(INT32_MIN, INT32_MAX);
   return is_round_trip && is_lossless ? value.inputs[0] : nullptr;
 }
 
@@ -165,6 +212,7 @@ Node* fold_arithmetic(Simplifier& simplifier, Node& node) {
       node.inputs.back() = value.inputs[0];
     }
   }
+  if (node.has(kTests)) fold_remainder_test(simplifier, node);
   if (!node.is_numberable() || node.inputs.empty() || node.inputs.size() > 2) return nullptr;
   if (node.is(Op::kDiv) || node.is(Op::kRem)) return fold_division(simplifier, node);
   if (Node* constant = fold_constants(simplifier.graph(), node)) return constant;

@@ -1,6 +1,7 @@
 // What is certain of values, and the comparisons that this decides.
 #include <algorithm>
 
+#include "jit/ir/long_ranges.h"
 #include "jit/ir/simplifier.h"
 
 namespace demi::jit {
@@ -43,11 +44,11 @@ bool are_different_objects(const Simplifier& simplifier, const Node& left, const
   return is_distinct(left) && is_distinct(right);
 }
 
-std::optional<bool> decide_order(Condition condition, const Stamp& left, const Stamp& right) {
+std::optional<bool> decide_order(Condition condition, LongRange left, LongRange right) {
   if (condition == Condition::kEqual && (left.high < right.low || left.low > right.high)) return false;
   if (condition == Condition::kEqual && (left.low != left.high || right.low != right.high)) return std::nullopt;
   // Unsigned order agrees with signed order within a range that keeps to one sign.
-  auto crosses_zero = [](const Stamp& range) { return range.low < 0 && range.high >= 0; };
+  auto crosses_zero = [](LongRange range) { return range.low < 0 && range.high >= 0; };
   if (condition >= Condition::kBelow && (crosses_zero(left) || crosses_zero(right))) return std::nullopt;
   bool one_end = holds(condition, left.low, right.high);
   return one_end == holds(condition, left.high, right.low) ? std::optional(one_end) : std::nullopt;
@@ -65,8 +66,13 @@ std::optional<bool> decide_positive(const Simplifier& simplifier, Test test, con
   if (left.type == Type::kRef)
     return are_different_objects(simplifier, left, right) ? std::optional(false) : std::nullopt;
   if (left.is_constant() && right.is_constant()) return holds(test.condition, left.bits(), right.bits());
-  if (left.type != Type::kInt) return std::nullopt;
-  return decide_order(test.condition, simplifier.stamp(left), simplifier.stamp(right));
+  return decide_order(test.condition, long_range_of(simplifier, left), long_range_of(simplifier, right));
+}
+
+// The int that a long was widened from, or null. Widening keeps both the signed and the unsigned order.
+Node* as_int(Simplifier& simplifier, Node& value) {
+  if (value.is(Op::kConvert) && value.input(0).type == Type::kInt) return value.inputs[0];
+  return value.is_constant() && value.bits() == value.as_int() ? &simplifier.graph().constant(value.as_int()) : nullptr;
 }
 
 }  // namespace
@@ -87,6 +93,11 @@ void simplify_comparison(Simplifier& simplifier, Comparison& comparison) {
   if (test.is_instance_test()) return;
   if (left->is_constant() && (!right->is_constant() || left->is_constant(0)))
     comparison = {test.mirrored(), right, left};
+  if (left->type == Type::kLong) {
+    Node* first = as_int(simplifier, *left);
+    Node* second = first != nullptr ? as_int(simplifier, *right) : nullptr;
+    if (second != nullptr) comparison = {test, first, second};
+  }
   if (left->type != Type::kInt || !right->is_constant()) return;
   auto passes = [&](int64_t value) { return holds(comparison.test.condition, value, comparison.right->bits()); };
   if (left->is(Op::kCompare) && right->is_constant(0) && test.condition < Condition::kBelow) {

@@ -7,8 +7,13 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <charconv>
 #include <cstdint>
+#include <ctime>
+
+#include "runtime/base/clock.h"
+#include "runtime/base/tunables_idioms.h"
 
 namespace demi {
 namespace {
@@ -110,11 +115,17 @@ ContainerLimits read_container_limits(std::string_view membership, const std::st
 }
 
 int available_processors() {
+  static std::atomic<int> known = 0;
+  static std::atomic<int64_t> known_until = INT64_MIN;
   if (machine_options.processors != 0) return machine_options.processors;
+  int64_t now = read_clock_ns(CLOCK_MONOTONIC_COARSE);
+  if (now < known_until) return known;
   cpu_set_t allowed;
   long count =
       sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : sysconf(_SC_NPROCESSORS_ONLN);
   if (machine_options.heeds_container) count = std::min<long>(count, own_limits().processors.value_or(INT32_MAX));
+  known = static_cast<int>(count);
+  known_until = now + tunables::kProcessorCountMillis * kNanosPerMilli;
   return static_cast<int>(count);
 }
 

@@ -166,6 +166,8 @@ final class RandomExpressions {
             case 2 -> "(Object) " + object() + " instanceof " + pick(anyClass() + " Marker");
             case 3 -> "(C0) " + object() + pick("== !=") + object();
             case 4 -> rare();
+            case 5 -> of(pick("int long"), depth) + " % " + pick("2 2 4 -8 1024") + " " + pick("== !=") + " " + pick("0 0 1 3 -1");
+            case 6 -> "((long) " + of("int", depth) + " " + pick("+ - * & >> >>> <<") + " " + of("int", 0) + ") " + pick("< >= ==") + " " + of(pick("int long"), 0);
             default -> of(type, depth) + " " + pick("< <= > >= == !=") + " " + of(type, depth);
         };
     }

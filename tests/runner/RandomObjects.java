@@ -32,6 +32,7 @@ final class RandomObjects {
             lambda("lambda" + k);
             handle("H" + k);
             lateClass("Late" + k);
+            copies("Copy" + k);
         }
         return lines;
     }
@@ -41,7 +42,8 @@ final class RandomObjects {
         String first = expression.of("int", depth), second = expression.of("int", 0);
         int k = random.nextInt(COUNT);
         String holder = expression.pick("R R F") + k;
-        return switch (random.nextInt(10)) {
+        return switch (random.nextInt(11)) {
+            case 10 -> "Copy" + k + ".of(" + first + ", " + second + ")";
             case 0, 1, 2, 3 -> passed("new " + holder + "(" + first + ", " + second + ", " + expression.object() + ")") + "." + reading();
             case 4 -> "(" + holder + ".leaked == null ? 0 : " + holder + ".leaked." + reading() + ")";
             case 5, 6 -> passed("lambda" + k + "(" + second + ", " + expression.object() + ")") + ".applyAsInt(" + first + ")";
@@ -135,6 +137,22 @@ final class RandomObjects {
         String call = expression.pick("FIRST INVOKER SITE.getTarget()") + expression.pick(List.of(".invokeExact(object, x)", ".invoke(object, (short) x)"));
         lines.add("try { return (int) " + call + "; } catch (RuntimeException e) { throw e; } catch (Throwable e) { throw new AssertionError(e); }");
         lines.add("}");
+        lines.add("}");
+    }
+
+    /** Fields and elements that are reached both plainly and through handles, between clones and short copies. */
+    private void copies(String name) {
+        lines.add("static class " + name + " implements Cloneable {");
+        lines.add("int value; byte[] bytes = {1, 2, 3, 4, 5, 6}; static " + name + " last = new " + name + "();");
+        lines.add("static final VarHandle VALUE, VIEW = byteArrayViewVarHandle(int[].class, java.nio.ByteOrder.BIG_ENDIAN);");
+        lines.add("static { try { VALUE = lookup().findVarHandle(" + name + ".class, \"value\", int.class); } catch (ReflectiveOperationException e) { throw new AssertionError(e); } }");
+        lines.add(name + " twin() { try { return (" + name + ") clone(); } catch (CloneNotSupportedException e) { throw new AssertionError(e); } }");
+        lines.add("static int of(int x, int y) { " + name + " p = new " + name + "(), q = " + expression.pick("p last p.twin()") + "; byte[] own = {(byte) x, 7, (byte) y, 9, 0, 1};");
+        List<String> steps = List.of("VALUE.set($, x);", "VALUE.setRelease($, y);", "y += (int) VALUE.get($);", "$.value += y;", "x ^= $.value;", "q = $.twin();",
+            "VIEW.set(@, y & 1, x);", "x += (int) VIEW.get(@, 2);", "@[3] += y;", "y -= @[2];", "$.bytes = @.clone();", "System.arraycopy(@, 1, own, 2, 4);",
+            "if " + expression.rare() + " last = $;");
+        for (int i = 0; i < 9; i++) lines.add(expression.pick(steps).replace("$", expression.pick("p q")).replace("@", expression.pick("own p.bytes q.bytes")));
+        lines.add("return x + y * 3 + p.value - q.value + own[4] + q.bytes[1]; }");
         lines.add("}");
     }
 
