@@ -44,6 +44,13 @@ void enter_loop(Builder& builder, Parser& parser, Method& method, int bci) {
 
 }  // namespace
 
+std::string obstacle_to_compiling(Method& method) {
+  if (method.bytecode.size() > tunables::kMaxBytecodes)
+    return "it has more than " + std::to_string(tunables::kMaxBytecodes) + " bytes of bytecode";
+  if (FrameAnalysis::of(method).has_subroutines()) return "its subroutines (jsr) could not be inlined";
+  return has_structured_locking(method) ? "" : "it may not exit just the monitors that it enters";
+}
+
 void build_graph(Compilation& compilation) {
   Method& method = *compilation.request.method;
   int loop_bci = compilation.request.loop_bci;
@@ -53,21 +60,13 @@ void build_graph(Compilation& compilation) {
   builder.method = &method;
   if (is_leaf_builtin(method)) {
     builder.return_with(call_leaf_builtin(builder, method, receive_arguments(builder, method)));
-  } else if (method.bytecode.size() > tunables::kMaxBytecodes) {
-    compilation.refusal = "it has more than " + std::to_string(tunables::kMaxBytecodes) + " bytes of bytecode";
-  } else if (FrameAnalysis::of(method).has_subroutines()) {
-    compilation.refusal = "its subroutines (jsr) could not be inlined";
-  } else if (!has_structured_locking(method)) {
-    compilation.refusal = "it may not exit just the monitors that it enters";
-  } else if (FrameAnalysis::of(method).has_mixed_operands()) {
-    compilation.refusal = "an operand's type depends on the path";
-  } else if (Parser parser(builder, method, MethodProfile::of(method), nullptr, std::max(loop_bci, 0));
-             !parser.is_reducible()) {
-    compilation.refusal = "a loop has two entries";
-  } else if (loop_bci == kMethodEntry) {
-    parser.run(receive_arguments(builder, method));
-  } else {
-    enter_loop(builder, parser, method, loop_bci);
+  } else if (compilation.refusal = obstacle_to_compiling(method); compilation.refusal.empty()) {
+    Parser parser(builder, method, MethodProfile::of(method), nullptr, std::max(loop_bci, 0));
+    if (loop_bci == kMethodEntry) {
+      parser.run(receive_arguments(builder, method));
+    } else {
+      enter_loop(builder, parser, method, loop_bci);
+    }
   }
   if (compilation.refusal.empty()) compilation.graph.analyze();
 }

@@ -29,6 +29,9 @@ struct Compilation {
   bool is_full() const { return request.tier == Tier::kFull; }
 };
 
+// Why no compile could take the method, or nothing. It has bytecode.
+std::string obstacle_to_compiling(Method& method);
+
 // Fills compilation.graph, or else sets compilation.refusal.
 void build_graph(Compilation& compilation);
 

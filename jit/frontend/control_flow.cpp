@@ -10,11 +10,20 @@
 namespace demi::jit {
 
 ControlFlow::ControlFlow(Builder& builder, Frame& frame, ControlFlow* caller, int entry_bci)
-    : b_(builder), frame_(frame), caller_(caller), map_(frame.method, entry_bci), incoming_(map_.blocks().size()) {}
+    : b_(builder),
+      frame_(frame),
+      caller_(caller),
+      entry_bci_(entry_bci),
+      map_(frame.method, entry_bci),
+      incoming_(map_.blocks().size()) {}
 
 Node* ControlFlow::walk(Slots entry, const std::function<void()>& parse) {
   entry_frequency_ = b_.block->frequency;
-  incoming_[0].push_back(b_.leave(std::move(entry)));
+  if (map_.blocks()[0].start == FlowMap::kSelector) {
+    open_selector(std::move(entry));
+  } else {
+    incoming_[0].push_back(b_.leave(std::move(entry)));
+  }
   for (int index = 0; index < std::ssize(incoming_) && b_.compilation.refusal.empty(); ++index) {
     walk_block(index, parse);
     if (b_.graph().node_count() > tunables::kMaxNodes) b_.compilation.refusal = "its graph is too large";
@@ -27,6 +36,7 @@ Node* ControlFlow::walk(Slots entry, const std::function<void()>& parse) {
 void ControlFlow::walk_block(int index, const std::function<void()>& parse) {
   const FlowMap::Block& block = map_.blocks()[index];
   block_index_ = index;
+  if (incoming_[index].empty()) return;
   b_.set_origin(frame_.method, block.start);
   Slots slots = b_.merge(incoming_[index]);
   incoming_[index] = {};
@@ -46,22 +56,41 @@ void ControlFlow::open_loop(const FlowMap::Loop& loop) {
   int bci = map_.blocks()[block_index_].start;
   Slots slots = frame_.live_slots(bci);
   if (b_.compilation.is_full()) b_.effect(Op::kCheckpoint, {}, frame_.make_state(Resume::kExecute, bci, slots));
+  begin_loop(slots, loop_frequency(bci),
+             [&](size_t i) { return i >= frame_.method.max_locals || loop.is_assigned[i]; });
+  frame_.assign(slots);
+}
+
+void ControlFlow::open_selector(Slots entry) {
+  std::vector<LoopSelector::Target> targets;
+  double frequency = b_.block->frequency;
+  for (int target : map_.blocks()[0].successors) {
+    int bci = map_.blocks()[target].start;
+    frequency += targets.emplace_back(LoopSelector::Target{bci, loop_frequency(bci)}).frequency;
+  }
+  selector_.emplace(b_, frame_.method, entry_bci_, std::move(targets));
+  Slots slots = selector_->enter(entry);
+  b_.set_origin(frame_.method, entry_bci_);
+  begin_loop(slots, frequency, [](size_t /*slot*/) { return true; });
+  selector_->choose(slots, [&](int bci, Slots chosen) {
+    incoming_[map_.successor_at(0, bci)].push_back(b_.leave(std::move(chosen)));
+  });
+}
+
+void ControlFlow::begin_loop(Slots& slots, double frequency, const std::function<bool(size_t)>& is_changed) {
   b_.effect(Op::kGoto, {}, nullptr);
-  double frequency = loop_frequency();
   b_.block = &b_.new_successor(1);
   b_.block->frequency = frequency;
   for (size_t i = 0; i < slots.size(); ++i) {
-    if (slots[i] == nullptr || (i < frame_.method.max_locals && !loop.is_assigned[i])) continue;
+    if (slots[i] == nullptr || !is_changed(i)) continue;
     slots[i] = &b_.make(Op::kPhi, slots[i]->type, {slots[i], nullptr});
     append(*b_.block, *slots[i]);
   }
-  frame_.assign(slots);
-  open_loops_[block_index_] = {b_.block, std::move(slots), {}};
+  open_loops_[block_index_] = {b_.block, slots, {}};
 }
 
 // The first branch from the header on runs once in each iteration.
-double ControlFlow::loop_frequency() {
-  int bci = map_.blocks()[block_index_].start;
+double ControlFlow::loop_frequency(int bci) {
   Instruction instruction = decode(frame_.method.bytecode, bci);
   while (instruction.flow() == Flow::kNext) instruction = decode(frame_.method.bytecode, instruction.next());
   if (!is_conditional(instruction.opcode)) return b_.block->frequency * tunables::kUnknownIterations;
@@ -74,7 +103,7 @@ double ControlFlow::loop_frequency() {
 void ControlFlow::close_loop(int index) {
   OpenLoop& loop = open_loops_[index];
   int bci = map_.blocks()[index].start;
-  b_.set_origin(frame_.method, bci);
+  b_.set_origin(frame_.method, bci == FlowMap::kSelector ? entry_bci_ : bci);
   Slots slots = b_.merge(loop.back_edges);
   for (size_t i = 0; i < loop.slots.size(); ++i) {
     Node* phi = loop.slots[i];
@@ -83,7 +112,7 @@ void ControlFlow::close_loop(int index) {
     if (b_.block == nullptr) phi->inputs = phi->inputs.first(1);
   }
   if (b_.block == nullptr) return;
-  b_.effect(Op::kPoll, {}, frame_.make_state(Resume::kExecute, bci, slots));
+  if (bci != FlowMap::kSelector) b_.effect(Op::kPoll, {}, frame_.make_state(Resume::kExecute, bci, slots));
   add_edge(*b_.block, *loop.header);
   b_.finish(b_.make(Op::kGoto, Type::kVoid));
 }
@@ -101,12 +130,24 @@ void ControlFlow::go_to(int bci) {
 
 void ControlFlow::jump(int bci, Slots slots) {
   int target = map_.successor_at(block_index_, bci);
+  if (slots.size() > frame_.method.max_locals) {
+    // An operand whose type depends on the path is never used.
+    std::vector<Type> types = FrameAnalysis::of(frame_.method).slots_at(bci);
+    for (size_t i = frame_.method.max_locals; i < slots.size(); ++i) {
+      if (types[i] == Type::kVoid) slots[i] = nullptr;
+    }
+  }
   if (wants_checkpoint()) b_.effect(Op::kCheckpoint, {}, frame_.make_state(Resume::kExecute, bci, slots));
   // The interpreter counts, and enters compiled loops, at the targets of backward jumps.
   if (!b_.compilation.is_full() && bci <= frame_.bci() && frame_.instruction().flow() != Flow::kExit &&
       frame_.instruction().flow() != Flow::kNext) {
     Method& root = *b_.compilation.request.method;
     b_.effect(Op::kCountLoop, {}, frame_.make_state(Resume::kExecute, bci, slots), &MethodProfile::of(root));
+  }
+  if (selector_ && target == 0) {
+    // No interpreted frame stands for the selector, so each way to it has its own poll.
+    b_.effect(Op::kPoll, {}, frame_.make_state(Resume::kExecute, bci, slots));
+    slots = selector_->go_to(bci, slots);
   }
   (target <= block_index_ ? open_loops_[target].back_edges : incoming_[target]).push_back(b_.leave(std::move(slots)));
 }

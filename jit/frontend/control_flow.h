@@ -4,11 +4,13 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <vector>
 
 #include "jit/frontend/builder.h"
 #include "jit/frontend/flow_map.h"
 #include "jit/frontend/frame.h"
+#include "jit/frontend/loop_selector.h"
 
 namespace demi::jit {
 
@@ -16,7 +18,6 @@ class ControlFlow {
  public:
   ControlFlow(Builder& builder, Frame& frame, ControlFlow* caller, int entry_bci);
 
-  bool is_reducible() const { return map_.is_reducible(); }
   // Calls `parse` with the frame at each instruction that can be reached. Returns the result, if there is one, in the
   // builder's block, which is null if the method never returns.
   Node* walk(Slots entry, const std::function<void()>& parse);
@@ -47,13 +48,18 @@ class ControlFlow {
   void walk_block(int index, const std::function<void()>& parse);
   void jump(int bci, Slots slots);
   void open_loop(const FlowMap::Loop& loop);
+  void open_selector(Slots entry);
+  // A loop's phis are for the slots that `is_changed` names.
+  void begin_loop(Slots& slots, double frequency, const std::function<bool(size_t)>& is_changed);
   void close_loop(int index);
-  double loop_frequency();
+  double loop_frequency(int bci);
 
   Builder& b_;
   Frame& frame_;
   ControlFlow* caller_;
+  int entry_bci_;
   FlowMap map_;
+  std::optional<LoopSelector> selector_;
   double entry_frequency_ = 1;
   int block_index_ = 0;
   // By block of the flow map.

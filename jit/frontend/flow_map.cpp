@@ -1,9 +1,11 @@
 #include "jit/frontend/flow_map.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "runtime/base/fatal.h"
+#include "runtime/base/tunables_tiers.h"
 #include "vm/bytecode/frame_analysis.h"
 #include "vm/bytecode/instruction.h"
 #include "vm/profile/profile.h"
@@ -14,13 +16,9 @@ bool covers(const ExceptionHandler& handler, int bci) { return bci >= handler.st
 
 FlowMap::FlowMap(Method& method, int entry_bci) {
   find_blocks(method);
-  order_from(0);
+  order_from(std::array{0}, Visit::kLatestFirst);
   find_loops();
-  if (entry_bci != 0 && is_reducible_) {
-    copy_side_entered_loops(block_starting_at(entry_bci));
-    order_from(0);
-    find_loops();
-  }
+  if (entry_bci != 0 || std::ranges::any_of(loops_, &Loop::has_side_entry)) remove_side_entries(method, entry_bci);
   find_assignments(method);
 }
 
@@ -30,7 +28,7 @@ void FlowMap::find_blocks(Method& method) {
   auto index_of = [&](int bci) { return static_cast<int>(std::ranges::lower_bound(starts, bci) - starts.begin()); };
   const MethodProfile& profile = MethodProfile::of(method);
   int handlers = method.handler_count();
-  blocks_.resize(starts.size());
+  blocks_.assign(starts.size(), {});
   for (size_t i = 0; i < starts.size(); ++i) {
     Block& block = blocks_[i];
     block.start = starts[i];
@@ -52,19 +50,24 @@ void FlowMap::find_blocks(Method& method) {
   }
 }
 
-// Drops what cannot be reached.
-void FlowMap::order_from(int entry) {
+// Drops what cannot be reached. What is visited first comes last, unless it leads to the rest.
+void FlowMap::order_from(std::span<const int> roots, Visit visit) {
   std::vector<int> postorder;
   std::vector<int> renumbered(blocks_.size(), -1);
-  std::vector<std::pair<int, size_t>> path{{entry, blocks_[entry].successors.size()}};
-  renumbered[entry] = 0;
-  while (!path.empty()) {
-    auto& [block, unvisited] = path.back();
-    if (unvisited == 0) {
-      postorder.push_back(block);
-      path.pop_back();
-    } else if (int next = blocks_[block].successors[--unvisited]; std::exchange(renumbered[next], 0) < 0) {
-      path.emplace_back(next, blocks_[next].successors.size());
+  std::vector<std::pair<int, size_t>> path;
+  auto reach = [&](int block) {
+    if (std::exchange(renumbered[block], 0) < 0) path.emplace_back(block, 0);
+  };
+  for (int root : roots) {
+    for (reach(root); !path.empty();) {
+      auto& [block, visited] = path.back();
+      const std::vector<int>& successors = blocks_[block].successors;
+      if (visited++ < successors.size()) {
+        reach(successors[visit == Visit::kEarliestFirst ? visited - 1 : successors.size() - visited]);
+      } else {
+        postorder.push_back(block);
+        path.pop_back();
+      }
     }
   }
   std::vector<Block> ordered;
@@ -79,6 +82,7 @@ void FlowMap::order_from(int entry) {
   blocks_ = std::move(ordered);
 }
 
+// A loop's header is the block of it that the search reached first. A predecessor that comes before that is outside.
 void FlowMap::find_loops() {
   loops_.clear();
   int count = static_cast<int>(blocks_.size());
@@ -86,16 +90,21 @@ void FlowMap::find_loops() {
   for (int block = 0; block < count; ++block) {
     for (int successor : blocks_[block].successors) predecessors[successor].push_back(block);
   }
-  for (int header = count - 1; header >= 0 && is_reducible_; --header) {
+  for (int header = count - 1; header >= 0; --header) {
     std::vector<int> pending;
     std::ranges::copy_if(predecessors[header], std::back_inserter(pending), [&](int from) { return from >= header; });
     if (pending.empty()) continue;
     int loop = blocks_[header].loop = static_cast<int>(loops_.size());
     loops_.push_back({header, -1});
-    while (!pending.empty() && is_reducible_) {
+    while (!pending.empty()) {
       int block = pending.back();
       pending.pop_back();
-      is_reducible_ = block >= header;
+      if (block < header) {
+        loops_[loop].has_side_entry = true;
+        // It is a way into the loops around this one too, unless it lies in them.
+        predecessors[header].push_back(block);
+        continue;
+      }
       int* owner = &blocks_[block].loop;
       for (; *owner >= 0 && *owner != loop; owner = &loops_[*owner].parent) block = loops_[*owner].header;
       if (std::exchange(*owner, loop) != loop)
@@ -104,26 +113,75 @@ void FlowMap::find_loops() {
   }
 }
 
-void FlowMap::copy_side_entered_loops(int entry) {
-  is_reducible_ = entry >= 0;
-  if (entry < 0) return;
-  // A copy is a block and the innermost of the loops around it that control is in but has not entered properly.
-  auto still_open = [&](int loop, int block) {
-    while (loop >= 0 && (loops_[loop].header == block || !contains(loop, block))) loop = loops_[loop].parent;
-    return loop;
+void FlowMap::remove_side_entries(Method& method, int entry_bci) {
+  // The loops are found as the method was written: from its start, with a coroutine's first run before its resumptions.
+  // The entry may lie behind a handler to which no edge leads.
+  find_blocks(method);
+  std::vector<int> roots{0};
+  std::span<const int> starts = FrameAnalysis::of(method).block_starts();
+  for (int index = 0; entry_bci != 0 && index < method.handler_count(); ++index)
+    roots.push_back(static_cast<int>(std::ranges::lower_bound(starts, method.handler(index).target) - starts.begin()));
+  order_from(roots, Visit::kEarliestFirst);
+  find_loops();
+  int entry = block_starting_at(entry_bci);
+  size_t bytes = method.bytecode.size();
+  size_t most_bytes = std::min(bytes * tunables::kSideEntryGrowth, bytes + tunables::kSideEntryBytes);
+  order_from(std::array{copy_side_entered_loops(entry, most_bytes) ? 0 : add_selector(entry)}, Visit::kLatestFirst);
+  find_loops();
+}
+
+// The entry's copy comes first. False, with nothing changed, if the blocks would have more than so many bytes.
+bool FlowMap::copy_side_entered_loops(int entry, size_t most_bytes) {
+  // A block, and the loops around it that control is in but has not entered properly, from the innermost.
+  using Copy = std::pair<int, std::vector<int>>;
+  auto after_edge = [&](const Copy* from, int to) {
+    Copy copy{to, {}};
+    for (int loop = blocks_[to].loop; loop >= 0; loop = loops_[loop].parent) {
+      bool is_open = from == nullptr || !contains(loop, from->first) || std::ranges::binary_search(from->second, loop);
+      if (is_open && loops_[loop].header != to) copy.second.push_back(loop);
+    }
+    return copy;
   };
-  std::vector<std::pair<int, int>> copies{{entry, still_open(blocks_[entry].loop, entry)}};
-  std::map<std::pair<int, int>, int> indexes{{copies[0], 0}};
+  std::map<Copy, int> indexes{{after_edge(nullptr, entry), 0}};
+  std::vector<const Copy*> copies{&indexes.begin()->first};
   std::vector<Block> expanded;
-  for (size_t i = 0; i < copies.size(); ++i) {
-    auto [original, open] = copies[i];
-    for (int& successor : expanded.emplace_back(blocks_[original]).successors) {
-      auto [known, is_new] = indexes.try_emplace({successor, still_open(open, successor)}, copies.size());
-      if (is_new) copies.push_back(known->first);
+  for (size_t i = 0, bytes = 0; i < copies.size(); ++i) {
+    Block& block = expanded.emplace_back(blocks_[copies[i]->first]);
+    bytes += block.end - block.start;
+    if (bytes > most_bytes) return false;
+    for (int& successor : block.successors) {
+      auto [known, is_new] = indexes.try_emplace(after_edge(copies[i], successor), copies.size());
+      if (is_new) copies.push_back(&known->first);
       successor = known->second;
     }
   }
   blocks_ = std::move(expanded);
+  return true;
+}
+
+// Every edge to the header of a loop that has a side entry, or that holds such a loop, leads to the selector instead.
+int FlowMap::add_selector(int entry) {
+  std::vector<bool> is_selected(blocks_.size());
+  auto select_from = [&](int loop) {
+    for (; loop >= 0 && !is_selected[loops_[loop].header]; loop = loops_[loop].parent)
+      is_selected[loops_[loop].header] = true;
+  };
+  for (int loop = 0; loop < std::ssize(loops_); ++loop) {
+    if (loops_[loop].has_side_entry) select_from(loop);
+  }
+  const Loop* entered = loop_headed_by(entry);
+  select_from(entered != nullptr ? entered->parent : blocks_[entry].loop);
+
+  auto index = static_cast<int>(blocks_.size());
+  Block selector{kSelector, kSelector};
+  for (int block = 0; block < index; ++block) {
+    if (is_selected[block] || block == entry) selector.successors.push_back(block);
+    std::ranges::replace_if(
+        blocks_[block].successors, [&](int to) { return is_selected[to]; }, index);
+  }
+  std::ranges::sort(selector.successors, {}, [&](int block) { return blocks_[block].start; });
+  blocks_.push_back(std::move(selector));
+  return index;
 }
 
 void FlowMap::find_assignments(const Method& method) {
@@ -141,13 +199,15 @@ void FlowMap::find_assignments(const Method& method) {
 
 int FlowMap::block_starting_at(int bci) const {
   auto found = std::ranges::find(blocks_, bci, &Block::start);
-  return found == blocks_.end() ? -1 : static_cast<int>(found - blocks_.begin());
+  DEMI_CHECK(found != blocks_.end());
+  return static_cast<int>(found - blocks_.begin());
 }
 
 int FlowMap::successor_at(int from, int bci) const {
   auto found = std::ranges::find_if(blocks_[from].successors, [&](int to) { return blocks_[to].start == bci; });
-  DEMI_CHECK(found != blocks_[from].successors.end());
-  return *found;
+  if (found != blocks_[from].successors.end()) return *found;
+  DEMI_CHECK(blocks_[0].start == kSelector);
+  return 0;
 }
 
 const FlowMap::Loop* FlowMap::loop_headed_by(int block) const {

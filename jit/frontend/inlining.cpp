@@ -4,8 +4,6 @@
 
 #include "jit/frontend/parser.h"
 #include "runtime/base/tunables.h"
-#include "vm/bytecode/frame_analysis.h"
-#include "vm/bytecode/lock_analysis.h"
 #include "vm/library/builtins.h"
 
 namespace demi::jit {
@@ -22,9 +20,7 @@ std::string_view inlining_obstacle(Operations& ops, Method& callee, Arguments ar
   if (!b.compilation.options.inlining) return "inlining is off";
   if (bytes == 0 || callee.has(kDontInline) || find_builtin(callee) != nullptr) return "it has no bytecode to inline";
   if (frame.depth >= kMaxForcedDepth || nodes > kOverfullGraph) return "the graph is full";
-  if (bytes > kMaxBytecodes || FrameAnalysis::of(callee).has_subroutines() ||
-      FrameAnalysis::of(callee).has_mixed_operands() || !has_structured_locking(callee))
-    return "it cannot be compiled";
+  if (!obstacle_to_compiling(callee).empty()) return "it cannot be compiled";
   if (callee.has(kForceInline) || callee.has(kLambdaForm)) return {};
 
   int recursion = 0;
@@ -76,12 +72,8 @@ MethodProfile& profile_for(Operations& ops, Method& callee) {
 std::optional<Node*> try_inlining(Operations& ops, Method& callee, Arguments arguments) {
   std::string_view obstacle = inlining_obstacle(ops, callee, arguments);
   if (obstacle.empty()) {
-    Parser parser(ops.builder, callee, profile_for(ops, callee), &ops);
-    if (parser.is_reducible()) {
-      if (is_wanted(EventKind::kInlined)) ops.report(EventKind::kInlined, {}, callee.java_name());
-      return parser.run(arguments);
-    }
-    obstacle = "a loop has two entries";
+    if (is_wanted(EventKind::kInlined)) ops.report(EventKind::kInlined, {}, callee.java_name());
+    return Parser(ops.builder, callee, profile_for(ops, callee), &ops).run(arguments);
   }
   if (is_wanted(EventKind::kNotInlined)) {
     ops.report(EventKind::kNotInlined, {}, callee.java_name() + ": " + std::string(obstacle));

@@ -10,7 +10,6 @@ class Parser {
   // `caller` is at the call that is being inlined, or is null.
   Parser(Builder& builder, Method& method, MethodProfile& profile, Operations* caller, int entry_bci = 0);
 
-  bool is_reducible() const { return flow_.is_reducible(); }
   // Returns the result, if there is one, in the builder's block, which is null if the method never returns.
   Node* run(Arguments arguments);
   // The same from the entry offset, with a frame that exists.

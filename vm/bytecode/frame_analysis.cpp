@@ -105,7 +105,6 @@ class FrameAnalysis::Builder {
       return true;
     }
     if (run.stack == stack) return false;
-    analysis_.has_mixed_operands_ = true;
     std::string before = run.stack;
     for (size_t slot = 0; slot < stack.size(); ++slot) {
       if (stack[slot] != before[slot]) run.stack[slot] = letter_of(Type::kVoid);

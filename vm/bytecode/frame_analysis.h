@@ -30,8 +30,6 @@ class FrameAnalysis {
   // Only the local variables, which is quicker.
   std::vector<Type> variables_at(int bci) const;
 
-  // Whether an operand's type depends on the path, which a stack map allows if nothing uses it. No compiler emits that.
-  bool has_mixed_operands() const { return has_mixed_operands_; }
   // Whether the method has jsr. A return address is then a kRef, and slots_at() knows only the operand stack.
   bool has_subroutines() const { return has_subroutines_; }
   // Where a ret goes is not worked out, but told by whoever runs it. Until then, that code counts as unreachable.
@@ -81,7 +79,6 @@ class FrameAnalysis {
   std::vector<Access> accesses_;
   // Runs share equal sets.
   std::set<Variables> sets_;
-  bool has_mixed_operands_ = false;
   bool has_subroutines_ = false;
   // Kept only while note_return() may need it.
   std::shared_ptr<Builder> builder_;
