@@ -93,12 +93,14 @@ struct Allocation {
   }
   bool is_redundant(const Move& move) const {
     if (move.to.in_register()) return move.to.reg == move.from.reg;
-    return move.to.value == move.from.value && (!move.from.in_register() || homes[move.to.value->id].is_always_stored);
+    const Home& home = homes[move.to.value->id];
+    if (move.from.in_register()) return move.to.value == move.from.value && home.is_always_stored;
+    return !move.from.is_constant() && homes[move.from.value->id].slot == home.slot;
   }
 };
 
 Allocation allocate_registers(Graph& graph, const Liveness& liveness, const Options& options);
-// `is_stored` is by value index. Values that are never live together share slots.
+// `is_stored` is by value index. Values that are never live together share slots, above all a phi and its inputs.
 void assign_slots(const Liveness& liveness, const std::vector<bool>& is_stored, Allocation& allocation);
 // Finds Allocation::saved, and the blocks that run without a frame.
 void place_frame(const Graph& graph, const Liveness& liveness, Allocation& allocation);

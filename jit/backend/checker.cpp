@@ -87,7 +87,7 @@ class Checker {
     for (const Step& step : plan.steps) visit(step);
     for (const Move& move : plan.edge_moves) expect(move.from);
     for (const Move& move : plan.edge_moves) {
-      if (!allocation_.is_redundant(move) || move.to.in_register()) write(move.to);
+      if (!allocation_.is_redundant(move) || move.to.in_register() || move.to.value != move.from.value) write(move.to);
     }
     bool changed = false;
     for (const Block* successor : block.successors) {
