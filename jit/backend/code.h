@@ -57,13 +57,19 @@ struct Exit {
   InlineCache* cache = nullptr;
 };
 
+// One that compiled code makes at an instruction. None is zero.
+enum class Guess : uint64_t { kNone };
+inline Guess guess_at(const MethodProfile& profile, int bci, Reason reason) {
+  return Guess{uint64_t{low_address(&profile)} << 32 | static_cast<uint64_t>(bci) << 8 | static_cast<uint8_t>(reason)};
+}
+
 struct Code : CompiledCode {
   uint32_t compilation = 0;
   Tier tier = Tier::kFull;
   int loop_bci = kMethodEntry;
 
-  // How many times this entry has been compiled in this tier before.
-  uint32_t generation = 0;
+  // What outdated each of the codes that this entry has had before.
+  std::vector<Guess> history;
   // Without the constants; and without what is out of line, too.
   uint32_t instructions_size = 0;
   uint32_t hot_size = 0;
@@ -86,13 +92,14 @@ struct Code : CompiledCode {
   // Nothing enters it any more, and it is freed once no frame runs it.
   bool is_retired = false;
   std::atomic<uint32_t> failed_guesses = 0;
-  // Code for a loop is compiled again only when it is next entered.
-  std::atomic<bool> needs_successor = false;
+  // Outdated code stays in use, but only until its successor is ready.
+  std::atomic<Guess> outdated_by = Guess::kNone;
 
   // Only if Options::keep_listings.
   std::vector<CodeListing::Position> positions;
   std::vector<CodeListing::Name> names;
 
+  bool serves_as(Tier wanted) const { return tier >= wanted && outdated_by == Guess::kNone; }
   const Exit& exit_at(const Site& site) const { return exits[&site - sites.data()]; }
 };
 

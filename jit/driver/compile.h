@@ -14,7 +14,7 @@ enum class Verdict : uint8_t {
 };
 
 Verdict compile(Thread& thread, const Options& options, const Request& request);
-// Compiles on the compiler's thread, or under --jit-sync on this one.
+// Compiles on one of the compiler's threads, or under --jit-sync on this one.
 void submit(Thread& thread, const Request& request);
 // Of all compilations so far.
 int64_t compilation_time_ns();

@@ -1,4 +1,5 @@
-// The compiler's thread, and the requests that wait for it.
+// The compiler's threads, and the requests that wait for them. No two compile the same entry at once, so code is
+// installed in the order in which it was asked for.
 #include <algorithm>
 #include <condition_variable>
 #include <map>
@@ -7,7 +8,9 @@
 #include "jit/driver/compile.h"
 #include "jit/execution/code_cache.h"
 #include "runtime/base/locks.h"
+#include "runtime/base/machine.h"
 #include "runtime/base/tunables.h"
+#include "runtime/base/tunables_tiers.h"
 #include "runtime/records/arena.h"
 #include "runtime/threads/lifecycle.h"
 #include "runtime/threads/safepoint.h"
@@ -26,24 +29,35 @@ uint32_t activity_of(const Method& method) {
   return profile == nullptr ? 0 : profile->invocations + profile->back_edges / tunables::kBackEdgesPerCall;
 }
 
+size_t most_threads() {
+  static const int most =
+      options().compiler_count != 0
+          ? options().compiler_count
+          : std::clamp(available_processors() / tunables::kProcessorsPerCompiler, 1, tunables::kMostCompilers);
+  return most;
+}
+
 class Queue {
  public:
   void submit(Thread& thread, const Request& request) {
     Entry entry{request.method, request.loop_bci};
     std::unique_lock guard(lock_);
     if (refused_.contains(entry)) return;
-    if (auto running = running_.find(entry); running != running_.end() && running->second >= request.tier) return;
-    if (options().synchronous &&
+    auto running = running_.find(entry);
+    if (running != running_.end() && running->second >= request.tier) return;
+    if (options().synchronous && running == running_.end() &&
         reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) > thread.stack_floor + kStackNeeded) {
       return run(thread, request, guard);
     }
     auto [waiting, is_new] = waiting_.try_emplace(entry, Waiting{request, activity_of(*request.method)});
     if (!is_new && waiting->second.request.tier < request.tier) waiting->second.request = request;
-    if (is_idle_) has_work_.notify_one();
+    if (idle_ != 0) return has_work_.notify_one();
+    if (threads_ != 0 && (waiting_.size() < threads_ * tunables::kRequestsPerCompiler || threads_ >= most_threads()))
+      return;
+    ++threads_;
     guard.unlock();
-    if (has_thread_.exchange(true)) return;
     Thread* compiler = new_thread(16 * kStackNeeded);
-    has_thread_ = compiler != nullptr && start_thread(*compiler, [this](Thread& own) { serve(own); });
+    if (compiler == nullptr || !start_thread(*compiler, [this](Thread& own) { serve(own); })) --threads_;
   }
 
   void forget_dying_methods() {
@@ -59,7 +73,7 @@ class Queue {
 
     // What has run most while it waited comes first, and a quick compile costs far less than a full one.
     uint64_t urgency() const {
-      return (uint64_t{activity_of(*request.method) - activity_then} + 1) *
+      return (uint64_t{std::max(activity_of(*request.method), activity_then) - activity_then} + 1) *
              (request.tier == Tier::kQuick ? tunables::kQuickUrgency : 1);
     }
   };
@@ -69,8 +83,9 @@ class Queue {
     for (;;) {
       wait_for_work(thread);
       std::unique_lock guard(lock_);
-      if (waiting_.empty()) continue;
-      auto next = std::ranges::max_element(waiting_, {}, [](const auto& each) { return each.second.urgency(); });
+      auto urgency = [this](const auto& each) { return running_.contains(each.first) ? 0 : each.second.urgency(); };
+      auto next = std::ranges::max_element(waiting_, {}, urgency);
+      if (next == waiting_.end() || running_.contains(next->first)) continue;
       Request request = std::move(next->second.request);
       waiting_.erase(next);
       run(thread, request, guard);
@@ -80,9 +95,11 @@ class Queue {
   void wait_for_work(Thread& thread) {
     Blocked blocked(thread);
     std::unique_lock guard(lock_);
-    is_idle_ = true;
-    has_work_.wait(guard, [this] { return !waiting_.empty(); });
-    is_idle_ = false;
+    ++idle_;
+    has_work_.wait(guard, [this] {
+      return std::ranges::any_of(waiting_, [this](const auto& each) { return !running_.contains(each.first); });
+    });
+    --idle_;
   }
 
   void run(Thread& thread, const Request& request, std::unique_lock<Mutex>& guard) {
@@ -91,10 +108,11 @@ class Queue {
     guard.unlock();
     const Code* present = find_code(*request.method, request.loop_bci);
     Verdict verdict =
-        present != nullptr && present->tier > request.tier ? Verdict::kNotNow : compile(thread, options(), request);
+        present != nullptr && present->serves_as(request.tier) ? Verdict::kNotNow : compile(thread, options(), request);
     guard.lock();
     running_.erase(entry);
     if (verdict == Verdict::kNever) refused_.insert(entry);
+    if (waiting_.contains(entry)) has_work_.notify_one();
   }
 
   Mutex lock_{Rank::kCompileQueue};
@@ -102,8 +120,8 @@ class Queue {
   std::map<Entry, Waiting> waiting_;
   std::map<Entry, Tier> running_;
   std::set<Entry> refused_;
-  std::atomic<bool> has_thread_ = false;
-  bool is_idle_ = false;
+  std::atomic<size_t> threads_ = 0;
+  size_t idle_ = 0;
 };
 
 Queue& queue() {

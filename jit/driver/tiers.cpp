@@ -5,6 +5,7 @@
 #include "jit/frontend/intrinsics.h"
 #include "runtime/base/events.h"
 #include "runtime/base/tunables.h"
+#include "runtime/base/tunables_tiers.h"
 #include "vm/profile/profile.h"
 
 namespace demi::jit {
@@ -38,7 +39,7 @@ Tier Tiers::tier_for(const MethodProfile& profile) const {
 
 bool Tiers::has_code(const Method& method, int loop_bci, Tier tier) {
   const Code* code = code_for(method, loop_bci);
-  return code != nullptr && code->tier >= tier;
+  return code != nullptr && code->serves_as(tier);
 }
 
 void Tiers::ask_for(Thread& thread, Method& method, int loop_bci, Tier tier) {
@@ -50,10 +51,11 @@ void Tiers::ask_for(Thread& thread, Method& method, int loop_bci, Tier tier) {
   submit(thread, {&method, tier, loop_bci, std::move(reason)});
 }
 
-// A method that is called again and again needs no code for the middle of its loops, until an activation outlasts the
-// compile of the whole.
-void Tiers::speed_up_loop(Thread& thread, Method& root, Tier tier, Method& owner, int loop_bci) {
+// The loop is in `owner`, which is `root` or is inlined into it. A method that is called again and again needs no code
+// for the middle of its loops, until an activation outlasts the compile of the whole.
+void Tiers::ask_for_loop(Thread& thread, Method& root, Method& owner, int loop_bci) {
   MethodProfile& profile = MethodProfile::of(root);
+  Tier tier = tier_for(profile);
   bool is_called_often = profile.invocations > kRareCalls &&
                          profile.back_edges / profile.invocations < options_.threshold * kBackEdgesPerCall;
   if (!is_called_often || has_code(root, kMethodEntry, tier)) ask_for(thread, owner, loop_bci, tier);
@@ -77,27 +79,21 @@ void Tiers::after_calls(Thread& thread, Method& method) {
 
 Code* Tiers::after_interpreted_loops(Thread& thread, Method& method, int bci) {
   MethodProfile& profile = profile_with_room(method);
-  if (Code* code = code_for(method, bci)) {
-    if (!code->needs_successor.exchange(false)) return code;
-    submit(thread, {&method, code->tier, bci, "its guesses have failed"});
-    return code_for(method, bci);
-  }
-  uint64_t step = uint64_t{first_threshold()} * kBackEdgesPerCall;
-  if (profile.back_edges < step) {
-    profile.back_edge_limit = later(0, step);
-    return nullptr;
-  }
-  profile.back_edge_limit = later(profile.back_edges, step / kLoopChecks + 1);
-  speed_up_loop(thread, method, tier_for(profile), method, bci);
-  return code_for(method, bci);
+  uint64_t first = uint64_t{first_threshold()} * kBackEdgesPerCall;
+  if (profile.back_edges >= first) ask_for_loop(thread, method, method, bci);
+  // Where there is code the limit stays, so that the next frame enters it at once.
+  if (Code* code = code_for(method, bci)) return code;
+  profile.back_edge_limit =
+      profile.back_edges < first ? later(0, first) : later(profile.back_edges, first / kLoopChecks + 1);
+  return nullptr;
 }
 
 bool Tiers::after_quick_loops(Thread& thread, const Code& code, const Scope& loop) {
   MethodProfile& profile = profile_with_room(*code.method);
-  uint64_t step = uint64_t{options_.threshold} * kBackEdgesPerCall / kLoopChecks + 1;
-  profile.back_edge_limit = options_.only_tier ? UINT32_MAX : later(profile.back_edges, step);
+  profile.back_edge_limit =
+      later(profile.back_edges, uint64_t{options_.threshold} * kBackEdgesPerCall / kLoopChecks + 1);
   if (tier_for(profile) == Tier::kQuick) return false;
-  speed_up_loop(thread, *code.method, Tier::kFull, *loop.method, loop.bci);
+  ask_for_loop(thread, *code.method, *loop.method, loop.bci);
   if (!has_code(*loop.method, loop.bci, Tier::kFull)) return false;
   MethodProfile::of(*loop.method).back_edge_limit = 0;
   return true;
@@ -110,18 +106,32 @@ void Tiers::after_invalidation(Method& method) const {
   profile.back_edge_limit = later(profile.back_edges, quick_threshold());
 }
 
-std::optional<Request> Tiers::after_failed_guess(Code& code, Reason reason) {
+uint32_t Tiers::allowance_of(const Code& code, Guess guess) {
   const MethodProfile& profile = MethodProfile::of(*code.method);
-  uint32_t allowance = code.tier == Tier::kQuick ? kQuickFailures : kFullFailures;
+  uint64_t first = code.tier == Tier::kQuick ? kQuickFailures : kFullFailures;
   // Where activations are long, so is what the interpreter is left with.
-  if (profile.back_edges / kLongLoop > profile.invocations) allowance = 1;
-  allowance <<= std::min(code.generation / kCompilesPerDoubling, kMostDoublings);
-  if (code.is_retired || ++code.failed_guesses % allowance != 0) return std::nullopt;
-  if (code.loop_bci == kMethodEntry)
-    return Request{code.method, code.tier, kMethodEntry, std::string(info(reason).explanation)};
-  // Most often the loop has just ended, and will never be entered so again.
-  code.needs_successor = true;
-  return std::nullopt;
+  if (profile.back_edges / kLongLoop > profile.invocations) first = 1;
+  auto doubled = [](uint64_t count, size_t times) { return count << std::min<size_t>(times, kMostDoublings); };
+  uint64_t allowance =
+      std::min(doubled(first, code.history.size() / kCompilesPerDoubling), first + code.size / kCodeBytesPerFailure);
+  // An instruction that cannot be linked fails whatever is compiled, and must not keep the compiler busy.
+  return later(0, doubled(allowance, std::ranges::count(code.history, guess) * kDoublingsPerRepeat));
+}
+
+std::optional<Request> Tiers::after_failed_guess(Code& code, Guess guess, Reason reason) {
+  if (code.is_retired || ++code.failed_guesses < allowance_of(code, guess)) return std::nullopt;
+  code.failed_guesses = 0;
+  MethodProfile& profile = MethodProfile::of(*code.method);
+  if (code.outdated_by.exchange(guess) == Guess::kNone && code.tier == Tier::kFull && !options_.only_tier) {
+    uint64_t kept = options_.threshold / kKeptHeatDivisor;
+    if (uint64_t heat = heat_of(profile); heat > kept)
+      profile.fade(static_cast<double>(kept) / static_cast<double>(heat));
+    profile.invocation_limit = profile.back_edge_limit = 0;
+  }
+  // Full code counts no calls, so nothing else would ask. A loop has most often just ended, and may never be entered
+  // again.
+  if (code.loop_bci != kMethodEntry) return std::nullopt;
+  return Request{code.method, tier_for(profile), kMethodEntry, std::string(info(reason).explanation)};
 }
 
 std::optional<Request> Tiers::after_native_call(Method& method) {

@@ -1,8 +1,19 @@
 // What gets compiled, when, and in which tier.
 //
-// A method is interpreted, then compiled quickly with its profile still growing, then compiled in full. Calls and back
-// edges both make it hot. Code for the middle of a loop is made only for an activation that would not otherwise end
-// soon. Code whose guesses fail stays in use, since its exits are right, until its successor is ready.
+// Calls and back edges heat a method, as long as the interpreter or quick code runs it; a loop that quick code has
+// inlined heats the method that it is inlined into. Heat earns a tier. There is one rule: whenever a count reaches its
+// limit, at a method's entry or at a loop, that place is to have code of the earned tier, the frame moves to better
+// code if the place has some, and the count gets a limit that is a bounded step away. Two things follow, apart from the
+// time that a request waits for the compiler:
+//
+//   - Code that keeps running is in the full tier after a bounded amount of work. A frame that leaves quick code at a
+//     loop is interpreted, callers and all, so each of them comes to the rule in turn and none stays behind.
+//   - The exits at one place are bounded. Code is *outdated* once its guesses have failed more often than it is
+//   allowed,
+//     and its successor does not make the same guess. The allowance never passes what compiling it again would cost.
+//
+// Outdated full code has shown that its profile is not the whole truth. That fades, so the method goes through the
+// quick tier again, and its next full code knows how often the new paths run.
 #pragma once
 
 #include <optional>
@@ -23,7 +34,7 @@ class Tiers : public Policy {
   // Returns code to enter at that offset, or null.
   Code* after_interpreted_loops(Thread& thread, Method& method, int bci);
   bool after_quick_loops(Thread& thread, const Code& code, const Scope& loop) override;
-  std::optional<Request> after_failed_guess(Code& code, Reason reason) override;
+  std::optional<Request> after_failed_guess(Code& code, Guess guess, Reason reason) override;
   std::optional<Request> after_native_call(Method& method) override;
   void after_invalidation(Method& method) const;
 
@@ -37,7 +48,8 @@ class Tiers : public Policy {
   Tier tier_for(const MethodProfile& profile) const;
   bool has_code(const Method& method, int loop_bci, Tier tier);
   void ask_for(Thread& thread, Method& method, int loop_bci, Tier tier);
-  void speed_up_loop(Thread& thread, Method& root, Tier tier, Method& owner, int loop_bci);
+  void ask_for_loop(Thread& thread, Method& root, Method& owner, int loop_bci);
+  static uint32_t allowance_of(const Code& code, Guess guess);
 
   const Options& options_;
 };

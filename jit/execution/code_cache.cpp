@@ -203,8 +203,9 @@ Code* install(Emitted emitted) {
   for (auto [offset, inline_cache] : emitted.caches) inline_cache->attach(code.begin + offset);
   map_code(code, &code);
   cache().all[&code] = std::move(emitted.code);
-  if (const Code* old = current_code(*code.method, code.loop_bci); old != nullptr && old->tier == code.tier) {
-    code.generation = old->generation + 1;
+  if (const Code* old = current_code(*code.method, code.loop_bci)) {
+    code.history = old->history;
+    if (Guess failed = old->outdated_by; failed != Guess::kNone) code.history.push_back(failed);
   }
   replace(*code.method, code.loop_bci, &code);
   return &code;

@@ -180,7 +180,9 @@ Continuation deoptimize_frame(Thread& thread, Anchor& anchor, Reason reason) {
   Snapshot snapshot(thread, frame);
   if (exit.is_call && !thread.has_exception()) snapshot.finish_call(exit.result);
   record(code, frame.site(), reason, snapshot);
-  std::optional<Request> again = info(reason).is_guess ? the_policy->after_failed_guess(code, reason) : std::nullopt;
+  Guess guess = guess_at(*code.activations[frame.site().scope].profile, code.scopes[frame.site().scope].bci, reason);
+  std::optional<Request> again =
+      info(reason).is_guess ? the_policy->after_failed_guess(code, guess, reason) : std::nullopt;
 
   // From here on the frame is gone, and its code may be freed.
   for (Object* mirror : code.belongings.mirrors) scope.keep(mirror);

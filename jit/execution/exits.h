@@ -18,7 +18,7 @@ class Policy {
   virtual bool after_quick_loops(Thread& thread, const Code& code, const Scope& loop) = 0;
 
   // What to compile, if anything. They do not poll, so the caller submits it once it can bear a collection.
-  virtual std::optional<Request> after_failed_guess(Code& code, Reason reason) = 0;
+  virtual std::optional<Request> after_failed_guess(Code& code, Guess guess, Reason reason) = 0;
   virtual std::optional<Request> after_native_call(Method& method) = 0;
   virtual void submit(Thread& thread, const Request& request) = 0;
 

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "runtime/base/tunables.h"
+#include "runtime/base/tunables_tiers.h"
 #include "tests/support/vm.h"
 #include "vm/profile/profile.h"
 
@@ -25,6 +26,7 @@ class RecordingTiers final : public Tiers {
     made.method = request.method;
     made.tier = request.tier;
     made.loop_bci = request.loop_bci;
+    made.outdated_by = Guess::kNone;
   }
   Code* code_for(const Method& /*method*/, int loop_bci) override {
     return code.contains(loop_bci) ? &code[loop_bci] : nullptr;
@@ -54,13 +56,14 @@ class Tiering : public testing::Test {
   void start() { profile_.invocation_limit = profile_.back_edge_limit = tiers_.first_threshold(); }
   uint32_t failures_until_request(Code& code) {
     uint32_t failures = 1;
-    while (failures < 1000 && !tiers_.after_failed_guess(code, Reason::kClass)) ++failures;
+    while (failures < 1000 && !tiers_.after_failed_guess(code, guess_, Reason::kClass)) ++failures;
     return failures;
   }
 
   Thread& thread_ = demi::test::booted_vm();
   Method& method_ = *demi::test::load_java("class Main { static void work() {} }").declared_method("work", "()V");
   MethodProfile& profile_ = MethodProfile::of(method_);
+  const Guess guess_ = guess_at(profile_, kLoop, Reason::kClass);
   Options options_;
   const uint32_t quick_ = options_.threshold / kQuickDivisor;
   RecordingTiers tiers_{options_};
@@ -104,21 +107,52 @@ TEST_F(Tiering, AMethodThatIsCalledOftenIsCompiledWholeFirst) {
   EXPECT_EQ(tiers_.asked, "quick;");
 }
 
-TEST_F(Tiering, EachGenerationIsAllowedMoreFailedGuesses) {
+TEST_F(Tiering, TheInterpreterAsksForBetterCodeThanALoopHas) {
+  start();
+  call(1);
+  go_round(quick_ * kBackEdgesPerCall);
+  profile_.back_edges = options_.threshold * kBackEdgesPerCall;
+  EXPECT_EQ(go_round(1)->tier, Tier::kFull);
+}
+
+TEST_F(Tiering, EachGenerationIsAllowedMoreFailedGuessesUpToTheCostOfACompile) {
   start();
   call(options_.threshold);
   Code& code = tiers_.code[kMethodEntry];
+  code.size = 100 * kCodeBytesPerFailure;
   EXPECT_EQ(failures_until_request(code), kFullFailures);
-  code.failed_guesses = 0;
-  code.generation = 3 * kCompilesPerDoubling;
+  Guess other = guess_at(profile_, 0, Reason::kClass);
+  code.history.assign(size_t{3} * kCompilesPerDoubling, other);
   EXPECT_EQ(failures_until_request(code), 8 * kFullFailures);
+  code.history.assign(1000, other);
+  EXPECT_EQ(failures_until_request(code), 100 + kFullFailures);
+}
+
+TEST_F(Tiering, AFailureThatNoCompileCuresAsksEverMoreRarely) {
+  start();
+  call(options_.threshold);
+  Code& code = tiers_.code[kMethodEntry];
+  code.history.assign(2, guess_);
+  EXPECT_EQ(failures_until_request(code), kFullFailures << 2 * kDoublingsPerRepeat);
+}
+
+TEST_F(Tiering, OutdatedFullCodeIsProfiledAgain) {
+  start();
+  call(3 * options_.threshold);
+  Code& code = tiers_.code[kMethodEntry];
+  failures_until_request(code);
+  EXPECT_FALSE(code.serves_as(Tier::kQuick));
+  call(options_.threshold - options_.threshold / kKeptHeatDivisor - 2);
+  EXPECT_EQ(tiers_.asked, "quick;full;quick;");
+  call(2);
+  EXPECT_EQ(tiers_.asked, "quick;full;quick;full;");
 }
 
 TEST_F(Tiering, ALoopIsCompiledAgainOnlyWhenItIsNextEntered) {
   start();
   call(1);
   Code& code = *go_round(quick_ * kBackEdgesPerCall);
-  EXPECT_FALSE(tiers_.after_failed_guess(code, Reason::kUnreached));
+  EXPECT_FALSE(tiers_.after_failed_guess(code, guess_, Reason::kUnreached));
   EXPECT_EQ(tiers_.asked, "quick loop;");
   tiers_.after_interpreted_loops(thread_, method_, kLoop);
   EXPECT_EQ(tiers_.asked, "quick loop;quick loop;");

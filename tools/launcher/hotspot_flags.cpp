@@ -51,6 +51,8 @@ constexpr Flag kFlags[] = {
     {"ErgoHeapSizeLimit", kSetting, "", "", DEMI_APPLY(line.machine.heap_limit = parse_size(value))},
     {"UseContainerSupport", kSwitch, "", "", DEMI_APPLY(line.machine.heeds_container = is_on(value))},
     {"ActiveProcessorCount", kSetting, "", "", set_processors},
+    {"CICompilerCount", kSetting, "", "",
+     DEMI_APPLY(line.jit.compiler_count = static_cast<int>(parse_number(value, 1, INT32_MAX)))},
     {"ThreadStackSize", kSetting, "", "", DEMI_APPLY(line.vm.stack_bytes = parse_stack_size(value, kKiB))},
     {"MaxMetaspaceSize", kSetting, "", "", set_record_limit},
     {"MaxDirectMemorySize", kSetting, "", "",

@@ -1,6 +1,7 @@
 #include "vm/profile/profile.h"
 
 #include <algorithm>
+#include <cmath>
 #include <vector>
 
 #include "runtime/base/fatal.h"
@@ -75,6 +76,25 @@ void* MethodProfile::record_at(int bci) const {
   return found->address;
 }
 
+void MethodProfile::fade(double factor) {
+  auto scale = [&](uint32_t& count) { count = static_cast<uint32_t>(std::ceil(count * factor)); };
+  scale(invocations);
+  scale(back_edges);
+  for (const Record& record : records_) {
+    if (record.holds_types) {
+      auto& types = *static_cast<TypeProfile*>(record.address.get());
+      for (TypeProfile::Row& row : types.rows) scale(row.count);
+      scale(types.others);
+      scale(types.nulls);
+    } else {
+      size_t counts = record_size(*method_, decode(method_->bytecode, record.bci)) / sizeof(uint32_t);
+      std::for_each_n(static_cast<uint32_t*>(record.address.get()), counts, scale);
+    }
+  }
+  for (Callee* each = callees_.load(std::memory_order_acquire); each != nullptr; each = each->next)
+    each->profile->fade(factor);
+}
+
 void MethodProfile::mark(int bci, uint16_t bits) {
   if ((marks(bci) & bits) == bits) return;
   if (marks_ == nullptr) {
@@ -90,12 +110,15 @@ uint16_t MethodProfile::marks(int bci) const {
 }
 
 MethodProfile& MethodProfile::add_callee(int bci, Method& callee) {
-  if (MethodProfile* known = find_callee(bci, callee)) return *known;
-  Arena& arena = Arena::shorter_lived(Arena::of(this), Arena::of(&callee));
-  auto* added = arena.make<Callee>(Callee{bci, &create(callee, arena), callees_.load()});
-  while (!callees_.compare_exchange_weak(added->next, added)) {
+  Callee* added = nullptr;
+  // Another compile may add the same one meanwhile.
+  for (Callee* first = callees_.load();;) {
+    if (MethodProfile* known = find_callee(bci, callee)) return *known;
+    Arena& arena = Arena::shorter_lived(Arena::of(this), Arena::of(&callee));
+    if (added == nullptr) added = arena.make<Callee>(Callee{bci, &create(callee, arena), nullptr});
+    added->next = first;
+    if (callees_.compare_exchange_weak(first, added)) return *added->profile;
   }
-  return *added->profile;
 }
 
 MethodProfile* MethodProfile::find_callee(int bci, const Method& callee) const {

@@ -60,6 +60,9 @@ class MethodProfile {
   // At a switch: a count for each case in the instruction's order, then one for the default.
   uint32_t* cases(int bci) { return static_cast<uint32_t*>(record_at(bci)); }
 
+  // Multiplies every count by a factor below one, in the callees' profiles too. What has happened still counts once.
+  void fade(double factor);
+
   // Facts about an instruction, as bits. The interpreter sets kThrew; the others are the compiler's failed guesses.
   // An exception was thrown by the instruction or came out of its callee, whether or not this method caught it.
   static constexpr uint16_t kThrew = 1;
