@@ -17,6 +17,7 @@
 #include "runtime/records/names.h"
 #include "vm/classfile/format_check.h"
 #include "vm/classfile/parser.h"
+#include "vm/loader/image.h"
 #include "vm/loader/loader.h"
 #include "vm/options.h"
 
@@ -30,9 +31,7 @@ Immortal<std::map<std::string, std::string>> package_locations;
 
 template <typename Function>
 Function* zip_function(const char* name) {
-  static void* const library = dlopen((vm_options.jdk_home + "/lib/libzip.so").c_str(), RTLD_LAZY);
-  if (library == nullptr) fatal(dlerror());
-  return reinterpret_cast<Function*>(dlsym(library, name));
+  return reinterpret_cast<Function*>(dlsym(zip_library(), name));
 }
 
 // The library's own readers of jars need the classes that are being loaded.

@@ -48,6 +48,12 @@ uint32_t hash_of(std::string_view path, uint32_t hash) {
   return hash & INT32_MAX;
 }
 
+void* load_library(const std::string& jdk_home, const char* name) {
+  void* loaded = dlopen((jdk_home + "/lib/" + name).c_str(), RTLD_LAZY);
+  if (loaded == nullptr) fatal(dlerror());
+  return loaded;
+}
+
 // The files that jlink has compressed, as the JDK's own libjimage unpacks them.
 class Unpacked {
  public:
@@ -66,14 +72,9 @@ class Unpacked {
 
  private:
   void open() {
-    auto load = [&](const char* name) {
-      void* loaded = dlopen((jdk_home + "/lib/" + name).c_str(), RTLD_LAZY);
-      if (loaded == nullptr) fatal(dlerror());
-      return loaded;
-    };
     // libjimage asks for it by name alone, and crashes if the search does not find the JDK's.
-    load("libzip.so");
-    void* library = load("libjimage.so");
+    zip_library();
+    void* library = load_library(jdk_home, "libjimage.so");
     unpack_ = reinterpret_cast<decltype(unpack_)>(dlsym(library, "JIMAGE_GetResource"));
     auto* open_image = reinterpret_cast<void* (*)(const char*, int32_t*)>(dlsym(library, "JIMAGE_Open"));
     int32_t error = 0;
@@ -90,6 +91,11 @@ class Unpacked {
 Immortal<Unpacked> unpacked;
 
 }  // namespace
+
+void* zip_library() {
+  static void* const kLibrary = load_library(unpacked->jdk_home, "libzip.so");
+  return kLibrary;
+}
 
 struct Image::Location : std::array<uint64_t, kPartCount> {};
 

@@ -36,4 +36,7 @@ class Image {
 
 inline constinit Image jdk_image;
 
+// The libzip of the JDK whose image is open, loaded on first use.
+void* zip_library();
+
 }  // namespace demi

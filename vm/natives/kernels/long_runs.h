@@ -5,12 +5,13 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "runtime/base/processor.h"
 #include "runtime/base/tunables.h"
 
 namespace demi {
 
 // Most strings are short, and for those the call would cost more than it saves.
-inline bool is_long_run(size_t bytes) { return bytes >= tunables::kLongRunBytes && __builtin_cpu_supports("avx2"); }
+inline bool is_long_run(size_t bytes) { return bytes >= tunables::kLongRunBytes && processor_has(feature::kAvx2); }
 
 size_t skip_equal(const uint8_t* left, const uint8_t* right, size_t at, size_t size);
 size_t skip_ascii(const uint8_t* bytes, size_t at, size_t size);
