@@ -52,17 +52,17 @@ uint32_t crc32_after_byte(uint32_t remainder, uint8_t byte) {
   return _mm_extract_epi32(_mm_clmulepi64_si128(quotient, factors, 0x10), 2);
 }
 
-// Sixteen bytes that have the same effect on a CRC-32 as `value` has, if they stand `distance` bytes later.
-template <size_t distance>
+// Sixteen bytes that have the same effect on a CRC as `value` has, if they stand `distance` bytes later.
+template <size_t distance, uint32_t modulus = kCrc32Modulus>
 [[gnu::target("pclmul,sse4.1"), gnu::always_inline]] inline __m128i fold(__m128i value) {
-  const __m128i factors = _mm_set_epi64x(kMover<kCrc32Modulus, distance>, kMover<kCrc32Modulus, distance + 8>);
+  const __m128i factors = _mm_set_epi64x(kMover<modulus, distance>, kMover<modulus, distance + 8>);
   return _mm_clmulepi64_si128(value, factors, 0x00) ^ _mm_clmulepi64_si128(value, factors, 0x11);
 }
 
-template <size_t distance>
+template <size_t distance, uint32_t modulus = kCrc32Modulus>
 [[gnu::target("vpclmulqdq,avx2"), gnu::always_inline]] inline __m256i fold(__m256i pair) {
   const __m256i factors =
-      _mm256_broadcastsi128_si256(_mm_set_epi64x(kMover<kCrc32Modulus, distance>, kMover<kCrc32Modulus, distance + 8>));
+      _mm256_broadcastsi128_si256(_mm_set_epi64x(kMover<modulus, distance>, kMover<modulus, distance + 8>));
   return _mm256_clmulepi64_epi128(pair, factors, 0x00) ^ _mm256_clmulepi64_epi128(pair, factors, 0x11);
 }
 
@@ -83,6 +83,14 @@ constexpr size_t kLanes = 4;
   return fold<3 * kLane>(lanes[0]) ^ fold<2 * kLane>(lanes[1]) ^ fold<kLane>(lanes[2]) ^ lanes[3];
 }
 
+template <uint32_t modulus>
+[[gnu::target("pclmul,vpclmulqdq,avx2"), gnu::always_inline]] inline __m128i fold_lanes(const __m256i* lanes) {
+  constexpr size_t kLane = sizeof(__m256i);
+  __m256i last = fold<3 * kLane, modulus>(lanes[0]) ^ fold<2 * kLane, modulus>(lanes[1]) ^
+                 fold<kLane, modulus>(lanes[2]) ^ lanes[3];
+  return fold<sizeof(__m128i), modulus>(_mm256_castsi256_si128(last)) ^ _mm256_extracti128_si256(last, 1);
+}
+
 [[gnu::target("pclmul,vpclmulqdq,avx2")]] __m128i fold_wide_rows(__m128i sum, Bytes& bytes) {
   constexpr size_t kLane = sizeof(__m256i);
   const uint8_t* at = bytes.data();
@@ -93,8 +101,7 @@ constexpr size_t kLanes = 4;
 #pragma GCC unroll 4
     for (size_t i = 0; i < kLanes; ++i) lanes[i] = fold<sizeof lanes>(lanes[i]) ^ load_wide(at + i * kLane);
   }
-  __m256i last = fold<3 * kLane>(lanes[0]) ^ fold<2 * kLane>(lanes[1]) ^ fold<kLane>(lanes[2]) ^ lanes[3];
-  return fold<sizeof(__m128i)>(_mm256_castsi256_si128(last)) ^ _mm256_extracti128_si256(last, 1);
+  return fold_lanes<kCrc32Modulus>(lanes);
 }
 
 [[gnu::target("pclmul,sse4.1")]] uint32_t crc32(uint32_t crc, Bytes bytes) {
@@ -122,30 +129,77 @@ int32_t crc32_of_byte(uint32_t crc, int32_t byte) {
   return static_cast<int32_t>(~crc32_after_byte(~crc, static_cast<uint8_t>(byte)));
 }
 
-// The instruction takes three cycles, and one can start in each. So it works on three stripes at once.
+// The remainders of three stripes in a row.
+template <size_t stripe>
+struct Stripes {
+  uint64_t first = 0;
+  uint64_t second = 0;
+  uint64_t third = 0;
+
+  // The instruction takes three cycles, and one can start in each.
+  [[gnu::target("sse4.2"), gnu::always_inline]] void take_words(const uint8_t* at) {
+    first = _mm_crc32_u64(first, load_word(at));
+    second = _mm_crc32_u64(second, load_word(at + stripe));
+    third = _mm_crc32_u64(third, load_word(at + 2 * stripe));
+  }
+
+  // `before` is the remainder of what comes before them all.
+  [[gnu::target("pclmul,sse4.2"), gnu::always_inline]] uint32_t joined(uint64_t before) const {
+    const __m128i factors = _mm_set_epi64x(kMover<kCrc32cModulus, stripe>, kMover<kCrc32cModulus, 2 * stripe>);
+    __m128i both = _mm_set_epi64x(static_cast<int64_t>(second), static_cast<int64_t>(first));
+    __m128i earliest = _mm_set_epi64x(kMover<kCrc32cModulus, 3 * stripe>, static_cast<int64_t>(before));
+    __m128i moved = _mm_clmulepi64_si128(both, factors, 0x00) ^ _mm_clmulepi64_si128(both, factors, 0x11) ^
+                    _mm_clmulepi64_si128(earliest, earliest, 0x01);
+    // Read as a word of 64 bits, a product lacks x^32, which the instruction gives it.
+    return static_cast<uint32_t>(third ^ _mm_crc32_u64(0, moved[0]));
+  }
+};
+
 template <size_t stripe>
 [[gnu::target("pclmul,sse4.2")]] uint32_t crc32c_of_stripes(uint32_t remainder, Bytes& bytes) {
   for (; bytes.size() >= 3 * stripe; bytes = bytes.subspan(3 * stripe)) {
-    uint64_t first = remainder;
-    uint64_t second = 0;
-    uint64_t third = 0;
+    Stripes<stripe> stripes;
 #pragma GCC unroll 4
-    for (size_t at = 0; at < stripe; at += 8) {
-      first = _mm_crc32_u64(first, load_word(&bytes[at]));
-      second = _mm_crc32_u64(second, load_word(&bytes[stripe + at]));
-      third = _mm_crc32_u64(third, load_word(&bytes[2 * stripe + at]));
-    }
-    // Read as a word of 64 bits, the product lacks x^32, which the instruction gives it.
-    const __m128i factors = _mm_set_epi64x(kMover<kCrc32cModulus, stripe>, kMover<kCrc32cModulus, 2 * stripe>);
-    __m128i both = _mm_set_epi64x(static_cast<int64_t>(second), static_cast<int64_t>(first));
-    __m128i moved = _mm_clmulepi64_si128(both, factors, 0x00) ^ _mm_clmulepi64_si128(both, factors, 0x11);
-    remainder = static_cast<uint32_t>(third ^ _mm_crc32_u64(0, moved[0]));
+    for (size_t at = 0; at < stripe; at += 8) stripes.take_words(&bytes[at]);
+    remainder = stripes.joined(remainder);
   }
   return remainder;
 }
 
+// The multiplier and the instruction are separate units, which are about as fast. So rows are folded while the stripes
+// after them are taken.
+constexpr size_t kRows = 24;
+constexpr size_t kWordsPerRow = 5;
+constexpr size_t kRowsBytes = kRows * kLanes * sizeof(__m256i);
+constexpr size_t kStripeOfRows = kRows * kWordsPerRow * 8;
+constexpr size_t kBlockBytes = kRowsBytes + 3 * kStripeOfRows;
+
+[[gnu::target("pclmul,vpclmulqdq,avx2")]] uint32_t crc32c_of_block(uint32_t remainder, const uint8_t* rows) {
+  __m256i lanes[kLanes];
+  Stripes<kStripeOfRows> stripes;
+  const uint8_t* words = rows + kRowsBytes;
+#pragma GCC unroll 4
+  for (size_t i = 0; i < kLanes; ++i) lanes[i] = load_wide(rows + i * sizeof(__m256i));
+  lanes[0] ^= _mm256_set_epi64x(0, 0, 0, remainder);
+  for (size_t row = 1;; ++row) {
+#pragma GCC unroll 8
+    for (size_t i = 0; i < kWordsPerRow; ++i, words += 8) stripes.take_words(words);
+    if (row == kRows) break;
+    rows += sizeof lanes;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < kLanes; ++i) {
+      lanes[i] = fold<sizeof lanes, kCrc32cModulus>(lanes[i]) ^ load_wide(rows + i * sizeof(__m256i));
+    }
+  }
+  __m128i sum = fold_lanes<kCrc32cModulus>(lanes);
+  return stripes.joined(_mm_crc32_u64(_mm_crc32_u64(0, sum[0]), sum[1]));
+}
+
 // The library keeps this one's remainder as it is, and not inverted.
 [[gnu::target("pclmul,sse4.2")]] uint32_t crc32c(uint32_t remainder, Bytes bytes) {
+  for (; bytes.size() >= kBlockBytes && processor_has(feature::kWideCarryless); bytes = bytes.subspan(kBlockBytes)) {
+    remainder = crc32c_of_block(remainder, bytes.data());
+  }
   remainder = crc32c_of_stripes<2048>(remainder, bytes);
   remainder = crc32c_of_stripes<256>(remainder, bytes);
   remainder = crc32c_of_stripes<64>(remainder, bytes);
