@@ -53,8 +53,15 @@ class IntrinsicTable {
   const IntrinsicTable* next_;
 };
 
+// What --disable-pass can turn off besides the passes: the tables of intrinsics, and builder_chains.h.
+inline constexpr std::string_view kIntrinsicsSwitch = "intrinsics";
+inline constexpr std::string_view kChainsSwitch = "builder-chains";
+
 // Null if the method is no intrinsic, or has declined.
 Node* expand_intrinsic(Operations& ops, Method& callee, Arguments arguments);
+
+// What expand_intrinsic() does for a kernel in pieces.
+Node* call_in_pieces(const IntrinsicCall& call);
 
 // A builtin that needs no frame and never collects is called as the C++ function that it is.
 bool is_leaf_builtin(const Method& method);

@@ -63,6 +63,8 @@ struct VirtualObject {
   std::span<const Access> fields;
   // It came from valueOf, so the cached box stands for it if there is one.
   bool is_box = false;
+  // It is a string builder, and the inputs are not its fields but what has been appended to it.
+  bool is_chain = false;
 };
 
 struct Node {

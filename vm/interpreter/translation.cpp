@@ -50,7 +50,7 @@ Translation& Translation::prepare(Method& method) {
   auto& made = *Arena::of(&method).make<Translation>();
   made.frame_slots = method.argument_slots;
   if (builtin != nullptr)
-    (builtin->is_leaf && !method.is_synchronized() ? made.leaf : made.builtin) = builtin->function;
+    (builtin->plain != nullptr && !method.is_synchronized() ? made.leaf : made.builtin) = builtin->function;
   return publish(method, nullptr, made);
 }
 

@@ -19,7 +19,21 @@
 
 namespace demi {
 
-struct Kernel;
+enum class Touch : uint8_t { kNothing, kReads, kWrites };
+
+inline constexpr size_t kMostPlainArguments = 6;
+
+// A leaf as compiled code calls it: a C function that has the method's first arguments in its registers.
+struct PlainFunction {
+  const void* address;
+  Touch touch;
+  // Of the arrays that it reads or writes; kVoid for any memory.
+  Type elements;
+  // The function returns an int, for a void method too, and kUnfinished says that it has changed nothing and the
+  // method must be called. It does no harm that a true result may look the same.
+  bool is_in_pieces;
+};
+
 // What a kernel returns if it has changed nothing, and left its work to the method.
 inline constexpr int32_t kUnfinished = INT32_MIN;
 
@@ -28,14 +42,12 @@ struct BuiltinMethod {
   // A pattern: see fits_pattern().
   std::string_view descriptor;
   Builtin function;
-  // It never throws, blocks, collects or looks at the stack, so it needs no frame.
-  bool is_leaf = false;
+  // Set for a leaf, which never throws, blocks, collects or looks at the stack, and so needs no frame.
+  const PlainFunction* plain = nullptr;
   // It may decline, and then the method's bytecode runs: see kernel.h.
   bool is_shortcut = false;
   // On a processor that lacks one of these, the method has no builtin.
   Features needed = 0;
-  // Set for a kernel: see kernel.h.
-  const Kernel* kernel = nullptr;
 
   constexpr BuiltinMethod needing(Features features) const {
     BuiltinMethod method = *this;
@@ -124,6 +136,37 @@ struct Unpacker {
   }
 };
 
+// How a value travels in a register.
+template <typename T>
+using Passed = std::conditional_t<std::is_floating_point_v<T>, T, int64_t>;
+
+template <typename T>
+T from_register(Value value) {
+  return from_slot<T>(value);
+}
+
+template <auto function>
+struct Plain;
+
+template <typename Result, typename... Parameters, Result (*function)(Parameters...)>
+struct Plain<function> {
+  static_assert(sizeof...(Parameters) <= kMostPlainArguments && (!std::is_same_v<Parameters, Handle> && ...));
+
+  static Passed<Result> call(Passed<Parameters>... arguments) {
+    if constexpr (std::is_void_v<Result>) {
+      function(from_register<Parameters>(arguments)...);
+      return 0;
+    } else if constexpr (std::is_floating_point_v<Result>) {
+      return function(from_register<Parameters>(arguments)...);
+    } else {
+      return to_slot(function(from_register<Parameters>(arguments)...)).as_long;
+    }
+  }
+};
+
+template <auto function, Touch touch, Type elements, bool is_in_pieces>
+inline const PlainFunction kPlainFunction{reinterpret_cast<const void*>(function), touch, elements, is_in_pieces};
+
 template <auto function, typename Result, typename... Parameters>
 constexpr BuiltinMethod adapt(Result (* /*signature*/)(Thread&, Parameters...)) {
   return {{},
@@ -132,7 +175,7 @@ constexpr BuiltinMethod adapt(Result (* /*signature*/)(Thread&, Parameters...)) 
             return Unpacker<Parameters...>::template call<function>(std::index_sequence_for<Parameters...>(), slots,
                                                                     thread);
           },
-          false};
+          nullptr};
 }
 
 template <auto function, typename Result, typename... Parameters>
@@ -142,7 +185,7 @@ constexpr BuiltinMethod adapt(Result (* /*signature*/)(Parameters...)) {
           [](Thread& /*thread*/, Value* slots) {
             return Unpacker<Parameters...>::template call<function>(std::index_sequence_for<Parameters...>(), slots);
           },
-          true};
+          &kPlainFunction<Plain<function>::call, Touch::kWrites, Type::kVoid, false>};
 }
 
 }  // namespace builtin_detail

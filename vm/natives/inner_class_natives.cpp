@@ -47,12 +47,18 @@ bool check_agreement(Thread& thread, const Class& outer, const Class& inner) {
               {outer.java_name(), " and ", inner.java_name(), " disagree on InnerClasses attribute"});
 }
 
-int32_t modifiers(Class& klass) {
+int32_t find_modifiers(const Class& klass) {
   if (klass.is_array()) {
-    return (modifiers(*klass.component) & (kAccPublic | kAccPrivate | kAccProtected)) | kAccAbstract | kAccFinal;
+    return (find_modifiers(*klass.component) & (kAccPublic | kAccPrivate | kAccProtected)) | kAccAbstract | kAccFinal;
   }
   std::optional<InnerClass> row = row_for(klass, klass);
   return (row ? row->access : klass.access) & ~(kAccSuper | kAccModule);
+}
+
+int32_t modifiers(Object* mirror) {
+  auto& kept = jdk::klass.inverted_modifiers;
+  if (kept.get(mirror) == 0) kept.set(mirror, ~find_modifiers(class_of_mirror(mirror)));
+  return ~kept.get(mirror);
 }
 
 Class* declaring_class(Thread& thread, Class& klass) {

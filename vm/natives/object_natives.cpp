@@ -1,4 +1,6 @@
 // The natives of Object that need no monitor, and those of the numbers.
+#include <bit>
+
 #include "runtime/heap/bulk.h"
 #include "runtime/threads/monitors.h"
 #include "vm/library/builtins.h"
@@ -10,7 +12,7 @@ namespace demi {
 namespace {
 
 Class* get_class(Object* object) { return object->klass; }
-int32_t hash_code(Thread& thread, Object* object) { return object != nullptr ? identity_hash(thread, object) : 0; }
+int32_t hash_code(Object* object) { return object != nullptr ? identity_hash(*Thread::current(), object) : 0; }
 
 Object* clone(Thread& thread, Handle original) {
   Class& klass = *original->klass;
@@ -32,14 +34,16 @@ const BuiltinTable kObject(jdk::object, kObjectMethods);
 constexpr BuiltinMethod kSystemMethods[] = {builtin<hash_code>("identityHashCode")};
 const BuiltinTable kSystem(jdk::system, kSystemMethods);
 
-// A slot holds a number's bits, whatever its type.
-Value same_bits(Value value) { return value; }
+template <typename To, typename From>
+To same_bits(From value) {
+  return std::bit_cast<To>(value);
+}
 
-constexpr BuiltinMethod kFloatMethods[] = {builtin<same_bits>("floatToRawIntBits"),
-                                           builtin<same_bits>("intBitsToFloat")};
+constexpr BuiltinMethod kFloatMethods[] = {builtin<same_bits<int32_t, float>>("floatToRawIntBits"),
+                                           builtin<same_bits<float, int32_t>>("intBitsToFloat")};
 const BuiltinTable kFloat(jdk::boxed_float, kFloatMethods);
-constexpr BuiltinMethod kDoubleMethods[] = {builtin<same_bits>("doubleToRawLongBits"),
-                                            builtin<same_bits>("longBitsToDouble")};
+constexpr BuiltinMethod kDoubleMethods[] = {builtin<same_bits<int64_t, double>>("doubleToRawLongBits"),
+                                            builtin<same_bits<double, int64_t>>("longBitsToDouble")};
 const BuiltinTable kDouble(jdk::boxed_double, kDoubleMethods);
 
 }  // namespace

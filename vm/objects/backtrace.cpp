@@ -80,11 +80,6 @@ std::vector<Class*> collectable_holders(std::span<const TracedFrame> frames) {
   return holders;
 }
 
-bool is_transparent_to_callers(const Method& method) {
-  return method.has(kLambdaForm) || jdk::reflect_method.invoke.is(method) ||
-         jdk::method_accessor_impl.is_supertype_of(*method.holder);
-}
-
 Object* fill_in_stack_trace(Thread& thread, Handle throwable) {
   jdk::throwable.stack_trace.set(throwable.get(), nullptr);
   fill_in_backtrace(thread, throwable);
@@ -243,6 +238,11 @@ std::string describe_frame(const Method& method, int bci) {
   int line = method.line_at(bci);
   return method.java_name() + "(" + std::string(method.holder->source_file) +
          (line >= 0 ? ":" + std::to_string(line) : "") + ")";
+}
+
+bool is_transparent_to_callers(const Method& method) {
+  return method.has(kLambdaForm) || jdk::reflect_method.invoke.is(method) ||
+         jdk::method_accessor_impl.is_supertype_of(*method.holder);
 }
 
 Method* caller_of_caller(Thread& thread) {

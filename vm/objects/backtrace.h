@@ -32,6 +32,9 @@ Array* stack_trace_of(Thread& thread, Handle java_thread);
 // "java.lang.String.length(String.java:12)". It touches no object.
 std::string describe_frame(const Method& method, int bci);
 
+// Whether the search for a caller passes over its frames.
+bool is_transparent_to_callers(const Method& method);
+
 // The method that called the caller of the current native or builtin, not counting reflection and method handles.
 // Null if there is none.
 Method* caller_of_caller(Thread& thread);

@@ -1,4 +1,6 @@
 // Arithmetic that the processor has an instruction for.
+#include <bit>
+
 #include "jit/frontend/intrinsics.h"
 #include "jit/ir/target.h"
 #include "vm/library/jdk.h"
@@ -44,7 +46,24 @@ Node* round_half_up(const IntrinsicCall& call) {
   return &b.add(Op::kAdd, call.result_type(), {&b.add(Op::kConvert, call.result_type(), {floor}), carry});
 }
 
+// As the kernel does it.
+Node* square(const IntrinsicCall& call) {
+  bool is_square = call[1].is_constant(std::bit_cast<int64_t>(2.0));
+  return is_square ? &call.builder.add(Op::kMul, Type::kDouble, {&call[0], &call[0]}) : nullptr;
+}
+
+// The library divides to find out, unless both are small.
+Node* multiply_exactly(const IntrinsicCall& call) {
+  Builder& b = call.builder;
+  Node& low = b.add(Op::kMul, Type::kLong, {&call[0], &call[1]});
+  Node& high = b.add(Op::kMulHigh, Type::kLong, {&call[0], &call[1]});
+  Node& sign = b.add(Op::kShr, Type::kLong, {&low, &b.constant(63)});
+  return call.or_call({{Condition::kEqual}, &high, &sign}, [&] { return &low; });
+}
+
 constexpr Intrinsic kIntrinsics[] = {
+    {jdk::math, "pow", "", square},
+    {jdk::math, "multiplyExact", "(JJ", multiply_exactly, true},
     {jdk::math, "min", "(I", operation<Op::kMin>},
     {jdk::math, "min", "(J", operation<Op::kMin>},
     {jdk::math, "max", "(I", operation<Op::kMax>},

@@ -137,6 +137,7 @@ public class MathOnHardInputs {
             rises("sin", Math::sin, 1, 1.57);
             rises("cos", x -> -Math.cos(x), 0.001, 1);
             rises("tan", Math::tan, 0.001, 1.5);
+            rises("log10", Math::log10, 0.5, 1000);
             rises("exp", Math::exp, 1e-6, 0.1);
             rises("log", Math::log, 1e10, 1e300);
             rises("pow of a base", x -> Math.pow(x, 0.001), 2, 1000);

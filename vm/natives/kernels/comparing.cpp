@@ -12,6 +12,7 @@ namespace demi {
 namespace {
 
 constexpr size_t kWord = sizeof(uint64_t);
+static_assert(kArrayDataOffset >= sizeof(__m128i), "a vector that ends among the elements lies in the array");
 
 constexpr uint32_t power_of_31(size_t exponent) { return exponent == 0 ? 1 : 31 * power_of_31(exponent - 1); }
 
@@ -60,9 +61,16 @@ size_t first_difference(Pieces& pieces, const uint8_t* left, const uint8_t* righ
   return at < end ? pieces.finish(at) : at;
 }
 
-// It may be past `size`, if they do not differ before.
-size_t first_difference(Pieces& pieces, Array* left, Array* right, size_t size) {
+[[gnu::noinline]] size_t first_difference_of_long(Pieces& pieces, Array* left, Array* right, size_t size) {
   return first_difference(pieces, left->data<uint8_t>(), right->data<uint8_t>(), align_up(size, kWord));
+}
+
+// It may be past `size`, if they do not differ before. A short one takes one vector, which starts in the header.
+size_t first_difference(Pieces& pieces, Array* left, Array* right, size_t size) {
+  if (size > sizeof(__m128i)) return first_difference_of_long(pieces, left, right, size);
+  size_t early = sizeof(__m128i) - size;
+  __m128i same = _mm_cmpeq_epi8(load_vector(left->data<char>() - early), load_vector(right->data<char>() - early));
+  return std::countr_one(static_cast<unsigned>(_mm_movemask_epi8(same)) >> early);
 }
 
 int32_t equals(Pieces& pieces, Array* left, Array* right) {
@@ -76,6 +84,24 @@ int32_t compare(Pieces& pieces, Array* left, Array* right) {
   size_t at = first_difference(pieces, left, right, size);
   if (at >= size) return (left->length - right->length) / static_cast<int32_t>(sizeof(Char));
   return left->data<Char>()[at / sizeof(Char)] - right->data<Char>()[at / sizeof(Char)];
+}
+
+template <int sign>
+int32_t compare_mixed(Pieces& pieces, Array* narrow_array, Array* wide_array) {
+  constexpr size_t kLanes = sizeof(__m128i) / sizeof(uint16_t);
+  std::span<uint8_t> narrow = within<uint8_t>(narrow_array);
+  std::span<uint16_t> wide = within<uint16_t, uint8_t>(wide_array);
+  auto [at, end] = pieces.next(std::min(narrow.size(), wide.size()), sizeof(uint16_t));
+  for (; at + kLanes <= end; at += kLanes) {
+    __m128i widened = _mm_unpacklo_epi8(_mm_cvtsi64_si128(static_cast<int64_t>(load_word(&narrow[at]))), __m128i{});
+    if (_mm_movemask_epi8(_mm_cmpeq_epi16(widened, load_vector(&wide[at]))) != UINT16_MAX) break;
+  }
+  while (at < end && narrow[at] == wide[at]) ++at;
+  return sign * (at < end ? pieces.finish(narrow[at] - wide[at]) : static_cast<int32_t>(narrow.size() - wide.size()));
+}
+
+int32_t compare_to_latin1(Pieces& pieces, Array* wide, Array* narrow) {
+  return compare_mixed<-1>(pieces, narrow, wide);
 }
 
 // The index of the first element that differs, or the complement of the number at the end that were not compared.
@@ -104,15 +130,18 @@ size_t find_place(const Char* text, std::span<PatternChar> pattern, size_t at, s
   if constexpr (sizeof(Char) == 1) {
     if (is_long_run(end - at)) at = skip_without_pair(text, at, end, pattern[0], pattern[last], last);
   }
-  for (; at + kLanes <= end; at += kLanes) {
-    unsigned hits = matches<Char>(&text[at], pattern[0]) & matches<Char>(&text[at + last], pattern[last]);
+  for (; at < end; at += kLanes) {
+    // The last vector ends with the text, and so may start in the array's header.
+    size_t early = at + kLanes > end ? at + kLanes - end : 0;
+    const Char* lanes = text + at - early;
+    unsigned hits =
+        (matches<Char>(lanes, pattern[0]) & matches<Char>(lanes + last, pattern[last])) >> early * sizeof(Char);
     for (; hits != 0; hits &= hits - 1) {
       size_t place = at + std::countr_zero(hits) / sizeof(Char);
       if (stops(place)) return place;
     }
   }
-  while (at < end && (text[at] != pattern[0] || !stops(at))) ++at;
-  return at;
+  return end;
 }
 
 // Near misses are work too, so a piece may end within one. It then carries how much has matched.
@@ -175,7 +204,11 @@ constexpr BuiltinMethod kStringMethods[] = {
 const BuiltinTable kLatin1(jdk::string_latin1, kStringMethods<uint8_t>);
 const BuiltinTable kUtf16(jdk::string_utf16, kStringMethods<uint16_t>);
 
+constexpr BuiltinMethod kNarrowMethods[] = {reader<compare_mixed<1>>("compareToUTF16", "([B[B)I")};
+const BuiltinTable kNarrow(jdk::string_latin1, kNarrowMethods);
+
 constexpr BuiltinMethod kMixedMethods[] = {
+    reader<compare_to_latin1>("compareToLatin1", "([B[B)I"),
     reader<index_of<uint16_t, uint8_t>>("indexOfLatin1", "([B[B)I"),
     reader<index_from<uint16_t, uint8_t>>("indexOfLatin1", "([BI[BII)I"),
 };

@@ -1,7 +1,6 @@
-// Kernels: the library's hottest loops, written in C++ for both tiers. Each is a leaf builtin that compiled code calls
-// as a plain function, so it takes at most the first six arguments, as integers or references, and returns nothing, a
-// reference, or 32 or 64 bits. Each stands for an internal method whose callers have checked the arguments. Only a data
-// race, as on a StringBuilder, can spoil those, so a kernel keeps within its arrays and throws nothing.
+// Kernels: the library's hottest loops, written in C++ for both tiers. Each is a leaf builtin that says what memory it
+// touches. It stands for an internal method whose callers have checked the arguments. Only a data race, as on a
+// StringBuilder, can spoil those, so a kernel keeps within its arrays and throws nothing.
 //
 // A kernel whose work has no small bound takes Pieces& first (see pieces.h). Compiled code cannot collect in a plain
 // function, so there it gets one piece at most, and calls the method if that was not enough.
@@ -18,25 +17,12 @@
 
 namespace demi {
 
-enum class Touch : uint8_t { kNothing, kReads, kWrites };
-
-struct Kernel {
-  void* function;
-  Touch touch;
-  // Of the arrays that it reads or writes; kVoid for several types.
-  Type elements;
-  // The function returns an int, for a void method too, and kUnfinished says that it has changed nothing and the
-  // method must be called. It does no harm that a true result may look the same.
-  bool is_in_pieces;
-};
-inline constexpr size_t kMostKernelArguments = 6;
-
 namespace kernel_detail {
 
 template <auto function, Touch touch>
 struct Forms {
   static constexpr bool kIsInPieces = false;
-  static constexpr auto kPlain = function;
+  static constexpr auto kPlain = builtin_detail::Plain<function>::call;
   static constexpr auto kWhole = function;
 };
 
@@ -59,9 +45,6 @@ struct Forms<function, touch> {
   static constexpr auto kWhole = whole;
 };
 
-template <typename Form, Touch touch, Type elements>
-inline const Kernel kKernel{reinterpret_cast<void*>(Form::kPlain), touch, elements, Form::kIsInPieces};
-
 }  // namespace kernel_detail
 
 template <auto function, Touch touch, Type elements = Type::kVoid>
@@ -69,8 +52,7 @@ constexpr BuiltinMethod kernel(std::string_view name, std::string_view descripto
   using Form = kernel_detail::Forms<function, touch>;
   BuiltinMethod method = builtin<Form::kWhole>(name, descriptor);
   // The interpreter can collect at any call, and in_pieces() keeps the arguments, so even that form needs no frame.
-  method.is_leaf = true;
-  method.kernel = &kernel_detail::kKernel<Form, touch, elements>;
+  method.plain = &builtin_detail::kPlainFunction<Form::kPlain, touch, elements, Form::kIsInPieces>;
   return method;
 }
 

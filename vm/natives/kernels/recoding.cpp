@@ -1,9 +1,14 @@
 // Moving characters between one byte and two. Two-byte characters are `Stored` in an array of bytes or of chars.
+#include "vm/natives/kernels/recoding.h"
+
 #include <emmintrin.h>
 
 #include "vm/library/jdk.h"
+#include "vm/library/string_view.h"
 #include "vm/natives/kernels/kernel.h"
 #include "vm/natives/kernels/long_runs.h"
+#include "vm/natives/kernels/short_moves.h"
+#include "vm/natives/kernels/vectors.h"
 
 namespace demi {
 namespace {
@@ -12,16 +17,26 @@ constexpr size_t kLanes = 8;
 constexpr uint16_t kLastAscii = 0x7f;
 constexpr uint16_t kLastLatin1 = 0xff;
 
+[[gnu::always_inline]] inline void widen_bytes(const uint8_t* bytes, uint16_t* chars, size_t count) {
+  auto widen = [&](size_t at) {
+    __m128i narrow = _mm_loadl_epi64(reinterpret_cast<const __m128i*>(bytes + at));
+    store_vector(chars + at, _mm_unpacklo_epi8(narrow, _mm_setzero_si128()));
+  };
+  if (count < kLanes) {
+    std::copy_n(bytes, count, chars);
+    return;
+  }
+#pragma GCC unroll 2
+  for (size_t at = 0; at + kLanes < count; at += kLanes) widen(at);
+  widen(count - kLanes);
+}
+
 template <typename Stored>
 void inflate(Pieces& pieces, Array* source, int32_t from, Array* target, int32_t to, int32_t count) {
   std::span<uint8_t> bytes = within<uint8_t>(source, from, count);
   std::span<uint16_t> chars = within<uint16_t, Stored>(target, to, static_cast<int32_t>(bytes.size()));
   auto [at, end] = pieces.next(chars.size(), sizeof(uint16_t));
-  for (; at + kLanes <= end; at += kLanes) {
-    __m128i narrow = _mm_loadl_epi64(reinterpret_cast<__m128i*>(&bytes[at]));
-    _mm_storeu_si128(reinterpret_cast<__m128i*>(&chars[at]), _mm_unpacklo_epi8(narrow, _mm_setzero_si128()));
-  }
-  for (; at < end; ++at) chars[at] = bytes[at];
+  widen_bytes(bytes.data() + at, chars.data() + at, end - at);
 }
 
 // Returns how many came before the first that is above `last`.
@@ -30,12 +45,19 @@ int32_t compress(Pieces& pieces, Array* source, int32_t from, Array* target, int
   std::span<uint16_t> chars = within<uint16_t, Stored>(source, from, count);
   std::span<uint8_t> bytes = within<uint8_t>(target, to, static_cast<int32_t>(chars.size()));
   auto [at, end] = pieces.next(bytes.size(), sizeof(uint16_t));
-  for (; at + kLanes <= end; at += kLanes) {
-    __m128i wide = _mm_loadu_si128(reinterpret_cast<__m128i*>(&chars[at]));
-    __m128i excess = _mm_subs_epu16(wide, _mm_set1_epi16(last));
-    if (_mm_movemask_epi8(_mm_cmpeq_epi16(excess, _mm_setzero_si128())) != UINT16_MAX) break;
-    _mm_storel_epi64(reinterpret_cast<__m128i*>(&bytes[at]), _mm_packus_epi16(wide, wide));
-  }
+  auto narrow = [&](size_t first, size_t second) {
+    __m128i low = load_vector(&chars[first]);
+    __m128i high = load_vector(&chars[second]);
+    __m128i excess = _mm_subs_epu16(low | high, _mm_set1_epi16(last));
+    if (_mm_movemask_epi8(_mm_cmpeq_epi16(excess, _mm_setzero_si128())) != UINT16_MAX) return false;
+    __m128i both = _mm_packus_epi16(low, high);
+    _mm_storel_epi64(reinterpret_cast<__m128i*>(&bytes[first]), both);
+    _mm_storel_epi64(reinterpret_cast<__m128i*>(&bytes[second]), swap_halves(both));
+    return true;
+  };
+  while (at + 2 * kLanes <= end && narrow(at, at + kLanes)) at += 2 * kLanes;
+  // The last vectors overlap what has been done, or each other.
+  if (end - at < 2 * kLanes && end >= kLanes && narrow(std::min(at, end - kLanes), end - kLanes)) at = end;
   for (; at < end && chars[at] <= last; ++at) bytes[at] = chars[at];
   if (at < end) pieces.has_more = false;
   return static_cast<int32_t>(at);
@@ -47,9 +69,9 @@ int32_t has_negatives(Pieces& pieces, Array* array, int32_t from, int32_t count)
   for (; at + sizeof(__m128i) <= bytes.size(); at += sizeof(__m128i)) {
     if (_mm_movemask_epi8(_mm_loadu_si128(reinterpret_cast<__m128i*>(&bytes[at]))) != 0) return pieces.finish(1);
   }
-  int all = 0;
-  for (; at < bytes.size(); ++at) all |= bytes[at];
-  return all < 0 ? pieces.finish(1) : 0;
+  // The last vector ends with the bytes, and so may start in the array's header.
+  size_t early = at + sizeof(__m128i) - bytes.size();
+  return _mm_movemask_epi8(load_vector(bytes.data() + at - early)) >> early != 0 ? pieces.finish(1) : 0;
 }
 
 void get_chars(Pieces& pieces, Array* value, int32_t begin, int32_t end, Array* target, int32_t to) {
@@ -85,4 +107,15 @@ constexpr BuiltinMethod kEncoderMethods[] = {
 const BuiltinTable kEncoder(jdk::latin1_encoder, kEncoderMethods);
 
 }  // namespace
+
+void put_latin1(Array* to, int32_t at, Array* from) {
+  move_short(to->data<char>() + at, from->data<char>(), static_cast<uint32_t>(from->length));
+}
+
+void put_utf16(Array* to, int32_t at, Array* from, int32_t coder) {
+  uint16_t* place = to->data<uint16_t>() + at;
+  if (coder == kLatin1) return widen_bytes(from->data<uint8_t>(), place, from->length);
+  move_short(reinterpret_cast<char*>(place), from->data<char>(), static_cast<uint32_t>(from->length));
+}
+
 }  // namespace demi

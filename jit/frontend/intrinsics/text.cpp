@@ -1,0 +1,93 @@
+// Making and comparing strings.
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "jit/frontend/choosing.h"
+#include "jit/frontend/intrinsics.h"
+#include "jit/frontend/text_pieces.h"
+#include "runtime/base/tunables_library.h"
+#include "vm/library/jdk.h"
+#include "vm/library/string_view.h"
+#include "vm/loader/loader.h"
+#include "vm/natives/kernels/kernel.h"
+
+namespace demi::jit {
+namespace {
+
+Node* string_size(const IntrinsicCall& call) { return &TextPiece(call.builder, call[0].type.lane, call[0]).length(); }
+
+// The long has an index in its low half, and the coder in its high half. The caller has measured the string.
+Node* prepend_string(const IntrinsicCall& call) {
+  Builder& b = call.builder;
+  call.ops.check_not_null(call[2]);
+  TextPiece piece(b, Type::kRef, call[2]);
+  return call.or_call({{Condition::kLessOrEqual}, &piece.length(), &b.constant(kLongestPlainText)}, [&] {
+    Node& start = b.add(Op::kSub, Type::kLong, {&call[0], &b.add(Op::kConvert, Type::kLong, {&piece.length()})});
+    Node& at = b.add(Op::kConvert, Type::kInt, {&start});
+    Node& coder = b.add(Op::kUshr, Type::kLong, {&start, &b.constant(32)});
+    choose(
+        b, {{Condition::kEqual}, &coder, &b.graph().constant(Type::kLong, kLatin1)}, 1 - tunables::kUtf16Probability,
+        [&] { piece.write(call[1], at, kLatin1); }, [&] { piece.write(call[1], at, kUtf16); });
+    return &start;
+  });
+}
+
+Node* equals_constant(Builder& b, Node& bytes, Array* known) {
+  Node* difference = nullptr;
+  // With an index, the loads stay below the test of the length.
+  Node& start = b.graph().constant(Type::kLong, 0);
+  for (const Word& word : words_of(b, {known->data<char>(), static_cast<size_t>(known->length)})) {
+    Node& other = b.add(Op::kXor, word.value->type, {&b.load(bytes, word.place, &start), word.value});
+    difference = difference == nullptr ? &other : &b.add(Op::kOr, other.type, {difference, &other});
+  }
+  if (difference == nullptr) return &b.constant(1);
+  return &b.truth({{Condition::kEqual}, difference, &b.graph().constant(difference->type.lane, 0)});
+}
+
+// Both are the bytes of strings, so they are not null and never change.
+Node* equals(const IntrinsicCall& call) {
+  Builder& b = call.builder;
+  auto compare = [&] {
+    for (size_t side : {0, 1}) {
+      Array* known = as_array(Builder::object_of(call[side]));
+      if (known != nullptr && static_cast<size_t>(known->length) <= tunables::kInlineTextBytes) {
+        return equals_constant(b, call[1 - side], known);
+      }
+    }
+    return call_in_pieces(call);
+  };
+  call.ops.check_not_null(call[0]);
+  call.ops.check_not_null(call[1]);
+  return choose(b, {{Condition::kEqual}, &b.array_length(call[0]), &b.array_length(call[1])}, 0.5, compare,
+                [&] { return &b.constant(0); });
+}
+
+void copy_chars(Array* chars, int32_t from, Array* bytes) {
+  std::span<char16_t> source = within<char16_t>(chars, from, bytes->length / 2);
+  std::memcpy(bytes->data<char>(), source.data(), source.size_bytes());
+}
+
+// The caller has checked the range.
+Node* utf16_of_chars(const IntrinsicCall& call) {
+  Builder& b = call.builder;
+  call.ops.check_not_null(call[0]);
+  return call.or_call({{Condition::kBelow}, &call[2], &b.constant(kLongestPlainText)}, [&] {
+    Node& bytes = call.ops.allocate_array(b.graph().constant(primitive_array_class(Type::kByte)), Type::kByte,
+                                          b.add(Op::kShl, Type::kInt, {&call[2], &b.constant(kUtf16)}));
+    b.call_native(Op::kCallWriter, copy_chars, Type::kVoid, std::array{&call[0], &call[1], &bytes});
+    return &bytes;
+  });
+}
+
+constexpr Intrinsic kIntrinsics[] = {
+    {jdk::string_latin1, "equals", "", equals, true},
+    {jdk::string_utf16, "toBytes", "([CII)", utf16_of_chars, true},
+    {jdk::boxed_int, "stringSize", "", string_size},
+    {jdk::boxed_long, "stringSize", "", string_size},
+    {jdk::string_concat_helper, "prepend", "(J[B*)", prepend_string, true},
+};
+const IntrinsicTable kTable(kIntrinsics);
+
+}  // namespace
+}  // namespace demi::jit

@@ -1,0 +1,107 @@
+#include "vm/natives/kernels/digits.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "vm/library/jdk.h"
+#include "vm/natives/kernels/kernel.h"
+
+namespace demi {
+namespace {
+
+constexpr int kWordDigits = sizeof(uint64_t);
+constexpr uint64_t kZeros = 0x3030303030303030;
+
+uint64_t magnitude_of(int64_t value) { return value < 0 ? 0 - static_cast<uint64_t>(value) : value; }
+
+// One in each byte, the first lowest. Each step divides all its lanes at once, into lanes half as wide.
+uint64_t eight_digits(uint32_t number) {
+  uint64_t fours = number / 10000 | uint64_t{number % 10000} << 32;
+  uint64_t hundreds = (fours * 10486 >> 20) & 0x0000007f0000007f;
+  uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
+  uint64_t tens = (twos * 103 >> 10) & 0x000f000f000f000f;
+  return tens | (twos - 10 * tens) << 8;
+}
+
+// The word's last `count` bytes, as two that may overlap.
+template <typename Half>
+void put_ends(uint8_t* start, uint64_t word, int count) {
+  auto first = static_cast<Half>(word >> 8 * (kWordDigits - count));
+  auto last = static_cast<Half>(word >> 8 * (kWordDigits - sizeof(Half)));
+  std::memcpy(start, &first, sizeof first);
+  std::memcpy(start + count - sizeof last, &last, sizeof last);
+}
+
+[[gnu::always_inline]] inline void put_decimal(int64_t value, uint8_t* start, int size) {
+  uint64_t rest = magnitude_of(value);
+  if (value < 0) {
+    *start++ = '-';
+    --size;
+  }
+  for (; size > kWordDigits; rest /= kPowersOfTen[kWordDigits]) {
+    size -= kWordDigits;
+    uint64_t word = eight_digits(rest % kPowersOfTen[kWordDigits]) | kZeros;
+    std::memcpy(start + size, &word, sizeof word);
+  }
+  if (size == 1) {
+    *start = '0' + rest;
+  } else {
+    uint64_t word = eight_digits(rest) | kZeros;
+    size >= 4 ? put_ends<uint32_t>(start, word, size) : put_ends<uint16_t>(start, word, size);
+  }
+}
+
+template <typename Integer>
+int32_t size_of(Integer value) {
+  return decimal_size(value);
+}
+
+template <auto put>
+int32_t put_int(int32_t value, int32_t end, Array* bytes) {
+  return put(value, end, bytes);
+}
+
+template <auto function>
+constexpr BuiltinMethod writer(std::string_view descriptor) {
+  return kernel<function, Touch::kWrites, Type::kByte>("getChars", descriptor);
+}
+
+constexpr BuiltinMethod kIntMethods[] = {kernel<size_of<int32_t>, Touch::kNothing>("stringSize"),
+                                         writer<put_int<put_latin1_decimal>>("(II[B)")};
+const BuiltinTable kInt(jdk::boxed_int, kIntMethods);
+
+constexpr BuiltinMethod kLongMethods[] = {kernel<decimal_size, Touch::kNothing>("stringSize"),
+                                          writer<put_latin1_decimal>("(JI[B)")};
+const BuiltinTable kLong(jdk::boxed_long, kLongMethods);
+
+constexpr BuiltinMethod kUtf16Methods[] = {writer<put_int<put_utf16_decimal>>("(II[B)"),
+                                           writer<put_utf16_decimal>("(JI[B)")};
+const BuiltinTable kUtf16(jdk::string_utf16, kUtf16Methods);
+
+}  // namespace
+
+int32_t decimal_size(int64_t value) {
+  // Zero has one digit too.
+  uint64_t magnitude = magnitude_of(value) | 1;
+  auto fewer = static_cast<int32_t>(std::bit_width(magnitude) * kDigitsPerBit >> kDigitsPerBitShift);
+  return fewer + (magnitude >= kPowersOfTen[fewer] ? 1 : 0) + (value < 0 ? 1 : 0);
+}
+
+[[gnu::flatten]] int32_t put_latin1_decimal(int64_t value, int32_t end, Array* bytes) {
+  int32_t size = decimal_size(value);
+  if (end < size || end > bytes->length) return end;
+  put_decimal(value, bytes->data<uint8_t>() + end - size, size);
+  return end - size;
+}
+
+int32_t put_utf16_decimal(int64_t value, int32_t end, Array* bytes) {
+  int32_t size = decimal_size(value);
+  if (end < size || end > bytes->length / 2) return end;
+  std::array<uint8_t, kPowersOfTen.size()> narrow;
+  put_decimal(value, narrow.data(), size);
+  std::copy_n(narrow.begin(), size, bytes->data<uint16_t>() + end - size);
+  return end - size;
+}
+
+}  // namespace demi
