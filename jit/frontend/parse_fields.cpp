@@ -10,6 +10,22 @@ namespace {
 // The collector changes a referent behind the program's back.
 bool is_volatile(const Field& field) { return field.is_volatile() || jdk::reference.referent.is(field); }
 
+// A handle is quick only as a constant, and a variable that holds one seldom changes.
+Node& guess_handle(Operations& ops, Object* holder, const Field& field, Node& value) {
+  Builder& b = ops.builder;
+  bool is_there = holder != nullptr && (field.is_static() || holder->is_instance_of(*field.holder));
+  if (!is_there || value.type != Type::kRef || !b.compilation.is_full() || ops.frame.has_failed(Reason::kUnreached))
+    return value;
+  const Class* declared = value.stamp.klass;
+  bool is_handle = declared != nullptr && (jdk::method_handle.is(*declared) || jdk::var_handle.is(*declared));
+  // The library's own fields of these types are read at instructions that all handles share.
+  if (!is_handle || field.holder->loader->is_boot()) return value;
+  Node& held = b.constant_in(holder, field.offset, Type::kRef);
+  if (held.is_constant(0)) return value;
+  ops.guard({{Condition::kEqual}, &value, &held}, Reason::kUnreached);
+  return held;
+}
+
 Node& load_field(Operations& ops, Node& base, const Field& field) {
   Builder& b = ops.builder;
   Frame& frame = ops.frame;
@@ -33,7 +49,7 @@ Node& load_field(Operations& ops, Node& base, const Field& field) {
     value.stamp = stamp_of_descriptor(*field.holder, field.descriptor);
   if (is_volatile(field)) b.effect(Op::kFence, {}, nullptr);
   b.note_load(value);
-  return value;
+  return guess_handle(ops, Builder::object_of(base), field, value);
 }
 
 }  // namespace

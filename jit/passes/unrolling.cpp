@@ -11,7 +11,10 @@ namespace demi::jit {
 namespace {
 
 int factor_for(const Loop& loop) {
-  auto is_slow = [](const Node* node) { return node->has(kBarrier | kUnique); };
+  auto is_slow = [](const Node* node) {
+    bool is_free = node->is(Op::kFence) && node->as<Ordering>() == Ordering::kAcquireRelease;
+    return node->has(kBarrier | kUnique) && !is_free;
+  };
   for (const Block* block : loop.blocks) {
     bool is_usual = block->frequency >= tunables::kHoistedShare * loop.latch().frequency;
     if (is_usual && std::ranges::any_of(block->nodes, is_slow)) return 1;

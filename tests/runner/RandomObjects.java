@@ -131,10 +131,10 @@ final class RandomObjects {
         lines.add("static class " + name + " {");
         lines.add("static final Lookup LOOKUP = lookup(); static final MethodHandle FIRST, SECOND;");
         lines.add("static { try { FIRST = " + target(1) + "; SECOND = " + target(0) + "; } catch (ReflectiveOperationException e) { throw new AssertionError(e); } }");
-        lines.add("static final MutableCallSite SITE = new MutableCallSite(FIRST); static final MethodHandle INVOKER = SITE.dynamicInvoker();");
+        lines.add("static final MutableCallSite SITE = new MutableCallSite(FIRST); static final MethodHandle INVOKER = SITE.dynamicInvoker(); static MethodHandle variable = FIRST;");
         lines.add("static int call(C0 object, int x) {");
-        lines.add("if " + expression.rare() + " SITE.setTarget(round > 100 ? FIRST : SECOND);");
-        String call = expression.pick("FIRST INVOKER SITE.getTarget()") + expression.pick(List.of(".invokeExact(object, x)", ".invoke(object, (short) x)"));
+        lines.add("if " + expression.rare() + " SITE.setTarget(variable = round > 100 ? FIRST : SECOND);");
+        String call = expression.pick("FIRST INVOKER variable SITE.getTarget()") + expression.pick(List.of(".invokeExact(object, x)", ".invoke(object, (short) x)"));
         lines.add("try { return (int) " + call + "; } catch (RuntimeException e) { throw e; } catch (Throwable e) { throw new AssertionError(e); }");
         lines.add("}");
         lines.add("}");

@@ -5,7 +5,7 @@ import java.lang.invoke.MutableCallSite;
 import java.lang.invoke.SwitchPoint;
 import java.lang.invoke.VolatileCallSite;
 
-/** Compiled code that has inlined a call site's target follows each change, in the middle of a loop too. */
+/** Compiled code that has inlined a call site's target, or a variable's handle, follows each change. */
 public class CallSitesChangeTheirTargets {
     static final CallSite MUTABLE = new MutableCallSite(constant(1));
     static final CallSite VOLATILE = new VolatileCallSite(constant(2));
@@ -14,12 +14,14 @@ public class CallSitesChangeTheirTargets {
     static final MethodHandle CALL_VOLATILE = VOLATILE.dynamicInvoker();
     static final MethodHandle WHILE_VALID = VALID.guardWithTest(constant(1), constant(0));
 
+    static MethodHandle variable = constant(3);
     static volatile boolean isSpinning;
 
     static MethodHandle constant(int value) { return MethodHandles.constant(int.class, value); }
 
-    static int both() throws Throwable {
-        return (int) CALL_MUTABLE.invokeExact() * 100 + (int) CALL_VOLATILE.invokeExact();
+    static int all() throws Throwable {
+        return (int) CALL_MUTABLE.invokeExact() * 100 + (int) CALL_VOLATILE.invokeExact()
+                + (int) variable.invokeExact() * 10_000;
     }
 
     static void spin(long rounds) throws Throwable {
@@ -31,7 +33,8 @@ public class CallSitesChangeTheirTargets {
             long sum = 0;
             for (int i = 0; i < (change == 0 ? 6000 : 400); i++) {
                 if (i == 300) (change % 2 == 0 ? MUTABLE : VOLATILE).setTarget(constant(change));
-                sum += both();
+                if (i == 350 && change % 8 == 1) variable = constant(change);
+                sum += all();
             }
             System.out.println(sum);
         }
