@@ -85,7 +85,7 @@ constexpr BuiltinMethod kLatin1Methods[] = {
     kernel<inflate<uint16_t>, Touch::kWrites>("inflate", "([BI[CII)V"),
     kernel<inflate<uint8_t>, Touch::kWrites, Type::kByte>("inflate", "([BI[BII)V"),
 };
-const BuiltinTable kLatin1(jdk::string_latin1, kLatin1Methods);
+const BuiltinTable kLatin1Table(jdk::string_latin1, kLatin1Methods);
 
 // Their callers only ask whether the result is the count.
 constexpr BuiltinMethod kUtf16Methods[] = {
