@@ -1,5 +1,6 @@
 #include "runtime/code/code_memory.h"
 
+#include <linux/mman.h>
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -50,7 +51,10 @@ uint8_t* map_both_views() {
   return room;
 }
 
+constexpr size_t kHugePageSize = 2 * kMiB;
 Mutex lock{Rank::kCodeMemory};
+// The methods below it have filled their huge pages.
+uintptr_t small_pages_begin = kMethodCode.begin;
 size_t method_bytes = kMethodCode.size();
 
 Ranges usable(Region kind) { return Ranges({kind.begin, usable_end(kind)}); }
@@ -79,8 +83,15 @@ size_t rounded(Region kind, size_t bytes) {
 }  // namespace
 
 CodeAddress allocate_code(Region kind, size_t bytes) {
-  std::lock_guard guard(lock);
-  return space_of(kind).take(rounded(kind, bytes));
+  std::unique_lock guard(lock);
+  CodeAddress address = space_of(kind).take(rounded(kind, bytes));
+  if (address < small_pages_begin + kHugePageSize) return address;
+  // A large program's code outgrows the processor's cache of address translations. Where the kernel cannot do this,
+  // the pages stay small.
+  void* filled = at_address<void>(std::exchange(small_pages_begin, small_pages_begin + kHugePageSize));
+  guard.unlock();
+  madvise(filled, kHugePageSize, MADV_COLLAPSE);
+  return address;
 }
 
 void free_code(Region kind, CodeAddress address, size_t bytes) {
