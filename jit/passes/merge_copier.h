@@ -39,6 +39,15 @@ class MergeCopier {
     return copy;
   }
 
+  // The copy does not test, but goes on to a block that has had only one predecessor.
+  Block& copy_leading_to(const Block& block, Block& target) {
+    Block& copy = duplicator_.copy(block, 0);
+    copy.nodes.pop_back();
+    append(copy, graph_.new_node(Op::kGoto, Type::kVoid));
+    duplicator_.add_edge_like(copy, target, target, 0);
+    return copy;
+  }
+
   // Leads the predecessor at `index` to the copy instead.
   void redirect(Block& block, size_t index, Block& copy) {
     Block& predecessor = *block.predecessors[index];

@@ -12,5 +12,12 @@ inline constexpr double kDominantCase = 0.5;  // A case with this share of a swi
 inline constexpr double kJumpTableBits = 2.9;  // Choosing a case tells this much, so that a tree would take about as many comparisons.
 inline constexpr int64_t kJumpTableSparseness = 8;  // A table may have this many entries for each range of keys.
 inline constexpr double kPatternedShare = 0.35;  // If so many keys are changes that their history foretells, comparisons are predicted and a table is not.
+inline constexpr double kUnswitchedShare = 0.5;  // Of the iterations, that must make an invariant test for it to be worth copies of the loop.
+inline constexpr double kUnswitchedRounds = 8;  // A loop that goes round less often saves too few tests.
+inline constexpr size_t kUnswitchedNodes = 160;  // In a larger loop, a test that is always predicted costs nothing worth a copy.
+inline constexpr int kUnswitchingRounds = 2;  // Each round may multiply the copies.
+inline constexpr double kThreadedFrequency = 0.1;  // A path that runs less often gets no copy of a merge for what its own tests have proved.
+inline constexpr size_t kThreadedHotNodes = 16;  // The same as kThreadedBlockNodes, for a path that runs several times in each call.
+inline constexpr double kHotPathFrequency = 4;  // So many times.
 // clang-format on
 }  // namespace demi::tunables

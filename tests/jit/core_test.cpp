@@ -80,6 +80,37 @@ TEST_F(Allocated, TheCheckerFindsAResultInTheWrongRegister) {
   EXPECT_NE(check(), "");
 }
 
+constexpr const char* kCallingLoop = R"(
+  entry:
+    n = Parameter.I
+    If n < 0 early start
+  early:
+    Return n
+  start:
+    Goto head
+  head x100:
+    i = Phi.I 0 next
+    If i < n body done
+  body x99:
+    Call
+    next = Add.I i 1
+    Goto head
+  done:
+    Return i
+)";
+
+TEST(Calls, ALoopKeepsItsValuesInRegistersAndAnEarlyReturnHasNoFrame) {
+  ParsedGraph parsed(kCallingLoop);
+  Allocation allocation = allocate_registers(parsed.graph, Liveness(parsed.graph), {});
+  EXPECT_EQ(check_allocation(parsed.graph, allocation), "");
+  EXPECT_EQ(allocation.frame_words, 0U);
+  EXPECT_EQ(std::popcount(allocation.saved), 2);
+  const Block& entry = *parsed.graph.blocks[0];
+  EXPECT_FALSE(allocation.blocks[entry.id].has_frame);
+  EXPECT_FALSE(allocation.blocks[entry.successors[0]->id].has_frame);
+  EXPECT_TRUE(allocation.blocks[entry.successors[1]->id].has_frame);
+}
+
 TEST(CodeMemory, NeighbouringHolesJoin) {
   std::array<CodeAddress, 4> pieces{};
   for (CodeAddress& piece : pieces) piece = allocate_code(kMethodCode, 2 * kCodeGranule);
