@@ -28,17 +28,22 @@ void Emitter::swap_reference(const Step& step, const x86::Mem& slot) {
 }
 
 void Emitter::emit_barrier(const x86::Mem& slot) {
-  if (!slot.hasBaseOrIndex()) {
-    a_.mov(absolute(kCardRegion.begin + (slot.offset() >> kCardShift), 1), kDirtyCard);
-    return;
-  }
+  if (!slot.hasBaseOrIndex()) return dirty_card(absolute(kCardRegion.begin + (slot.offset() >> kCardShift), 1));
   a_.lea(gp32(kScratch), slot);
   dirty_card_of_scratch();
 }
 
 void Emitter::dirty_card_of_scratch() {
   a_.shr(gp32(kScratch), kCardShift);
-  a_.mov(at(kScratch, kCardRegion.begin, 1), kDirtyCard);
+  dirty_card(at(kScratch, kCardRegion.begin, 1));
+}
+
+// A cache line holds the cards of many objects, so threads that stored every time would fight over it.
+void Emitter::dirty_card(const x86::Mem& card) {
+  Label done = a_.newLabel();
+  a_.cmp(card, kDirtyCard);
+  a_.jne(detour(done, [this, card] { a_.mov(card, kDirtyCard); }));
+  a_.bind(done);
 }
 
 // Null and the mirrors never move.

@@ -135,6 +135,7 @@ class Emitter {
   void embed_reference(Instruction instruction, const asmjit::Operand& first, const Node& constant);
   void emit_barrier(const x86::Mem& slot);
   void dirty_card_of_scratch();
+  void dirty_card(const x86::Mem& card);
 
   // emit_vectors.cpp
   void emit_vector(const Step& step);
