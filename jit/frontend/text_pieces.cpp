@@ -89,9 +89,8 @@ void TextPiece::write(Node& bytes, Node& at, int8_t coder) const {
     unless_null(
         b_, value_, [&] { write_string(bytes, at, coder); }, constant(kNullText));
   } else {
-    b_.call_native(Op::kCallWriter, coder == kLatin1 ? put_latin1_decimal : put_utf16_decimal, Type::kInt,
-                   std::array{&as_long(b_, value_), &b_.add(Op::kAdd, Type::kInt, {&at, length_}), &bytes},
-                   array_alias(Type::kByte));
+    b_.call_native(Op::kCallWriter, coder == kLatin1 ? put_latin1_decimal : put_utf16_decimal, Type::kVoid,
+                   std::array{&bytes, &at, &as_long(b_, value_), length_}, array_alias(Type::kByte));
   }
 }
 

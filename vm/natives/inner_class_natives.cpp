@@ -21,12 +21,15 @@ struct InnerClass {
   uint16_t access;
 };
 
-std::vector<InnerClass> inner_classes(const Class& klass) {
+// The first row that is wanted.
+template <typename Wanted>
+std::optional<InnerClass> find_row(const Class& klass, Wanted is_wanted) {
   const uint8_t* next = find_attribute(klass, "InnerClasses").data();
-  std::vector<InnerClass> rows(IndexList(next).size());
   auto u2 = [&] { return read_u2(next += 2); };
-  for (InnerClass& row : rows) row = {u2(), u2(), u2(), u2()};
-  return rows;
+  for (int left = IndexList(next).size(); left > 0; --left) {
+    if (InnerClass row{u2(), u2(), u2(), u2()}; is_wanted(row)) return row;
+  }
+  return std::nullopt;
 }
 
 bool names(const Class& user, int index, const Class& named) {
@@ -34,10 +37,7 @@ bool names(const Class& user, int index, const Class& named) {
 }
 
 std::optional<InnerClass> row_for(const Class& user, const Class& inner) {
-  for (const InnerClass& row : inner_classes(user)) {
-    if (names(user, row.inner, inner)) return row;
-  }
-  return std::nullopt;
+  return find_row(user, [&](const InnerClass& row) { return names(user, row.inner, inner); });
 }
 
 bool check_agreement(Thread& thread, const Class& outer, const Class& inner) {
@@ -74,13 +74,10 @@ Object* simple_binary_name(Thread& thread, Class& klass) {
 
 Array* declared_classes(Thread& thread, Class& klass) {
   std::vector<Class*> members;
-  for (const InnerClass& row : inner_classes(klass)) {
-    if (!names(klass, row.outer, klass)) continue;
-    Class* member = resolve_class(thread, klass, row.inner);
-    if (member == nullptr) return nullptr;
-    members.push_back(member);
-  }
-  return new_class_array(thread, members);
+  auto fails_to_add = [&](const InnerClass& row) {
+    return names(klass, row.outer, klass) && members.emplace_back(resolve_class(thread, klass, row.inner)) == nullptr;
+  };
+  return find_row(klass, fails_to_add) ? nullptr : new_class_array(thread, members);
 }
 
 // The class, and the method's name and descriptor if there is a method.

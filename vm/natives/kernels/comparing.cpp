@@ -127,10 +127,15 @@ template <typename Char, typename PatternChar, typename Stops>
 size_t find_place(const Char* text, std::span<PatternChar> pattern, size_t at, size_t end, Stops stops) {
   constexpr size_t kLanes = sizeof(__m128i) / sizeof(Char);
   size_t last = pattern.size() - 1;
-  if constexpr (sizeof(Char) == 1) {
-    if (is_long_run(end - at)) at = skip_without_pair(text, at, end, pattern[0], pattern[last], last);
-  }
-  for (; at < end; at += kLanes) {
+  // Most searches end within a few vectors of where they start, or of their last near miss.
+  constexpr size_t kNear = 3 * kLanes;
+  for (size_t far = at + kNear; at < end; at += kLanes) {
+    if constexpr (sizeof(Char) == 1) {
+      if (at == far && is_long_run(end - at)) [[unlikely]] {
+        at = skip_without_pair(text, at, end, pattern[0], pattern[last], last);
+        far = at + kNear;
+      }
+    }
     // The last vector ends with the text, and so may start in the array's header.
     size_t early = at + kLanes > end ? at + kLanes - end : 0;
     const Char* lanes = text + at - early;
@@ -177,14 +182,26 @@ int32_t index_of(Pieces& pieces, Array* text, Array* pattern) {
 }
 
 template <typename Char>
+[[gnu::noinline]] int32_t index_of_far_char(Pieces& pieces, std::span<Char> text, size_t first, Char pattern) {
+  auto [begin, end] = pieces.next(text.size() - first, sizeof(Char));
+  size_t found = find_place(&text[first], std::span(&pattern, 1), begin, end, [](size_t /*place*/) { return true; });
+  return found < end ? pieces.finish(static_cast<int32_t>(first + found)) : -1;
+}
+
+// Most searches end within one vector.
+template <typename Char>
 int32_t index_of_char(Pieces& pieces, Array* text_array, int32_t wanted, int32_t from, int32_t count) {
+  constexpr size_t kLanes = sizeof(__m128i) / sizeof(Char);
   auto pattern = static_cast<Char>(wanted);
   std::span<Char> text = within<Char, uint8_t>(text_array, 0, count);
   size_t first = static_cast<uint32_t>(from);
   if (pattern != wanted || first >= text.size()) return -1;
-  auto [begin, end] = pieces.next(text.size() - first, sizeof(Char));
-  size_t found = find_place(&text[first], std::span(&pattern, 1), begin, end, [](size_t /*place*/) { return true; });
-  return found < end ? pieces.finish(static_cast<int32_t>(first + found)) : -1;
+  bool is_last = first + kLanes >= text.size();
+  unsigned hits =
+      is_last ? matches(text.data() + text.size() - kLanes, pattern) >> (first + kLanes - text.size()) * sizeof(Char)
+              : matches(&text[first], pattern);
+  if (hits != 0) return from + std::countr_zero(hits) / static_cast<int>(sizeof(Char));
+  return is_last ? -1 : index_of_far_char(pieces, text, first, pattern);
 }
 
 template <auto function>

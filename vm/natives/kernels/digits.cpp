@@ -57,9 +57,13 @@ int32_t size_of(Integer value) {
   return decimal_size(value);
 }
 
-template <auto put>
-int32_t put_int(int32_t value, int32_t end, Array* bytes) {
-  return put(value, end, bytes);
+// Writes before character `end`, and returns the index of the first.
+template <typename Integer, typename Char>
+[[gnu::flatten]] int32_t get_chars(Integer value, int32_t end, Array* bytes) {
+  int32_t size = decimal_size(value);
+  if (end < size || static_cast<size_t>(end) > bytes->length / sizeof(Char)) return end;
+  (sizeof(Char) == 1 ? put_latin1_decimal : put_utf16_decimal)(bytes, end - size, value, size);
+  return end - size;
 }
 
 template <auto function>
@@ -68,15 +72,15 @@ constexpr BuiltinMethod writer(std::string_view descriptor) {
 }
 
 constexpr BuiltinMethod kIntMethods[] = {kernel<size_of<int32_t>, Touch::kNothing>("stringSize"),
-                                         writer<put_int<put_latin1_decimal>>("(II[B)")};
+                                         writer<get_chars<int32_t, uint8_t>>("(II[B)")};
 const BuiltinTable kInt(jdk::boxed_int, kIntMethods);
 
 constexpr BuiltinMethod kLongMethods[] = {kernel<decimal_size, Touch::kNothing>("stringSize"),
-                                          writer<put_latin1_decimal>("(JI[B)")};
+                                          writer<get_chars<int64_t, uint8_t>>("(JI[B)")};
 const BuiltinTable kLong(jdk::boxed_long, kLongMethods);
 
-constexpr BuiltinMethod kUtf16Methods[] = {writer<put_int<put_utf16_decimal>>("(II[B)"),
-                                           writer<put_utf16_decimal>("(JI[B)")};
+constexpr BuiltinMethod kUtf16Methods[] = {writer<get_chars<int32_t, uint16_t>>("(II[B)"),
+                                           writer<get_chars<int64_t, uint16_t>>("(JI[B)")};
 const BuiltinTable kUtf16(jdk::string_utf16, kUtf16Methods);
 
 }  // namespace
@@ -88,20 +92,14 @@ int32_t decimal_size(int64_t value) {
   return fewer + (magnitude >= kPowersOfTen[fewer] ? 1 : 0) + (value < 0 ? 1 : 0);
 }
 
-[[gnu::flatten]] int32_t put_latin1_decimal(int64_t value, int32_t end, Array* bytes) {
-  int32_t size = decimal_size(value);
-  if (end < size || end > bytes->length) return end;
-  put_decimal(value, bytes->data<uint8_t>() + end - size, size);
-  return end - size;
+void put_latin1_decimal(Array* to, int32_t at, int64_t value, int32_t size) {
+  put_decimal(value, to->data<uint8_t>() + at, size);
 }
 
-int32_t put_utf16_decimal(int64_t value, int32_t end, Array* bytes) {
-  int32_t size = decimal_size(value);
-  if (end < size || end > bytes->length / 2) return end;
+void put_utf16_decimal(Array* to, int32_t at, int64_t value, int32_t size) {
   std::array<uint8_t, kPowersOfTen.size()> narrow;
   put_decimal(value, narrow.data(), size);
-  std::copy_n(narrow.begin(), size, bytes->data<uint16_t>() + end - size);
-  return end - size;
+  std::copy_n(narrow.begin(), size, to->data<uint16_t>() + at);
 }
 
 }  // namespace demi

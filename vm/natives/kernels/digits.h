@@ -21,8 +21,8 @@ inline constexpr int kDigitsPerBitShift = 12;
 // With the sign.
 int32_t decimal_size(int64_t value);
 
-// Writes the characters before index `end` of a string's bytes, and returns the index of the first.
-int32_t put_latin1_decimal(int64_t value, int32_t end, Array* bytes);
-int32_t put_utf16_decimal(int64_t value, int32_t end, Array* bytes);
+// These write it where a string's bytes have room for it, from character `at` on. `size` is its decimal_size().
+void put_latin1_decimal(Array* to, int32_t at, int64_t value, int32_t size);
+void put_utf16_decimal(Array* to, int32_t at, int64_t value, int32_t size);
 
 }  // namespace demi

@@ -1,8 +1,6 @@
-// Sine, cosine, tangent and the common logarithm, for processors with fused multiply-add. Each takes the value at the
-// nearest point of a table, and adds a short series in the distance from there. The table's value and the linear term
-// are summed to twice a double's precision, so the result is within 0.51 ulp. What error there is before the last
-// rounding is less than the function changes between two arguments, which keeps it monotonic. Each leaves the rare
-// arguments to `otherwise`.
+// Sine, cosine, tangent, the exponential and the common logarithm, for processors with fused multiply-add. Each takes
+// the value at the nearest point of a table, and adds a short series in the distance from there. Only the last rounding
+// matters much, so the result is within 0.52 ulp. Each leaves the rare arguments to `otherwise`.
 #pragma once
 
 #include <array>
@@ -10,6 +8,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 namespace demi {
 
@@ -150,6 +149,24 @@ inline constexpr auto kIntervals = [] {
   return intervals;
 }();
 
+inline constexpr Sum kExponentStep = split(wide_logarithm(2) / (1 << kIntervalBits));
+// Short of where the result overflows, or is not normal.
+inline constexpr double kLargestExponent = 708;
+
+// From one up to two, in equal ratios.
+inline constexpr auto kPowersOfTwo = [] {
+  Wide ratio = 0;
+  Wide term = 1;
+  for (int power = 1; power < 16; ++power) {
+    ratio += term;
+    term *= wide_logarithm(2) / (power << kIntervalBits);
+  }
+  std::array<Sum, 1 << kIntervalBits> powers{};
+  Wide power = 1;
+  for (Sum& each : powers) each = split(std::exchange(power, power * ratio));
+  return powers;
+}();
+
 template <size_t more, double (*otherwise)(double)>
 [[gnu::target("fma")]] inline double shifted_sine(double radians) {
   Sum sum = Angle(radians).sine(more);
@@ -181,6 +198,20 @@ template <double (*otherwise)(double)>
   double quotient = (above.high + above.low) * inverse;
   double remainder = std::fma(-quotient, below.high, above.high) + std::fma(-quotient, below.low, above.low);
   return std::fma(remainder, inverse, quotient);
+}
+
+template <double (*otherwise)(double)>
+[[gnu::target("fma")]] double exponential(double x) {
+  using namespace elementary_detail;
+  if (!(std::fabs(x) < kLargestExponent)) return otherwise(x);
+  double rounded = std::fma(x, 1 / kExponentStep.high, kRounder);
+  double steps = rounded - kRounder;
+  double rest = std::fma(steps, -kExponentStep.low, std::fma(steps, -kExponentStep.high, x));
+  auto bits = std::bit_cast<uint64_t>(rounded);
+  Sum power = kPowersOfTwo[bits % kPowersOfTwo.size()];
+  double growth = std::fma(rest * rest, series(rest, 1.0 / 2, 1.0 / 6, 1.0 / 24, 1.0 / 120), rest);
+  double mantissa = power.high + std::fma(power.high, growth, power.low);
+  return std::bit_cast<double>(std::bit_cast<uint64_t>(mantissa) + (bits >> kIntervalBits << kFractionBits));
 }
 
 template <double (*otherwise)(double)>

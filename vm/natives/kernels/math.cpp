@@ -1,6 +1,7 @@
 // The functions of StrictMath and of Math. For the second the C library serves, or elementary.h where that is slow or
 // not accurate enough. Both are faster than StrictMath, and nearly always correctly rounded.
 #include <array>
+#include <bit>
 #include <cmath>
 #include <string>
 #include <utility>
@@ -62,10 +63,9 @@ template <double (*function)(double), Function ratio>
   return has_cancelled && std::fabs(angle) > 1 ? strict<ratio>(angle) : result;
 }
 
-double exponential(double x) { return std::exp(x); }
 double logarithm(double x) { return std::log(x); }
 
-double power(double base, double exponent) {
+[[gnu::noinline]] double special_power(double base, double exponent) {
   if (exponent == 2) return base * base;
   if (exponent == 0.5 && base > 0) return std::sqrt(base);
   // C makes an exception for a signalling NaN.
@@ -73,6 +73,13 @@ double power(double base, double exponent) {
   // Here C says 1.
   bool is_undefined = std::fabs(base) == 1 && !std::isfinite(exponent);
   return is_undefined ? std::nan("") : std::pow(base, exponent);
+}
+
+// The special exponents have no bit in their fraction.
+double power(double base, double exponent) {
+  bool is_special =
+      std::bit_cast<uint64_t>(exponent) << 12 == 0 || std::bit_cast<uint64_t>(base) == std::bit_cast<uint64_t>(1.0);
+  return is_special ? special_power(base, exponent) : std::pow(base, exponent);
 }
 
 template <typename Real>
@@ -85,7 +92,7 @@ constexpr BuiltinMethod kMethods[] = {
     pure<cosine<trigonometric<std::cos, kCosine>>>("cos").needing(feature::kFma),
     pure<tangent<trigonometric<std::tan, kTangent>>>("tan").needing(feature::kFma),
     pure<common_logarithm<strict<kCommonLogarithm, double>>>("log10").needing(feature::kFma),
-    pure<exponential>("exp"),
+    pure<exponential<std::exp>>("exp").needing(feature::kFma),
     pure<logarithm>("log"),
     pure<power>("pow"),
     pure<multiply_add<float>>("fma", "(FFF)F"),
