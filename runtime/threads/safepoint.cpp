@@ -70,7 +70,8 @@ void request_stop(Thread& requester) {
 void wait_until_blocked(Thread& thread) {
   Futex& is_running = thread.details->is_running;
   if (spin_until([&] { return is_running == 0; })) return;
-  while (is_running != 0) futex_wait(is_running, 1);
+  // The deadline is for begin_blocking().
+  while (is_running != 0) futex_wait(is_running, 1, deadline_after(1, kNanosPerMilli));
 }
 
 }  // namespace
@@ -89,7 +90,12 @@ void remove_thread(Thread& thread) {
   become_blocked(thread);
 }
 
-void begin_blocking(Thread& thread) { become_blocked(thread); }
+// Native code does this at each call into the VM, so it goes without a fence. It may then miss a request that is being
+// made just now, and so wake nobody.
+void begin_blocking(Thread& thread) {
+  thread.details->is_running.store(0, std::memory_order_release);
+  if (thread.stack_limit == Thread::kStopRequest) futex_wake(thread.details->is_running);
+}
 
 void end_blocking(Thread& thread) {
   if (!try_to_run(thread)) wait_for_the_world(thread);

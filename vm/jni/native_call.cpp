@@ -1,9 +1,11 @@
 // Binding native methods, and calling C functions whose signatures are known only at run time.
 #include "vm/jni/native_call.h"
 
+#include <algorithm>
 #include <array>
 #include <cstdio>
 #include <string>
+#include <tuple>
 
 #include "runtime/records/arena.h"
 #include "runtime/records/names.h"
@@ -24,14 +26,21 @@ struct NativeBinding {
   std::atomic<void*> function = nullptr;
   // Of a JNI function, without the receiver.
   std::span<Type> parameters;
+  // None is a float or a double, and with the environment and the receiver they fit C's integer registers.
+  bool has_only_integers = false;
 };
 
-NativeBinding& make_binding(Method& method) {
+constexpr size_t kIntegerRegisters = 6;
+
+bool is_floating(Type type) { return type == Type::kFloat || type == Type::kDouble; }
+
+[[gnu::noinline]] NativeBinding& make_binding(Method& method) {
   auto* binding = Arena::of(&method).make<NativeBinding>();
   size_t count = 0;
   binding->parameters = Arena::of(&method).make_array<Type>(method.argument_slots);
   for_each_parameter(method.descriptor, [&](Type type, std::string_view) { binding->parameters[count++] = type; });
   binding->parameters = binding->parameters.first(count);
+  binding->has_only_integers = count + 2 <= kIntegerRegisters && std::ranges::none_of(binding->parameters, is_floating);
   void* first = nullptr;
   return method.prepared.compare_exchange_strong(first, binding) ? *binding : *static_cast<NativeBinding*>(first);
 }
@@ -67,7 +76,7 @@ void* find_in_loader(Thread& thread, Loader& loader, const std::string& symbol) 
   return thread.has_exception() ? nullptr : at_address<void>(address.as_long);
 }
 
-void* find_function(Thread& thread, const Method& method) {
+[[gnu::noinline]] void* find_function(Thread& thread, const Method& method) {
   Loader& loader = *method.holder->loader;
   std::string short_name = "Java_" + mangle(method.holder->name) + "_" + mangle(method.name);
   std::string_view parameters = method.descriptor.substr(1, method.descriptor.rfind(')') - 1);
@@ -82,19 +91,18 @@ void* find_function(Thread& thread, const Method& method) {
   return throw_new(thread, jdk::unsatisfied_link_error, "'" + source_signature(method) + "'");
 }
 
+struct Result {
+  int64_t integer;
+  double vector;
+};
+
 // The System V convention hands out integer registers, vector registers and stack words independently. So one C++
 // signature that fills them all can call any function, and one result type reads both result registers.
 class CArguments {
  public:
-  struct Result {
-    int64_t integer;
-    double vector;
-  };
-
   void add_integer(int64_t value) {
     (integer_count_ < integers_.size() ? integers_[integer_count_++] : spill()) = value;
   }
-  void add_pointer(const void* pointer) { add_integer(reinterpret_cast<int64_t>(pointer)); }
   void add_vector(Value value) {
     if (vector_count_ < vectors_.size()) {
       vectors_[vector_count_++] = value.as_double;
@@ -124,13 +132,56 @@ class CArguments {
                                                 reinterpret_cast<const Stack&>(stack_));
   }
 
-  std::array<int64_t, 6> integers_{};
+  std::array<int64_t, kIntegerRegisters> integers_{};
   std::array<double, 8> vectors_{};
   std::array<int64_t, kMostWords> stack_;
   size_t integer_count_ = 0;
   size_t vector_count_ = 0;
   size_t stack_count_ = 0;
 };
+
+// The same for what most functions take, at a fraction of the cost.
+class IntegerArguments {
+ public:
+  void add_integer(int64_t value) { integers_[count_++] = value; }
+  static void add_vector(Value /*value*/) {}
+
+  Result call(void* function) const {
+    using Function = Result (*)(int64_t, int64_t, int64_t, int64_t, int64_t, int64_t);
+    return std::apply(reinterpret_cast<Function>(function), integers_);
+  }
+
+ private:
+  std::array<int64_t, kIntegerRegisters> integers_{};
+  size_t count_ = 0;
+};
+
+template <typename Arguments>
+[[gnu::noinline]] Value call_with(Thread& thread, InterpretedFrame& frame, std::span<Type> parameters, void* function) {
+  Method& method = *frame.method;
+  NativeScope scope(thread);
+  Arguments arguments;
+  auto add_pointer = [&](const void* pointer) { arguments.add_integer(reinterpret_cast<int64_t>(pointer)); };
+  Value* slot = frame.slots;
+  add_pointer(&scope.env);
+  add_pointer(method.is_static() ? &method.holder->mirror : &(slot++)->as_ref);
+  for (Type type : parameters) {
+    if (type == Type::kRef) {
+      add_pointer(slot->as_ref != nullptr ? &slot->as_ref : nullptr);
+    } else if (is_floating(type)) {
+      arguments.add_vector(*slot);
+    } else {
+      arguments.add_integer(type == Type::kLong ? slot->as_long : slot->as_int);
+    }
+    slot += slot_count(type);
+  }
+  Result result = scope.run([&] { return arguments.call(function); });
+  Type type = method.result_type;
+  if (thread.has_exception() || type == Type::kVoid) return 0;
+  if (type == Type::kRef) return object_of(at_address<_jobject>(result.integer));
+  if (type == Type::kInt || type == Type::kLong) return result.integer;
+  return is_floating(type) ? result.vector : narrow(type, result.integer);
+}
 
 }  // namespace
 
@@ -140,28 +191,8 @@ Value call_native(Thread& thread, InterpretedFrame& frame) {
   void* function = binding.function;
   if (function == nullptr) binding.function = function = find_function(thread, method);
   if (function == nullptr) return 0;
-
-  NativeScope scope(thread);
-  CArguments arguments;
-  Value* slot = frame.slots;
-  arguments.add_pointer(&scope.env);
-  arguments.add_pointer(method.is_static() ? &method.holder->mirror : &(slot++)->as_ref);
-  for (Type type : binding.parameters) {
-    if (type == Type::kRef) {
-      arguments.add_pointer(slot->as_ref != nullptr ? &slot->as_ref : nullptr);
-    } else if (type == Type::kFloat || type == Type::kDouble) {
-      arguments.add_vector(*slot);
-    } else {
-      arguments.add_integer(type == Type::kLong ? slot->as_long : slot->as_int);
-    }
-    slot += slot_count(type);
-  }
-
-  CArguments::Result result = scope.run([&] { return arguments.call(function); });
-  if (thread.has_exception()) return 0;
-  Type type = method.result_type;
-  if (type == Type::kRef) return object_of(at_address<_jobject>(result.integer));
-  return type == Type::kFloat || type == Type::kDouble ? result.vector : narrow(type, result.integer);
+  return binding.has_only_integers ? call_with<IntegerArguments>(thread, frame, binding.parameters, function)
+                                   : call_with<CArguments>(thread, frame, binding.parameters, function);
 }
 
 void bind_native(Method& method, void* function) { binding_of(method).function = function; }
