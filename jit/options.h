@@ -22,7 +22,10 @@ inline constexpr std::string_view kJumpTables = "jump-tables";
 inline constexpr std::string_view kSavedRegisters = "saved-registers";
 inline constexpr std::string_view kLateFrames = "late-frames";
 inline constexpr std::string_view kShortJumps = "short-jumps";
-inline constexpr std::array kOptionalParts{kJumpTables, kSavedRegisters, kLateFrames, kShortJumps};
+inline constexpr std::string_view kIntrinsicsPart = "intrinsics";
+inline constexpr std::string_view kBuilderChains = "builder-chains";
+inline constexpr std::array kOptionalParts{kJumpTables, kSavedRegisters, kLateFrames,
+                                           kShortJumps, kIntrinsicsPart, kBuilderChains};
 
 // --dispatch-at=File.java:21=vtable
 struct SiteStrategy {

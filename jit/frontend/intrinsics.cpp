@@ -49,7 +49,7 @@ IntrinsicTable::IntrinsicTable(std::span<const Intrinsic> intrinsics) noexcept
 Node* expand_intrinsic(Operations& ops, Method& callee, Arguments arguments) {
   if (!callee.holder->loader->is_boot()) return nullptr;
   IntrinsicCall call{ops, ops.builder, callee, arguments};
-  bool is_enabled = ops.builder.compilation.options.is_enabled(kIntrinsicsSwitch);
+  bool is_enabled = ops.builder.compilation.options.is_enabled(kIntrinsicsPart);
   const IntrinsicTable* first = is_enabled ? IntrinsicTable::newest() : nullptr;
   for (const IntrinsicTable* table = first; table != nullptr; table = table->next()) {
     for (const Intrinsic& intrinsic : table->intrinsics()) {

@@ -53,10 +53,6 @@ class IntrinsicTable {
   const IntrinsicTable* next_;
 };
 
-// What --disable-pass can turn off besides the passes: the tables of intrinsics, and builder_chains.h.
-inline constexpr std::string_view kIntrinsicsSwitch = "intrinsics";
-inline constexpr std::string_view kChainsSwitch = "builder-chains";
-
 // Null if the method is no intrinsic, or has declined.
 Node* expand_intrinsic(Operations& ops, Method& callee, Arguments arguments);
 

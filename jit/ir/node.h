@@ -54,6 +54,9 @@ struct FrameState {
   uint32_t visit = 0;
 };
 
+// The array_length of a string builder whose inputs are not its fields, but the values that have been appended to it.
+inline constexpr int32_t kChainOfAppends = -1;
+
 // The shape of a Virtual node. Within one chain of states, Virtual nodes with the same shape record are one object.
 // Virtual nodes may name each other, but not in a cycle.
 struct VirtualObject {
@@ -63,8 +66,6 @@ struct VirtualObject {
   std::span<const Access> fields;
   // It came from valueOf, so the cached box stands for it if there is one.
   bool is_box = false;
-  // It is a string builder, and the inputs are not its fields but what has been appended to it.
-  bool is_chain = false;
 };
 
 struct Node {

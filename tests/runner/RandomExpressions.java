@@ -126,9 +126,26 @@ final class RandomExpressions {
             case 0 -> "(" + of("boolean", less) + " ? " + of(type, less) + " : " + of(type, less) + ")";
             case 1, 2 -> variable(type);
             case 3 -> object() + "." + letter(type);
+            case 5 -> type.equals("int") && random.nextInt(3) == 0 ? text(less) + ".hashCode()" : "(" + operation(type, less) + ")";
             case 4 -> type.equals("boolean") ? "(" + objects.use(less) + " > 0)" : "((" + type + ") " + objects.use(less) + ")";
             default -> "(" + operation(type, less) + ")";
         };
+    }
+
+    /** A string that is concatenated, or made by a chain of appends. */
+    private String text(int depth) {
+        List<String> pieces = new ArrayList<>();
+        for (int i = random.nextInt(4); i >= 0; i--) {
+            pieces.add(switch (random.nextInt(8)) {
+                case 0 -> '"' + pick("a bc a_longer_constant \\u20ac") + '"';
+                case 1 -> "(" + rare() + " ? " + pick("null \"\\u0416\" \"\"") + " : \"usual\")";
+                case 2 -> "(Object) " + of("long", depth);
+                case 3 -> depth > 0 ? text(depth - 1) : object() + ".getClass().getSuperclass().getModifiers()";
+                default -> of(pick("int long char boolean"), depth);
+            });
+        }
+        if (random.nextInt(4) == 0) return "(\"\" + (" + String.join(") + (", pieces) + "))";
+        return "new " + pick("StringBuilder StringBuilder StringBuffer") + "().append(" + String.join(").append(", pieces) + ").toString()";
     }
 
     private String operation(String type, int depth) {

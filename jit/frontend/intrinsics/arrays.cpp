@@ -12,36 +12,10 @@
 #include "runtime/heap/heap.h"
 #include "runtime/threads/pieces.h"
 #include "vm/library/jdk.h"
+#include "vm/natives/kernels/short_moves.h"
 
 namespace demi::jit {
 namespace {
-
-// The first and the last T of the bytes, which must cover them all.
-template <typename T>
-[[gnu::always_inline]] inline void move_ends(char* target, const char* source, size_t bytes) {
-  T first;
-  T last;
-  std::memcpy(&first, source, sizeof(T));
-  std::memcpy(&last, source + bytes - sizeof(T), sizeof(T));
-  std::memcpy(target, &first, sizeof(T));
-  std::memcpy(target + bytes - sizeof(T), &last, sizeof(T));
-}
-
-// Most copies are too short to be worth another call.
-[[gnu::always_inline]] inline void move_bytes(char* target, const char* source, size_t bytes) {
-  if (bytes >= 8) {
-    if (bytes <= 16) return move_ends<uint64_t>(target, source, bytes);
-    if (bytes <= 32) return move_ends<std::array<uint64_t, 2>>(target, source, bytes);
-    if (bytes <= 64) return move_ends<std::array<uint64_t, 4>>(target, source, bytes);
-    std::memmove(target, source, bytes);
-  } else if (bytes >= 4) {
-    move_ends<uint32_t>(target, source, bytes);
-  } else if (bytes >= 2) {
-    move_ends<uint16_t>(target, source, bytes);
-  } else if (bytes == 1) {
-    *target = *source;
-  }
-}
 
 [[gnu::always_inline]] inline bool is_plain_copy(Array* from, int32_t from_index, Array* to, int32_t to_index,
                                                  int32_t count, size_t element_bytes) {
@@ -55,7 +29,7 @@ template <typename Element>
 int32_t try_copy_primitives(Array* from, int32_t from_index, Array* to, int32_t to_index, int32_t count) {
   if (from == nullptr || to == nullptr || !is_plain_copy(from, from_index, to, to_index, count, sizeof(Element)))
     return 0;
-  move_bytes(reinterpret_cast<char*>(to->data<Element>() + to_index),
+  move_short(reinterpret_cast<char*>(to->data<Element>() + to_index),
              reinterpret_cast<char*>(from->data<Element>() + from_index), sizeof(Element) * count);
   return 1;
 }
@@ -68,7 +42,7 @@ int32_t move_references(Array* from, int32_t from_index, Array* to, int32_t to_i
   auto* source = reinterpret_cast<char*>(from->data<Ref>() + from_index);
   auto* target = reinterpret_cast<char*>(to->data<Ref>() + to_index);
   size_t bytes = sizeof(Ref) * count;
-  Cards::store_in_bulk(target, bytes, [&] { move_bytes(target, source, bytes); });
+  Cards::store_in_bulk(target, bytes, [&] { move_short(target, source, bytes); });
   return 1;
 }
 
@@ -97,7 +71,7 @@ Object* try_clone(Thread& thread, Object* original) {
   size_t bytes = klass.is_array() ? array_size(klass.element_type, length) : klass.instance_size;
   if (thread.allocation_top + bytes > thread.allocation_end) return nullptr;
   Object* twin = try_allocate(thread, klass, bytes, length);
-  move_bytes(&twin->at<char>(kHeaderSize), &original->at<char>(kHeaderSize), bytes - kHeaderSize);
+  move_short(&twin->at<char>(kHeaderSize), &original->at<char>(kHeaderSize), bytes - kHeaderSize);
   return twin;
 }
 
