@@ -11,7 +11,7 @@
 
 namespace demi::jit {
 
-// Sets the_compiler. Call it before boot; the compiler's thread starts with the first hot method.
+// Sets the_compiler. Call it before boot; the first compiler thread starts with the first hot method.
 void start_jit(const Options& options);
 
 std::vector<std::string_view> strategy_names();

@@ -57,11 +57,8 @@ struct Exit {
   InlineCache* cache = nullptr;
 };
 
-// One that compiled code makes at an instruction. None is zero.
+// Stands for one that is made at an instruction, by way of certain inlined calls, in whichever code.
 enum class Guess : uint64_t { kNone };
-inline Guess guess_at(const MethodProfile& profile, int bci, Reason reason) {
-  return Guess{uint64_t{low_address(&profile)} << 32 | static_cast<uint64_t>(bci) << 8 | static_cast<uint8_t>(reason)};
-}
 
 struct Code : CompiledCode {
   uint32_t compilation = 0;

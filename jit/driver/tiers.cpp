@@ -115,7 +115,7 @@ uint32_t Tiers::allowance_of(const Code& code, Guess guess) {
   uint64_t allowance =
       std::min(doubled(first, code.history.size() / kCompilesPerDoubling), first + code.size / kCodeBytesPerFailure);
   // An instruction that cannot be linked fails whatever is compiled, and must not keep the compiler busy.
-  return later(0, doubled(allowance, std::ranges::count(code.history, guess) * kDoublingsPerRepeat));
+  return later(0, doubled(allowance, std::ranges::count(code.history, guess)));
 }
 
 std::optional<Request> Tiers::after_failed_guess(Code& code, Guess guess, Reason reason) {

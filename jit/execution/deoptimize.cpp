@@ -168,6 +168,15 @@ void record(const Code& code, const Site& site, Reason reason, const Snapshot& s
   emit(std::move(event));
 }
 
+// A hash. Two that are mistaken for each other only make a compile come later.
+Guess guess_at(const Scope& place, Reason reason) {
+  auto hash = static_cast<uint64_t>(reason);
+  for (const Scope* scope = &place; scope != nullptr; scope = scope->caller())
+    hash = (hash ^ (uint64_t{low_address(&*scope->method)} << 32 | static_cast<uint32_t>(scope->bci))) *
+           0x9e3779b97f4a7c15;
+  return Guess{hash};
+}
+
 Continuation return_from(const CompiledFrame& caller) { return {*caller.return_slot(), caller.stack()}; }
 
 }  // namespace
@@ -180,7 +189,7 @@ Continuation deoptimize_frame(Thread& thread, Anchor& anchor, Reason reason) {
   Snapshot snapshot(thread, frame);
   if (exit.is_call && !thread.has_exception()) snapshot.finish_call(exit.result);
   record(code, frame.site(), reason, snapshot);
-  Guess guess = guess_at(*code.activations[frame.site().scope].profile, code.scopes[frame.site().scope].bci, reason);
+  Guess guess = guess_at(code.scopes[frame.site().scope], reason);
   std::optional<Request> again =
       info(reason).is_guess ? the_policy->after_failed_guess(code, guess, reason) : std::nullopt;
 

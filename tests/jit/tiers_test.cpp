@@ -1,6 +1,7 @@
-// The tiering policy on its own: given counts, what it asks to have compiled. Nothing is compiled or run.
+// The tiering policy on its own: given counts, what it asks to have compiled. And the threads that serve it.
 #include "jit/driver/tiers.h"
 
+#include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include <map>
@@ -63,7 +64,7 @@ class Tiering : public testing::Test {
   Thread& thread_ = demi::test::booted_vm();
   Method& method_ = *demi::test::load_java("class Main { static void work() {} }").declared_method("work", "()V");
   MethodProfile& profile_ = MethodProfile::of(method_);
-  const Guess guess_ = guess_at(profile_, kLoop, Reason::kClass);
+  const Guess guess_{1};
   Options options_;
   const uint32_t quick_ = options_.threshold / kQuickDivisor;
   RecordingTiers tiers_{options_};
@@ -121,7 +122,7 @@ TEST_F(Tiering, EachGenerationIsAllowedMoreFailedGuessesUpToTheCostOfACompile) {
   Code& code = tiers_.code[kMethodEntry];
   code.size = 100 * kCodeBytesPerFailure;
   EXPECT_EQ(failures_until_request(code), kFullFailures);
-  Guess other = guess_at(profile_, 0, Reason::kClass);
+  Guess other{2};
   code.history.assign(size_t{3} * kCompilesPerDoubling, other);
   EXPECT_EQ(failures_until_request(code), 8 * kFullFailures);
   code.history.assign(1000, other);
@@ -133,7 +134,7 @@ TEST_F(Tiering, AFailureThatNoCompileCuresAsksEverMoreRarely) {
   call(options_.threshold);
   Code& code = tiers_.code[kMethodEntry];
   code.history.assign(2, guess_);
-  EXPECT_EQ(failures_until_request(code), kFullFailures << 2 * kDoublingsPerRepeat);
+  EXPECT_EQ(failures_until_request(code), 4 * kFullFailures);
 }
 
 TEST_F(Tiering, OutdatedFullCodeIsProfiledAgain) {
@@ -156,6 +157,27 @@ TEST_F(Tiering, ALoopIsCompiledAgainOnlyWhenItIsNextEntered) {
   EXPECT_EQ(tiers_.asked, "quick loop;");
   tiers_.after_interpreted_loops(thread_, method_, kLoop);
   EXPECT_EQ(tiers_.asked, "quick loop;quick loop;");
+}
+
+// Many methods get hot at once, far sooner than one thread compiles them.
+TEST(CompilerThreads, StartOnlyForALongQueueAndUpToTheirCount) {
+  const char* source = R"(
+import java.nio.file.*;
+public class Main {
+    public static void main(String[] args) throws Exception {
+        int count = 0;
+        for (java.io.File task : new java.io.File("/proc/self/task").listFiles()) {
+            if (Files.readString(task.toPath().resolve("comm")).startsWith("demi compiler")) count++;
+        }
+        System.out.print(count);
+    }
+})";
+  auto threads = [&](const demi::test::Words& flags) { return std::stoi(demi::test::run_main(source, flags).out); };
+  EXPECT_LE(threads({"-XX:CICompilerCount=3", "--jit-threshold=400000"}), 1);
+  EXPECT_EQ(threads({"-XX:CICompilerCount=1", "--jit-threshold=1"}), 1);
+  EXPECT_THAT(threads({"-XX:CICompilerCount=3", "--jit-threshold=1"}), testing::AnyOf(2, 3));
+  EXPECT_EQ(threads({"-XX:ActiveProcessorCount=2", "--jit-threshold=1"}), 1);
+  EXPECT_EQ(threads({"-XX:ActiveProcessorCount=4", "--jit-threshold=1"}), 2);
 }
 
 }  // namespace

@@ -35,6 +35,7 @@ record Mode(String settings, Set<String> groups) {
         new Mode(EAGER + "--dispatch=mono --ic-miss=rebind --inline=off", CALLS),
         new Mode(VERIFIED + "--dispatch=vtable --devirtualize=cha", CALLS),
         new Mode(VERIFIED + "--deopt-stress", LANGUAGE),
+        new Mode("DEMI_VERIFY_JIT=1 --jit-threshold=20 -XX:CICompilerCount=4", SMALL),
         new Mode("--gc-stress=100", SMALL),
         // These programs allocate millions of objects. A prime interval reaches each allocation of a loop in turn.
         new Mode(EAGER + "--gc-stress=251", Set.of("jit")));

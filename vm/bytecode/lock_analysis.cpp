@@ -108,6 +108,7 @@ class LockAnalysis {
 
   void apply(const Instruction& instruction) {
     Opcode opcode = instruction.opcode;
+    if (opcode == Opcode::kCheckcast) return;
     if (opcode == Opcode::kJsr || (is_return(opcode) && !held_.empty())) {
       is_structured = false;
     } else if (opcode == Opcode::kMonitorenter) {
