@@ -458,6 +458,95 @@ public class Idioms {
         return sum;
     }
 
+    // Loops
+
+    private static double[] samples(int count) { return Arrays.stream(NUMBERS, 0, count).mapToDouble(n -> n * 1e-6).toArray(); }
+
+    private record Force(double x, double y) {
+        static final Force NONE = new Force(0, 0);
+
+        Force plus(Force other) { return new Force(x + other.x, y + other.y); }
+    }
+
+    public static long immutableSum() {
+        Force sum = Force.NONE;
+        for (int i = 0; i < 500_000; i++) sum = sum.plus(new Force(number(i), i));
+        return (long) (sum.x + sum.y);
+    }
+
+    public static long smallTuples() {
+        long sum = 0;
+        for (int i = 0; i < 300_000; i++) {
+            int[] point = new int[3];
+            for (int axis = 0; axis < 3; axis++) point[axis] = number(i + axis);
+            for (int coordinate : point) sum += (long) coordinate * coordinate;
+        }
+        return sum;
+    }
+
+    public static long longIndexes() {
+        long sum = 0;
+        for (int round = 0; round < 200; round++) {
+            for (long i = round; i < NUMBERS.length; i++) sum += NUMBERS[(int) i] ^ i;
+        }
+        return sum;
+    }
+
+    public static long blurWithEdges() {
+        int[] blurred = new int[NUMBERS.length];
+        for (int round = 0; round < 200; round++) {
+            for (int i = 0; i < blurred.length; i++) {
+                blurred[i] = ((i > 0 ? NUMBERS[i - 1] : round) + NUMBERS[i] + (i + 1 < blurred.length ? NUMBERS[i + 1] : round)) / 3;
+            }
+        }
+        return Arrays.hashCode(blurred);
+    }
+
+    public static long runningAverage() {
+        double[] values = samples(4096);
+        for (int round = 0; round < 100; round++) {
+            for (int i = 1; i < values.length; i++) values[i] = values[i - 1] * 0.25 + values[i] * 0.75;
+        }
+        return (long) (values[4000] * 1e9);
+    }
+
+    public static long productInPlace() {
+        double[][] factor = new double[100][], product = new double[100][100];
+        Arrays.setAll(factor, row -> samples(100 + row));
+        for (int i = 0; i < 100; i++) {
+            for (int j = 0; j < 100; j++) {
+                for (int k = 0; k < 100; k++) product[i][j] += factor[i][k] * factor[k][j];
+            }
+        }
+        return (long) (product[7][9] * 1e9);
+    }
+
+    public static long countBytes() {
+        int[] counts = new int[256];
+        for (int round = 0; round < 40; round++) {
+            for (byte value : NOISE) counts[value & 255]++;
+        }
+        return Arrays.hashCode(counts);
+    }
+
+    public static long mixAudio() {
+        short[] mixed = new short[NOISE.length];
+        for (int gain = 0; gain < 40; gain++) {
+            for (int i = mixed.length - 1; i >= 0; i--) mixed[i] = (short) Math.max(-32768, Math.min(32767, mixed[i] + NOISE[i] * gain));
+        }
+        return Arrays.hashCode(mixed);
+    }
+
+    public static long linearSearch() {
+        long sum = 0;
+        for (int round = 0; round < 400; round++) {
+            int key = number(-round), at = 0;
+            while (at < NUMBERS.length && NUMBERS[at] != key) at++;
+            sum += at;
+        }
+        return sum;
+    }
+
     // Text
 
     public static long classifyCharacters() {

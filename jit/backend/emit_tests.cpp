@@ -148,6 +148,13 @@ void Emitter::emit_select(const Step& step) {
     return;
   }
   CondCode code = tests_floats ? compare_floats(step, node.test()) : compare_integers(step, node.test());
+  if (node.type != Type::kRef && ((if_true.value->is_constant(1) && if_false.value->is_constant(0)) ||
+                                  (if_true.value->is_constant(0) && if_false.value->is_constant(1)))) {
+    // All of the register is written first, so that the instruction does not wait for its old value.
+    a_.mov(gp32(step.result), 0);
+    a_.set(if_true.value->is_constant(1) ? code : x86::negateCond(code), gp32(step.result).r8());
+    return;
+  }
   if (if_true.reg == step.result || (if_true.is_constant() && if_false.reg != step.result)) {
     std::swap(if_true, if_false);
     code = x86::negateCond(code);

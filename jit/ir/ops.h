@@ -48,7 +48,7 @@ enum Effect : uint16_t {
   X(Parameter,      kScalar,           (),                      ParameterIndex, kUnique) \
   X(Phi,            kValue,            (kSame | kMany),         None,        kUnique) \
   X(CurrentThread,  kLong,             (),                      None,        kPure) \
-  /* Arithmetic works on the node's type, and on each lane of a vector. */ \
+  /* Arithmetic works on the node's type, and on each lane of a vector. MulHigh's second vector has equal lanes. */ \
   X(Add,            kNumber | kVector, (kSame, kSame),          None,        kCommutes) \
   X(Sub,            kNumber | kVector, (kSame, kSame),          None,        kPure) \
   X(Mul,            kNumber | kVector, (kSame, kSame),          None,        kCommutes) \
@@ -78,14 +78,15 @@ enum Effect : uint16_t {
   X(FloatMax,       kFloating | kVector, (kSame, kSame),        None,        kPure) \
   X(MulAdd,         kFloating | kVector, (kSame, kSame, kSame), None,        kPure) \
   /* Java's cast between numbers; an int cast to a narrower type and back; the same bits as another type. */ \
-  /* A floating lane that is NaN, or out of range, converts to the least int. */ \
+  /* A floating lane that is NaN, or out of range, converts to the least int. The bits of a reference are only a */ \
+  /* hint, since its object may move. */ \
   X(Convert,        kNumber | kVector, (kNumber | kVector),     None,        kPure) \
   X(Narrow,         kInt,              (kInt),                  StoredType,  kPure) \
-  X(Bitcast,        kNumber | kVector, (kNumber | kVector),     None,        kPure) \
+  X(Bitcast,        kValue,            (kValue),                None,        kPure) \
   /* -1, 0 or 1. */ \
   X(Compare,        kInt,              (kNumber, kAsFirst),     Unordered,   kPure) \
   /* left, right, if true, if false */ \
-  X(Select,         kValue,            (kValue, kAsFirst, kSame, kSame), Choice,      kTests) \
+  X(Select,         kScalar,           (kScalar, kAsFirst, kSame, kSame), Choice,      kTests) \
   /* No vector lives across a safepoint. UpperHalf moves the second so many bytes down; EndVectors follows the last */ \
   /* use. */ \
   X(Broadcast,      kVector,           (kNumber),               None,        kUnique) \

@@ -82,8 +82,6 @@ inline constexpr Alias kAnyMemory = 0;
 // A location that has its last value by the time that any code can load it (see frontend/finals.h). Such a load reads
 // nothing, and is numbered like arithmetic.
 inline constexpr Alias kImmutable = 1;
-// What Unsafe reaches with no object.
-inline constexpr Alias kOffHeap = 2;
 constexpr Alias array_alias(Type element) {
   return static_cast<Alias>(element == Type::kBoolean ? Type::kByte : element);
 }

@@ -22,6 +22,7 @@ namespace demi::jit {
   X(Range,         "range",         true,  "a counted loop might pass the end of an array, or overflow") \
   X(LongLoop,      "long-loop",     true,  "a loop without a poll was about to run for long") \
   X(Aliased,       "aliased",       true,  "a loop wrote to an array whose element it had loaded only once") \
+  X(Reordered,     "reordered",     true,  "a loop whose work had been reordered needed its own order") \
   X(Intrinsic,     "intrinsic",     true,  "a library method met a case that its inline form leaves out") \
   X(Exception,     "exception",     true,  "an exception came where none had come before") \
   X(Bounds,        "bounds",        true,  "an index was out of bounds") \

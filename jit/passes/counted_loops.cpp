@@ -108,7 +108,7 @@ bool eliminate_range_checks(Graph& graph) {
     if (!counted || !RangeAnalysis(graph, loop, *counted).run()) continue;
     changed = true;
     if (std::ranges::any_of(loop.latch().nodes, is_poll) && trip_count(loop) >= tunables::kPredicatedRuns &&
-        has_bounded_body(loop) && as_divisible(loop)) {
+        has_bounded_body(loop) && can_repeat_header(loop) && counted->test == &loop.header->last()) {
       long_loops.emplace_back(&loop, *counted);
     }
   }

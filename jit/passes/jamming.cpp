@@ -50,7 +50,7 @@ class Jammer {
  private:
   bool is_possible() {
     checkpoint_ = checkpoint_before(inner_);
-    if (!may_guess(checkpoint_, Reason::kHoisted) || !may_guess(checkpoint_, Reason::kAliased)) return false;
+    if (!may_guess(checkpoint_, Reason::kReordered)) return false;
     for (Node* node : old_.after->nodes) {
       if (!node->has(kWrites | kBarrier)) continue;
       if (!is_element_access(*node) || outer_.defines(node->input(0))) return false;
@@ -73,8 +73,14 @@ class Jammer {
     if (node.has(kWrites | kBarrier | kSafepoint | kUnique)) return false;
     return !node.has(kReads) || std::ranges::all_of(stores_, [&](const Node* store) {
       if (node.alias() != kAnyMemory && node.alias() != store->alias()) return true;
-      return is_element_access(node) && node.inputs[0] != store->inputs[0];
+      return is_element_access(node) && (node.inputs[0] != store->inputs[0] || is_own_element(node, *store));
     });
+  }
+
+  // Whether each outer iteration loads only the element that it stores itself.
+  bool is_own_element(const Node& load, const Node& store) const {
+    std::optional<int32_t> stride = stride_of(outer_, LinearSum(store.index()));
+    return load.index() == store.index() && (stride == 1 || stride == -1);
   }
 
   // Null unless the phi of the outer loop is an induction.
@@ -153,11 +159,12 @@ class Jammer {
       }
       Node& copy = copy_node(k, *node, to, k == 0);
       if (k > 0 && copy.is(Op::kGuard)) {
-        copy.as<Check>().reason = Reason::kHoisted;
+        copy.as<Check>().reason = Reason::kReordered;
         copy.state = copies_[0].at(checkpoint_)->state;
       }
       for (const Node* store : stores_) {
-        if (copy.is(Op::kLoad) && copy.alias() == store->alias()) must_differ_.emplace_back(&copy, store);
+        if (copy.is(Op::kLoad) && copy.alias() == store->alias() && copy.inputs[0] != store->inputs[0])
+          must_differ_.emplace_back(&copy, store);
       }
     }
   }
@@ -196,7 +203,7 @@ class Jammer {
       Block* home = load->input(0).block;
       if (home != new_.inner_header && home != new_.inner_body) home = new_.before;
       add(*home, Op::kGuard, Type::kVoid, {load->inputs[0], store->inputs[0]},
-          Check{{Condition::kNotEqual}, Reason::kAliased})
+          Check{{Condition::kNotEqual}, Reason::kReordered})
           .state = copies_[0].at(checkpoint_)->state;
     }
     for (Node* phi : old_.header->phis) in_copy(0, phi)->inputs[1] = in_copy(kCopies - 1, phi->inputs[1]);

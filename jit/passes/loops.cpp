@@ -164,9 +164,13 @@ bool has_small_steps(const Loop& loop, const CountedLoop& counted) {
          step.bits() <= kLargestStep;
 }
 
-std::optional<CountedLoop> as_divisible(const Loop& loop, Type counter) {
+bool can_repeat_header(const Loop& loop) {
   auto has_effect = [](const Node* node) { return node->has(kWrites | kBarrier | kUnique); };
-  if (!can_peel(loop) || std::ranges::any_of(loop.header->nodes, has_effect)) return std::nullopt;
+  return can_peel(loop) && std::ranges::none_of(loop.header->nodes, has_effect);
+}
+
+std::optional<CountedLoop> as_divisible(const Loop& loop, Type counter) {
+  if (!can_repeat_header(loop)) return std::nullopt;
   std::optional<CountedLoop> counted = as_counted(loop, counter);
   return counted && has_small_steps(loop, *counted) ? counted : std::nullopt;
 }

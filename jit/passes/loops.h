@@ -1,6 +1,7 @@
 // What the loop passes share: adding code in front of a loop, and recognizing a counted one.
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "jit/ir/simplifier.h"
@@ -32,6 +33,14 @@ class Preheader {
   Node* jump_;
   Node* checkpoint_;
 };
+
+// Makes a node, without folding it, before the end of a block.
+inline Node& insert_at_end(Graph& graph, Block& block, Op op, ValueType type, std::initializer_list<Node*> inputs,
+                           const Payload& payload = {}) {
+  Node& node = graph.new_node(op, type, inputs, payload);
+  insert_at_end(block, node);
+  return node;
+}
 
 // In nodes.
 size_t size_of(const Loop& loop);
@@ -82,7 +91,9 @@ struct CountedLoop {
 std::optional<CountedLoop> as_counted(const Loop& loop, Type counter = Type::kInt);
 // Whether its step is a small constant, and its header ends in the test.
 bool has_small_steps(const Loop& loop, const CountedLoop& counted);
-// An innermost one of that kind, whose header may safely run twice.
+// Whether it can be peeled, and its header may safely run twice.
+bool can_repeat_header(const Loop& loop);
+// One that is both.
 std::optional<CountedLoop> as_divisible(const Loop& loop, Type counter = Type::kInt);
 // Adds the limit that the tested value must not have reached if the next `iterations` are all to run.
 Node& limit_for_several(Simplifier& preheader, const CountedLoop& counted, int iterations);
@@ -90,8 +101,13 @@ Node& limit_for_several(Simplifier& preheader, const CountedLoop& counted, int i
 // has not reached `limit`, and goes round so often. The old loop does the rest.
 void copy_in_front(Graph& graph, Duplicator& duplicator, const Loop& loop, const CountedLoop& counted, Node& limit,
                    int iterations, double rounds);
-// Moves the poll in a loop's latch to a new outer loop, which comes round after unpolled_iterations(). The loop is
-// divisible and its counter never wraps round. The caller analyzes the graph.
+// Wraps a loop in one that repeats its test and takes its poll. The header ends in that test and may run twice.
+// `shorten` makes the inner loop end sooner, with code that it adds to the outer header. The caller analyzes the graph.
+void add_outer_loop(Graph& graph, const Loop& loop, const CountedLoop& counted,
+                    const std::function<void(Block&)>& shorten);
+// How far the counter may go between two polls.
+int32_t strip_length(const Loop& loop, const CountedLoop& counted);
+// Adds an outer loop that comes round after each strip. The counter is an int that never wraps round.
 void cut_into_strips(Graph& graph, const Loop& loop, const CountedLoop& counted);
 // Scales the frequencies of a loop that is left fewer than `iterations` by one in front of it.
 void leave_remainder(const Loop& loop, double entries, int iterations);

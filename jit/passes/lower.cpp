@@ -32,6 +32,11 @@ void fold_constant_part(Node& access) {
     if (index.type == Type::kInt && index.input(1).bits() > 0 && index.input(0).stamp.low < 0) return;
     move_index(access, index.input(0), index.input(1).as_int());
   }
+  // An address with no object may be a sum too.
+  if (Node* sum = access.index(); sum != nullptr && sum->type == Type::kLong && sum->is(Op::kAdd) &&
+                                  access.input(0).is_constant(0) && !sum->input(1).is_constant()) {
+    std::ranges::copy(sum->inputs, access.inputs.begin());
+  }
 }
 
 // Lets the accesses of a loop share one index if theirs are a constant apart, as those of unrolled iterations are.

@@ -20,12 +20,16 @@ namespace {
 
 uint64_t power(uint64_t base, int exponent) { return exponent == 0 ? 1 : base * power(base, exponent - 1); }
 
+// Two accesses that may be of one array, in their order. At least one is a store.
+using Conflict = std::pair<const Node*, const Node*>;
+
 // What a loop is made of.
 struct Anatomy {
   std::vector<Induction> inductions;
   std::vector<Reduction> reductions;
   // Its accesses, guards and side exits, in order.
   std::vector<Node*> effects;
+  std::vector<Conflict> conflicts;
   // Of each access: 1 or -1.
   std::unordered_map<const Node*, int> strides;
   // Whether later iterations are in lower lanes, as they are in memory for the first access.
@@ -38,6 +42,10 @@ bool dissect_access(const Loop& loop, const Node& node, Anatomy& anatomy) {
   if (stride != 1 && stride != -1) return false;
   if (anatomy.strides.empty()) anatomy.descends = stride == -1;
   anatomy.strides[&node] = *stride;
+  for (const Node* earlier : anatomy.effects) {
+    if (earlier->alias() == node.alias() && (earlier->is(Op::kStore) || node.is(Op::kStore)))
+      anatomy.conflicts.emplace_back(earlier, &node);
+  }
   return true;
 }
 
@@ -80,12 +88,23 @@ class Vectorizer {
         lanes_(lanes),
         code_(graph, loop, lanes, [this](Node& phi) -> Node& { return ramp_of(*as_induction(loop_, phi)); }) {}
 
-  bool run() {
-    if (!translate()) return false;
-    Node* limit = safe_limit();
-    if (limit != nullptr) install(*limit);
-    return limit != nullptr;
+  // Makes the new loop's nodes, and says whether it can be had.
+  bool translate() {
+    if (std::ranges::any_of(anatomy_.conflicts, [&](const Conflict& each) { return is_sure(each); })) return false;
+    for (const Induction& induction : anatomy_.inductions) open(induction);
+    for (const Reduction& reduction : anatomy_.reductions) open(reduction);
+    Node& counter = scalar_of(*counted_.counter.phi);
+    tested_ = counted_.offset == 0 ? &counter : &code_.apply(Op::kAdd, counter, graph_.constant(counted_.offset));
+    parts_.push_back(code_.take());
+    for (Node* node : anatomy_.effects) is_access(*node) ? translate_access(*node) : translate_exit(*node);
+    for (const Reduction& reduction : anatomy_.reductions) accumulate(reduction);
+    for (const Induction& induction : anatomy_.inductions) advance(induction);
+    parts_.push_back(code_.take());
+    for (const Reduction& reduction : anatomy_.reductions) results_.emplace_back(reduction.phi, &reduce(reduction));
+    return code_.is_usable();
   }
+
+  void install() { install(safe_limit()); }
 
  private:
   Node& new_header_phi(Node& start) {
@@ -99,20 +118,6 @@ class Vectorizer {
     Node& copy = graph_.copy(value);
     for (Node*& input : copy.inputs) input = &scalar_of(*input);
     return *(scalars_[&value] = &code_.add(copy));
-  }
-
-  bool translate() {
-    for (const Induction& induction : anatomy_.inductions) open(induction);
-    for (const Reduction& reduction : anatomy_.reductions) open(reduction);
-    Node& counter = scalar_of(*counted_.counter.phi);
-    tested_ = counted_.offset == 0 ? &counter : &code_.apply(Op::kAdd, counter, graph_.constant(counted_.offset));
-    parts_.push_back(code_.take());
-    for (Node* node : anatomy_.effects) is_access(*node) ? translate_access(*node) : translate_exit(*node);
-    for (const Reduction& reduction : anatomy_.reductions) accumulate(reduction);
-    for (const Induction& induction : anatomy_.inductions) advance(induction);
-    parts_.push_back(code_.take());
-    for (const Reduction& reduction : anatomy_.reductions) results_.emplace_back(reduction.phi, &reduce(reduction));
-    return code_.is_usable();
   }
 
   // Which of a vector's iterations a lane has.
@@ -143,10 +148,16 @@ class Vectorizer {
     return *(carriers_[induction.phi] = &new_header_phi(code_.prepare(Op::kAdd, start, steps)));
   }
 
-  // What the phi starts with counts once, as if the lane of the last iteration had gathered it.
+  // What the phi starts with must count only once in these.
+  static bool starts_at_zero(const Reduction& reduction) {
+    return reduction.factor == 1 && (reduction.op == Op::kAdd || reduction.op == Op::kXor);
+  }
+
   void open(const Reduction& reduction) {
-    Node* start = &code_.vector_of(reduction.phi->input(0));
-    if (reduction.op == Op::kAdd || reduction.op == Op::kXor) {
+    Node* start = starts_at_zero(reduction) ? &code_.splat(code_.type_for(reduction.phi->type), 0)
+                                            : &code_.vector_of(reduction.phi->input(0));
+    if (reduction.factor != 1) {
+      // It is as if the lane of the last iteration had gathered it.
       auto is_last = [&](int lane) { return iteration_of(lane) == lanes_ - 1 ? -1 : 0; };
       start = &code_.prepare(Op::kAnd, *start, code_.constants(start->type, is_last));
     }
@@ -176,7 +187,8 @@ class Vectorizer {
       vector = &code_.apply(reduction.op, *vector, upper);
     }
     code_.require(vector->type.lane == reduction.phi->type.lane);
-    return code_.add(Op::kFirstLane, reduction.phi->type, {vector});
+    Node& result = code_.add(Op::kFirstLane, reduction.phi->type, {vector});
+    return starts_at_zero(reduction) ? code_.apply(reduction.op, result, reduction.phi->input(0)) : result;
   }
 
   void translate_access(Node& node) {
@@ -198,41 +210,43 @@ class Vectorizer {
     parts_.push_back(code_.take());
   }
 
-  // Null if two accesses are sure to meet.
-  Node* safe_limit() {
+  // The index of the one that is behind, and of the other, if both go the same way.
+  std::optional<std::pair<LinearSum, LinearSum>> indexes_of(const Conflict& conflict) const {
+    auto [earlier, later] = conflict;
+    if (anatomy_.strides.at(earlier) != anatomy_.strides.at(later)) return std::nullopt;
+    if (anatomy_.strides.at(earlier) < 0) std::swap(earlier, later);
+    return std::pair(LinearSum(earlier->index()), LinearSum(later->index()));
+  }
+
+  // A vector does the earlier access of a later iteration too soon, if that is from one to lanes - 1 iterations on.
+  bool is_sure(const Conflict& conflict) const {
+    auto indexes = indexes_of(conflict);
+    int32_t gap = indexes ? indexes->first.distance_to(indexes->second).value_or(0) : 1;
+    return conflict.first->inputs[0] == conflict.second->inputs[0] && gap > 0 && gap < lanes_;
+  }
+
+  Node& gap_of(Simplifier& preheader, const Conflict& conflict) const {
+    auto indexes = indexes_of(conflict);
+    if (!indexes) return graph_.constant(1);
+    if (std::optional<int32_t> distance = indexes->first.distance_to(indexes->second))
+      return graph_.constant(*distance);
+    Node& behind = first_value(preheader, loop_, indexes->first);
+    return preheader.add(Op::kSub, Type::kInt, {&first_value(preheader, loop_, indexes->second), &behind});
+  }
+
+  Node& safe_limit() {
     Simplifier simplifier(graph_);
     Preheader preheader(simplifier, loop_);
     Node* limit = &limit_for_several(simplifier, counted_, lanes_);
     Node& never = graph_.constant(counted_.counts_up() ? INT32_MIN : INT32_MAX);
-    const std::vector<Node*>& effects = anatomy_.effects;
-    for (size_t later = 0; later < effects.size(); ++later) {
-      for (const Node* earlier : std::span(effects).first(later)) {
-        if (!effects[later]->is(Op::kStore) && !earlier->is(Op::kStore)) continue;
-        if (!is_access(*earlier) || earlier->alias() != effects[later]->alias()) continue;
-        Comparison is_near = nearness(simplifier, *earlier, *effects[later]);
-        if (simplifier.decide(is_near) == false) continue;
-        Comparison is_same{{Condition::kEqual}, earlier->inputs[0], effects[later]->inputs[0]};
+    for (const Conflict& conflict : anatomy_.conflicts) {
+      Node& between = simplifier.add(Op::kAdd, Type::kInt, {&gap_of(simplifier, conflict), &graph_.constant(-1)});
+      Comparison is_near{{Condition::kBelow}, &between, &graph_.constant(lanes_ - 1)};
+      Comparison is_same{{Condition::kEqual}, conflict.first->inputs[0], conflict.second->inputs[0]};
+      if (simplifier.decide(is_near) != false)
         limit = &simplifier.select(is_near, simplifier.select(is_same, never, *limit), *limit);
-      }
     }
-    return limit == &never ? nullptr : limit;
-  }
-
-  // Whether a vector does the earlier access of a later iteration too soon, if both are of one array.
-  Comparison nearness(Simplifier& preheader, const Node& earlier, const Node& later) const {
-    int stride = anatomy_.strides.at(&earlier);
-    Node* gap = &graph_.constant(1);
-    if (stride == anatomy_.strides.at(&later)) {
-      LinearSum behind((stride > 0 ? earlier : later).index());
-      LinearSum ahead((stride > 0 ? later : earlier).index());
-      std::optional<int32_t> distance = behind.distance_to(ahead);
-      gap = distance ? &graph_.constant(*distance)
-                     : &preheader.add(Op::kSub, Type::kInt,
-                                      {&first_value(preheader, loop_, ahead), &first_value(preheader, loop_, behind)});
-    }
-    return {{Condition::kBelow},
-            &preheader.add(Op::kAdd, Type::kInt, {gap, &graph_.constant(-1)}),
-            &graph_.constant(lanes_ - 1)};
+    return *limit;
   }
 
   // Puts the new loop between the old one and its preheader.
@@ -288,23 +302,67 @@ class Vectorizer {
   std::vector<std::pair<Node*, Node*>> results_;
 };
 
-bool vectorize(Graph& graph, const Loop& loop) {
+// Calls `use(counted, anatomy, lanes, vectorizer)` for the widest vectors that suit the loop, if any do.
+bool with_vectors(Graph& graph, const Loop& loop, const auto& use) {
   std::optional<CountedLoop> counted = size_of(loop) <= tunables::kVectorizedNodes ? as_divisible(loop) : std::nullopt;
   std::optional<Anatomy> anatomy = counted ? dissect(loop, *counted) : std::nullopt;
-  for (int lanes = vector_bytes(); anatomy && lanes * size_t{8} >= static_cast<size_t>(vector_bytes()); lanes /= 2) {
-    if (trip_count(loop) >= tunables::kVectorRounds * lanes && Vectorizer(graph, loop, *counted, *anatomy, lanes).run())
-      return true;
+  for (int lanes = vector_bytes(); anatomy && lanes << size_shift(Type::kLong) >= vector_bytes(); lanes /= 2) {
+    if (trip_count(loop) <
+        lanes * (anatomy->reductions.empty() ? tunables::kVectorRounds : tunables::kReducedVectorRounds))
+      continue;
+    Vectorizer vectorizer(graph, loop, *counted, *anatomy, lanes);
+    if (!vectorizer.translate()) continue;
+    use(*counted, *anatomy, lanes, vectorizer);
+    return true;
   }
   return false;
+}
+
+// Lets a copy of a long loop do the iterations up to the one from which the vectors of its first store are aligned.
+void align(Graph& graph, Duplicator& duplicator, const Loop& loop, const CountedLoop& counted, const Anatomy& anatomy,
+           int lanes) {
+  auto found = std::ranges::find(anatomy.effects, Op::kStore, &Node::op);
+  if (found == anatomy.effects.end() || trip_count(loop) < lanes * (tunables::kAlignedVectors + 2 * lanes)) return;
+  const Node& store = **found;
+  Simplifier simplifier(graph);
+  auto add = [&](Op op, Node& left, Node& right) -> Node& { return simplifier.add(op, Type::kInt, {&left, &right}); };
+  Node& limit = [&]() -> Node& {
+    Preheader preheader(simplifier, loop);
+    Node& data = add(Op::kAdd, simplifier.add(Op::kBitcast, Type::kInt, {store.inputs[0]}),
+                     graph.constant(store.access().offset));
+    Node& element = add(Op::kAdd, add(Op::kUshr, data, graph.constant(size_shift(store.access().type))),
+                        first_value(simplifier, loop, LinearSum(store.index())));
+    Node& distance = anatomy.strides.at(&store) > 0 ? add(Op::kSub, graph.constant(0), element)
+                                                    : add(Op::kAdd, element, graph.constant(1));
+    Node& steps = add(Op::kMul, add(Op::kAnd, distance, graph.constant(lanes - 1)), *counted.counter.step);
+    Node& end = add(Op::kAdd, add(Op::kAdd, steps, *counted.counter.start), graph.constant(counted.offset));
+    return add(counted.counts_up() ? Op::kMin : Op::kMax, end, limit_for_several(simplifier, counted, lanes));
+  }();
+  // It is said to go round once, so that no pass spends more code on it.
+  copy_in_front(graph, duplicator, loop, counted, limit, 1, loop.preheader().frequency);
 }
 
 }  // namespace
 
 bool vectorize_loops(Graph& graph) {
+  Duplicator duplicator(graph);
   bool changed = false;
-  for (const Loop& loop : graph.loops) changed |= vectorize(graph, loop);
-  if (changed) graph.analyze();
-  return changed;
+  for (const Loop& loop : graph.loops) {
+    changed |= with_vectors(graph, loop,
+                            [&](const CountedLoop& counted, const Anatomy& anatomy, int lanes, Vectorizer& /*draft*/) {
+                              align(graph, duplicator, loop, counted, anatomy, lanes);
+                            });
+  }
+  if (!changed) return false;
+  duplicator.finish();
+  for (const Loop& loop : graph.loops) {
+    with_vectors(graph, loop,
+                 [](const CountedLoop& /*counted*/, const Anatomy& /*anatomy*/, int /*lanes*/, Vectorizer& vectorizer) {
+                   vectorizer.install();
+                 });
+  }
+  graph.analyze();
+  return true;
 }
 
 }  // namespace demi::jit

@@ -76,7 +76,7 @@ final class RandomLoops {
         lines.add("double s = " + choose.pick("0 0 j d") + ";");
         lines.add("for (int k = to - 20; k < to; k++) {");
         counter = choose.pick("k (k-j) (k+j/2)");
-        lines.add("s += " + value("double", 1) + " * " + RandomExpressions.letter(type) + "A[k - j];");
+        lines.add(choose.pick("s s " + RandomExpressions.letter(type) + "B[j+from]") + " += " + value("double", 1) + " * " + RandomExpressions.letter(type) + "A[k - j];");
         lines.add("}");
         lines.add(choose.pick(List.of("d = d / 2 + s;", "$t[j + from] = ($T) s;", "$t[to - 15 + gap - j] += s;"))
             .replace("$T", type).replace("$t", RandomExpressions.letter(type) + "B"));
@@ -84,13 +84,13 @@ final class RandomLoops {
     }
 
     private String header() {
-        String step = choose.pick("1 1 1 1 1 1 2 3");
+        String step = choose.pick("1 1 1 1 1 1 1 2 3 1+(x&3)");
         String base = choose.pick("0L 0L 0x7fffffc0L -0xffffffc0L Long.MAX_VALUE-250 Long.MIN_VALUE+250");
         int kind = random.nextInt(10);
         counter = kind < 8 ? "k" : "(int) (k - (" + base + "))";
         return switch (kind) {
             case 0, 1 -> "for (int k = to; k " + choose.pick("> >=") + " from; k -= " + step + ")";
-            case 2 -> choose.pick(List.of("for (int k = to; k-- > from; )", "for (int k = from; k < (long) to + gap; k++)"));
+            case 2 -> choose.pick(List.of("for (int k = to; k-- > from; )", "for (int k = from, j = to; k < j; k++, j--)", "for (int k = from; k < (long) to + gap; k++)"));
             case 8 -> "for (long k = " + base + " + from; k " + choose.pick("< <=") + " " + base + " + to; k += " + step + ")";
             case 9 -> "for (long k = " + base + " + to; k " + choose.pick("> >=") + " " + base + " + from; k -= " + step + ")";
             default -> "for (int k = from; k " + choose.pick("< < <=") + " to; k += " + step + ")";
@@ -107,7 +107,7 @@ final class RandomLoops {
         return switch (random.nextInt(14)) {
             case 0 -> sum + " " + choose.pick(isFloating(type) ? "+= -=" : "+= += -= ^= |= &=") + " " + value + ";";
             case 1 -> sum + " = Math." + choose.pick("min max") + "(" + sum + ", " + value + ");";
-            case 2 -> choose.pick(List.of("i = i * 31 + ", "i = i * -77 - ", "i = -i + ", "l += ", "total += ")) + value("int", 1) + ";";
+            case 2 -> choose.pick(List.of("i = i * 31 + ", "i = i * -77 - ", "i = -i + ", "l += ", "total += ", "total ^= ")) + value("int", 1) + ";";
             case 3 -> "if (" + condition(1) + ") " + choose.pick(List.of("i++;", "l += k;", sum + " += " + value + ";"));
             case 4 -> "if (" + element(type) + choose.pick(List.of(" == " + element(type) + " + 1", " == 77", " > 2e9")) + ") { i += k; break; }";
             case 5, 6 -> element(type) + " " + choose.pick(isFloating(type) ? "+= -= *=" : "+= -= ^= |= &=") + " " + value(wide, random.nextInt(2)) + ";";
@@ -143,7 +143,7 @@ final class RandomLoops {
                 : "(" + type + ") " + choose.pick("Math.sqrt($a) Math.floor($a) Math.fma($a,$b,$a) ($a/$b) ($a%$b) Math.round($a)").replace("$a", left).replace("$b", right);
             case 7 -> left + choose.pick("& | ^ &~") + right;
             case 8, 9 -> left + choose.pick("<< >> >>>") + choose.pick(List.of("1", "3", "9", "17", "35", "gap", value("int", 0)));
-            case 10 -> "(" + type + ") " + choose.pick("(byte)$a (short)$a (char)$a ($a&255) ($a&-$a) ($a&$a-1) Integer.rotateLeft((int)$a,5)").replace("$a", left);
+            case 10 -> "(" + type + ") " + choose.pick("(byte)$a (short)$a (char)$a Short.reverseBytes((short)$a) Character.reverseBytes((char)$a) ($a&255) ($a&-$a) ($a&$a-1) Integer.rotateLeft((int)$a,5)").replace("$a", left);
             default -> left + " " + choose.pick("+ + - *") + " " + right;
         } + ")";
     }

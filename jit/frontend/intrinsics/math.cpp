@@ -26,12 +26,6 @@ Node* absolute(const IntrinsicCall& call) {
   return &call.builder.add(Op::kMax, call[0].type, {&call[0], &call.builder.add(Op::kNeg, call[0].type, {&call[0]})});
 }
 
-Node* floating_max(const IntrinsicCall& call) {
-  if (!has_instruction(Op::kFloatMin)) return nullptr;
-  auto negated = [&](Node& value) { return &call.builder.add(Op::kNeg, value.type, {&value}); };
-  return negated(call.builder.add(Op::kFloatMin, call[0].type, {negated(call[0]), negated(call[1])}));
-}
-
 // The floor, plus one if the rest is a half or more. Adding the half first could round up what is just under it.
 Node* round_half_up(const IntrinsicCall& call) {
   if (!has_instruction(Op::kRound)) return nullptr;
@@ -39,9 +33,8 @@ Node* round_half_up(const IntrinsicCall& call) {
   Node& value = call[0].type == Type::kDouble ? call[0] : b.add(Op::kConvert, Type::kDouble, {&call[0]});
   Node* floor = round<Rounding::kDown>({call.ops, b, call.callee, std::array{&value}});
   Node& rest = b.add(Op::kSub, Type::kDouble, {&value, floor});
-  // The rest is 1 for a tiny negative value, and NaN for an infinite one, which converts to zero.
-  Node& doubled = b.add(Op::kConvert, Type::kInt, {&b.add(Op::kAdd, Type::kDouble, {&rest, &rest})});
-  Node* carry = &b.add(Op::kMin, Type::kInt, {&doubled, &b.constant(1)});
+  // The rest is NaN for an infinite value.
+  Node* carry = &b.truth({{Condition::kGreaterOrEqual}, &rest, &b.constant(Type::kDouble, 0.5)});
   if (call.result_type() == Type::kLong) carry = &b.add(Op::kConvert, Type::kLong, {carry});
   return &b.add(Op::kAdd, call.result_type(), {&b.add(Op::kConvert, call.result_type(), {floor}), carry});
 }
@@ -61,6 +54,12 @@ Node* multiply_exactly(const IntrinsicCall& call) {
   return call.or_call({{Condition::kEqual}, &high, &sign}, [&] { return &low; });
 }
 
+// Of a short or a char.
+template <Op shift>
+Node* reverse_two_bytes(const IntrinsicCall& call) {
+  return &call.builder.add(shift, Type::kInt, {operation<Op::kReverseBytes>(call), &call.builder.constant(16)});
+}
+
 constexpr Intrinsic kIntrinsics[] = {
     {jdk::math, "pow", "", square},
     {jdk::math, "multiplyExact", "(JJ", multiply_exactly, true},
@@ -70,8 +69,8 @@ constexpr Intrinsic kIntrinsics[] = {
     {jdk::math, "max", "(J", operation<Op::kMax>},
     {jdk::math, "min", "(F", operation<Op::kFloatMin>},
     {jdk::math, "min", "(D", operation<Op::kFloatMin>},
-    {jdk::math, "max", "(F", floating_max},
-    {jdk::math, "max", "(D", floating_max},
+    {jdk::math, "max", "(F", operation<Op::kFloatMax>},
+    {jdk::math, "max", "(D", operation<Op::kFloatMax>},
     {jdk::math, "fma", "", operation<Op::kMulAdd>},
     {jdk::math, "round", "", round_half_up},
     {jdk::math, "abs", "", absolute},
@@ -89,6 +88,8 @@ constexpr Intrinsic kIntrinsics[] = {
     {jdk::boxed_long, "numberOfLeadingZeros", "", operation<Op::kLeadingZeros>},
     {jdk::boxed_long, "numberOfTrailingZeros", "", operation<Op::kTrailingZeros>},
     {jdk::boxed_long, "reverseBytes", "", operation<Op::kReverseBytes>},
+    {jdk::boxed_short, "reverseBytes", "", reverse_two_bytes<Op::kShr>},
+    {jdk::boxed_char, "reverseBytes", "", reverse_two_bytes<Op::kUshr>},
     {jdk::boxed_float, "floatToRawIntBits", "", operation<Op::kBitcast>},
     {jdk::boxed_float, "intBitsToFloat", "", operation<Op::kBitcast>},
     {jdk::boxed_double, "doubleToRawLongBits", "", operation<Op::kBitcast>},
