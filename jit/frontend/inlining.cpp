@@ -4,6 +4,7 @@
 
 #include "jit/frontend/parser.h"
 #include "runtime/base/tunables.h"
+#include "runtime/base/tunables_lead.h"
 #include "vm/library/builtins.h"
 
 namespace demi::jit {
@@ -34,7 +35,9 @@ std::string_view inlining_obstacle(Operations& ops, Method& callee, Arguments ar
     return argument->is(Op::kNew) ||
            (argument->type == Type::kRef && !argument->stamp.is_exact && b.has_hint(*argument));
   });
-  int most_copies = gets_new_object ? kNewObjectRecursion : kMaxRecursion;
+  int most_copies = gets_new_object
+                        ? kNewObjectRecursion
+                        : static_cast<int>(std::clamp<size_t>(kRecursiveBytes / bytes, 1, kMostRecursiveCopies));
   if (recursion > (is_full ? most_copies : 0)) return "it is recursive";
   if (bytes <= kTrivialBytes && depth <= kMaxTrivialDepth && recursion == 0) return {};
   if (depth > (is_full ? kMaxDepth : kMaxQuickDepth)) return "it is too deep";
@@ -47,9 +50,11 @@ std::string_view inlining_obstacle(Operations& ops, Method& callee, Arguments ar
   if (!is_full) return bytes <= kQuickBytes ? "" : "it is too large for the quick tier";
   bool is_hot = frequency >= (nodes > kLargeGraph ? kHotInLargeGraph : kHotFrequency) /
                                  (gets_new_object ? kNewObjectFrequencyGain : 1);
+  uint32_t code_bytes = b.compilation.optimized_size_of(callee);
+  if (code_bytes != 0) bytes = std::min<size_t>(bytes, code_bytes / kCodeBytesPerBytecode);
   if (bytes > (is_hot ? kHotBytes : kWarmBytes))
     return is_hot ? "it is too large" : "it is too large for how often it is called";
-  if (b.compilation.optimized_size_of(callee) > kLargeCodeBytes * (gets_new_object ? kNewObjectCodeGain : 1)) {
+  if (code_bytes > kLargeCodeBytes * (gets_new_object ? kNewObjectCodeGain : 1)) {
     return "its code is too large";
   }
   return {};

@@ -19,5 +19,9 @@ inline constexpr int kUnswitchingRounds = 2;  // Each round may multiply the cop
 inline constexpr double kThreadedFrequency = 0.1;  // A path that runs less often gets no copy of a merge for what its own tests have proved.
 inline constexpr size_t kThreadedHotNodes = 16;  // The same as kThreadedBlockNodes, for a path that runs several times in each call.
 inline constexpr double kHotPathFrequency = 4;  // So many times.
+inline constexpr size_t kRecursiveBytes = 120;  // A recursive method is copied into itself as often as fits in this, and at least once.
+inline constexpr size_t kMostRecursiveCopies = 3;  // Each level of copies halves the calls, and may double the code.
+inline constexpr uint32_t kCodeBytesPerBytecode = 6;  // A method whose machine code is smaller than this suggests has many bytes that never run.
+inline constexpr int32_t kHashedConstantChars = 256;  // The compiler works out the hash of a constant string up to this length, which covers keys.
 // clang-format on
 }  // namespace demi::tunables

@@ -3,10 +3,12 @@
 
 #include "jit/frontend/intrinsics.h"
 #include "runtime/base/tunables.h"
+#include "runtime/base/tunables_lead.h"
 #include "runtime/code/entry_points.h"
 #include "runtime/heap/references.h"
 #include "runtime/threads/monitors.h"
 #include "vm/library/jdk.h"
+#include "vm/library/string_view.h"
 #include "vm/linker/call_target.h"
 
 namespace demi::jit {
@@ -72,6 +74,17 @@ Node* refers_to(const IntrinsicCall& call) {
   return &call.builder.truth({{Condition::kEqual}, &referent, &call[1]});
 }
 
+// The string keeps its hash in a field, which the code would have to load and test.
+Node* hash_of_constant(const IntrinsicCall& call) {
+  Object* known = Builder::object_of(call[0]);
+  if (known == nullptr || !jdk::string.is(*known->klass)) return nullptr;
+  StringView text(known);
+  if (text.length > tunables::kHashedConstantChars) return nullptr;
+  uint32_t hash = 0;
+  for (int32_t i = 0; i < text.length; ++i) hash = 31 * hash + text[i];
+  return &call.builder.constant(static_cast<int32_t>(hash));
+}
+
 Node* check_index(const IntrinsicCall& call) {
   call.ops.guard({{Condition::kGreaterOrEqual}, &call[1], &call.builder.graph().constant(call[1].type.lane, 0)},
                  Reason::kIntrinsic);
@@ -88,6 +101,7 @@ constexpr Intrinsic kIntrinsics[] = {
     {jdk::object, "<init>", "", construct},
     {jdk::object, "hashCode", "", hash_code},
     {jdk::system, "identityHashCode", "", hash_code},
+    {jdk::string, "hashCode", "", hash_of_constant},
     {jdk::thread, "currentThread", "", current_thread},
     {jdk::reference, "refersTo0", "", refers_to},
     {jdk::preconditions, "checkIndex", "", check_index},
