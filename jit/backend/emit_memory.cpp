@@ -1,5 +1,6 @@
 // Loads, stores, allocation and locking.
 #include "jit/backend/emitter.h"
+#include "runtime/base/tunables_objects.h"
 #include "runtime/objects/object.h"
 
 namespace demi::jit {
@@ -108,6 +109,8 @@ void Emitter::emit_allocation(const Step& step) {
     a_.mov(object.r32(), gp32(kScratch));
   }));
   a_.mov(top, end);
+  // What is zeroed next is then in the cache.
+  a_.prefetcht0(at(kScratch, tunables::kZeroedAtOnce, 1));
   a_.emit(Inst::kIdMov, at(step.result, 0), klass);
   if (is_array) a_.emit(Inst::kIdMov, at(step.result, kArrayLengthOffset), source(step.inputs[1]));
   a_.bind(done);

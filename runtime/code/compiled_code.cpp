@@ -1,6 +1,7 @@
 #include "runtime/code/compiled_code.h"
 
 #include <algorithm>
+#include <mutex>
 
 #include "runtime/base/fatal.h"
 #include "runtime/code/code_memory.h"
@@ -8,12 +9,16 @@
 namespace demi {
 namespace {
 
+struct Granule {
+  uint64_t code : 48;
+  // How many of the code's sites lie before the granule, at least.
+  uint64_t sites_before : 16;
+};
+
 // The table takes memory only where it is touched.
-CompiledCode** entry_of(uintptr_t address) {
-  static auto* const by_granule =
-      static_cast<CompiledCode**>(reserve_anywhere(kMethodCode.size() / kCodeGranule * sizeof(void*), "machine code"));
-  return by_granule + (address - kMethodCode.begin) / kCodeGranule;
-}
+Granule* granules = nullptr;
+
+Granule& granule_of(uintptr_t address) { return granules[(address - kMethodCode.begin) / kCodeGranule]; }
 
 }  // namespace
 
@@ -24,15 +29,29 @@ const Site* CompiledCode::find_site(uintptr_t address) const {
 }
 
 const Site& CompiledCode::site_at(uintptr_t address) const {
-  const Site* site = find_site(address);
-  DEMI_CHECK(site != nullptr);
+  const Site* site = sites.data() + granule_of(address).sites_before;
+  const Site* end = sites.data() + sites.size();
+  while (site != end && site->offset < address - begin) ++site;
+  DEMI_CHECK(site != end && site->offset == address - begin);
   return *site;
 }
 
-CompiledCode* code_at(uintptr_t address) { return kMethodCode.contains(address) ? *entry_of(address) : nullptr; }
+CompiledCode* code_at(uintptr_t address) {
+  return kMethodCode.contains(address) && granules != nullptr ? at_address<CompiledCode>(granule_of(address).code)
+                                                              : nullptr;
+}
 
 void map_code(const CompiledCode& piece, CompiledCode* found) {
-  std::fill(entry_of(piece.begin), entry_of(piece.begin + piece.size - 1) + 1, found);
+  static std::once_flag reserved;
+  std::call_once(reserved, [] {
+    granules =
+        static_cast<Granule*>(reserve_anywhere(kMethodCode.size() / kCodeGranule * sizeof(Granule), "machine code"));
+  });
+  uint16_t before = 0;
+  for (uint32_t offset = 0; offset < piece.size; offset += kCodeGranule) {
+    while (before < std::min<size_t>(piece.sites.size(), UINT16_MAX) && piece.sites[before].offset < offset) ++before;
+    granule_of(piece.begin + offset) = {reinterpret_cast<uintptr_t>(found), before};
+  }
 }
 
 }  // namespace demi

@@ -7,6 +7,7 @@
 
 #include "runtime/base/memory_limits.h"
 #include "runtime/base/tunables.h"
+#include "runtime/base/tunables_objects.h"
 #include "runtime/heap/collector.h"
 
 namespace demi {
@@ -44,17 +45,25 @@ Region Generations::take_from_eden(size_t least, size_t most) {
 }
 
 Region Generations::take_young(Thread& thread, size_t bytes) {
-  // A buffer with room left is kept, and the object that does not fit goes beside it.
-  if (left_in_buffer(thread) > tunables::kWastedBuffer || is_stressed_) return take_from_eden(bytes, bytes);
-  size_t& buffer_bytes = thread.details->buffer_bytes;
-  buffer_bytes = std::clamp(2 * buffer_bytes, tunables::kSmallestBuffer, tunables::kLargestBuffer);
-  Region buffer = take_from_eden(bytes, std::max(bytes, buffer_bytes));
-  if (buffer.size() == 0) return {};
-  drop_buffer(thread);
-  thread.allocation_top = buffer.begin + bytes;
-  thread.allocation_end = buffer.end;
-  thread.details->taken_bytes += left_in_buffer(thread);
-  return buffer;
+  ThreadDetails& details = *thread.details;
+  if (bytes > left_in_buffer(thread)) {
+    // A buffer with room left is kept, and the object that does not fit goes beside it.
+    if (left_in_buffer(thread) > tunables::kWastedBuffer || is_stressed_) return take_from_eden(bytes, bytes);
+    size_t most = std::min(sizing_.eden_bytes() / tunables::kBuffersInEden, tunables::kLongestBuffer);
+    details.buffer_bytes = std::max(std::min(2 * details.buffer_bytes, most), tunables::kSmallestBuffer);
+    Region buffer = take_from_eden(bytes, std::max(bytes, details.buffer_bytes));
+    if (buffer.size() == 0) return {};
+    drop_buffer(thread);
+    thread.allocation_top = thread.allocation_end = buffer.begin;
+    details.buffer_end = buffer.end;
+    details.taken_bytes += buffer.size();
+  }
+  // The caller counts the object.
+  details.taken_bytes -= bytes;
+  uintptr_t start = std::exchange(thread.allocation_top, thread.allocation_top + bytes);
+  uintptr_t end = std::max(thread.allocation_top, thread.allocation_end + tunables::kZeroedAtOnce);
+  thread.allocation_end = end + kArrayDataOffset > details.buffer_end ? details.buffer_end : end;
+  return {start, thread.allocation_end};
 }
 
 bool Generations::is_large(size_t bytes) const { return bytes > sizing_.eden_bytes() / tunables::kLargeObjectDivisor; }

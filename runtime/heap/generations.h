@@ -17,11 +17,11 @@ namespace demi {
 
 inline constexpr size_t kHugePageSize = 2 * kMiB;
 
-inline size_t left_in_buffer(const Thread& thread) { return thread.allocation_end - thread.allocation_top; }
+inline size_t left_in_buffer(const Thread& thread) { return thread.details->buffer_end - thread.allocation_top; }
 
 inline void drop_buffer(Thread& thread) {
   thread.details->taken_bytes -= left_in_buffer(thread);
-  thread.allocation_top = thread.allocation_end;
+  thread.allocation_top = thread.allocation_end = thread.details->buffer_end;
 }
 
 class Generations {

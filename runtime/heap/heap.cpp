@@ -1,11 +1,14 @@
 // Making objects of the memory that the heap's parts hand out.
 #include "runtime/heap/heap.h"
 
+#include <emmintrin.h>
+
 #include <algorithm>
 #include <cstring>
 
 #include "runtime/base/machine.h"
 #include "runtime/base/tunables.h"
+#include "runtime/base/tunables_objects.h"
 #include "runtime/heap/generations.h"
 #include "runtime/heap/policy.h"
 #include "runtime/heap/sizing.h"
@@ -17,7 +20,19 @@ namespace demi {
 namespace {
 
 uintptr_t zero(Region stale) {
-  if (stale.size() != 0) std::memset(at_address<void>(stale.begin), 0, stale.size());
+  constexpr size_t kLine = 64;
+  uintptr_t rest = stale.begin;
+  if (stale.size() >= tunables::kStreamedBytes) {
+    rest = align_up(stale.begin, kLine);
+    std::memset(at_address<void>(stale.begin), 0, rest - stale.begin);
+    for (; rest + kLine <= stale.end; rest += kLine) {
+      for (__m128i& part : *at_address<__m128i[kLine / sizeof(__m128i)]>(rest))
+        _mm_stream_si128(&part, _mm_setzero_si128());
+    }
+    // Such stores are not ordered with the one that publishes the object.
+    _mm_sfence();
+  }
+  if (rest != stale.end) std::memset(at_address<void>(rest), 0, stale.end - rest);
   return stale.begin;
 }
 
@@ -32,17 +47,22 @@ Class& unfinished_class() {
   return klass;
 }
 
+Array* make_unfinished(Region place) {
+  Array* array = as_array(object_at(zero({place.begin, place.begin + kArrayDataOffset})));
+  array->klass = &unfinished_class();
+  array->length = static_cast<int32_t>((place.size() - kArrayDataOffset) / sizeof(int64_t));
+  return array;
+}
+
 Array* zero_piece(Pieces& pieces, Array* array, size_t bytes) {
   std::span<char> piece = pieces.next(std::span(array->data<char>(), bytes));
-  std::memset(piece.data(), 0, piece.size());
+  zero({address_of(piece.data()), address_of(piece.data()) + piece.size()});
   return array;
 }
 
 // It may collect, and returns where the memory has gone.
 uintptr_t zero_in_pieces(Thread& thread, Region stale, size_t bytes) {
-  Array* array = as_array(object_at(zero({stale.begin, stale.begin + kArrayDataOffset})));
-  array->klass = &unfinished_class();
-  array->length = static_cast<int32_t>((bytes - kArrayDataOffset) / sizeof(int64_t));
+  Array* array = make_unfinished({stale.begin, stale.begin + bytes});
   array = in_pieces<zero_piece>(thread, array, stale.size() - kArrayDataOffset);
   array->length = 0;
   return address_of(array);
@@ -94,6 +114,7 @@ Object* Heap::allocate(Thread& thread, Class& klass, size_t bytes, int32_t array
   if (klass.is_collectable) scope.keep(klass.mirror);
   Region stale = parts_->policy.take(thread, bytes);
   if (stale.begin != 0) thread.details->taken_bytes += bytes;
+  if (Region rest{thread.allocation_end, thread.details->buffer_end}; rest.size() != 0) make_unfinished(rest);
   uintptr_t start = stale.size() > kPieceBytes ? zero_in_pieces(thread, stale, bytes) : zero(stale);
   return make_object(start, klass, bytes, array_length);
 }

@@ -122,7 +122,11 @@ bool CollectionPolicy::collect(Depth depth, size_t wanted_bytes, bool is_request
 }
 
 bool CollectionPolicy::collect_old(bool clears_soft, size_t wanted_bytes) {
+  int64_t start_work_ns = read_clock_ns(CLOCK_THREAD_CPUTIME_ID);
   bool has_kept_soft = generations_.collect_old(clears_soft);
+  int64_t work_ns = read_clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_work_ns;
+  int64_t now_ns = uptime_ns();
+  sizing_.stretch_old(wanted_bytes != 0 ? work_ns : 0, now_ns - std::exchange(last_full_ns_, now_ns));
   sizing_.resize_old(generations_.old_used() + wanted_bytes);
   sizing_.resize_records(Arena::usage().collectable_bytes, generations_.old_used());
   generations_.release_unneeded_old_pages();

@@ -37,6 +37,7 @@ class CollectionPolicy {
   // Lets one thread collect while the others that ran out wait, and then find room.
   Mutex collection_lock_{Rank::kCollection};
   int64_t last_end_ns_;
+  int64_t last_full_ns_ = 0;
   const uint32_t stress_interval_;
   std::atomic<uint64_t> stress_allocations_ = 0;
   size_t stress_credit_ = 0;

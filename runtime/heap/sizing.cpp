@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/base/tunables.h"
+#include "runtime/base/tunables_objects.h"
 #include "runtime/heap/spaces.h"
 
 namespace demi {
@@ -37,9 +38,20 @@ void Sizing::resize_eden(int64_t pause_ns, int64_t running_ns, double dead_share
   }
 }
 
+// Large objects that die young are as cheap to collect in great numbers as in small ones.
+void Sizing::stretch_old(int64_t pause_ns, int64_t running_ns) {
+  old_regret_ns_ = std::max<int64_t>(0, old_regret_ns_ + pause_ns - running_ns / tunables::kFairShare);
+  if (old_regret_ns_ > static_cast<int64_t>(old_limit_) * tunables::kNanosPerNewByte) {
+    old_stretch_ = std::min(2 * old_stretch_, tunables::kMostOldStretch);
+    old_regret_ns_ = 0;
+  } else if (pause_ns * tunables::kCheapShare < running_ns) {
+    old_stretch_ = std::max<size_t>(old_stretch_ / 2, 1);
+  }
+}
+
 void Sizing::resize_old(size_t live_bytes) {
-  size_t wanted =
-      std::max({tunables::kOldGrowthFactor * live_bytes, live_bytes + tunables::kLeastOldGrowth, initial_bytes_});
+  size_t growth = std::max((tunables::kOldGrowthFactor - 1) * live_bytes, tunables::kLeastOldGrowth);
+  size_t wanted = std::max(live_bytes + old_stretch_ * growth, initial_bytes_);
   size_t free_bytes = max_bytes_ - std::min(live_bytes, max_bytes_);
   old_limit_ = std::min(wanted, max_bytes_ - free_bytes / tunables::kEdenDivisor);
 }

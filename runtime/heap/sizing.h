@@ -27,6 +27,8 @@ class Sizing {
   void resize_eden(int64_t pause_ns, int64_t running_ns, double dead_share);
   // After a full collection.
   void resize_old(size_t live_bytes);
+  // Before that, with the time since the full collection before. The pause counts only if a large object brought it on.
+  void stretch_old(int64_t pause_ns, int64_t running_ns);
   void resize_records(size_t live_record_bytes, size_t live_heap_bytes);
 
  private:
@@ -40,6 +42,9 @@ class Sizing {
   // The time that a larger eden might have saved.
   int64_t regret_ns_ = 0;
   int cheap_collections_ = 0;
+  // The factor on the old space's growth, and the time that a larger one might have saved.
+  size_t old_stretch_ = 1;
+  int64_t old_regret_ns_ = 0;
 };
 
 }  // namespace demi

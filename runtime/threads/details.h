@@ -40,6 +40,8 @@ struct ThreadDetails {
   uint32_t hash_state = 0;
   // How much the next allocation buffer should hold.
   size_t buffer_bytes = 0;
+  // The buffer goes on to here. What lies beyond Thread::allocation_end is not yet zeroed, and looks like a dead array.
+  uintptr_t buffer_end = 0;
   // What the thread has allocated, and what is left of its buffer.
   size_t taken_bytes = 0;
   size_t stack_bytes = 0;
@@ -56,16 +58,16 @@ void add_thread(Thread& thread);
 void remove_thread(Thread& thread);
 
 // Blocks until wake() has been called since it last returned, until the deadline, or for no reason.
-void wait_for_wake(Thread& thread, Deadline deadline);
+void wait_for_wake(Thread& thread, Deadline deadline, Haste haste);
 bool is_interrupted(Thread& thread);
 // Clears the flag, and says whether it was set.
 bool take_interrupt(Thread& thread);
 
 // Waits for a condition, an interrupt or the deadline. Whoever makes the condition true then calls wake().
 template <typename Condition>
-void wait_until(Thread& thread, Deadline deadline, Condition is_done) {
+void wait_until(Thread& thread, Deadline deadline, Condition is_done, Haste haste = Haste::kEager) {
   while (!is_done() && !is_interrupted(thread) && (deadline == kNever || monotonic_ns() < deadline)) {
-    wait_for_wake(thread, deadline);
+    wait_for_wake(thread, deadline, haste);
   }
 }
 

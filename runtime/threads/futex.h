@@ -29,8 +29,8 @@ inline void futex_wake(Futex& word, int count = INT32_MAX) { syscall(SYS_futex, 
 // Whether `is_done` came true in about the time that sleeping and waking would take. It asks ever less often, since
 // each look takes the cache line from the thread that is being waited for.
 template <typename Condition>
-bool spin_until(Condition is_done) {
-  for (int pauses = tunables::kShortestSpin; pauses <= tunables::kLongestSpin; pauses *= 2) {
+bool spin_until(Condition is_done, int shortest = tunables::kShortestSpin, int longest = tunables::kLongestSpin) {
+  for (int pauses = shortest; pauses <= longest; pauses *= 2) {
     if (is_done()) return true;
     for (int i = 0; i < pauses; ++i) __builtin_ia32_pause();
   }

@@ -11,6 +11,7 @@
 #include "runtime/base/immortal.h"
 #include "runtime/base/locks.h"
 #include "runtime/base/memory_limits.h"
+#include "runtime/base/tunables_objects.h"
 #include "runtime/frames/compiled_frame.h"
 #include "runtime/frames/interpreted_frame.h"
 #include "runtime/threads/details.h"
@@ -66,6 +67,8 @@ size_t default_stack_bytes = kMiB;
 
 Mutex records_lock{Rank::kThreadRecords};
 Immortal<std::vector<Thread*>> unused_records;
+// Of threads that have ended. Mapping memory and touching it afresh is much of what a start costs.
+Immortal<std::vector<Region>> spare_memory;
 uint32_t record_count = 0;
 uint32_t threads_made = 0;
 
@@ -89,15 +92,35 @@ size_t affordable_crossing_bytes() {
   return align_up(mapping_limit() / kLimitPerCrossingByte / (record_count - unused_records->size()), kPageSize);
 }
 
+void* take_memory(size_t bytes) {
+  std::unique_lock guard(records_lock);
+  auto spare = std::ranges::find(*spare_memory, bytes, &Region::size);
+  if (spare == spare_memory->end()) {
+    guard.unlock();
+    return try_reserve_anywhere(bytes);
+  }
+  void* memory = at_address<void>(spare->begin);
+  spare_memory->erase(spare);
+  return memory;
+}
+
+void give_back_memory(const ThreadDetails& details) {
+  if (!maps_on_demand() && details.stack_bytes <= default_stack_bytes) {
+    std::lock_guard guard(records_lock);
+    if (spare_memory->size() < tunables::kSpareThreadMappings) return spare_memory->push_back(details.memory);
+  }
+  unreserve(at_address<void>(details.memory.begin), details.memory.size());
+}
+
 void discard(Thread& thread) {
   remove_thread(thread);
   ThreadDetails& details = *thread.details;
-  unreserve(at_address<void>(details.memory.begin), details.memory.size());
+  give_back_memory(details);
   details.has_permit = false;
   details.processor_clock = 0;
   details.waits = {};
   details.buffer_bytes = details.crossing_bytes = details.discounted_bytes = 0;
-  thread.allocation_top = thread.allocation_end = thread.stack_floor = 0;
+  thread.allocation_top = thread.allocation_end = details.buffer_end = thread.stack_floor = 0;
   thread.pending_exception = thread.java_thread = nullptr;
   thread.binding = nullptr;
   std::lock_guard guard(records_lock);
@@ -115,7 +138,7 @@ Thread* new_thread_record(size_t stack_bytes) {
   size_t bytes = kSignalStackSize + kHandleCount * sizeof(Ref) +
                  (frame_count + kFrameHeadroom) * sizeof(InterpretedFrame) +
                  (slot_count + kSlotHeadroom) * sizeof(Value);
-  void* memory = has_room_to_map(stack_bytes + kRoomAfterAThread) ? try_reserve_anywhere(bytes) : nullptr;
+  void* memory = has_room_to_map(stack_bytes + kRoomAfterAThread) ? take_memory(bytes) : nullptr;
   if (memory == nullptr) return nullptr;
   auto top = reinterpret_cast<uintptr_t>(memory);
   if (!ensure_mapped({top, top + kSignalStackSize})) {

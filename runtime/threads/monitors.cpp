@@ -10,6 +10,7 @@
 #include "runtime/base/immortal.h"
 #include "runtime/base/locks.h"
 #include "runtime/base/memory_limits.h"
+#include "runtime/base/tunables_objects.h"
 #include "runtime/threads/details.h"
 #include "runtime/threads/inspection.h"
 #include "runtime/threads/monitor_table.h"
@@ -58,6 +59,11 @@ class WaiterQueue {
 constexpr uint32_t kHasBlocked = 1;
 constexpr uint32_t kHasNotified = 2;
 
+template <typename Condition>
+bool spin_for_lock(Condition is_done) {
+  return spin_until(is_done, tunables::kFirstLockSpin, tunables::kLastLockSpin);
+}
+
 bool is_count_full(uint32_t word) { return (word & kThinRecursionMask) == kThinRecursionMask; }
 
 }  // namespace
@@ -86,7 +92,7 @@ struct Monitor {
   }
 
   void acquire(Thread& thread) {
-    if (!spin_until([&] { return try_lock(thread.lock_id); })) wait_for_lock(thread);
+    if (!spin_for_lock([&] { return try_lock(thread.lock_id); })) wait_for_lock(thread);
   }
 
   void wait_for_lock(Thread& thread) {
@@ -94,10 +100,13 @@ struct Monitor {
     set_status(thread, ThreadStatus::kBlocked);
     {
       Blocked blocked(thread);
-      // Others may still be blocked when this thread gets it.
-      while (!try_lock(thread.lock_id | kHasBlocked)) {
+      // Others may still be blocked when this thread gets it. Until it sleeps again, no release wakes another.
+      auto take = [&] { return try_lock(thread.lock_id | kHasBlocked); };
+      while (!take()) {
         uint32_t held = word;
-        if (held != 0 && word.compare_exchange_strong(held, held | kHasBlocked)) futex_wait(word, held | kHasBlocked);
+        if (held == 0 || !word.compare_exchange_strong(held, held | kHasBlocked)) continue;
+        futex_wait(word, held | kHasBlocked);
+        if (spin_for_lock(take)) break;
       }
     }
     set_status(thread, ThreadStatus::kRunnable);
@@ -173,7 +182,7 @@ Monitor& inflate(Object* object) {
 // True if it took the lock; false if that needs a monitor.
 bool enter_thin(Thread& thread, Object* object) {
   bool has_entered = false;
-  spin_until([&] {
+  spin_for_lock([&] {
     uint32_t word = object->lock_word.load(std::memory_order_relaxed);
     if (tag_of(word) != kThinTag) return true;
     if (word != 0 && !is_thin_lock_of(word, thread)) return false;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <optional>
 
+#include "runtime/base/machine.h"
+#include "runtime/base/tunables_objects.h"
 #include "runtime/objects/object.h"
 #include "runtime/threads/details.h"
 #include "runtime/threads/safepoint.h"
@@ -59,11 +61,18 @@ Deadline deadline_after(int64_t count, int64_t unit_ns) {
 bool is_interrupted(Thread& thread) { return thread.java_thread != nullptr && interrupt_flag(thread); }
 bool take_interrupt(Thread& thread) { return is_interrupted(thread) && interrupt_flag(thread).exchange(false); }
 
-void wait_for_wake(Thread& thread, Deadline deadline) {
+void wait_for_wake(Thread& thread, Deadline deadline, Haste haste) {
   Futex& alarm = thread.details->alarm;
   Blocked blocked(thread);
+  // The next wait is likely to be as short as the last.
+  static thread_local bool was_brief = true;
+  static const bool has_company = available_processors() > 1;
+  int64_t brief_end = monotonic_ns() + tunables::kWakeSpinNanos;
+  if (haste == Haste::kEager && was_brief && has_company) {
+    while (alarm != kRung && monotonic_ns() < std::min(brief_end, deadline)) __builtin_ia32_pause();
+  }
   if (alarm.exchange(kAsleep) != kRung) futex_wait(alarm, kAsleep, deadline);
-  alarm.exchange(kQuiet);
+  was_brief = alarm.exchange(kQuiet) == kRung && monotonic_ns() < brief_end;
 }
 
 void wake(Thread& target) {
@@ -77,9 +86,10 @@ bool sleep_until(Thread& thread, Deadline deadline) {
   return !take_interrupt(thread);
 }
 
-void park(Thread& thread, Deadline deadline) {
+void park(Thread& thread, Deadline deadline, Haste haste) {
   set_status(thread, deadline == kNever ? ThreadStatus::kParked : ThreadStatus::kTimedParked);
-  wait_until(thread, deadline, [&] { return thread.details->has_permit.exchange(false); });
+  wait_until(
+      thread, deadline, [&] { return thread.details->has_permit.exchange(false); }, haste);
   set_status(thread, ThreadStatus::kRunnable);
 }
 

@@ -37,8 +37,11 @@ Deadline deadline_after(int64_t count, int64_t unit_ns);
 
 // False if the thread was interrupted, which this clears.
 bool sleep_until(Thread& thread, Deadline deadline);
+// An eager thread spins before it sleeps. That is bad for one that wants a lock: it would take the lock from a thread
+// that is busy with it, at every chance.
+enum class Haste : uint8_t { kEager, kPatient };
 // As LockSupport has them. Parking leaves an interrupt set.
-void park(Thread& thread, Deadline deadline);
+void park(Thread& thread, Deadline deadline, Haste haste = Haste::kEager);
 void unpark(Thread& target);
 // Makes a waiting thread look at its interrupt flag again.
 void wake(Thread& target);

@@ -1,4 +1,5 @@
-// The natives of java.lang.StackWalker. A walk notes the frames at its start, and hands them out in batches.
+// The natives of java.lang.StackWalker. A walk hands the frames out in batches, and looks no deeper than it is asked
+// to.
 #include <vector>
 
 #include "runtime/records/names.h"
@@ -20,32 +21,34 @@ constexpr int64_t kGetCallerClass = 0x4;
 constexpr int64_t kShowHidden = 0x20;
 
 // The library holds its address as an anchor, and uses that only during the walk and on its thread.
+// The frames that it has yet to pass are older than the walk, and so do not change while it lasts.
 struct Walk {
-  std::vector<TracedFrame> frames;
-  size_t next = 0;
-};
-
-Walk note_frames(Thread& thread, int64_t mode, int32_t skipped) {
-  StackWalker frame(thread);
-  bool more = frame.next();
-  auto is_walking = [](const Class& holder) {
-    return jdk::stack_walker.is(holder) || jdk::abstract_stack_walker.is_supertype_of(holder);
-  };
-  while (more && is_walking(*frame.method().holder)) more = frame.next();
-  for (; more && skipped > 0; --skipped) more = frame.next();
-  bool shows_hidden = (mode & (kShowHidden | kGetCallerClass)) == kShowHidden;
-  Walk walk;
-  for (; more; more = frame.next()) {
-    if (shows_hidden || !is_hidden_frame(frame.method())) walk.frames.push_back({&frame.method(), frame.bci()});
+  Walk(Thread& thread, int64_t mode, int32_t skipped)
+      : frame(thread), shows_hidden((mode & (kShowHidden | kGetCallerClass)) == kShowHidden) {
+    auto is_walking = [](const Class& holder) {
+      return jdk::stack_walker.is(holder) || jdk::abstract_stack_walker.is_supertype_of(holder);
+    };
+    while (more && is_walking(*frame.method().holder)) more = frame.next();
+    for (; more && skipped > 0; --skipped) more = frame.next();
   }
-  return walk;
-}
+
+  // Goes on to a frame that is shown, unless it is at one. False if there is none.
+  bool find_shown() {
+    while (more && !shows_hidden && is_hidden_frame(frame.method())) more = frame.next();
+    return more;
+  }
+
+  StackWalker frame;
+  bool more = frame.next();
+  bool shows_hidden;
+};
 
 // Returns the index after the last that it filled.
 int32_t fetch_frames(Object* /*traversal*/, int64_t mode, int64_t anchor, int32_t count, int32_t index, Array* buffer) {
   Walk& walk = *at_address<Walk>(anchor);
-  for (; count > 0 && index < buffer->length && walk.next < walk.frames.size(); --count, ++index) {
-    TracedFrame location = walk.frames[walk.next++];
+  for (; count > 0 && index < buffer->length && walk.find_shown(); --count, ++index) {
+    TracedFrame location{&walk.frame.method(), walk.frame.bci()};
+    walk.more = walk.frame.next();
     if ((mode & kClassesOnly) != 0) {
       buffer->set(index, location.method->holder->mirror);
     } else {
@@ -58,11 +61,11 @@ int32_t fetch_frames(Object* /*traversal*/, int64_t mode, int64_t anchor, int32_
 
 Object* call_stack_walk(Thread& thread, Handle traversal, int64_t mode, int32_t skipped, int32_t count, int32_t start,
                         Array* buffer) {
-  Walk walk = note_frames(thread, mode, skipped);
-  if ((mode & kGetCallerClass) != 0 && !walk.frames.empty() && walk.frames[0].method->has(kCallerSensitive)) {
+  Walk walk(thread, mode, skipped);
+  if ((mode & kGetCallerClass) != 0 && walk.find_shown() && walk.frame.method().has(kCallerSensitive)) {
     return throw_new(thread, jdk::unsupported_operation_exception,
                      "StackWalker::getCallerClass called from @CallerSensitive '" +
-                         source_signature(*walk.frames[0].method) + "' method");
+                         source_signature(walk.frame.method()) + "' method");
   }
   auto anchor = reinterpret_cast<int64_t>(&walk);
   int32_t end = fetch_frames(traversal.get(), mode, anchor, count, start, buffer);

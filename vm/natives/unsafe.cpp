@@ -183,11 +183,21 @@ void throw_exception(Thread& thread, Self /*unsafe*/, Object* exception) {
 }
 
 // An absolute time is in milliseconds since 1970; a relative one is in nanoseconds, and zero is for ever.
+// A lock differs from a latch or a semaphore in that it has an owner, though not at every moment.
+bool wants_lock(const Thread& thread) {
+  static thread_local const Class* last_owned = nullptr;
+  Object* blocker = jdk::thread.park_blocker.get(thread.java_thread);
+  if (blocker == nullptr || !jdk::abstract_ownable_synchronizer.is_supertype_of(*blocker->klass)) return false;
+  if (jdk::abstract_ownable_synchronizer.exclusive_owner_thread.get(blocker) != nullptr) last_owned = blocker->klass;
+  return blocker->klass.get() == last_owned;
+}
+
 void park_thread(Thread& thread, Self /*unsafe*/, bool is_absolute, int64_t time) {
+  Haste haste = wants_lock(thread) ? Haste::kPatient : Haste::kEager;
   if (is_absolute) {
-    park(thread, deadline_after(std::max<int64_t>(time, 0) - wall_clock_ns() / kNanosPerMilli, kNanosPerMilli));
+    park(thread, deadline_after(std::max<int64_t>(time, 0) - wall_clock_ns() / kNanosPerMilli, kNanosPerMilli), haste);
   } else {
-    park(thread, time == 0 ? kNever : deadline_after(time, 1));
+    park(thread, time == 0 ? kNever : deadline_after(time, 1), haste);
   }
   heed_requests(thread);
 }

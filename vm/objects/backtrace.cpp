@@ -146,6 +146,29 @@ Object* module_version(const Module& module) {
   return object;
 }
 
+Object* module_name(const Module& module) {
+  Object* object = module.is_named() ? module.object->get() : nullptr;
+  return object != nullptr ? jdk::module.name.get(object) : nullptr;
+}
+
+// The interned string of `text()`, or null if that is empty. A class keeps those of its methods' names, its own and its
+// file's, in that order; an index beyond them keeps nothing.
+template <typename Text>
+Object* traced_name(Thread& thread, const Class& holder, size_t index, Text text) {
+  auto count = static_cast<int32_t>(holder.methods.size() + 2);
+  auto names = [&] { return as_array(jdk::klass.traced_names.get(holder.mirror)); };
+  if (names() == nullptr) {
+    if (Array* fresh = try_allocate_array(thread, array_class_of(jdk::object.get()), count))
+      jdk::klass.traced_names.set(holder.mirror, fresh);
+  }
+  auto has_place = [&] { return names() != nullptr && index < static_cast<size_t>(count); };
+  if (Object* known = has_place() ? names()->get(static_cast<int32_t>(index)) : nullptr) return known;
+  auto made = text();
+  Object* string = made.empty() ? nullptr : intern(thread, made);
+  if (has_place()) names()->set(static_cast<int32_t>(index), string);
+  return string;
+}
+
 }  // namespace
 
 bool is_hidden_frame(const Method& method) { return method.has(kHiddenFrame) || method.holder->is_hidden; }
@@ -200,15 +223,18 @@ bool fill_in_element(Thread& thread, Handle element, TracedFrame location) {
   if (!holder.loader->is_boot())
     jdk::stack_trace_element.class_loader_name.set(element.get(), jdk::class_loader.name.get(holder.loader->object()));
   jdk::stack_trace_element.module_version.set(element.get(), module_version(*holder.module));
-  auto set_text = [&](KnownField<Object*>& field, std::string_view text) {
-    Object* string = text.empty() ? nullptr : intern(thread, text);
+  jdk::stack_trace_element.module_name.set(element.get(), module_name(*holder.module));
+  auto set_text = [&](KnownField<Object*>& field, size_t index, auto text) {
+    Object* string = traced_name(thread, holder, index, text);
     field.set(element.get(), string);
     return !thread.has_exception();
   };
-  return set_text(jdk::stack_trace_element.declaring_class, holder.java_name()) &&
-         set_text(jdk::stack_trace_element.method_name, method.name) &&
-         set_text(jdk::stack_trace_element.file_name, holder.source_file) &&
-         set_text(jdk::stack_trace_element.module_name, holder.module->name);
+  size_t method_index = (address_of(&method) - address_of(holder.methods.data())) / sizeof(Method);
+  return set_text(jdk::stack_trace_element.declaring_class, holder.methods.size(),
+                  [&] { return holder.java_name(); }) &&
+         set_text(jdk::stack_trace_element.file_name, holder.methods.size() + 1, [&] { return holder.source_file; }) &&
+         set_text(jdk::stack_trace_element.method_name, method_index < holder.methods.size() ? method_index : SIZE_MAX,
+                  [&] { return method.name; });
 }
 
 Array* stack_trace_of(Thread& thread, Handle java_thread) {
