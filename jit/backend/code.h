@@ -37,6 +37,7 @@ struct Unallocated {
   int32_t array_length;
   int lock_count;
   std::vector<Placed> fields;
+  bool is_box;
 };
 
 // Parallel to CompiledCode::sites.

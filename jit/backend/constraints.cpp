@@ -33,6 +33,7 @@ Need need_of(const Node& node, size_t input) {
     case Op::kUshr:
     case Op::kRotateLeft: return input == 1 ? Need::kRegisterOrConstant : Need::kRegister;
     case Op::kConstants:
+    case Op::kNewException:
     case Op::kNewArray: return Need::kRegisterOrConstant;
     case Op::kSelect: return node.is_floating() ? Need::kRegister : Need::kAnywhere;
     case Op::kReturn:
@@ -55,6 +56,7 @@ RegisterSet clobbers(const Node& node) {
     case Op::kCompareAndSwap:
     case Op::kMonitorEnter:
     case Op::kMonitorExit: return set_of(kRax);
+    case Op::kNewException:
     case Op::kNewArray: return set_of(kExtra);
     default: return 0;
   }

@@ -192,6 +192,12 @@ void Emitter::emit_step(const Step& step) {
       return;
     case Op::kNew:
     case Op::kNewArray: return emit_allocation(step);
+    case Op::kNewException:
+      move(kScratch, step.inputs[0]);
+      move(kExtra, step.inputs[1]);
+      call_exit(Stub::kNewException, step);
+      a_.mov(gp32(step.result), gp32(kScratch));
+      return;
     case Op::kMonitorEnter:
     case Op::kMonitorExit: return emit_monitor(step);
     case Op::kPoll:

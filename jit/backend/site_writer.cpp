@@ -70,7 +70,7 @@ Location SiteWriter::locate_object(const Node& object, const RegisterFile& regis
   const VirtualObject& shape = *object.as<Dissolved>().shape;
   auto known = std::ranges::find(shapes_, &shape);
   if (known != shapes_.end()) return {Location::kVirtual, static_cast<uint32_t>(known - shapes_.begin())};
-  Unallocated record{shape.klass, shape.array_length, object.as<Dissolved>().locks, {}};
+  Unallocated record{shape.klass, shape.array_length, object.as<Dissolved>().locks, {}, shape.is_box};
   for (size_t i = 0; i < shape.fields.size(); ++i) {
     record.fields.push_back(
         {static_cast<uint32_t>(shape.fields[i].offset), shape.fields[i].type, locate(object.input(i), registers)});

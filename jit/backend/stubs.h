@@ -27,6 +27,7 @@ namespace demi::jit {
   X(Poll,           stop)              \
   X(HotLoop,        hot_loop)          \
   X(Allocate,       allocate)          /* the class, and an array's length; it gives the object */ \
+  X(NewException,   new_exception)     /* the inputs of that operation; it gives the object */ \
   X(Lock,           lock)              /* the object */ \
   X(Unlock,         unlock)            /* the object */
 // clang-format on

@@ -4,11 +4,13 @@
 
 #include "jit/backend/registers.h"
 #include "jit/execution/exits.h"
+#include "jit/ir/mixed_objects.h"
 #include "runtime/base/events.h"
 #include "runtime/heap/heap.h"
 #include "runtime/threads/monitors.h"
 #include "vm/bytecode/instruction.h"
 #include "vm/interpreter/interpreter.h"
+#include "vm/objects/boxing.h"
 #include "vm/objects/exceptions.h"
 #include "vm/profile/profile.h"
 #include "vm/profile/site_counts.h"
@@ -34,7 +36,7 @@ class Snapshot {
     for (uint32_t i = 0; i < exit.object_count; ++i) {
       const Unallocated& record = code_.objects[exit.first_object + i];
       Recipe& recipe = objects_.emplace_back(
-          Recipe{record.klass, record.array_length, record.lock_count, new_handle(thread, nullptr), {}});
+          Recipe{record.klass, record.array_length, record.lock_count, record.is_box, new_handle(thread, nullptr), {}});
       for (const Placed& field : record.fields) recipe.fields.push_back(keep(field));
     }
     const Placed* value = &code_.values[exit.first_value];
@@ -61,6 +63,10 @@ class Snapshot {
   // If even the heap's reserve is full, the frames get nulls and an OutOfMemoryError.
   void allocate_objects() {
     for (const Recipe& recipe : objects_) {
+      if (std::optional<Object*> existing = recipe.existing()) {
+        recipe.made.set(*existing);
+        continue;
+      }
       Class& klass = *recipe.klass;
       size_t bytes = klass.is_array() ? array_size(klass.element_type, recipe.array_length) : klass.instance_size;
       Object* object = try_allocate(thread_, klass, bytes, recipe.array_length);
@@ -71,6 +77,7 @@ class Snapshot {
       }
       recipe.made.set(object);
       for (const Kept& field : recipe.fields) {
+        if (!is_real_field(field.destination)) continue;
         Value value = field.get();
         if (field.type == Type::kRef) {
           object->store_ref(field.destination, value.as_ref);
@@ -92,6 +99,10 @@ class Snapshot {
         if (!thread_.has_exception()) thread_.pending_exception = slots.back().as_ref;
         slots.pop_back();
       }
+      if (resume == Resume::kUnlock) {
+        if (Object* kept = slots.back().as_ref) exit_monitor(thread_, kept);
+        slots.pop_back();
+      }
       Resumption resumption = resume == Resume::kAwait ? Resumption::kAwaitCallee : Resumption::kExecute;
       if (&*frame == &frames_.front() && thread_.has_exception()) resumption = Resumption::kThrow;
       push_resumed_frame(thread_, *frame->method, frame->bci, resumption, slots, frame->lock.get().as_ref);
@@ -111,8 +122,17 @@ class Snapshot {
     Class* klass;
     int32_t array_length;
     int lock_count;
+    bool is_box;
     Handle made;
     std::vector<Kept> fields;
+
+    // Nothing if the object must be made.
+    std::optional<Object*> existing() const {
+      bool is_mixed = !fields.empty() && !is_real_field(fields[0].destination);
+      if (is_mixed && fields[0].get().as_int != 0) return fields[1].get().as_ref.get();
+      Object* cached = is_box ? cached_box(fields.back().type, fields.back().get()) : nullptr;
+      return cached != nullptr ? std::optional(cached) : std::nullopt;
+    }
   };
   struct Frame {
     Method* method;

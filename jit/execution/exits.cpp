@@ -13,7 +13,9 @@
 #include "runtime/threads/monitors.h"
 #include "runtime/threads/safepoint.h"
 #include "vm/interpreter/interpreter.h"
+#include "vm/library/jdk.h"
 #include "vm/linker/call_target.h"
+#include "vm/objects/exceptions.h"
 #include "vm/objects/requests.h"
 #include "vm/profile/profile.h"
 #include "vm/upward.h"
@@ -176,6 +178,26 @@ Continuation allocate(Thread& thread, ExitFrame& frame) {
     return retry;
   }
   frame.registers[kScratch] = object;
+  return go_on(thread, frame);
+}
+
+std::nullptr_t throw_for(Thread& thread, Reason reason, int32_t first, int32_t second) {
+  auto as_class = [](int32_t address) -> Class& { return *at_address<Class>(static_cast<uint32_t>(address)); };
+  switch (reason) {
+    case Reason::kNull: return throw_null_pointer(thread);
+    case Reason::kBounds: return throw_array_index(thread, first, second);
+    case Reason::kCast: return throw_class_cast(thread, as_class(first), as_class(second));
+    case Reason::kArrayStore: return throw_array_store(thread, as_class(first));
+    case Reason::kZeroDivisor: return throw_zero_divisor(thread);
+    default: return throw_negative_size(thread, first);
+  }
+}
+
+// The code knows the exception's class, so the interpreter gets the error that comes instead in a full heap.
+Continuation new_exception(Thread& thread, ExitFrame& frame) {
+  throw_for(thread, exit_of(frame).reason, frame.registers[kScratch].as_int, frame.registers[kExtra].as_int);
+  if (!pending_is(thread, jdk::runtime_exception)) return deoptimize_frame(thread, frame, Reason::kAllocation);
+  frame.registers[kScratch] = take_exception(thread);
   return go_on(thread, frame);
 }
 

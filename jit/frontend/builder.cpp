@@ -129,6 +129,10 @@ Block& Builder::new_successor(double probability) {
 
 Block* Builder::branch(Comparison comparison, double probability) {
   if (auto answer = decide(comparison)) return *answer ? nullptr : std::exchange(block, nullptr);
+  return &fork(comparison, probability);
+}
+
+Block& Builder::fork(const Comparison& comparison, double probability) {
   add(Op::kIf, Type::kVoid, {comparison.left, comparison.right},
       Choice{comparison.test, static_cast<float>(probability)});
   Block& if_true = new_successor(probability);
@@ -137,7 +141,7 @@ Block* Builder::branch(Comparison comparison, double probability) {
   assume(comparison.negated());
   block = &if_true;
   assume(comparison);
-  return &if_false;
+  return if_false;
 }
 
 void Builder::finish(Node& last) {

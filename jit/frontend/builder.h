@@ -63,6 +63,8 @@ class Builder : public Simplifier {
 
   // Goes on where the comparison holds, and returns the block where it does not. Either is null if that cannot be.
   Block* branch(Comparison comparison, double probability);
+  // The same with both sides, whatever is known. The comparison is in its simplest form.
+  Block& fork(const Comparison& comparison, double probability);
   // Goes on in the block that a choice leads to.
   Block& new_successor(double probability);
   // Each ends the path. The result is null in a void method.

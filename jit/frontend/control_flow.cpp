@@ -165,22 +165,6 @@ bool ControlFlow::intercepts_exceptions() const {
   return frame_.locked != nullptr || (caller_ != nullptr && caller_->intercepts_exceptions());
 }
 
-bool ControlFlow::ignores(const Class& exception) const {
-  for (int index = 0, count = frame_.method.handler_count(); index < count; ++index) {
-    ExceptionHandler handler = frame_.method.handler(index);
-    if (!covers(handler, frame_.bci())) continue;
-    const Class* caught = handler.catch_type == 0 ? nullptr : resolved_class(*frame_.method.holder, handler.catch_type);
-    if (caught == nullptr || !map_.blocks()[block_index_].reaches_handlers) return false;
-    if (!exception.is_subtype_of(*caught)) continue;
-    Instruction first = decode(frame_.method.bytecode, handler.target);
-    if (map_.loop_headed_by(map_.successor_at(block_index_, handler.target)) != nullptr) return false;
-    return first.opcode == Opcode::kPop ||
-           (first.opcode == Opcode::kAstore &&
-            FrameAnalysis::of(frame_.method).slots_at(first.next())[first.operand] == Type::kVoid);
-  }
-  return frame_.locked == nullptr && caller_ != nullptr && caller_->ignores(exception);
-}
-
 void ControlFlow::throw_exception(Node& exception) {
   auto slots_at = [&](int bci) {
     Slots slots = frame_.live_variables(bci);

@@ -34,8 +34,6 @@ class ControlFlow {
   bool wants_checkpoint() const;
   // Whether an exception here meets a handler or a lock in the compiled method.
   bool intercepts_exceptions() const;
-  // Whether a compiled handler would catch the exception and at once drop it.
-  bool ignores(const Class& exception) const;
 
  private:
   struct OpenLoop {

@@ -8,6 +8,20 @@
 #include "vm/library/jdk.h"
 
 namespace demi::jit {
+namespace {
+
+KnownClass& exception_of(Reason reason) {
+  switch (reason) {
+    case Reason::kNull: return jdk::null_pointer_exception;
+    case Reason::kBounds: return jdk::array_index_out_of_bounds_exception;
+    case Reason::kCast: return jdk::class_cast_exception;
+    case Reason::kArrayStore: return jdk::array_store_exception;
+    case Reason::kZeroDivisor: return jdk::arithmetic_exception;
+    default: DEMI_CHECK(reason == Reason::kNegativeSize); return jdk::negative_array_size_exception;
+  }
+}
+
+}  // namespace
 
 void Operations::guard(Comparison comparison, Reason reason) {
   if (builder.decide(comparison) != true) builder.add_guard(comparison, reason, frame.state_before());
@@ -20,18 +34,29 @@ void Operations::exit_unless(const Comparison& comparison, Reason reason) {
   builder.block = passed;
 }
 
-// An exception that nobody will look at needs no message and no trace, and so is not even made.
-void Operations::check(Comparison comparison, Reason reason, KnownClass& exception) {
-  if (!frame.has_thrown() || builder.decide(comparison) || !flow.ignores(exception.get()))
-    return guard(comparison, reason);
-  Block* failed = builder.branch(comparison, 1 - tunables::kExceptionProbability);
+// An exception that nobody looks at is dead code, and so is not even made.
+void Operations::check(const Comparison& comparison, Reason reason) {
+  // What a call has thrown, or an access to an array, is seldom due to a null here.
+  bool has_failed = frame.has_thrown() && (reason != Reason::kNull || frame.has_failed(Reason::kNull));
+  Comparison simplest = comparison;
+  if (!has_failed || builder.decide(simplest) == true) return guard(comparison, reason);
+  // The rest of the instruction is built even if the check is sure to fail.
+  Block* failed = &builder.fork(simplest, 1 - tunables::kExceptionProbability);
   Block* passed = std::exchange(builder.block, failed);
-  flow.throw_exception(allocate(exception.get()));
+  auto operand = [&](Node* value) {
+    if (reason == Reason::kNull || reason == Reason::kZeroDivisor) return &builder.constant(0);
+    return value->type == Type::kRef ? &builder.load_class(*value) : value;
+  };
+  Node& exception =
+      builder.make(Op::kNewException, Type::kRef, {operand(comparison.left), operand(comparison.right)}, reason);
+  exception.stamp = Stamp::exactly(exception_of(reason).get());
+  exception.state = frame.state_before();
+  flow.throw_exception(builder.add(exception));
   builder.block = passed;
 }
 
 void Operations::check_not_null(Node& object) {
-  check({{Condition::kNotEqual}, &object, &builder.graph().null()}, Reason::kNull, jdk::null_pointer_exception);
+  check({{Condition::kNotEqual}, &object, &builder.graph().null()}, Reason::kNull);
 }
 
 // Hot code in a class's own initializer goes on, and so does this code once the class is ready.

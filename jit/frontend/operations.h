@@ -1,6 +1,6 @@
 // What one instruction is made of, where that needs its frame: checks, allocations and calls. Whatever is rare is left
 // to the interpreter, which repeats the instruction: code that has never run, entries of the constant pool that are not
-// resolved, and every exception that the VM itself throws.
+// resolved, and checks that have never failed.
 #pragma once
 
 #include <string>
@@ -23,8 +23,8 @@ struct Operations {
   void guard(Comparison comparison, Reason reason);
   // Like a guard, but it stays a branch: it is never moved, and never taken unless the comparison really fails.
   void exit_unless(const Comparison& comparison, Reason reason);
-  // The guard of a Java check, whose failure is an exception of that class.
-  void check(Comparison comparison, Reason reason, KnownClass& exception);
+  // One of Java's own checks, whose reason says which exception it throws. It is a guard until it has failed.
+  void check(const Comparison& comparison, Reason reason);
   void check_not_null(Node& object);
   void ensure_initialized(Class& klass);
 

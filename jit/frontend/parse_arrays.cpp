@@ -28,8 +28,7 @@ Node* stable_element(Builder& builder, const Node& array, const Node& index, Typ
 void check_element(Operations& ops, Node& array, Node& index) {
   Builder& b = ops.builder;
   ops.check_not_null(array);
-  ops.check({{Condition::kBelow}, &index, &b.array_length(array)}, Reason::kBounds,
-            jdk::array_index_out_of_bounds_exception);
+  ops.check({{Condition::kBelow}, &index, &b.array_length(array)}, Reason::kBounds);
 }
 
 // Most arrays are of exactly the class that they are declared with, and then the check is a constant one, or none.
@@ -47,7 +46,7 @@ void check_store(Operations& ops, Node& array, Node& value) {
   }
   if (klass->is_constant() && klass->as_class().element_type != Type::kRef) return;
   Node& component = b.load_from_class(*klass, Type::kInt, offsetof(Class, component));
-  ops.guard({{Condition::kInstance, true}, &value, &component}, Reason::kCast);
+  ops.check({{Condition::kInstance, true}, &value, &component}, Reason::kArrayStore);
 }
 
 Node& allocate_arrays(Operations& ops, Class& klass, Arguments lengths) {
@@ -116,14 +115,12 @@ void parse_new_array(Operations& ops) {
   Class* klass = opcode == Opcode::kNewarray ? &primitive_class(newarray_type(frame.instruction().operand))
                                              : resolved_class(*frame.method.holder, frame.instruction().operand);
   if (klass == nullptr) return ops.deoptimize(Reason::kUnresolved);
-  if (opcode != Opcode::kMultianewarray) {
-    if (dimensions_of(*klass) == kMaxDimensions) return ops.deoptimize(Reason::kLinkage);
-    return frame.push(
-        ops.allocate_array(b.graph().constant(array_class_of(*klass)), klass->type, frame.pop(Type::kInt)));
-  }
-  Arguments lengths = frame.pop_slots(frame.instruction().count);
-  for (Node* length : lengths) ops.guard({{Condition::kGreaterOrEqual}, length, &b.constant(0)}, Reason::kAllocation);
-  frame.push(allocate_arrays(ops, *klass, lengths));
+  bool is_multiple = opcode == Opcode::kMultianewarray;
+  if (!is_multiple && dimensions_of(*klass) == kMaxDimensions) return ops.deoptimize(Reason::kLinkage);
+  Arguments lengths = frame.pop_slots(is_multiple ? frame.instruction().count : 1);
+  for (Node* length : lengths) ops.check({{Condition::kGreaterOrEqual}, length, &b.constant(0)}, Reason::kNegativeSize);
+  frame.push(is_multiple ? allocate_arrays(ops, *klass, lengths)
+                         : ops.allocate_array(b.graph().constant(array_class_of(*klass)), klass->type, *lengths[0]));
 }
 
 }  // namespace demi::jit

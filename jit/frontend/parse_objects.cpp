@@ -46,7 +46,7 @@ void parse_type_test(Operations& ops) {
       }
     }
   }
-  if (is_cast) ops.check(passes, Reason::kCast, jdk::class_cast_exception);
+  if (is_cast) ops.check(passes, Reason::kCast);
   frame.push(is_cast ? object : b.truth(passes));
 }
 

@@ -118,8 +118,7 @@ void Parser::parse_arithmetic() {
                                              : b_.call_native(Op::kCallPure, java_remainder<float>, type, both));
   }
   if ((op == Op::kDiv || op == Op::kRem) && !left->is_floating()) {
-    ops_.check({{Condition::kNotEqual}, right, &b_.graph().constant(type, 0)}, Reason::kZeroDivisor,
-               jdk::arithmetic_exception);
+    ops_.check({{Condition::kNotEqual}, right, &b_.graph().constant(type, 0)}, Reason::kZeroDivisor);
   }
   Node& node = b_.make(op, type, {left, right});
   if (op == Op::kCompare)

@@ -96,6 +96,10 @@ Node* Simplifier::add_test(Node& node) {
 }
 
 Node* Simplifier::fold_header_load(Node& node) {
+  if (node.is(Op::kLoad) && node.input(0).is(Op::kBox) && node.index() == nullptr) {
+    const Access& value = node.input(0).as<const Boxing*>()->value;
+    if (node.access().offset == value.offset && node.access().type == value.type) return node.input(0).inputs[0];
+  }
   if (!node.is(Op::kLoadClass) && !node.is(Op::kArrayLength)) return nullptr;
   Node& object = node.input(0);
   if (object.is(Op::kNewArray)) return object.inputs[node.is(Op::kLoadClass) ? 0 : 1];

@@ -1,12 +1,15 @@
 // Each use that needs a real object is traced up to the nearest node with a state that can be run again, and from there
 // further up until no path leads on to a use that it does not dominate. So a real object never meets its virtual self
 // at a merge. Objects that meet each other in phis form a group, which is taken apart as a whole or not at all.
+// Groups whose phis take other references too are tried last, since each of their uses needs a test.
 #include "jit/passes/escape_analysis.h"
 
 #include <algorithm>
 
+#include "jit/ir/mixed_objects.h"
 #include "jit/passes/editing.h"
 #include "runtime/base/tunables.h"
+#include "runtime/base/tunables_objects.h"
 #include "runtime/objects/object.h"
 
 namespace demi::jit {
@@ -33,11 +36,12 @@ struct Candidate : LocalObject {
 int size_of(const Access& access) { return 1 << size_shift(access.type); }
 
 bool offers_state(const Node& node) {
-  bool may_leave = node.is(Op::kGuard) || node.is(Op::kCheckpoint) || node.is(Op::kPoll) || is_allocation(node);
+  bool may_leave = node.is(Op::kGuard) || node.is(Op::kCheckpoint) || node.is(Op::kPoll) || makes_object(node);
   return may_leave && node.state->resume == Resume::kExecute;
 }
 
 std::optional<LocalObject> as_object(Node& node) {
+  if (node.is(Op::kBox)) return LocalObject{&node, node.stamp.klass, 0, node.as<const Boxing*>()};
   if (node.is(Op::kNew)) {
     Class& klass = *node.stamp.klass;
     if (klass.has_finalizer || klass.reference_kind != ReferenceKind::kNone) return std::nullopt;
@@ -52,6 +56,8 @@ std::optional<LocalObject> as_object(Node& node) {
 // False if two accesses disagree about a place, as they may in code that cannot run.
 bool collect_fields(std::span<Candidate* const> group) {
   std::vector<Access> fields;
+  if (std::ranges::any_of(group, &Candidate::is_mixed)) fields = {kExistsField, kExistingField};
+  if (group[0]->boxing != nullptr) fields.push_back(group[0]->boxing->value);
   for (Op op : {Op::kStore, Op::kLoad}) {
     for (const Candidate* member : group) {
       for (const Node* access : member->accesses) {
@@ -71,22 +77,31 @@ bool collect_fields(std::span<Candidate* const> group) {
 
 class EscapeAnalysis {
  public:
-  explicit EscapeAnalysis(const Graph& graph)
-      : graph_(graph), nodes_(graph.node_count()), live_for_(graph.block_count()), seen_(graph.block_count()) {}
+  EscapeAnalysis(const Graph& graph, bool mixes)
+      : graph_(graph),
+        mixes_(mixes),
+        nodes_(graph.node_count()),
+        live_for_(graph.block_count()),
+        seen_(graph.block_count()) {}
 
-  std::vector<LocalObject> run() {
+  LocalObjects run() {
     find_candidates();
     if (candidates_.empty()) return {};
-    drop_mixed_phis();
+    find_phis();
+    bool has_mixed_phis = find_mixed_phis();
     for (Block* block : graph_.blocks) collect_uses(*block);
     for (Candidate& candidate : candidates_) {
       if (candidate_of(*candidate.origin) != nullptr) candidate.group().members.push_back(&candidate);
     }
     for (Candidate& leader : candidates_) {
-      if (leader.members.empty() || accept(leader.members) || leader.members.size() == 1) continue;
-      for (Candidate* member : leader.members) accept_alone(*member);
+      if (mixes_) {
+        if (std::ranges::any_of(leader.members, &Candidate::is_mixed) && is_worth_mixing(leader.members))
+          accept(leader.members);
+      } else if (!leader.members.empty() && !accept(leader.members) && leader.members.size() > 1) {
+        for (Candidate* member : leader.members) accept_alone(*member);
+      }
     }
-    return std::move(accepted_);
+    return {std::move(accepted_), has_mixed_phis};
   }
 
  private:
@@ -99,14 +114,12 @@ class EscapeAnalysis {
 
   Candidate* candidate_of(const Node& node) const { return nodes_[node.id].candidate; }
 
+  void add(const LocalObject& object) {
+    nodes_[object.origin->id].candidate = &candidates_.emplace_back(Candidate{object});
+  }
+
   void find_candidates() {
-    auto add = [&](const LocalObject& object) {
-      nodes_[object.origin->id].candidate = &candidates_.emplace_back(Candidate{object});
-    };
     for (const Block* block : graph_.blocks) {
-      for (Node* phi : block->phis) {
-        if (const Candidate* first = candidate_of(phi->input(0))) add({phi, first->klass, first->array_length});
-      }
       Node* checkpoint = block->dominator == nullptr ? nullptr : nodes_[block->dominator->last().id].checkpoint;
       uint32_t position = 0;
       for (Node* node : block->nodes) {
@@ -117,19 +130,38 @@ class EscapeAnalysis {
     }
   }
 
-  void drop_mixed_phis() {
-    for (bool has_dropped = true; std::exchange(has_dropped, false);) {
-      for (const Candidate& phi : candidates_) {
-        auto is_alike = [&](const Node* input) {
-          const Candidate* other = candidate_of(*input);
-          return other != nullptr && other->klass == phi.klass && other->array_length == phi.array_length;
-        };
-        if (!phi.origin->is(Op::kPhi) || !is_alike(phi.origin) || std::ranges::all_of(phi.origin->inputs, is_alike))
-          continue;
-        nodes_[phi.origin->id].candidate = nullptr;
-        has_dropped = true;
+  // Each is of the kind of one of its inputs.
+  void find_phis() {
+    for (size_t known = 0; std::exchange(known, candidates_.size()) != candidates_.size();) {
+      for (const Block* block : graph_.blocks) {
+        for (Node* phi : block->phis) {
+          if (phi->type != Type::kRef || candidate_of(*phi) != nullptr) continue;
+          auto input = std::ranges::find_if(phi->inputs, [&](const Node* each) { return candidate_of(*each); });
+          if (input == phi->inputs.end()) continue;
+          const Candidate& model = *candidate_of(**input);
+          add({phi, model.klass, model.array_length, model.boxing});
+        }
       }
     }
+  }
+
+  bool is_member(const Node& input, const Candidate& phi) const {
+    return candidate_of(input) != nullptr && candidate_of(input)->is_like(phi);
+  }
+
+  // Drops those that are not wanted. Says whether there are any that could be.
+  bool find_mixed_phis() {
+    bool has_found = false;
+    for (bool has_changed = true; std::exchange(has_changed, false);) {
+      for (Candidate& phi : candidates_) {
+        auto is_local = [&](const Node* input) { return is_member(*input, phi) && !candidate_of(*input)->is_mixed; };
+        if (!phi.origin->is(Op::kPhi) || phi.is_mixed || std::ranges::all_of(phi.origin->inputs, is_local)) continue;
+        has_changed = phi.is_mixed = true;
+        has_found |= !phi.klass->is_array();
+        if (!mixes_ || phi.klass->is_array()) nodes_[phi.origin->id].candidate = nullptr;
+      }
+    }
+    return has_found;
   }
 
   void collect_uses(Block& block) {
@@ -154,20 +186,30 @@ class EscapeAnalysis {
 
   void note_merge(Candidate& used, Node& phi, Node& edge) const {
     Candidate* merged = candidate_of(phi);
-    if (merged == nullptr) return used.escaping_uses.push_back(&edge);
+    if (merged == nullptr || !merged->is_like(used)) return used.escaping_uses.push_back(&edge);
     used.merges.push_back({&phi, &edge});
     if (&merged->group() != &used.group()) merged->group().leader = &used.group();
   }
 
-  static void classify(Candidate& used, Node& user, size_t index) {
-    if (is_access(user) && index == 0 && field_of(user, used)) {
+  // The identity of a box or a mixed object is known only at run time, and then only against a real reference.
+  bool can_fold(const Node& test, size_t index) const {
+    if (test.test().is_instance_test()) return test.input(1).is_constant();
+    const Candidate* left = candidate_of(test.input(0));
+    auto is_plain = [](const Candidate& object) { return object.boxing == nullptr && !object.is_mixed; };
+    return index == 0 || left == nullptr || (is_plain(*left) && is_plain(*candidate_of(test.input(1))));
+  }
+
+  void classify(Candidate& used, Node& user, size_t index) const {
+    // A cached box is shared.
+    bool is_own = used.boxing == nullptr;
+    if (is_access(user) && index == 0 && field_of(user, used) && (is_own || user.is(Op::kLoad))) {
       used.accesses.push_back(&user);
       if (user.is(Op::kStore)) used.stores.push_back(&user);
-    } else if (user.is(Op::kMonitorEnter) || user.is(Op::kMonitorExit)) {
+    } else if (is_own && (user.is(Op::kMonitorEnter) || user.is(Op::kMonitorExit))) {
       used.monitors.push_back(&user);
     } else if (user.has(kTests) && index < 2) {
-      if (user.test().is_instance_test() && !user.input(1).is_constant()) used.escaping_uses.push_back(&user);
-    } else if (!user.is(Op::kLoadClass) && !user.is(Op::kArrayLength)) {
+      if (!can_fold(user, index)) used.escaping_uses.push_back(&user);
+    } else if (!user.is(Op::kLoadClass) && (!user.is(Op::kArrayLength) || used.is_mixed)) {
       used.escaping_uses.push_back(&user);
     }
   }
@@ -178,15 +220,35 @@ class EscapeAnalysis {
     accept(std::array{&object});
   }
 
+  // It also gives each member its existing_share.
+  bool is_worth_mixing(std::span<Candidate* const> group) const {
+    double made = 0;
+    double existing = 0;
+    double merges = 0;
+    for (const Candidate* member : group) {
+      const Node& origin = *member->origin;
+      if (makes_object(origin)) made += origin.block->frequency;
+      if (!member->is_mixed) continue;
+      merges = std::max(merges, origin.block->frequency);
+      for (size_t i = 0; i < origin.inputs.size(); ++i) {
+        if (!is_member(origin.input(i), *member)) existing += origin.block->predecessors[i]->frequency;
+      }
+    }
+    if (made <= tunables::kMixedShare * merges) return false;
+    for (Candidate* member : group) member->existing_share = existing / (existing + made);
+    return true;
+  }
+
   bool accept(std::span<Candidate* const> group) {
     double before = 0;
     double after = 0;
     for (Candidate* member : group) {
       if (!plan(*member) || (group.size() > 1 && !member->monitors.empty())) return false;
-      if (is_allocation(*member->origin)) before += member->origin->block->frequency;
+      if (makes_object(*member->origin)) before += member->origin->block->frequency;
       for (const Node* escape : member->escapes) after += escape->block->frequency;
     }
-    if (after > tunables::kEscapeShare * before || !collect_fields(group)) return false;
+    if (after > (mixes_ ? tunables::kMixedEscapeShare : tunables::kEscapeShare) * before || !collect_fields(group))
+      return false;
     for (Candidate* member : group) accepted_.push_back(std::move(*member));
     return true;
   }
@@ -194,7 +256,7 @@ class EscapeAnalysis {
   bool plan(Candidate& object) {
     object.escapes.clear();
     auto escapes_at_once = [&](const Node* use) { return use->block == object.origin->block; };
-    if (is_allocation(*object.origin) && std::ranges::any_of(object.escaping_uses, escapes_at_once)) return false;
+    if (makes_object(*object.origin) && std::ranges::any_of(object.escaping_uses, escapes_at_once)) return false;
     find_liveness(object);
     for (const Node* use : object.escaping_uses) {
       if (has_escaped(object, *use)) continue;
@@ -238,7 +300,7 @@ class EscapeAnalysis {
     const Block& home = *object.origin->block;
     Node* escape = nodes_[use.id].checkpoint;
     while (escape != nullptr && home.dominates(*escape->block)) {
-      if (escape->block == &home) return is_allocation(*object.origin) ? nullptr : escape;
+      if (escape->block == &home) return makes_object(*object.origin) ? nullptr : escape;
       Block* merge = find_undominated_use(object, *escape->block);
       if (merge == nullptr) return escape;
       escape = nodes_[escape->block->common_dominator(*merge->dominator).last().id].checkpoint;
@@ -281,6 +343,7 @@ class EscapeAnalysis {
   }
 
   const Graph& graph_;
+  const bool mixes_;
   std::deque<Candidate> candidates_;
   std::vector<LocalObject> accepted_;
   std::vector<NodeInfo> nodes_;
@@ -311,6 +374,9 @@ std::optional<Access> field_of(const Node& access, const LocalObject& object) {
   return place;
 }
 
-std::vector<LocalObject> find_local_objects(const Graph& graph) { return EscapeAnalysis(graph).run(); }
+LocalObjects find_local_objects(const Graph& graph) {
+  LocalObjects found = EscapeAnalysis(graph, false).run();
+  return found.objects.empty() && found.has_mixed_phis ? EscapeAnalysis(graph, true).run() : found;
+}
 
 }  // namespace demi::jit

@@ -21,6 +21,7 @@ constexpr std::array kPasses{
     kSimplify,
     Pass{"peeling", peel_loops, Pass::kOptional, kPlain},
     Pass{"escape", replace_objects, Pass::kOptional, kPlain},
+    Pass{"boxes", expand_boxes, Pass::kRequired, kPlain},
     // What the fields of dissolved objects held may decide more tests.
     kThreading,
     Pass{"hoisting", hoist_invariants, Pass::kOptional, kPlain | kBranching | kGuarded},
@@ -40,6 +41,7 @@ constexpr std::array kPasses{
     Pass{"carrying", carry_values, Pass::kOptional, kExplicit | kGuarded},
     Pass{"unrolling", unroll_loops, Pass::kOptional, kExplicit},
     kSimplify,
+    Pass{"locks", coarsen_locks, Pass::kOptional, kExplicit},
     kLoads,
     Pass{"splitting", split_merges, Pass::kOptional, kExplicit},
     kSimplify,

@@ -15,6 +15,8 @@ bool thread_jumps(Graph& graph);
 bool eliminate_loads(Graph& graph);
 bool peel_loops(Graph& graph);
 bool replace_objects(Graph& graph);
+bool expand_boxes(Graph& graph);
+bool coarsen_locks(Graph& graph);
 bool hoist_invariants(Graph& graph);
 bool narrow_counters(Graph& graph);
 bool eliminate_range_checks(Graph& graph);

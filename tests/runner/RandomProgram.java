@@ -46,6 +46,7 @@ final class RandomProgram {
     private void state() {
         add("static int round; static long sum; static C0[] objects = new C0[8];");
         forEachType("static $T $tStatic; static $T[] $tArray = new $T[" + RandomExpressions.ARRAY_LENGTH + "];");
+        add(RandomBoxes.DECLARATIONS);
         add("static void mix(long value) { sum = sum * 31 + value; }");
         add("static void mix(double value) { mix(Double.doubleToLongBits(value)); }");
         add("static void mix(boolean value) { mix(value ? 1 : 2); }");
@@ -114,6 +115,7 @@ final class RandomProgram {
             add(type + " " + letter + "0 = " + letter + "Static, " + letter + "1 = " + expression.literal(type) + ";");
         }
         add("C0 fresh = new " + expression.anyClass() + "(round);");
+        add(RandomBoxes.VARIABLES);
         for (int i = 0; i < method.parameters().size(); i++) add(RandomExpressions.letter(method.parameters().get(i)) + i % 2 + " = p" + i + ";");
         for (int i = 1 + random.nextInt(7); i > 0; i--) statement(3, method.result());
         for (String type : RandomExpressions.TYPES) if (random.nextInt(3) != 0) add("mix(" + expression.variable(type) + ");");
@@ -139,7 +141,10 @@ final class RandomProgram {
             case 6, 7 -> {
                 block("try", depth, result);
                 String caught = expression.pick("RuntimeException RuntimeException ArithmeticException IndexOutOfBoundsException");
-                block(random.nextInt(4) == 0 ? "finally" : "catch (" + caught + " e" + names++ + ")", 1, result);
+                String name = "e" + names++;
+                boolean catches = random.nextInt(4) != 0;
+                block(catches ? "catch (" + caught + " " + name + ")" : "finally", 1, result);
+                if (catches && random.nextBoolean()) lines.add(lines.size() - 1, "mix((" + name + ".getStackTrace()[0] + " + name + ".toString()).hashCode());");
             }
             case 8 -> {
                 int stride = expression.pick(List.of(1, 1, 100));
@@ -165,6 +170,7 @@ final class RandomProgram {
     }
 
     private String simpleStatement(String result) {
+        if (random.nextInt(4) == 0) return RandomBoxes.statement(random, expression);
         String type = expression.anyType();
         return switch (random.nextInt(16)) {
             case 0 -> expression.pick("a b fresh a.next fresh.next objects[7]") + " = " + expression.pick("a b fresh new%C1(round) objects[round&7]").replace('%', ' ') + ";";
@@ -196,6 +202,7 @@ final class RandomProgram {
             StringBuilder call = new StringBuilder(method.name() + "(objects[round & 3], objects[round / 3 & 7]");
             for (String type : method.parameters()) call.append(", " + RandomExpressions.letter(type) + "Array[round % 37]");
             add("try { mix(" + call + ")); } catch (RuntimeException | LinkageError e) { mix(e.getClass().getName().length()); }");
+            add("for (C0 object : objects) mix(object != null && Thread.holdsLock(object));");
         }
         add("}");
         forEachType("mix($tStatic); for ($T value : $tArray) mix(value); for (C0 object : objects) if (object != null) mix(object.$t);");

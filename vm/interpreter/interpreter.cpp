@@ -17,10 +17,6 @@
 namespace demi {
 namespace {
 
-[[gnu::noinline]] void throw_array_store(Thread& thread, const Class& stored) {
-  throw_new(thread, jdk::array_store_exception, stored.java_name());
-}
-
 [[gnu::noinline]] Array* new_multi_array(Thread& thread, Class& klass, std::span<const Value> operands) {
   std::vector<int32_t> lengths;
   for (Value operand : operands) lengths.push_back(operand.as_int);
@@ -257,7 +253,7 @@ class Interpreter {
     if (right<T>() != 0) [[likely]] {
       return give(operation(left<T>(), right<T>()));
     }
-    throw_new(failing(), jdk::arithmetic_exception, "/ by zero");
+    throw_zero_divisor(failing());
   }
 
   template <typename Comparison>
@@ -352,7 +348,7 @@ class Interpreter {
     Object* value = slot<Ref>(step_->result);
     if (!check_index(array, index)) return;
     if (value != nullptr && !value->is_instance_of(*array->klass->component)) [[unlikely]] {
-      return throw_array_store(failing(), *value->klass);
+      return static_cast<void>(throw_array_store(failing(), *value->klass));
     }
     array->set(index, value);
     ++step_;

@@ -14,10 +14,6 @@ namespace {
 // As in HotSpot, for programs tell the two errors apart.
 constexpr int32_t kMaxArrayLength = INT32_MAX - 2;
 
-[[gnu::cold]] std::nullptr_t throw_negative_size(Thread& thread, int32_t length) {
-  return throw_new(thread, jdk::negative_array_size_exception, std::to_string(length));
-}
-
 }  // namespace
 
 Object* new_instance(Thread& thread, Class& klass) {

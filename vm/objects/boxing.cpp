@@ -19,6 +19,28 @@ Object* box(Thread& thread, Type type, Value value) {
   return object;
 }
 
+BoxCache box_cache(Type type) {
+  auto cache_in = [](auto& holder, int32_t low) {
+    const Class& klass = holder.get();
+    return BoxCache{klass.is_initialized() ? as_array(holder.boxes.get(klass.mirror)) : nullptr, low};
+  };
+  switch (type) {
+    case Type::kByte: return cache_in(jdk::byte_cache, INT8_MIN);
+    case Type::kChar: return cache_in(jdk::char_cache, 0);
+    case Type::kShort: return cache_in(jdk::short_cache, INT8_MIN);
+    case Type::kInt: return cache_in(jdk::int_cache, INT8_MIN);
+    case Type::kLong: return cache_in(jdk::long_cache, INT8_MIN);
+    default: return {};
+  }
+}
+
+Object* cached_box(Type type, Value value) {
+  auto [boxes, low] = box_cache(type);
+  int64_t number = type == Type::kLong ? value.as_long : value.as_int;
+  bool is_cached = boxes != nullptr && number >= low && number < int64_t{low} + boxes->length;
+  return is_cached ? boxes->get(static_cast<int32_t>(number - low)) : nullptr;
+}
+
 Type unbox(Object* object, Value& value) {
   const jdk::Box* kind = object != nullptr ? jdk::box_of(*object->klass) : nullptr;
   if (kind == nullptr) return Type::kVoid;

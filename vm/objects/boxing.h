@@ -16,6 +16,14 @@ Class& box_class(Type type);
 
 // A new box; a reference is returned as it is, and void as null.
 Object* box(Thread& thread, Type type, Value value);
+// The boxes that valueOf gives for the values from `low` on. Null if the type has none, or they are not yet made.
+struct BoxCache {
+  Array* boxes = nullptr;
+  int32_t low = 0;
+};
+BoxCache box_cache(Type type);
+// Null if the cache does not have it.
+Object* cached_box(Type type, Value value);
 // The type of what a box holds, or kVoid if `object` is null or no box.
 Type unbox(Object* object, Value& value);
 // The identity or a widening primitive conversion (JLS 5.1.2). False if there is none.

@@ -56,6 +56,25 @@ Object* make_error(Thread& thread, Class& klass, std::string_view message) {
   return error.get();
 }
 
+std::nullptr_t throw_failed_check(Thread& thread, KnownClass& known, std::string_view message) {
+  thread.pending_exception = nullptr;
+  Class* klass = known.initialized(thread);
+  if (klass == nullptr) return nullptr;
+  HandleScope scope(thread);
+  Handle text = scope.keep(message.empty() ? nullptr : new_string(thread, message));
+  Handle made = scope.keep(thread.has_exception() ? nullptr : new_instance(thread, *klass));
+  if (!made) return nullptr;
+  Object* statics = jdk::throwable.get().mirror;
+  jdk::throwable.detail_message.set(made.get(), text.get());
+  jdk::throwable.cause.set(made.get(), made.get());
+  jdk::throwable.suppressed.set(made.get(), jdk::throwable.none_suppressed.get(statics));
+  jdk::throwable.stack_trace.set(made.get(), jdk::throwable.unassigned_stack.get(statics));
+  if (jdk::null_pointer_exception.is(*klass)) jdk::null_pointer_exception.message_state.set(made.get(), 1);
+  fill_in_backtrace(thread, made);
+  thread.pending_exception = made.get();
+  return nullptr;
+}
+
 std::nullptr_t throw_error(Thread& thread, KnownClass& known, std::string_view message) {
   if (spare_out_of_memory == nullptr) fatal(known.get().java_name() + " while starting: raise -Xmx or -Xss");
   Object* error = make_error(thread, known.get(), message);
@@ -86,17 +105,31 @@ std::nullptr_t throw_caused(Thread& thread, KnownClass& known, std::string_view 
   return nullptr;
 }
 
-std::nullptr_t throw_null_pointer(Thread& thread) { return throw_new(thread, jdk::null_pointer_exception); }
+std::nullptr_t throw_null_pointer(Thread& thread) {
+  return throw_failed_check(thread, jdk::null_pointer_exception, {});
+}
 
 std::nullptr_t throw_array_index(Thread& thread, int32_t index, int32_t length) {
-  return throw_new(thread, jdk::array_index_out_of_bounds_exception,
-                   "Index " + std::to_string(index) + " out of bounds for length " + std::to_string(length));
+  return throw_failed_check(thread, jdk::array_index_out_of_bounds_exception,
+                            "Index " + std::to_string(index) + " out of bounds for length " + std::to_string(length));
 }
 
 std::nullptr_t throw_class_cast(Thread& thread, const Class& actual, const Class& wanted) {
-  return throw_new(thread, jdk::class_cast_exception,
-                   "class " + actual.java_name() + " cannot be cast to class " + wanted.java_name() + " (" +
-                       describe_places(actual, wanted) + ")");
+  return throw_failed_check(thread, jdk::class_cast_exception,
+                            "class " + actual.java_name() + " cannot be cast to class " + wanted.java_name() + " (" +
+                                describe_places(actual, wanted) + ")");
+}
+
+std::nullptr_t throw_array_store(Thread& thread, const Class& stored) {
+  return throw_failed_check(thread, jdk::array_store_exception, stored.java_name());
+}
+
+std::nullptr_t throw_zero_divisor(Thread& thread) {
+  return throw_failed_check(thread, jdk::arithmetic_exception, "/ by zero");
+}
+
+std::nullptr_t throw_negative_size(Thread& thread, int32_t length) {
+  return throw_failed_check(thread, jdk::negative_array_size_exception, std::to_string(length));
 }
 
 std::nullptr_t throw_out_of_memory(Thread& thread, std::string_view message) {

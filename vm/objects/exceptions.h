@@ -19,9 +19,13 @@ std::nullptr_t throw_new(Thread& thread, Class& klass, const char* message);
 // The pending exception becomes the cause. An empty message is none.
 std::nullptr_t throw_caused(Thread& thread, KnownClass& known, std::string_view message = {});
 
+// The failures of Java's own checks. These run no constructor, but leave the exception as one would.
 std::nullptr_t throw_null_pointer(Thread& thread);
 std::nullptr_t throw_array_index(Thread& thread, int32_t index, int32_t length);
 std::nullptr_t throw_class_cast(Thread& thread, const Class& actual, const Class& wanted);
+std::nullptr_t throw_array_store(Thread& thread, const Class& stored);
+std::nullptr_t throw_zero_divisor(Thread& thread);
+std::nullptr_t throw_negative_size(Thread& thread, int32_t length);
 
 // These two run no Java code, and work when the heap or the stack is full.
 std::nullptr_t throw_out_of_memory(Thread& thread, std::string_view message = "Java heap space");
