@@ -21,16 +21,38 @@ struct ClassTest {
   double share;
 };
 
-// The tests for receivers that all select one method: one for each, or one for all if the method has a vtable slot.
-std::vector<ClassTest> tests_for(Builder& builder, Node& klass, const CallTarget& target,
+// The nearest class that the receivers extend, if all its subclasses that are loaded select their method. That is
+// assumed.
+Class* family_of(Compilation& compilation, const CallTarget& target, std::span<const CallSite::Receiver> receivers) {
+  Stamp common = Stamp::exactly(*receivers[0].klass);
+  for (const CallSite::Receiver& receiver : receivers) common = either(common, Stamp::exactly(*receiver.klass));
+  Class* family = common.klass;
+  if (compilation.options.devirtualize != Devirtualize::kHierarchy || family == nullptr || family->is_array() ||
+      !family->is_subtype_of(*target.named)) {
+    return nullptr;
+  }
+  std::lock_guard lock(hierarchy_lock());
+  if (only_implementation(target, *family) != receivers[0].selected) return nullptr;
+  compilation.assumptions.push_back({&target, family, receivers[0].selected});
+  return family;
+}
+
+// The tests for receivers that all select one method: one for each, or one for all if they are a family or the method
+// has a vtable slot.
+std::vector<ClassTest> tests_for(Builder& builder, Node& object, const CallTarget& target,
                                  std::span<const CallSite::Receiver> receivers) {
+  Node& klass = builder.load_class(object);
   std::vector<ClassTest> tests;
   double total = 0;
   for (const CallSite::Receiver& receiver : receivers) {
     tests.push_back({{{Condition::kEqual}, &klass, &builder.graph().constant(*receiver.klass)}, receiver.share});
     total += receiver.share;
   }
-  if (tests.size() == 1 || target.binding != Binding::kVtable) return tests;
+  if (tests.size() == 1) return tests;
+  if (const Class* family = family_of(builder.compilation, target, receivers)) {
+    return {{{{Condition::kInstance}, &object, &builder.graph().constant(*family)}, total}};
+  }
+  if (target.binding != Binding::kVtable) return tests;
   auto slot = static_cast<int32_t>(target.method->vtable_index * sizeof(Low<Method>));
   Node& methods = builder.load_from_class(klass, Type::kLong, offsetof(Class, vtable_methods));
   Node& found = builder.load(methods, {Type::kInt, slot, kImmutable});
@@ -137,8 +159,7 @@ Node* CallPlanner::call_by_plan(const DispatchPlan& plan, const CallTarget& targ
     Method& selected = *first->selected;
     auto end =
         std::stable_partition(first, receivers.end(), [&](const auto& each) { return each.selected == &selected; });
-    std::vector<ClassTest> tests =
-        tests_for(b_, b_.load_class(*arguments[0]), target, {std::exchange(first, end), end});
+    std::vector<ClassTest> tests = tests_for(b_, *arguments[0], target, {std::exchange(first, end), end});
     std::vector<Path> passed;
     for (const ClassTest& test : tests) {
       if (b_.block == nullptr) break;

@@ -23,5 +23,6 @@ inline constexpr size_t kRecursiveBytes = 120;  // A recursive method is copied 
 inline constexpr size_t kMostRecursiveCopies = 3;  // Each level of copies halves the calls, and may double the code.
 inline constexpr uint32_t kCodeBytesPerBytecode = 6;  // A method whose machine code is smaller than this suggests has many bytes that never run.
 inline constexpr int32_t kHashedConstantChars = 256;  // The compiler works out the hash of a constant string up to this length, which covers keys.
+inline constexpr int kDeferredChain = 6;  // Each state that needs a chain of deferred operations describes all of it.
 // clang-format on
 }  // namespace demi::tunables
