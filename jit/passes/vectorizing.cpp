@@ -2,7 +2,8 @@
 // inductions and reductions for phis. Each access must move by one element, up or down, in each iteration.
 // The old loop does the iterations that are left: those after the last whole vector, or from the first vector in which
 // a lane would leave the loop or fail a guard. So all such tests must come before the first store.
-// If two accesses might meet within one vector, the preheader tests that and skips the new loop if they do.
+// If two accesses might meet within one vector, the preheader tests that and skips the new loop if they do. An access
+// may be a buffer's, whose index is a long that counts bytes; the preheader also tests that no int in it wraps round.
 #include <algorithm>
 #include <unordered_map>
 
@@ -13,6 +14,7 @@
 #include "jit/passes/reductions.h"
 #include "jit/passes/vector_code.h"
 #include "runtime/base/tunables.h"
+#include "runtime/base/tunables_idioms.h"
 #include "runtime/base/tunables_loops.h"
 
 namespace demi::jit {
@@ -30,15 +32,47 @@ struct Anatomy {
   // Its accesses, guards and side exits, in order.
   std::vector<Node*> effects;
   std::vector<Conflict> conflicts;
+  // The ints that change, and are widened to make a long index.
+  std::vector<Node*> widened;
   // Of each access: 1 or -1.
   std::unordered_map<const Node*, int> strides;
   // Whether later iterations are in lower lanes, as they are in memory for the first access.
   bool descends = false;
 };
 
+bool counts_bytes(const Node& access) { return access.index()->type == Type::kLong; }
+
+// What each iteration adds to a long, if that is a constant. It wraps round as longs do.
+std::optional<uint64_t> long_stride_of(const Loop& loop, Node& value, Anatomy& anatomy,
+                                       int depth = tunables::kAddressDepth) {
+  if (!loop.defines(value)) return 0;
+  if (value.is(Op::kConvert) && value.input(0).type == Type::kInt) {
+    anatomy.widened.push_back(value.inputs[0]);
+    return stride_of(loop, LinearSum(value.inputs[0]));
+  }
+  bool is_scaled = (value.is(Op::kShl) || value.is(Op::kMul)) && value.input(1).is_constant();
+  if (depth == 0 || (!is_scaled && !value.is(Op::kAdd))) return std::nullopt;
+  std::optional<uint64_t> left = long_stride_of(loop, value.input(0), anatomy, depth - 1);
+  std::optional<uint64_t> right = long_stride_of(loop, value.input(1), anatomy, depth - 1);
+  if (!left || !right) return std::nullopt;
+  if (!is_scaled) return *left + *right;
+  return value.is(Op::kShl) ? *left << (value.input(1).bits() & 63) : *left * value.input(1).bits();
+}
+
+// In elements. Any stride but 1 and -1 may come out as nothing.
+std::optional<int32_t> element_stride_of(const Loop& loop, const Node& access, Anatomy& anatomy) {
+  if (!counts_bytes(access)) return stride_of(loop, LinearSum(access.index()));
+  std::optional<uint64_t> bytes = long_stride_of(loop, *access.index(), anatomy);
+  uint64_t size = uint64_t{1} << size_shift(access.access().type);
+  if (bytes != size && bytes != -size) return std::nullopt;
+  return bytes == size ? 1 : -1;
+}
+
 bool dissect_access(const Loop& loop, const Node& node, Anatomy& anatomy) {
-  if (!is_element_access(node) || node.access().type == Type::kRef || loop.defines(node.input(0))) return false;
-  std::optional<int32_t> stride = stride_of(loop, LinearSum(node.index()));
+  if (node.index() == nullptr || node.alias() <= kImmutable || node.access().type == Type::kRef ||
+      node.access().is_pinned || loop.defines(node.input(0)))
+    return false;
+  std::optional<int32_t> stride = element_stride_of(loop, node, anatomy);
   if (stride != 1 && stride != -1) return false;
   if (anatomy.strides.empty()) anatomy.descends = stride == -1;
   anatomy.strides[&node] = *stride;
@@ -210,28 +244,61 @@ class Vectorizer {
     parts_.push_back(code_.take());
   }
 
-  // The index of the one that is behind, and of the other, if both go the same way.
-  std::optional<std::pair<LinearSum, LinearSum>> indexes_of(const Conflict& conflict) const {
+  // The one that is behind, and the other, if both go the same way in the same steps.
+  std::optional<Conflict> in_file(const Conflict& conflict) const {
     auto [earlier, later] = conflict;
-    if (anatomy_.strides.at(earlier) != anatomy_.strides.at(later)) return std::nullopt;
-    if (anatomy_.strides.at(earlier) < 0) std::swap(earlier, later);
-    return std::pair(LinearSum(earlier->index()), LinearSum(later->index()));
+    if (anatomy_.strides.at(earlier) != anatomy_.strides.at(later) || counts_bytes(*earlier) != counts_bytes(*later) ||
+        size_shift(earlier->access().type) != size_shift(later->access().type) ||
+        earlier->access().offset != later->access().offset)
+      return std::nullopt;
+    return anatomy_.strides.at(earlier) < 0 ? Conflict(later, earlier) : conflict;
   }
 
   // A vector does the earlier access of a later iteration too soon, if that is from one to lanes - 1 iterations on.
   bool is_sure(const Conflict& conflict) const {
-    auto indexes = indexes_of(conflict);
-    int32_t gap = indexes ? indexes->first.distance_to(indexes->second).value_or(0) : 1;
+    std::optional<Conflict> file = in_file(conflict);
+    int32_t gap = file ? LinearSum(file->first->index()).distance_to(LinearSum(file->second->index())).value_or(0) : 1;
     return conflict.first->inputs[0] == conflict.second->inputs[0] && gap > 0 && gap < lanes_;
   }
 
-  Node& gap_of(Simplifier& preheader, const Conflict& conflict) const {
-    auto indexes = indexes_of(conflict);
-    if (!indexes) return graph_.constant(1);
-    if (std::optional<int32_t> distance = indexes->first.distance_to(indexes->second))
-      return graph_.constant(*distance);
-    Node& behind = first_value(preheader, loop_, indexes->first);
-    return preheader.add(Op::kSub, Type::kInt, {&first_value(preheader, loop_, indexes->second), &behind});
+  // What a part of an index is in the first iteration.
+  Node& first_of(Simplifier& preheader, Node& value) const {
+    if (!loop_.defines(value)) return value;
+    if (value.type == Type::kInt) return first_value(preheader, loop_, LinearSum(&value));
+    Node& copy = graph_.copy(value);
+    for (Node*& input : copy.inputs) input = &first_of(preheader, *input);
+    return preheader.add(copy);
+  }
+
+  Comparison nearness(Simplifier& preheader, const Conflict& conflict) const {
+    std::optional<Conflict> file = in_file(conflict);
+    if (!file) return {{Condition::kEqual}, &graph_.constant(0), &graph_.constant(0)};
+    auto [behind, ahead] = *file;
+    Type type = behind->index()->type;
+    std::optional<int32_t> distance = LinearSum(behind->index()).distance_to(LinearSum(ahead->index()));
+    Node& gap = distance
+                    ? graph_.constant(type, *distance)
+                    : preheader.add(Op::kSub, type,
+                                    {&first_of(preheader, *ahead->index()), &first_of(preheader, *behind->index())});
+    int width = lanes_ << (counts_bytes(*behind) ? size_shift(behind->access().type) : 0);
+    return {{Condition::kBelow},
+            &preheader.add(Op::kAdd, type, {&gap, &graph_.constant(type, -1)}),
+            &graph_.constant(type, width - 1)};
+  }
+
+  // Whether an int with a stride stays an int for as many iterations as the counter has values.
+  Comparison never_wraps(Simplifier& preheader, Node& value) const {
+    auto apply = [&](Op op, Node& left, Node& right) -> Node& {
+      return preheader.add(op, Type::kLong, {&left, &right});
+    };
+    auto widen = [&](Node& number) -> Node& { return preheader.add(Op::kConvert, Type::kLong, {&number}); };
+    Node& first =
+        widen(preheader.add(Op::kAdd, Type::kInt, {counted_.counter.start, &graph_.constant(counted_.offset)}));
+    Node& limit = widen(*counted_.limit);
+    Node& iterations = counted_.counts_up() ? apply(Op::kSub, limit, first) : apply(Op::kSub, first, limit);
+    Node& stride = graph_.constant(Type::kLong, *stride_of(loop_, LinearSum(&value)));
+    Node& last = apply(Op::kAdd, widen(first_of(preheader, value)), apply(Op::kMul, iterations, stride));
+    return {{Condition::kEqual}, &last, &widen(preheader.add(Op::kConvert, Type::kInt, {&last}))};
   }
 
   Node& safe_limit() {
@@ -240,12 +307,12 @@ class Vectorizer {
     Node* limit = &limit_for_several(simplifier, counted_, lanes_);
     Node& never = graph_.constant(counted_.counts_up() ? INT32_MIN : INT32_MAX);
     for (const Conflict& conflict : anatomy_.conflicts) {
-      Node& between = simplifier.add(Op::kAdd, Type::kInt, {&gap_of(simplifier, conflict), &graph_.constant(-1)});
-      Comparison is_near{{Condition::kBelow}, &between, &graph_.constant(lanes_ - 1)};
+      Comparison is_near = nearness(simplifier, conflict);
       Comparison is_same{{Condition::kEqual}, conflict.first->inputs[0], conflict.second->inputs[0]};
       if (simplifier.decide(is_near) != false)
         limit = &simplifier.select(is_near, simplifier.select(is_same, never, *limit), *limit);
     }
+    for (Node* value : anatomy_.widened) limit = &simplifier.select(never_wraps(simplifier, *value), *limit, never);
     return *limit;
   }
 
@@ -322,7 +389,9 @@ bool with_vectors(Graph& graph, const Loop& loop, const auto& use) {
 void align(Graph& graph, Duplicator& duplicator, const Loop& loop, const CountedLoop& counted, const Anatomy& anatomy,
            int lanes) {
   auto found = std::ranges::find(anatomy.effects, Op::kStore, &Node::op);
-  if (found == anatomy.effects.end() || trip_count(loop) < lanes * (tunables::kAlignedVectors + 2 * lanes)) return;
+  if (found == anatomy.effects.end() || counts_bytes(**found) ||
+      trip_count(loop) < lanes * (tunables::kAlignedVectors + 2 * lanes))
+    return;
   const Node& store = **found;
   Simplifier simplifier(graph);
   auto add = [&](Op op, Node& left, Node& right) -> Node& { return simplifier.add(op, Type::kInt, {&left, &right}); };

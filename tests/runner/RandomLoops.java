@@ -1,5 +1,6 @@
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Random;
 
 /**
@@ -34,10 +35,13 @@ final class RandomLoops {
                 .replace("$T", type).replace("$t", RandomExpressions.letter(type)));
         }
         for (int i = 0; i < KERNELS; i++) kernel("loop" + i);
+        bufferKernel();
+        countingKernel();
         lines.add("static void run() {");
         lines.add("int from = 9 + round % 5, to = round % 11 == 10 ? round % 29 : 190 - round % 37, gap = round % 17 - 8;");
         lines.add("if " + choose.rare() + " " + choose.pick(List.of("to += 40;", "from -= 12;", "to = -to;", "gap *= 4;")));
         for (int i = 0; i < KERNELS; i++) lines.add("loop" + i + "Checked(from, to, gap);");
+        lines.add("try { buffers(from, to, gap); } catch (RuntimeException e) { mix(8); } mix(WHOLE.hashCode()); counting(from, to, gap);");
         lines.add("}");
         lines.add("}");
         return lines;
@@ -68,6 +72,24 @@ final class RandomLoops {
         }
         lines.add("static void " + name + "Checked(int from, int to, int gap) { " + before + "try { " + name
             + "(from, to, gap, next()); } catch (RuntimeException e) { mix(7); } " + after + "}");
+    }
+
+    /** Its two buffers share their memory, a number of bytes apart. */
+    private void bufferKernel() {
+        int size = choose.pick(List.of(2, 4, 8));
+        String view = size == 2 ? choose.pick("Short Char") : size == 4 ? "Int" : "Long", type = view.toLowerCase(Locale.ROOT);
+        lines.add("static final java.nio.ByteBuffer WHOLE = java.nio.ByteBuffer." + choose.pick("allocate allocateDirect") + "(1800);");
+        lines.add("static java.nio.ByteBuffer part(int at) { return WHOLE.slice(at, 1600).order(java.nio.ByteOrder.nativeOrder()); }");
+        lines.add("static void buffers(int from, int to, int gap) { java.nio.ByteBuffer p = part(60), q = part(60 + gap * 3); int x = next();");
+        lines.add(header() + " " + choose.pick("p q") + ".put" + view + "(" + counter + " * " + size + ", (" + type + ") (x + " + counter + " + "
+            + choose.pick("p q") + choose.pick(List.of(".get(" + counter + ")", ".get" + view + "(" + counter + " * " + size + choose.pick(") ) +1) +8)"))) + "));");
+        lines.add("}");
+    }
+
+    private void countingKernel() {
+        lines.add("static void counting(int from, int to, int gap) { int x = next(), i = x; long l = gap;");
+        lines.add(header() + " { i -= gap; l += x; " + choose.pick(List.of("", "total += 3;", "total = i ^ " + counter + ";")) + " }");
+        lines.add("mix(i); mix(l); mix(total); }");
     }
 
     private void nestOfSums() {

@@ -6,6 +6,8 @@
 #include "jit/frontend/choosing.h"
 #include "jit/frontend/intrinsics.h"
 #include "jit/frontend/text_pieces.h"
+#include "jit/ir/target.h"
+#include "runtime/base/tunables_idioms.h"
 #include "runtime/base/tunables_library.h"
 #include "vm/library/jdk.h"
 #include "vm/library/string_view.h"
@@ -63,6 +65,33 @@ Node* equals(const IntrinsicCall& call) {
                 [&] { return &b.constant(0); });
 }
 
+// Most strings differ in their first word, which an array that is not empty has in full.
+Node* compare(const IntrinsicCall& call) {
+  Builder& b = call.builder;
+  call.ops.check_not_null(call[0]);
+  call.ops.check_not_null(call[1]);
+  Node& common = b.add(Op::kMin, Type::kInt, {&b.array_length(call[0]), &b.array_length(call[1])});
+  auto first_difference = [&] {
+    Access word{.type = Type::kLong, .offset = kArrayDataOffset, .alias = array_alias(Type::kByte), .is_pinned = true};
+    Node& bits = b.add(Op::kXor, Type::kLong, {&b.load(call[0], word), &b.load(call[1], word)});
+    return &b.add(Op::kUshr, Type::kInt, {&b.add(Op::kTrailingZeros, Type::kInt, {&bits}), &b.constant(3)});
+  };
+  if (!has_instruction(Op::kTrailingZeros)) return call_in_pieces(call);
+  Node& at = *choose(b, {{Condition::kNotEqual}, &common, &b.constant(0)}, 1 - tunables::kUnusualProbability,
+                     first_difference, [&] { return &b.constant(0); });
+  auto character = [&](Node& bytes) {
+    Access place{.type = Type::kByte, .offset = kArrayDataOffset, .alias = array_alias(Type::kByte), .is_pinned = true};
+    return &b.add(Op::kAnd, Type::kInt, {&b.load(bytes, place, &at), &b.constant(UINT8_MAX)});
+  };
+  return choose(
+      b, {{Condition::kLess}, &at, &b.add(Op::kMin, Type::kInt, {&common, &b.constant(sizeof(int64_t))})},
+      tunables::kEarlyDifferenceProbability,
+      [&] {
+        return &b.add(Op::kSub, Type::kInt, {character(call[0]), character(call[1])});
+      },
+      [&] { return call_in_pieces(call); });
+}
+
 void copy_chars(Array* chars, int32_t from, Array* bytes) {
   std::span<char16_t> source = within<char16_t>(chars, from, bytes->length / 2);
   std::memcpy(bytes->data<char>(), source.data(), source.size_bytes());
@@ -82,6 +111,7 @@ Node* utf16_of_chars(const IntrinsicCall& call) {
 
 constexpr Intrinsic kIntrinsics[] = {
     {jdk::string_latin1, "equals", "", equals, true},
+    {jdk::string_latin1, "compareTo", "([B[B)I", compare, true},
     {jdk::string_utf16, "toBytes", "([CII)", utf16_of_chars, true},
     {jdk::boxed_int, "stringSize", "", string_size},
     {jdk::boxed_long, "stringSize", "", string_size},
