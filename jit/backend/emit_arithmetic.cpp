@@ -123,9 +123,10 @@ void Emitter::emit_division(const Step& step) {
   const Node& node = *step.node;
   x86::Gp rax = gp(kRax, node.type);
   x86::Gp rdx = gp(kRdx, node.type);
-  x86::Gp divisor = gp(kScratch, node.type);
+  Register right = step.inputs[1].in_register() ? step.inputs[1].reg : kScratch;
+  x86::Gp divisor = gp(right, node.type);
   move(kRax, step.inputs[0]);
-  move(kScratch, step.inputs[1]);
+  move(right, step.inputs[1]);
   if (node.is(Op::kMulHigh)) {
     a_.imul(rdx, rax, divisor);
   } else {

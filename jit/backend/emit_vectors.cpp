@@ -283,6 +283,10 @@ void Emitter::emit_shuffle(const Step& step) {
     return;
   }
   if (is_wide) a_.vextracti128(upper, ymm(input.reg), 1);
+  if (is_wide && node.type.lane == Type::kInt) {
+    a_.vshufps(result, xmm(input.reg), upper, 0b10001000);
+    return;
+  }
   a_.vpshufb(result, xmm(input.reg), order);
   if (!is_wide) return;
   a_.vpshufb(upper, upper, order);

@@ -177,6 +177,12 @@ Node* fold_binary(Simplifier& simplifier, Node& node) {
     case Op::kOr:
       if (Node* rotation = fold_rotation(simplifier, left, right)) return rotation;
       return fold_rotation(simplifier, right, left);
+    case Op::kMulHigh: {
+      auto is_int = [&](const Node& value) { return long_range_of(simplifier, value).is_within(INT32_MIN, INT32_MAX); };
+      if (!is_int(left) || !is_int(right)) return nullptr;
+      return &simplifier.add(Op::kShr, node.type,
+                             {&simplifier.add(Op::kMul, node.type, {&left, &right}), &simplifier.graph().constant(63)});
+    }
     case Op::kMin:
     case Op::kMax: {
       Comparison order{{Condition::kLessOrEqual}, &left, &right};

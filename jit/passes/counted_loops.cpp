@@ -4,6 +4,7 @@
 // After: the counter's stamp has its range. An innermost loop without calls has no poll if it is sure to end soon: by
 //        the ranges of its start and its limit, by a predicate, or because it has been cut into strips.
 #include <algorithm>
+#include <unordered_map>
 
 #include "jit/passes/counter_range.h"
 #include "jit/passes/passes.h"
@@ -40,20 +41,44 @@ class RangeAnalysis {
   }
 
   // The counter's values in a block. Under `if (i > 0)`, a[i - 1] is in bounds although the extremes say otherwise.
-  std::optional<Interval> counter_in(const Block& guarded) {
-    Interval values = range_.counter();
-    for (const Block* block = &guarded; block != counted_.test->block; block = block->dominator) {
-      const Node& test = block->dominator->last();
-      if (block->predecessors.size() > 1 || !test.is(Op::kIf) || &test == counted_.test) continue;
-      auto is_counting = [&](Node* input) { return loop_.defines(*input) && range_.is_monotone(*input); };
-      if (test.input(0).type != Type::kInt || std::ranges::none_of(test.inputs, is_counting)) continue;
-      std::optional<Turn> turn = range_.turn_of(test);
-      if (!turn) return std::nullopt;
-      if (turn->holds_below == (block == block->dominator->successors[0])) {
-        values.high = &range_.add(Op::kMin, *values.high, range_.add(*turn->point, -1));
-      } else {
-        values.low = &range_.add(Op::kMax, *values.low, *turn->point);
-      }
+  // Nothing is known below a test of the counter that has no one turn.
+  std::optional<Interval> counter_in(const Block& block) {
+    if (&block == counted_.test->block) return range_.counter();
+    if (auto known = counters_.find(&block); known != counters_.end()) return known->second;
+    std::optional<Interval> values;
+    if (block.predecessors.size() == 1) {
+      values = counter_after_test(block);
+    } else {
+      values = block.is_loop_header() || block.dominates(loop_.latch()) ? counter_in(*block.dominator)
+                                                                        : counter_at_merge(block);
+    }
+    return counters_[&block] = values;
+  }
+
+  std::optional<Interval> counter_after_test(const Block& block) {
+    std::optional<Interval> values = counter_in(*block.dominator);
+    const Node& test = block.dominator->last();
+    auto is_counting = [&](Node* input) { return loop_.defines(*input) && range_.is_monotone(*input); };
+    if (!values || !test.is(Op::kIf) || &test == counted_.test || test.input(0).type != Type::kInt ||
+        std::ranges::none_of(test.inputs, is_counting)) {
+      return values;
+    }
+    std::optional<Turn> turn = range_.turn_of(test);
+    if (!turn) return std::nullopt;
+    if (turn->holds_below == (&block == block.dominator->successors[0])) {
+      values->high = &range_.add(Op::kMin, *values->high, range_.add(*turn->point, -1));
+    } else {
+      values->low = &range_.add(Op::kMax, *values->low, *turn->point);
+    }
+    return values;
+  }
+
+  std::optional<Interval> counter_at_merge(const Block& block) {
+    std::optional<Interval> values = counter_in(*block.predecessors[0]);
+    for (const Block* predecessor : std::span(block.predecessors).subspan(1)) {
+      std::optional<Interval> more = counter_in(*predecessor);
+      if (!values || !more) return std::nullopt;
+      values = {&range_.add(Op::kMin, *values->low, *more->low), &range_.add(Op::kMax, *values->high, *more->high)};
     }
     return values;
   }
@@ -95,6 +120,7 @@ class RangeAnalysis {
   const Loop& loop_;
   const CountedLoop& counted_;
   CounterRange range_;
+  std::unordered_map<const Block*, std::optional<Interval>> counters_;
 };
 
 }  // namespace

@@ -9,6 +9,7 @@
 
 #include "jit/passes/loops.h"
 #include "jit/passes/passes.h"
+#include "jit/passes/reductions.h"
 #include "runtime/base/tunables_loops.h"
 
 namespace demi::jit {
@@ -236,9 +237,10 @@ class Jammer {
 
 bool jam(Graph& graph, const Loop& inner) {
   const Loop* outer = inner.parent;
+  auto is_ordered_sum = [&](Node* phi) { return phi->is_floating() && !as_reduction(inner, *phi); };
   if (outer == nullptr || inner.blocks.size() != 2 || outer->blocks.size() != 5 ||
       size_of(*outer) > tunables::kJammedNodes || trip_count(inner) < tunables::kJammedRuns ||
-      trip_count(*outer) < 2 * kCopies || std::ranges::none_of(inner.header->phis, &Node::is_floating)) {
+      trip_count(*outer) < 2 * kCopies || std::ranges::none_of(inner.header->phis, is_ordered_sum)) {
     return false;
   }
   auto goes_straight_on = [](const Block& block) {

@@ -59,6 +59,8 @@ Overlap overlap(const Node& node, const Place& second) {
   return is_same_base ? Overlap::kSame : Overlap::kPossible;
 }
 
+bool may_carry(const Loop& loop) { return loop.is_innermost && trip_count(loop) >= tunables::kPredicatedRuns; }
+
 class LoadElimination {
  public:
   explicit LoadElimination(Graph& graph) : graph_(graph), blocks_(graph.block_count()) {}
@@ -79,7 +81,8 @@ class LoadElimination {
     bool changed = false;
     summarize();
     for (const Loop& loop : graph_.loops) {
-      if (!loop.is_innermost || trip_count(loop) < tunables::kPredicatedRuns) continue;
+      if (!may_carry(loop)) continue;
+      name_guards(graph_, loop.blocks);
       // A load that is carried may be what another one needs, as with a[i - 1] and a[i - 2].
       while (carry(loop)) changed = true;
     }
@@ -318,6 +321,8 @@ class LoadElimination {
 
 bool eliminate_loads(Graph& graph) { return LoadElimination(graph).run(); }
 
-bool carry_values(Graph& graph) { return !graph.loops.empty() && LoadElimination(graph).carry(); }
+bool carry_values(Graph& graph) {
+  return std::ranges::any_of(graph.loops, may_carry) && LoadElimination(graph).carry();
+}
 
 }  // namespace demi::jit

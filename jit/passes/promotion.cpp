@@ -4,6 +4,7 @@
 // After: blocks and edges are unchanged.
 #include <algorithm>
 
+#include "jit/ir/guards.h"
 #include "jit/passes/loops.h"
 #include "jit/passes/passes.h"
 #include "runtime/base/tunables_loops.h"
@@ -28,6 +29,7 @@ class Promotion {
   Promotion(Graph& graph, const Loop& loop) : graph_(graph), loop_(loop), body_(loop.latch().nodes) {}
 
   bool run(const CountedLoop& counted) {
+    name_guards(graph_, loop_.blocks);
     bool has_guards = false;
     bool keeps_stores = false;
     for (Node* node : body_) {

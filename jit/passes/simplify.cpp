@@ -1,10 +1,12 @@
 // Puts every node through the Simplifier again, now that other passes have learnt more.
 // After: constants are folded, values are numbered, tests whose answers are known are gone with the code that they
-//        skip, no phi has only one value, and a block with one successor is joined to it if that has no other way in.
+//        skip, no phi has only one value or a twin, and a block with one successor is joined to it if that has no other
+//        way in.
 #include <algorithm>
 
 #include "jit/ir/simplifier.h"
 #include "jit/passes/passes.h"
+#include "runtime/base/tunables.h"
 
 namespace demi::jit {
 namespace {
@@ -42,6 +44,22 @@ class Simplification {
     phi.stamp = both(phi.stamp, common);
   }
 
+  // Each load of one place may have made its own.
+  void remove_twin_phis(Block& block) {
+    std::vector<Node*>& phis = block.phis;
+    for (size_t i = phis.size(); i-- > 1;) {
+      auto is_twin = [&](const Node* other) {
+        return std::ranges::equal(other->inputs, phis[i]->inputs, {}, current, current);
+      };
+      std::span<Node*> before = std::span(phis).first(i).last(std::min<size_t>(i, tunables::kFactSearchSteps));
+      auto twin = std::ranges::find_if(before, is_twin);
+      if (twin == before.end()) continue;
+      phis[i]->replacement = *twin;
+      phis.erase(phis.begin() + static_cast<ptrdiff_t>(i));
+      changed_ = true;
+    }
+  }
+
   bool remove_trivial_phis() {
     size_t removed = 0;
     for (Block* block : graph_.blocks)
@@ -63,6 +81,7 @@ class Simplification {
     block.set_dominator(dominator);
     simplifier_.block = &block;
     std::erase_if(block.phis, [](Node* phi) { return remove_if_trivial(*phi); });
+    remove_twin_phis(block);
     for (Node* phi : block.phis) sharpen(*phi);
     if (block.predecessors.size() == 1 && block.dominator->last().is(Op::kIf)) {
       Comparison comparison = Comparison::of(block.dominator->last());
