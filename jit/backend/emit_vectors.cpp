@@ -235,14 +235,16 @@ bool Emitter::emit_vector_sequence(Instruction instruction, const Step& step) {
         a_.emit(instruction, result, input(greater), input(1 - greater));
       }
       return true;
-    case Op::kMulHigh:
-      // The instruction multiplies the even lanes. The factor is the same in all.
-      a_.vpsrlq(scratch, input(0), 32);
-      a_.emit(instruction, scratch, scratch, input(1));
+    case Op::kMulHigh: {
+      // The instruction multiplies the even lanes. One factor is the same in all, and may be on either side.
+      size_t uniform = node.input(1).is(Op::kBroadcast) ? 1 : 0;
+      a_.vpsrlq(scratch, input(1 - uniform), 32);
+      a_.emit(instruction, scratch, scratch, input(uniform));
       a_.emit(instruction, result, input(0), input(1));
       a_.vpsrlq(result, result, 32);
       a_.vpblendd(result, result, scratch, 0b10101010);
       return true;
+    }
     case Op::kMul:
       if (node.type.lane != Type::kLong) return false;
       if (is_widened(node.input(0)) && is_widened(node.input(1))) {
