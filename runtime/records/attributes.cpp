@@ -67,7 +67,9 @@ WrittenMethod::WrittenMethod(const Method& method) {
   max_locals = method.max_locals;
   max_stack = method.max_stack;
   result_type = method.result_type;
-  if (Bytes code = find_attribute(method, "Code"); !code.empty()) bytecode = bytecode_in(code);
+  if (method.attributes == nullptr) return;
+  if (Bytes code = find_attribute(*method.holder->pool, method.attributes, "Code"); !code.empty())
+    bytecode = bytecode_in(code);
 }
 
 const uint8_t* code_attributes(const Method& method) { return after_handlers(WrittenMethod(method)); }
@@ -94,8 +96,9 @@ int Method::line_at(int bci) const {
   int line = -1;
   int nearest = -1;
   if (bytecode.empty()) return line;
-  bci = written_bci(bci);
-  for_each_attribute(*holder->pool, code_attributes(*this), [&](std::string_view attribute, Bytes body) {
+  WrittenMethod written(*this);
+  if (written.bytecode.data() != bytecode.data()) bci = written_bci(bci);
+  for_each_attribute(*holder->pool, after_handlers(written), [&](std::string_view attribute, Bytes body) {
     if (attribute != "LineNumberTable") return;
     for (size_t row = 2; row < body.size(); row += 4) {
       int start = read_u2(&body[row]);

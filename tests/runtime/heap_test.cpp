@@ -172,6 +172,17 @@ TEST(Sizing, EdenGrowsWhileCollectingIsDearAndShrinksWhenItIsCheap) {
   EXPECT_EQ(sizing.eden_bytes(), first);
 }
 
+TEST(Sizing, TheOldSpaceGrowsFurtherWhileLargeObjectsMakeCollectingDear) {
+  Sizing sizing(1024 * kMiB, 0);
+  auto limit_after = [&](int64_t pause_ns) {
+    for (int i = 0; i < 1000; ++i) sizing.stretch_old(pause_ns, 2'000'000);
+    sizing.resize_old(100 * kMiB);
+    return sizing.old_limit();
+  };
+  EXPECT_EQ(limit_after(1'000'000), 500 * kMiB);
+  EXPECT_EQ(limit_after(0), 200 * kMiB);
+}
+
 TEST(Sizing, TheOldSpaceFollowsTheLiveData) {
   Sizing sizing(1024 * kMiB, 0);
   sizing.resize_old(100 * kMiB);
