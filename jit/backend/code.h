@@ -19,6 +19,8 @@ namespace demi::jit {
 struct Placed {
   // Ends a frame's values. Its location is kNone unless the method is synchronized.
   static constexpr uint32_t kLock = (1 << 24) - 1;
+  // This plus an Op: the value is no more than the right side of that operation on the value before it.
+  static constexpr uint32_t kOperand = kLock - (1 << 8);
   uint32_t destination : 24;
   Type type : 8;
   Location location;

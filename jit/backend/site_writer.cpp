@@ -29,7 +29,7 @@ Exit& SiteWriter::add(uint32_t offset, const Step& step) {
   shapes_.clear();
   for (const FrameState* state = node.state; state != nullptr; state = state->caller) {
     for (uint32_t slot = 0; slot < state->slots.size(); ++slot) {
-      if (Node* value = state->slots[slot]) code_.values.push_back({slot, value->type, locate(*value, registers)});
+      if (Node* value = state->slots[slot]) add_value(slot, *value, registers);
     }
     code_.values.push_back(
         {Placed::kLock, Type::kRef, state->locked != nullptr ? locate(*state->locked, registers) : Location{}});
@@ -48,6 +48,12 @@ uint32_t SiteWriter::scope_of(const FrameState& state) {
   code_.scopes.push_back({state.method, state.bci, state.caller == nullptr ? 0 : index - caller});
   code_.activations.push_back({state.profile, static_cast<uint32_t>(state.slots.size()), state.resume});
   return scopes_[&state] = index;
+}
+
+void SiteWriter::add_value(uint32_t slot, Node& value, const RegisterFile& registers) {
+  if (!value.is_deferred) return code_.values.push_back({slot, value.type, locate(value, registers)});
+  add_value(slot, value.input(0), registers);
+  add_value(Placed::kOperand + static_cast<uint32_t>(value.op), value.input(1), registers);
 }
 
 Location SiteWriter::locate(Node& value, const RegisterFile& registers) {

@@ -18,6 +18,7 @@ class SiteWriter {
 
  private:
   uint32_t scope_of(const FrameState& state);
+  void add_value(uint32_t slot, Node& value, const RegisterFile& registers);
   Location locate(Node& value, const RegisterFile& registers);
   Location locate_object(const Node& object, const RegisterFile& registers);
 

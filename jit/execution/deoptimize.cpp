@@ -5,6 +5,7 @@
 #include "jit/backend/registers.h"
 #include "jit/execution/exits.h"
 #include "jit/ir/mixed_objects.h"
+#include "jit/ir/simplifier.h"
 #include "runtime/base/events.h"
 #include "runtime/heap/heap.h"
 #include "runtime/threads/monitors.h"
@@ -43,7 +44,15 @@ class Snapshot {
     for (const Scope* scope = &code_.scopes[frame.site().scope]; scope != nullptr; scope = scope->caller()) {
       Frame& kept = frames_.emplace_back(
           Frame{scope->method, scope->bci, code_.activations[scope - code_.scopes.data()], {}, {}});
-      for (; value->destination != Placed::kLock; ++value) kept.values.push_back(keep(*value));
+      for (; value->destination != Placed::kLock; ++value) {
+        if (value->destination < Placed::kOperand) {
+          kept.values.push_back(keep(*value));
+        } else {
+          Value& left = kept.values.back().value;
+          left = evaluate(static_cast<Op>(value->destination - Placed::kOperand), left.as_int,
+                          read(value->location).as_int);
+        }
+      }
       kept.lock = keep(*value++);
     }
   }

@@ -12,10 +12,9 @@ namespace {
 int width_of(Type type) { return 32 * slot_count(type); }
 
 // Unsigned, so that it wraps as Java's does. Graph::constant() then truncates an int.
-std::optional<uint64_t> evaluate(const Node& node, int64_t left, int64_t right) {
+std::optional<uint64_t> evaluate(const Node& node, int width, int64_t left, int64_t right) {
   auto a = static_cast<uint64_t>(left);
   auto b = static_cast<uint64_t>(right);
-  int width = width_of(node.input(0).type);
   int distance = static_cast<int>(b) & (width - 1);
   uint64_t unsigned_a = width == 32 ? static_cast<uint32_t>(a) : a;
   switch (node.op) {
@@ -52,7 +51,7 @@ Node* fold_constants(Graph& graph, const Node& node) {
   const Node& right = *node.inputs.back();
   if (!left.is_constant() || !right.is_constant() || left.type == Type::kRef) return nullptr;
   if (left.is_floating() && !node.is(Op::kBitcast)) return nullptr;
-  std::optional<uint64_t> bits = evaluate(node, left.bits(), right.bits());
+  std::optional<uint64_t> bits = evaluate(node, width_of(left.type), left.bits(), right.bits());
   return bits ? &graph.constant(node.type, static_cast<int64_t>(*bits)) : nullptr;
 }
 
@@ -210,6 +209,10 @@ Node* fold_unary(Simplifier& simplifier, Node& node) {
 }
 
 }  // namespace
+
+int32_t evaluate(Op op, int32_t left, int32_t right) {
+  return static_cast<int32_t>(evaluate(Node{op, Type::kInt}, width_of(Type::kInt), left, right).value_or(0));
+}
 
 Node* fold_arithmetic(Simplifier& simplifier, Node& node) {
   if (node.is(Op::kStore)) {

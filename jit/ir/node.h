@@ -73,6 +73,8 @@ struct Node {
   ValueType type;
   // Its only use is as an input of the next node, so one instruction may do both. The last pass sets it.
   bool is_fused = false;
+  // It is one of kDeferrable and is in no block: only states need it, and deoptimization works it out.
+  bool is_deferred = false;
   // Dense, for side tables.
   uint32_t id = 0;
   std::span<Node*> inputs{};
@@ -149,6 +151,9 @@ struct Node {
   }
 };
 
+inline constexpr std::array kDeferrable{Op::kAdd, Op::kSub, Op::kMul, Op::kAnd, Op::kOr,
+                                        Op::kXor, Op::kShl, Op::kShr, Op::kUshr};
+
 inline bool is_access(const Node& node) { return node.holds<Access>(); }
 inline bool is_allocation(const Node& node) { return node.is(Op::kNew) || node.is(Op::kNewArray); }
 inline bool is_call(const Node& node) { return node.holds<const CallInfo*>() || node.holds<NativeCall>(); }
@@ -171,7 +176,7 @@ void for_each_slot(FrameState& state, Visit visit) {
 // Calls `visit(Node&)` for each value that deoptimizing in a state needs, those in Virtual nodes too; perhaps twice.
 template <typename Visit>
 void for_each_state_value(Node& value, Visit& visit) {
-  if (!value.is(Op::kVirtual)) return visit(value);
+  if (!value.is(Op::kVirtual) && !value.is_deferred) return visit(value);
   for (Node* field : value.inputs) for_each_state_value(*field, visit);
 }
 template <typename Visit>

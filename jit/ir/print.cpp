@@ -157,6 +157,10 @@ class Printer {
       print_values(value->inputs);
       out_ << '}';
       if (int locks = value->as<Dissolved>().locks; locks != 0) out_ << '#' << locks;
+    } else if (value->is_deferred) {
+      out_ << info(value->op).name << '(';
+      print_values(value->inputs);
+      out_ << ')';
     } else if (!value->is_constant()) {
       out_ << 'v' << value->id;
     } else if (is_class && kRecordRegion.contains(value->bits())) {

@@ -98,6 +98,8 @@ void simplify_comparison(Simplifier& simplifier, Comparison& comparison);
 std::optional<bool> decide_by_stamps(const Simplifier& simplifier, const Comparison& comparison);
 // What an int operation gives, if its last two inputs have these stamps. With one input, both are its.
 Stamp range_of(const Node& node, const Stamp& left, const Stamp& right);
+// One of kDeferrable, as Java does it.
+int32_t evaluate(Op op, int32_t left, int32_t right);
 // Whether two constants of an integer type pass a test.
 bool holds(Condition condition, int64_t left, int64_t right);
 

@@ -26,6 +26,7 @@ constexpr std::array kPasses{
     kThreading,
     Pass{"hoisting", hoist_invariants, Pass::kOptional, kPlain | kBranching | kGuarded},
     kSimplify,
+    Pass{"unswitching", unswitch_loops, Pass::kOptional, kPlain | kBranching},
     kLoads,
     kSimplify,
     Pass{"long-counters", narrow_counters, Pass::kOptional, kPlain},
@@ -52,6 +53,7 @@ constexpr std::array kPasses{
          .needs = kExplicit,
          .spoils = kExplicit,
          .gives = kLowered},
+    Pass{"deferring", defer_arithmetic, Pass::kOptional, kLowered},
     Pass{"fusing", fuse_instructions, Pass::kOptional, kLowered},
 };
 

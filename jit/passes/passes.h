@@ -28,6 +28,8 @@ bool carry_values(Graph& graph);
 bool unroll_loops(Graph& graph);
 bool split_merges(Graph& graph);
 bool narrow_exit_states(Graph& graph);
+bool unswitch_loops(Graph& graph);
+bool defer_arithmetic(Graph& graph);
 bool lower(Graph& graph);
 bool fuse_instructions(Graph& graph);
 

@@ -152,6 +152,12 @@ final class RandomProgram {
                 for (int key = -1; key < 3; key++) block(key == 2 ? "default:" : "case " + key * stride + ":", 1, result);
                 add("}");
             }
+            case 19 -> {
+                add("switch ((" + expression.of("int", 1) + " + round * round) * 0x9e3779b9 >>> 28) {");
+                for (int key = 1; key < 14; key++) add("case " + key + ": i0 = i0 * 3 + " + key + (random.nextInt(4) == 0 ? ";" : "; break;"));
+                block("default:", 1, result);
+                add("}");
+            }
             case 9 -> block("synchronized (" + expression.pick("a b fresh") + ")", depth, result);
             default -> add(simpleStatement(result));
         }
