@@ -150,7 +150,7 @@ bool check_name(Thread& thread, const Loader& loader, const Definition& definiti
   if (!definition.name.empty() && name != definition.name) {
     return fail(thread, jdk::no_class_def_found_error, {definition.name, " (wrong name: ", name, ")"});
   }
-  if (!name.starts_with("java/") || loader.is_boot() || loader.module_of_package(package_name(name)) != nullptr) {
+  if (!is_reserved_name(name) || loader.is_boot() || loader.module_of_package(package_name(name)) != nullptr) {
     return true;
   }
   return fail(thread, jdk::security_exception, {"Prohibited package name: ", dotted(package_name(name))});
