@@ -31,7 +31,9 @@ void for_each_call_input(const Node& call, Visit visit) {
   bool has_extra = form == CallForm::kTable || form == CallForm::kComputed;
   size_t arguments = call.inputs.size() - (has_extra ? 1 : 0);
   ArgumentPlacer placer;
-  for (size_t i = 0; i < arguments; ++i) visit(i, placer.next(call.input(i).type));
+  for (uint32_t i = 0; i < arguments; ++i) {
+    visit(i, form == CallForm::kNative ? Location{Location::kStack, i} : placer.next(call.input(i).type));
+  }
   if (has_extra) visit(arguments, Location{Location::kRegister, kExtra});
 }
 

@@ -30,6 +30,11 @@ void Emitter::emit_call(const Step& step) {
       a_.mov(gp64(kScratch), reinterpret_cast<uintptr_t>(call.target));
       call_stub(Stub::kLookup);
       break;
+    case CallForm::kNative:
+      note_name(low_address(call.method), [&] { return call.method->java_name(); });
+      a_.mov(gp32(kScratch), low_address(call.method));
+      call_stub(Stub::kNative);
+      break;
     case CallForm::kEntry:
       note_name(low_address(&call.method->entry), [&] { return "entry of " + call.method->java_name(); });
       a_.mov(x86::eax, absolute(low_address(&call.method->entry)));

@@ -32,10 +32,10 @@ void transfer(Assembler& a, RegisterSet set, Register base, bool stores) {
 }
 
 // The stub's number is on top of the stack, under the return address.
-void emit_exit_body(Assembler& a, ExitHandler run_exit) {
+void emit_exit_body(Assembler& a, ExitHandler run_exit, RegisterSet saved, RegisterSet restored) {
   Label redirect = a.newLabel();
   a.sub(rsp, sizeof(Anchor));
-  transfer(a, kSaved, kRsp, true);
+  transfer(a, saved, kRsp, true);
   a.mov(rbx, rsp);
   // A method that calls nothing leaves the stack unaligned.
   a.and_(rsp, -16);
@@ -46,7 +46,7 @@ void emit_exit_body(Assembler& a, ExitHandler run_exit) {
   a.mov(rsp, rbx);
   a.test(rax, rax);
   a.jnz(redirect);
-  transfer(a, kSaved, kRsp, false);
+  transfer(a, restored, kRsp, false);
   a.add(rsp, sizeof(Anchor) + sizeof(uint64_t));
   a.ret();
   a.bind(redirect);
@@ -239,11 +239,15 @@ void generate_stubs(ExitHandler run_exit) {
     if (stub == Stub::kSelect) a.bind(select);
     if (stub == Stub::kLock || stub == Stub::kUnlock) emit_quick_monitor(a, stub == Stub::kLock);
     a.push(number);
-    a.jmp(body);
+    if (stub == Stub::kNative) {
+      emit_exit_body(a, run_exit, kSurviving | set_of(kScratch), kSurviving | set_of(kRax) | set_of(kXmm0));
+    } else {
+      a.jmp(body);
+    }
   }
   start(Stub::kExit);
   a.bind(body);
-  emit_exit_body(a, run_exit);
+  emit_exit_body(a, run_exit, kSaved, kSaved);
   start(Stub::kEnter);
   emit_enter(a);
   start(Stub::kInterfaceSearch);

@@ -15,6 +15,7 @@ namespace demi::jit {
 //  stub            function           arguments in kScratch and kExtra
 #define DEMI_EXITS(X) \
   X(Interpret,      interpret)         /* the method; jumped to, in place of its code */ \
+  X(Native,         run_native)        /* the method; called in place of it, and saves only what a callee must */ \
   X(Prologue,       prologue)          /* likewise, when the stack check or the call count stops a method's entry */ \
   X(Lookup,         look_up)           /* the CallTarget; called in place of the method */ \
   X(Select,         select)            /* the Selector that is not in the receiver's table; likewise */ \

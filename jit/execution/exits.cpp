@@ -43,7 +43,7 @@ const Exit& exit_of(const ExitFrame& frame) {
   return code_of(frame).exit_at(code_of(frame).site_at(frame.return_address));
 }
 
-Continuation give_result(Thread& thread, ExitFrame& frame, Type type, Value result) {
+[[gnu::always_inline]] inline Continuation give_result(Thread& thread, ExitFrame& frame, Type type, Value result) {
   if (thread.has_exception()) return unwind_frames(thread, frame);
   frame.registers[result_register(type)] = slot_count(type) == 2 ? result : Value(result.as_int);
   return {};
@@ -94,6 +94,12 @@ Continuation interpret(Thread& thread, ExitFrame& frame) {
                       [&](Type /*type*/, int slot, Location place) { slots[slot] = call_argument(frame, place); });
   }
   return give_result(thread, frame, method.result_type, call_method(thread, method, slots));
+}
+
+Continuation run_native(Thread& thread, ExitFrame& frame) {
+  auto& method = argument<Method>(frame);
+  Value result = call_native_method(thread, method, reinterpret_cast<Value*>(frame.return_slot + 1));
+  return give_result(thread, frame, method.result_type, result);
 }
 
 Continuation prologue(Thread& thread, ExitFrame& frame) {

@@ -118,7 +118,15 @@ Node* Operations::emit_call(CallInfo info, const Method& signature, Arguments ar
 }
 
 Node* Operations::call_directly(Method& callee, Arguments arguments) {
-  return emit_call({CallForm::kDirect, &callee}, callee, arguments);
+  bool is_native = callee.is_native() && callee.linker == Linker::kNone;
+  if (!is_native || !builder.compilation.options.is_enabled(kIntrinsicsPart))
+    return emit_call({CallForm::kDirect, &callee}, callee, arguments);
+  std::vector<Node*> slots;
+  for (Node* argument : arguments) {
+    slots.push_back(argument);
+    if (slot_count(argument->type) == 2) slots.push_back(&builder.constant(0));
+  }
+  return emit_call({CallForm::kNative, &callee}, callee, slots);
 }
 
 void Operations::record_type(Node& object) {

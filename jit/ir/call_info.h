@@ -27,10 +27,12 @@ enum class CallForm : uint8_t {
   kCache,
   // Through the entry of the method whose record is one more input, after the arguments.
   kComputed,
+  // To the VM, for the native `method`. The arguments are on the stack, as the slots of its frame.
+  kNative,
 };
 
-inline constexpr std::array<std::string_view, 6> kCallFormNames{"direct", "entry", "table",
-                                                                "lookup", "cache", "computed"};
+inline constexpr std::array<std::string_view, 7> kCallFormNames{"direct", "entry",    "table", "lookup",
+                                                                "cache",  "computed", "native"};
 
 struct CallInfo {
   CallForm form;

@@ -283,6 +283,25 @@ Value call_method(Thread& thread, Method& method, const Value* arguments) {
   return progress.step == nullptr ? progress.result : interpret(thread, base, progress.step);
 }
 
+Value call_native_method(Thread& thread, Method& method, const Value* arguments) {
+  const Translation* translation = method.translation.load(std::memory_order_acquire);
+  InterpretedFrame* frame = next_frame(thread);
+  Value* slots = free_slots(thread);
+  if (translation == nullptr || translation->leaf != nullptr || method.is_synchronized() ||
+      is_stack_exhausted(thread) || !has_room(thread, frame, slots + method.argument_slots)) {
+    return call_method(thread, method, arguments);
+  }
+  // Through volatile, so that these few words are not left to memmove.
+  const volatile Value* each = arguments;
+  for (size_t i = 0; i < method.argument_slots; ++i) slots[i].as_long = each[i].as_long;
+  *frame = {&method, slots, 0, nullptr, nullptr};
+  thread.top_frame = frame;
+  HandleScope scope(thread);
+  Value result = translation->builtin != nullptr ? translation->builtin(thread, slots) : call_native(thread, *frame);
+  pop_frame(thread);
+  return result;
+}
+
 void push_resumed_frame(Thread& thread, Method& method, int bci, Resumption resumption, std::span<const Value> slots,
                         Object* locked) {
   Translation& translation = Translation::warm(method);

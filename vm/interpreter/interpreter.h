@@ -10,6 +10,9 @@
 
 namespace demi {
 
+// What call_method() does for a native method, by a shorter way.
+Value call_native_method(Thread& thread, Method& method, const Value* arguments);
+
 // Tells the collector of the frames. Boot calls it first.
 void initialize_interpreter();
 
