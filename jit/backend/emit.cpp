@@ -178,6 +178,9 @@ void Emitter::emit_step(const Step& step) {
     case Op::kCaught: return;
     case Op::kCurrentThread: a_.mov(gp64(step.result), gp64(kThreadRegister)); return;
     case Op::kCompare: return emit_comparison(step);
+    case Op::kAddOverflows:
+    case Op::kSubOverflows:
+    case Op::kMulOverflows: return emit_overflow(step);
     case Op::kSelect: return emit_select(step);
     case Op::kGuard: return emit_guard(step);
     case Op::kLoadClass:

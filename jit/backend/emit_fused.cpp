@@ -85,7 +85,7 @@ bool Emitter::emit_fused(const Step& step) {
     // Under stress a guard starts with another instruction.
     if (!takes_memory(*user, step) || (node.state != nullptr && options_.deopt_stress)) return false;
     note_fault(step);
-  } else if (!node.is(Op::kAnd) || !compares_integers(*user->node)) {
+  } else if ((!node.is(Op::kAnd) && !tells_overflow(node.op)) || !compares_integers(*user->node)) {
     return emit_pair(step, *user);
   }
   absorbed_ = &step;

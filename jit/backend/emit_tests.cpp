@@ -13,9 +13,26 @@ bool is_order(Test test) { return test.condition != Condition::kEqual && test.co
 
 }  // namespace
 
+void Emitter::set_overflow_flag(const Step& step) {
+  constexpr std::array kInstructions{Inst::kIdAdd, Inst::kIdSub, Inst::kIdImul};
+  move(kScratch, step.inputs[0]);
+  a_.emit(kInstructions[static_cast<size_t>(step.node->op) - static_cast<size_t>(Op::kAddOverflows)],
+          gp(kScratch, step.node->input(0).type), source(step.inputs[1]));
+}
+
+void Emitter::emit_overflow(const Step& step) {
+  set_overflow_flag(step);
+  a_.seto(gp32(step.result).r8());
+  a_.movzx(gp32(step.result), gp32(step.result).r8());
+}
+
 CondCode Emitter::compare_integers(const Step& step, Test test) {
   constexpr std::array kCodes{CondCode::kE,  CondCode::kNE, CondCode::kL,  CondCode::kGE, CondCode::kG,
                               CondCode::kLE, CondCode::kB,  CondCode::kAE, CondCode::kA,  CondCode::kBE};
+  if (is_absorbed(step.inputs[0]) && tells_overflow(absorbed_->node->op)) {
+    set_overflow_flag(*absorbed_);
+    return test.condition == Condition::kEqual ? CondCode::kNO : CondCode::kO;
+  }
   if (is_absorbed(step.inputs[0]) && absorbed_->node->is(Op::kAnd)) {
     asmjit::Operand value = source(absorbed_->inputs[0]);
     asmjit::Operand mask = source(absorbed_->inputs[1]);

@@ -113,6 +113,8 @@ class Emitter {
   void emit_guard(const Step& step);
   void emit_select(const Step& step);
   void emit_comparison(const Step& step);
+  void set_overflow_flag(const Step& step);
+  void emit_overflow(const Step& step);
 
   // emit_memory.cpp
   x86::Mem address_of_access(const Step& step, uint32_t bytes);

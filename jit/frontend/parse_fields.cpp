@@ -47,7 +47,7 @@ Node& load_field(Operations& ops, Node& base, const Field& field) {
   Node& value = b.load(base, access);
   if (value.id >= older_nodes && value.type == Type::kRef)
     value.stamp = stamp_of_descriptor(*field.holder, field.descriptor);
-  if (is_volatile(field)) b.effect(Op::kFence, {}, nullptr);
+  if (is_volatile(field)) b.effect(Op::kFence, {&base}, nullptr);
   b.note_load(value);
   return guess_handle(ops, Builder::object_of(base), field, value);
 }
@@ -70,9 +70,9 @@ void parse_field(Operations& ops) {
 
   Access access = access_to(*field);
   value = &b.narrow(*value, access.type);
-  if (field->is_volatile()) b.effect(Op::kFence, {}, nullptr);
+  if (field->is_volatile()) b.effect(Op::kFence, {&base}, nullptr);
   b.store(base, access, *value);
-  if (field->is_volatile()) b.effect(Op::kFence, {}, nullptr, Ordering::kFull);
+  if (field->is_volatile()) b.effect(Op::kFence, {&base}, nullptr, Ordering::kFull);
   if (b.finals.is_settled(*field)) b.set_immutable(base, access, *value);
   b.note_store(base, access.offset, *value);
 }

@@ -17,6 +17,14 @@ LongRange span_of(std::initializer_list<Wide> corners) {
   return {static_cast<int64_t>(low), static_cast<int64_t>(high)};
 }
 
+LongRange combined(Op op, LongRange left, LongRange right) {
+  Wide low = left.low;
+  Wide high = left.high;
+  if (op == Op::kAdd) return span_of({low + right.low, high + right.high});
+  if (op == Op::kSub) return span_of({low - right.high, high - right.low});
+  return span_of({low * right.low, low * right.high, high * right.low, high * right.high});
+}
+
 LongRange shifted_range(Op op, LongRange value, LongRange distance) {
   if (distance.low != distance.high) return op != Op::kShl && value.low >= 0 ? LongRange{0, value.high} : LongRange{};
   int by = static_cast<int>(distance.low & 63);
@@ -39,9 +47,9 @@ LongRange search(const Simplifier& simplifier, const Node& value, int depth) {
   Wide high = left.high;
   switch (value.op) {
     case Op::kConvert: return left;
-    case Op::kAdd: return span_of({low + right.low, high + right.high});
-    case Op::kSub: return span_of({low - right.high, high - right.low});
-    case Op::kMul: return span_of({low * right.low, low * right.high, high * right.low, high * right.high});
+    case Op::kAdd:
+    case Op::kSub:
+    case Op::kMul: return combined(value.op, left, right);
     case Op::kNeg: return span_of({-low, -high});
     case Op::kAnd:
       if (low < 0 && right.low < 0) return {};
@@ -59,6 +67,13 @@ LongRange search(const Simplifier& simplifier, const Node& value, int depth) {
 
 LongRange long_range_of(const Simplifier& simplifier, const Node& value) {
   return search(simplifier, value, tunables::kLongRangeDepth);
+}
+
+bool may_overflow(const Simplifier& simplifier, const Node& node) {
+  Op op = node.is(Op::kAddOverflows) ? Op::kAdd : node.is(Op::kSubOverflows) ? Op::kSub : Op::kMul;
+  LongRange result = combined(op, long_range_of(simplifier, node.input(0)), long_range_of(simplifier, node.input(1)));
+  // The whole range stands for one that does not fit.
+  return node.input(0).type == Type::kInt ? !result.is_within(INT32_MIN, INT32_MAX) : result.low == INT64_MIN;
 }
 
 }  // namespace demi::jit

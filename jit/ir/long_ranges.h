@@ -16,5 +16,7 @@ struct LongRange {
 
 // What is certain here of an int or a long.
 LongRange long_range_of(const Simplifier& simplifier, const Node& value);
+// Of a node that tells of overflow.
+bool may_overflow(const Simplifier& simplifier, const Node& node);
 
 }  // namespace demi::jit

@@ -83,6 +83,10 @@ enum Effect : uint16_t {
   X(Convert,        kNumber | kVector, (kNumber | kVector),     None,        kPure) \
   X(Narrow,         kInt,              (kInt),                  StoredType,  kPure) \
   X(Bitcast,        kValue,            (kValue),                None,        kPure) \
+  /* 1 if the result of that operation would wrap round, and else 0. */ \
+  X(AddOverflows,   kInt,              (kInteger, kAsFirst),    None,        kPure) \
+  X(SubOverflows,   kInt,              (kInteger, kAsFirst),    None,        kPure) \
+  X(MulOverflows,   kInt,              (kInteger, kAsFirst),    None,        kPure) \
   /* -1, 0 or 1. */ \
   X(Compare,        kInt,              (kNumber, kAsFirst),     Unordered,   kPure) \
   /* left, right, if true, if false */ \
@@ -111,7 +115,8 @@ enum Effect : uint16_t {
   X(CompareAndSwap, kInteger | kRef,   (kRef, kLong, kSame, kSame), None,        kBarrier | kStays | kUnique) \
   X(AtomicAdd,      kInteger,          (kRef, kLong, kSame),    None,        kBarrier | kStays | kUnique) \
   X(AtomicSwap,     kInteger | kRef,   (kRef, kLong, kSame),    None,        kBarrier | kStays | kUnique) \
-  X(Fence,          kVoid,             (),                      Ordering,    kBarrier | kStays) \
+  /* Its input, if any, is the object whose field it orders. */ \
+  X(Fence,          kVoid,             (kRef | kOptional),      Ordering,    kBarrier | kStays) \
   /* An instance of its stamp's class, zeroed. In a full heap the interpreter throws, from the state. */ \
   X(New,            kRef,              (),                      None,        kSafepoint | kUnique) \
   /* array class, length that is not negative */ \
@@ -178,6 +183,8 @@ inline constexpr auto kOps = [] {
 }();
 #undef DEMI_OP_INFO
 #undef DEMI_OP_INPUTS
+
+constexpr bool tells_overflow(Op op) { return op >= Op::kAddOverflows && op <= Op::kMulOverflows; }
 
 constexpr const OpInfo& info(Op op) { return kOps[static_cast<size_t>(op)]; }
 

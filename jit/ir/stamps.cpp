@@ -66,6 +66,8 @@ std::optional<bool> decide_positive(const Simplifier& simplifier, Test test, con
   if (left.type == Type::kRef)
     return are_different_objects(simplifier, left, right) ? std::optional(false) : std::nullopt;
   if (left.is_constant() && right.is_constant()) return holds(test.condition, left.bits(), right.bits());
+  if (tells_overflow(left.op) && !may_overflow(simplifier, left))
+    return decide_order(test.condition, {0, 0}, long_range_of(simplifier, right));
   return decide_order(test.condition, long_range_of(simplifier, left), long_range_of(simplifier, right));
 }
 

@@ -207,6 +207,8 @@ class EscapeAnalysis {
       if (user.is(Op::kStore)) used.stores.push_back(&user);
     } else if (is_own && (user.is(Op::kMonitorEnter) || user.is(Op::kMonitorExit))) {
       used.monitors.push_back(&user);
+    } else if (user.is(Op::kFence)) {
+      if (!is_own || used.is_mixed) used.escaping_uses.push_back(&user);
     } else if (user.has(kTests) && index < 2) {
       if (!can_fold(user, index)) used.escaping_uses.push_back(&user);
     } else if (!user.is(Op::kLoadClass) && (!user.is(Op::kArrayLength) || used.is_mixed)) {

@@ -40,7 +40,10 @@ bool may_absorb(const Node& user, const Node& value) {
   if (user.is(Op::kAdd)) return value.is(Op::kShl) && value.input(1).is_constant();
   if (user.is(Op::kAnd))
     return value.is(Op::kNeg) || ((value.is(Op::kXor) || value.is(Op::kAdd)) && value.input(1).is_constant(-1));
-  return user.has(kTests) && value.is(Op::kAnd) && user.input(1).is_constant(0);
+  if (!user.has(kTests) || !user.input(1).is_constant(0)) return false;
+  Condition condition = user.test().condition;
+  return value.is(Op::kAnd) ||
+         (tells_overflow(value.op) && (condition == Condition::kEqual || condition == Condition::kNotEqual));
 }
 
 class Fusing {

@@ -1,10 +1,13 @@
 // Makes addresses and checks as cheap as they can be, in ways that other passes could not see through. It runs last.
 // After: no Checkpoint is left; a constant part of an index is in the access's offset; a null check directly before an
-//        access to that object is made by the access's fault; and a store into a new object has no barrier.
+//        access to that object is made by the access's fault; and a store into a new object has no barrier, and
+//        no full fence. Fences have no inputs.
 #include <algorithm>
+#include <vector>
 
 #include "jit/passes/linear_sum.h"
 #include "jit/passes/passes.h"
+#include "runtime/base/tunables.h"
 #include "runtime/base/tunables_loops.h"
 #include "vm/profile/profile.h"
 
@@ -102,12 +105,26 @@ void skip_barriers(Block& block) {
   }
 }
 
+// No other thread can tell when a field is written in an object that it cannot yet reach.
+void relax_fences(Block& block) {
+  std::vector<const Node*> unshared;
+  for (Node* node : block.nodes) {
+    if (node->is(Op::kFence) && !node->inputs.empty()) {
+      if (std::ranges::count(unshared, node->inputs[0]) != 0) node->as<Ordering>() = Ordering::kAcquireRelease;
+      node->inputs = {};
+    }
+    for (const Node* input : node->inputs.subspan(is_access(*node) ? 1 : 0)) std::erase(unshared, input);
+    if (node->is(Op::kNew) && unshared.size() < tunables::kLoadSearchSteps) unshared.push_back(node);
+  }
+}
+
 }  // namespace
 
 bool lower(Graph& graph) {
   SharedIndexes indexes;
   for (Block* block : graph.blocks) {
     std::erase_if(block->nodes, [](const Node* node) { return node->is(Op::kCheckpoint); });
+    relax_fences(*block);
     for (Node* node : block->nodes) {
       if (is_access(*node) && node->index() != nullptr) indexes.fold(*node);
     }

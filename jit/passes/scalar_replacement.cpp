@@ -1,4 +1,4 @@
-// Takes apart the objects that escape analysis finds. Their fields become values, their locks and the tests of them go,
+// Takes apart the objects that escape analysis finds. Their fields become values, their locks, fences and tests go,
 // and frame states name them as Virtual nodes. Where one escapes it is allocated with the values that it has by then.
 // Each use of a mixed object becomes a choice between that, and the same use of the existing reference.
 // After: the graph is simplified, and only loops have checkpoints.
@@ -280,6 +280,7 @@ class ScalarReplacement {
 
   // Does to the fields what the node does to the object. Says whether something is left of the node.
   bool absorb(Scalars& scalars, Node& node) {
+    if (node.is(Op::kFence)) return false;
     if (node.is(Op::kMonitorEnter) || node.is(Op::kMonitorExit)) {
       scalars.locks += node.is(Op::kMonitorEnter) ? 1 : -1;
       scalars.snapshot = nullptr;

@@ -159,6 +159,7 @@ final class RandomExpressions {
             case 0 -> "Math." + pick("min max") + "(" + left + ", " + of(type, depth) + ")";
             case 1 -> isIntegral ? pick("- ~ Math.abs") + "(" + left + ")" : "(" + type + ") " + pick("- Math.abs Math.sqrt Math.floor Math.rint") + "(" + left + ")";
             case 2 -> left + pick("/ %") + divisor(type, isIntegral, depth);
+            case 3 -> isIntegral && random.nextInt(4) == 0 ? "Math." + pick("add subtract multiply") + "Exact((" + type + ") " + left + " >> " + pick("1 16 40") + ", (" + type + ") " + of(pick("byte short int"), 0) + ")" : left + " + " + of(type, depth);
             case 7, 8 -> left + pick("& | ^") + of(type, depth);
             case 9, 10 -> left + pick("<< >> >>>") + of("int", depth);
             case 11 -> "(" + type + ") " + box + "." + pick("bitCount numberOfLeadingZeros numberOfTrailingZeros reverseBytes signum") + "(" + left + ")";

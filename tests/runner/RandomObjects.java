@@ -143,7 +143,7 @@ final class RandomObjects {
     /** Fields and elements that are reached both plainly and through handles, between clones and short copies. */
     private void copies(String name) {
         lines.add("static class " + name + " implements Cloneable {");
-        lines.add("int value; byte[] bytes = {1, 2, 3, 4, 5, 6}; static " + name + " last = new " + name + "();");
+        lines.add(expression.pick(List.of("", "volatile ")) + "int value; byte[] bytes = {1, 2, 3, 4, 5, 6}; static " + name + " last = new " + name + "();");
         lines.add("static final VarHandle VALUE, VIEW = byteArrayViewVarHandle(int[].class, java.nio.ByteOrder.BIG_ENDIAN);");
         lines.add("static { try { VALUE = lookup().findVarHandle(" + name + ".class, \"value\", int.class); } catch (ReflectiveOperationException e) { throw new AssertionError(e); } }");
         lines.add(name + " twin() { try { return (" + name + ") clone(); } catch (CloneNotSupportedException e) { throw new AssertionError(e); } }");

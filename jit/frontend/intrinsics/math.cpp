@@ -45,13 +45,13 @@ Node* square(const IntrinsicCall& call) {
   return is_square ? &call.builder.add(Op::kMul, Type::kDouble, {&call[0], &call[0]}) : nullptr;
 }
 
-// The library divides to find out, unless both are small.
-Node* multiply_exactly(const IntrinsicCall& call) {
+template <Op op, Op overflows>
+Node* exactly(const IntrinsicCall& call) {
   Builder& b = call.builder;
-  Node& low = b.add(Op::kMul, Type::kLong, {&call[0], &call[1]});
-  Node& high = b.add(Op::kMulHigh, Type::kLong, {&call[0], &call[1]});
-  Node& sign = b.add(Op::kShr, Type::kLong, {&low, &b.constant(63)});
-  return call.or_call({{Condition::kEqual}, &high, &sign}, [&] { return &low; });
+  Comparison fits{{Condition::kEqual}, &b.add(overflows, Type::kInt, {&call[0], &call[1]}), &b.constant(0)};
+  if (call.ops.frame.has_failed(Reason::kIntrinsic)) return call.or_call(fits, [&] { return operation<op>(call); });
+  call.ops.guard(fits, Reason::kIntrinsic);
+  return operation<op>(call);
 }
 
 // Of a short or a char.
@@ -62,7 +62,10 @@ Node* reverse_two_bytes(const IntrinsicCall& call) {
 
 constexpr Intrinsic kIntrinsics[] = {
     {jdk::math, "pow", "", square},
-    {jdk::math, "multiplyExact", "(JJ", multiply_exactly, true},
+    {jdk::math, "addExact", "", exactly<Op::kAdd, Op::kAddOverflows>, true},
+    {jdk::math, "subtractExact", "", exactly<Op::kSub, Op::kSubOverflows>, true},
+    {jdk::math, "multiplyExact", "(II", exactly<Op::kMul, Op::kMulOverflows>, true},
+    {jdk::math, "multiplyExact", "(JJ", exactly<Op::kMul, Op::kMulOverflows>, true},
     {jdk::math, "min", "(I", operation<Op::kMin>},
     {jdk::math, "min", "(J", operation<Op::kMin>},
     {jdk::math, "max", "(I", operation<Op::kMax>},

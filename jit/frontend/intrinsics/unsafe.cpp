@@ -37,6 +37,10 @@ Node* fence(const IntrinsicCall& call) {
   return &call.builder.effect(Op::kFence, {}, nullptr, ordering);
 }
 
+void order_access(const IntrinsicCall& call, Ordering ordering = Ordering::kAcquireRelease) {
+  call.builder.effect(Op::kFence, {&call[1]}, nullptr, ordering);
+}
+
 bool is_ordered(std::string_view mode) { return !mode.empty() && mode != "Unaligned"; }
 
 const Field* field_at(const Class& klass, bool is_static, int64_t offset) {
@@ -80,7 +84,7 @@ Node* get(const IntrinsicCall& call) {
   if (type == Type::kVoid || call.arguments.size() != 3) return nullptr;
   auto [access, index] = place_of(call, type);
   Node& value = call.builder.load(call[1], access, index);
-  if (is_ordered(mode)) fence<Ordering::kAcquireRelease>(call);
+  if (is_ordered(mode)) order_access(call);
   return type == Type::kBoolean ? &call.builder.truth({{Condition::kNotEqual}, &value, &call.builder.constant(0)})
                                 : &value;
 }
@@ -88,11 +92,11 @@ Node* get(const IntrinsicCall& call) {
 Node* put(const IntrinsicCall& call) {
   auto [type, mode] = spelling_after(call.callee, "put");
   if (type == Type::kVoid || call.arguments.size() != 4) return nullptr;
-  if (is_ordered(mode)) fence<Ordering::kAcquireRelease>(call);
+  if (is_ordered(mode)) order_access(call);
   auto [access, index] = place_of(call, type);
   call.builder.store(call[1], access, call[3], index);
   call.builder.tampered.insert(&call[1]);
-  if (is_ordered(mode)) mode == "Volatile" ? fence<Ordering::kFull>(call) : fence<Ordering::kAcquireRelease>(call);
+  if (is_ordered(mode)) order_access(call, mode == "Volatile" ? Ordering::kFull : Ordering::kAcquireRelease);
   return call.done();
 }
 
