@@ -190,7 +190,14 @@ class NullMessage {
 Object* extended_message(Thread& thread, Object* exception) {
   std::optional<TracedFrame> origin = origin_of(exception);
   if (!vm_options.explains_nulls || !origin || origin->method->bytecode.empty()) return nullptr;
-  std::string message = NullMessage(*origin->method).of(origin->bci);
+  // Working it out follows the whole method, and one place often fails again and again.
+  static thread_local TracedFrame last{};
+  static thread_local std::string message;
+  // Another method may have come to lie where an unloaded one did.
+  if (last.method != origin->method || last.bci != origin->bci || origin->method->holder->is_collectable) {
+    message = NullMessage(*origin->method).of(origin->bci);
+    last = *origin;
+  }
   return message.empty() ? nullptr : new_string(thread, message);
 }
 
