@@ -9,6 +9,7 @@
 #include "jit/frontend/intrinsics.h"
 #include "runtime/base/tunables.h"
 #include "runtime/base/tunables_idioms.h"
+#include "runtime/base/tunables_library.h"
 #include "runtime/heap/heap.h"
 #include "runtime/threads/pieces.h"
 #include "vm/library/jdk.h"
@@ -87,6 +88,22 @@ Node& copy(const IntrinsicCall& call, Type element, Arguments arguments) {
                                   Type::kInt, arguments, element == Type::kVoid ? kAnyMemory : array_alias(element));
 }
 
+Node& index_after(Builder& b, Node& start, int32_t steps) {
+  return b.add(Op::kAdd, Type::kInt, {&start, &b.constant(steps)});
+}
+
+// The count is constant, and the arguments have been checked.
+void copy_each(Builder& b, Type element, Arguments arguments) {
+  Access access{element == Type::kBoolean ? Type::kByte : element, kArrayDataOffset, array_alias(element)};
+  std::vector<Node*> values;
+  for (int32_t i = 0; i < arguments[4]->as_int(); ++i) {
+    values.push_back(&b.load(*arguments[0], access, &index_after(b, *arguments[1], i)));
+    if (element == Type::kRef) values.back()->stamp = declared_stamp(b.stamp(*arguments[0]).klass->component);
+  }
+  for (int32_t i = 0; i < arguments[4]->as_int(); ++i)
+    b.store(*arguments[2], access, *values[i], &index_after(b, *arguments[3], i));
+}
+
 // A few elements are copied one by one, so that later passes can follow them. The target is able to hold them.
 // Returns false unless both arrays are sure to be long enough.
 bool copy_few(Builder& b, Type element, Arguments arguments) {
@@ -97,14 +114,29 @@ bool copy_few(Builder& b, Type element, Arguments arguments) {
     return start.bits() + count.bits() <= b.stamp(b.array_length(array)).low;
   };
   if (!has_them(*arguments[0], *arguments[1]) || !has_them(*arguments[2], *arguments[3])) return false;
-  Access access{element == Type::kBoolean ? Type::kByte : element, kArrayDataOffset, array_alias(element)};
-  std::vector<Node*> values;
-  for (int32_t i = 0; i < count.as_int(); ++i) {
-    values.push_back(&b.load(*arguments[0], access, &b.constant(arguments[1]->as_int() + i)));
-    if (element == Type::kRef) values.back()->stamp = declared_stamp(b.stamp(*arguments[0]).klass->component);
+  copy_each(b, element, arguments);
+  return true;
+}
+
+// The same for fewer primitives at any place, with guards. Such a source has often just been filled, element by
+// element, and a wider load would wait for those stores.
+bool copy_few_guarded(const IntrinsicCall& call, Type element) {
+  Builder& b = call.builder;
+  Node& count = call[4];
+  if (element == Type::kRef || !count.is_constant() || count.bits() <= 0 ||
+      count.bits() > tunables::kGuardedCopyValues || call.ops.frame.has_failed(Reason::kIntrinsic)) {
+    return false;
   }
-  for (int32_t i = 0; i < count.as_int(); ++i)
-    b.store(*arguments[2], access, *values[i], &b.constant(arguments[3]->as_int() + i));
+  for (size_t side : {0, 2}) {
+    call.ops.guard({{Condition::kNotEqual}, &call[side], &b.graph().null()}, Reason::kIntrinsic);
+    for (int32_t i = 0; i < count.as_int(); ++i) {
+      // A load needs the test of its own index, to stay below it.
+      if (side == 2 && i != 0 && i != count.as_int() - 1) continue;
+      call.ops.guard({{Condition::kBelow}, &index_after(b, call[side + 1], i), &b.array_length(call[side])},
+                     Reason::kIntrinsic);
+    }
+  }
+  copy_each(b, element, call.arguments);
   return true;
 }
 
@@ -113,6 +145,7 @@ Node* arraycopy(const IntrinsicCall& call) {
   Stamp to = call.builder.stamp(call[2]);
   bool fits = to.is_exact && to.klass->is_array() && from.klass != nullptr && from.klass->is_subtype_of(*to.klass);
   if (fits && copy_few(call.builder, to.klass->element_type, call.arguments)) return call.done();
+  if (fits && copy_few_guarded(call, to.klass->element_type)) return call.done();
   Type element = element_of(call, call[0]) != Type::kVoid ? element_of(call, call[0]) : element_of(call, call[2]);
   return call.or_call({{Condition::kNotEqual}, &copy(call, element, call.arguments), &call.builder.constant(0)},
                       [&] { return call.done(); });
