@@ -1,13 +1,14 @@
 #include "jit/execution/deoptimize.h"
 
 #include <cstring>
+#include <string>
 
 #include "jit/backend/registers.h"
 #include "jit/execution/exits.h"
+#include "jit/execution/late_objects.h"
 #include "jit/ir/mixed_objects.h"
 #include "jit/ir/simplifier.h"
 #include "runtime/base/events.h"
-#include "runtime/heap/heap.h"
 #include "runtime/threads/monitors.h"
 #include "vm/bytecode/instruction.h"
 #include "vm/interpreter/interpreter.h"
@@ -69,21 +70,20 @@ class Snapshot {
     top.bci = decode(top.method->bytecode, top.bci).next();
   }
 
-  // If even the heap's reserve is full, the frames get nulls and an OutOfMemoryError.
   void allocate_objects() {
     for (const Recipe& recipe : objects_) {
+      if (recipe.array_length == kChainOfAppends) {
+        std::u16string text;
+        for (const Kept& piece : recipe.fields) append_text(text, piece.type, piece.get());
+        recipe.made.set(new_builder(thread_, *recipe.klass, text));
+        continue;
+      }
       if (std::optional<Object*> existing = recipe.existing()) {
         recipe.made.set(*existing);
         continue;
       }
-      Class& klass = *recipe.klass;
-      size_t bytes = klass.is_array() ? array_size(klass.element_type, recipe.array_length) : klass.instance_size;
-      Object* object = try_allocate(thread_, klass, bytes, recipe.array_length);
-      if (object == nullptr) object = java_heap.allocate_from_reserve(klass, bytes, recipe.array_length);
-      if (object == nullptr) {
-        throw_out_of_memory(thread_);
-        continue;
-      }
+      Object* object = allocate_late(thread_, *recipe.klass, recipe.array_length);
+      if (object == nullptr) continue;
       recipe.made.set(object);
       for (const Kept& field : recipe.fields) {
         if (!is_real_field(field.destination)) continue;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "jit/frontend/builder_chains.h"
 #include "jit/frontend/inlining.h"
 #include "jit/frontend/instructions.h"
 #include "jit/frontend/intrinsics.h"
@@ -46,6 +47,7 @@ void parse_invoke(Operations& ops) {
   if (Class* required = target->receiver_check)
     ops.guard({{Condition::kInstance}, arguments[0], &b.graph().constant(*required)}, Reason::kLinkage);
 
+  if (parse_chained_call(ops, callee, arguments)) return;
   Node* result = CallPlanner(ops).call(*target, arguments, has_receiver);
   if (b.block != nullptr && callee.result_type != Type::kVoid) frame.push(*result);
 }

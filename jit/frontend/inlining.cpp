@@ -19,6 +19,8 @@ std::string_view inlining_obstacle(Operations& ops, Method& callee, Arguments ar
   uint32_t nodes = b.graph().node_count();
   bool is_full = b.compilation.is_full();
   if (!b.compilation.options.inlining) return "inlining is off";
+  // The builder of a chain cannot be passed: see builder_chains.h.
+  if (!arguments.empty() && arguments[0]->is(Op::kVirtual)) return {};
   if (bytes == 0 || callee.has(kDontInline) || find_builtin(callee) != nullptr) return "it has no bytecode to inline";
   if (frame.depth >= kMaxForcedDepth || nodes > kOverfullGraph) return "the graph is full";
   if (!obstacle_to_compiling(callee).empty()) return "it cannot be compiled";
