@@ -142,7 +142,7 @@ bool find_middle(Graph& graph, const Loop& loop) {
 
 }  // namespace
 
-bool narrow_counters(Graph& graph) {
+bool find_counters(Graph& graph) {
   bool changed = false;
   for (const Loop& loop : graph.loops) {
     if (trip_count(loop) < tunables::kNarrowedRuns) continue;

@@ -1,6 +1,5 @@
-// Takes a test out of a small counted loop if its answer changes at most once: one of invariants, or of the counter
-// against an invariant. A copy of the loop does the iterations that have one answer, and the loop does the rest.
-// After: the graph is simplified.
+// Takes a test of the counter against an invariant out of a small loop, since its answer changes at most once. A copy
+// of the loop does the iterations that have one answer, and the loop does the rest. After: the graph is simplified.
 #include <algorithm>
 
 #include "jit/passes/counter_range.h"
@@ -17,35 +16,20 @@ struct Partition {
   Node* limit;
 };
 
-// A test of an object may be what makes a load safe, and must then stay where later passes can see it.
-bool is_invariant_number(const Loop& loop, const Node& value) {
-  bool is_of_object = value.type == Type::kRef || value.is(Op::kLoadClass) ||
-                      (value.is(Op::kLoad) && value.input(0).type != Type::kRef);
-  return !loop.defines(value) && !is_of_object;
-}
-
 std::optional<Partition> partition_at(Graph& graph, const Loop& loop, const CountedLoop& counted, Block& fork) {
   const Node& test = fork.last();
-  bool is_invariant =
-      std::ranges::all_of(test.inputs, [&](const Node* input) { return is_invariant_number(loop, *input); });
   auto counts = [&](Node* input) { return input->type == Type::kInt && stride_of(loop, LinearSum(input)).has_value(); };
-  if (!is_invariant && !std::ranges::all_of(test.inputs, counts)) return std::nullopt;
+  if (!std::ranges::all_of(test.inputs, counts)) return std::nullopt;
   CounterRange range(graph, loop, counted);
-  if (!range.bound()) return std::nullopt;
+  std::optional<Turn> turn = range.bound() ? range.turn_of(test) : std::nullopt;
+  if (!turn) return std::nullopt;
   bool is_up = counted.counts_up();
-  Node& never = range.number(is_up ? INT32_MIN : INT32_MAX);
-  Node* limit = &range.add(range.widen(*counted.limit), !counted.is_inclusive() ? 0 : is_up ? 1 : -1);
-  size_t first_way = 0;
-  if (is_invariant) {
-    limit = &range.simplifier().select(Comparison::of(test), *limit, never);
-  } else if (std::optional<Turn> turn = range.turn_of(test)) {
-    Node& change = range.add(*turn->point, int64_t{counted.offset} - (is_up ? 0 : 1));
-    limit = &range.add(is_up ? Op::kMax : Op::kMin, range.add(is_up ? Op::kMin : Op::kMax, *limit, change), never);
-    first_way = turn->holds_below == is_up ? 0 : 1;
-  } else {
-    return std::nullopt;
-  }
-  return Partition{&fork, first_way, &range.simplifier().add(Op::kConvert, Type::kInt, {limit})};
+  Node& end = range.add(range.widen(*counted.limit), !counted.is_inclusive() ? 0 : is_up ? 1 : -1);
+  Node& change = range.add(*turn->point, int64_t{counted.offset} - (is_up ? 0 : 1));
+  Node& limit = range.add(is_up ? Op::kMax : Op::kMin, range.add(is_up ? Op::kMin : Op::kMax, end, change),
+                          range.number(is_up ? INT32_MIN : INT32_MAX));
+  return Partition{&fork, turn->holds_below == is_up ? 0U : 1U,
+                   &range.simplifier().add(Op::kConvert, Type::kInt, {&limit})};
 }
 
 void divide(Graph& graph, Duplicator& duplicator, const Loop& loop, const CountedLoop& counted, const Partition& at) {

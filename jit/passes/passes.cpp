@@ -29,7 +29,7 @@ constexpr std::array kPasses{
     Pass{"unswitching", unswitch_loops, Pass::kOptional, kPlain | kBranching},
     kLoads,
     kSimplify,
-    Pass{"long-counters", narrow_counters, Pass::kOptional, kPlain},
+    Pass{"counters", find_counters, Pass::kOptional, kPlain},
     kSimplify,
     Pass{"ranges", eliminate_range_checks, Pass::kOptional, kPlain},
     kSimplify,
@@ -37,9 +37,10 @@ constexpr std::array kPasses{
     Pass{"dead-code", remove_dead_code, Pass::kOptional, kExplicit},
     Pass{.name = "selects", .run = make_selects, .use = Pass::kOptional, .needs = kPlain, .spoils = kBranching},
     kSimplify,
+    Pass{"promotion", promote_stores, Pass::kOptional, kPlain},
     Pass{"jamming", jam_loops, Pass::kOptional, kPlain},
     Pass{.name = "vectors", .run = vectorize_loops, .use = Pass::kOptional, .needs = kPlain, .spoils = kScalar},
-    Pass{"carrying", carry_values, Pass::kOptional, kExplicit | kGuarded},
+    Pass{"carrying", carry_values, Pass::kOptional, kExplicit},
     Pass{"unrolling", unroll_loops, Pass::kOptional, kExplicit},
     kSimplify,
     Pass{"locks", coarsen_locks, Pass::kOptional, kExplicit},
@@ -54,6 +55,7 @@ constexpr std::array kPasses{
          .spoils = kExplicit,
          .gives = kLowered},
     Pass{"deferring", defer_arithmetic, Pass::kOptional, kLowered},
+    Pass{"constants", keep_loop_constants, Pass::kOptional, kLowered},
     Pass{"fusing", fuse_instructions, Pass::kOptional, kLowered},
 };
 

@@ -18,10 +18,11 @@ bool replace_objects(Graph& graph);
 bool expand_boxes(Graph& graph);
 bool coarsen_locks(Graph& graph);
 bool hoist_invariants(Graph& graph);
-bool narrow_counters(Graph& graph);
+bool find_counters(Graph& graph);
 bool eliminate_range_checks(Graph& graph);
 bool partition_loops(Graph& graph);
 bool make_selects(Graph& graph);
+bool promote_stores(Graph& graph);
 bool jam_loops(Graph& graph);
 bool vectorize_loops(Graph& graph);
 bool carry_values(Graph& graph);
@@ -31,6 +32,7 @@ bool narrow_exit_states(Graph& graph);
 bool unswitch_loops(Graph& graph);
 bool defer_arithmetic(Graph& graph);
 bool lower(Graph& graph);
+bool keep_loop_constants(Graph& graph);
 bool fuse_instructions(Graph& graph);
 
 // What may be true of a graph, beyond what graph.h promises of all.

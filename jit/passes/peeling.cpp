@@ -1,7 +1,5 @@
-// Copies iterations of a small loop in front of it: all of them if they are few and their number is constant, which
-// gives small arrays constant indexes; or the first, if the loop replaces an object with a new one each time round but
-// starts with one from elsewhere, as `sum = sum.plus(x)` does from a constant. Both help escape analysis.
-// After: the graph is simplified.
+// Copies all the iterations of a small loop in front of it if they are few and their number is constant. That gives
+// small arrays constant indexes, so that escape analysis can dissolve them. After: the graph is simplified.
 #include <algorithm>
 
 #include "jit/passes/editing.h"
@@ -11,16 +9,6 @@
 
 namespace demi::jit {
 namespace {
-
-bool is_only_read(const Loop& loop, const Node& object) {
-  auto lets_escape = [&](const Node* node) {
-    bool only_looks = node->is(Op::kLoad) || node->is(Op::kLoadClass) || node->is(Op::kGuard) || node->is(Op::kIf);
-    bool initializes = node->is(Op::kStore) && &node->stored() != &object;
-    return !only_looks && !initializes && std::ranges::count(node->inputs, &object) != 0;
-  };
-  return std::ranges::none_of(loop.blocks,
-                              [&](const Block* block) { return std::ranges::any_of(block->nodes, lets_escape); });
-}
 
 // How many times the loop's test runs, if that is known and no more than `most`; else zero.
 size_t count_tests(const Loop& loop, size_t most) {
@@ -39,13 +27,7 @@ size_t count_tests(const Loop& loop, size_t most) {
 size_t iterations_to_peel(const Loop& loop) {
   size_t size = size_of(loop);
   if (!can_peel(loop) || size > tunables::kPeeledNodes) return 0;
-  if (size_t tests = count_tests(loop, std::min(tunables::kPeeledNodes / size, tunables::kPeeledIterations) + 1))
-    return tests;
-  auto accumulates = [&](const Node* phi) {
-    return phi->input(1).is(Op::kNew) && !phi->input(0).is(Op::kNew) && is_only_read(loop, *phi) &&
-           is_only_read(loop, phi->input(1));
-  };
-  return std::ranges::any_of(loop.header->phis, accumulates) ? 1 : 0;
+  return count_tests(loop, std::min(tunables::kPeeledNodes / size, tunables::kPeeledIterations) + 1);
 }
 
 }  // namespace
