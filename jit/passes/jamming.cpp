@@ -81,7 +81,7 @@ class Jammer {
   // Whether each outer iteration loads only the element that it stores itself.
   bool is_own_element(const Node& load, const Node& store) const {
     std::optional<int32_t> stride = stride_of(outer_, LinearSum(store.index()));
-    return load.index() == store.index() && (stride == 1 || stride == -1);
+    return load.index() == store.index() && is_one_element(stride);
   }
 
   // Null unless the phi of the outer loop is an induction.

@@ -67,6 +67,7 @@ struct Induction {
 std::optional<Induction> as_induction(const Loop& loop, Node& node);
 // What each iteration adds to a sum of invariants and inductions, if that is a constant.
 std::optional<int32_t> stride_of(const Loop& loop, const LinearSum& sum);
+inline bool is_one_element(std::optional<int32_t> stride) { return stride && (*stride == 1 || *stride == -1); }
 // Adds the value that a sum with a stride has in the first iteration.
 Node& first_value(Simplifier& preheader, const Loop& loop, const LinearSum& sum);
 // Whether it loads or stores an element of an array, as the bytecodes do.

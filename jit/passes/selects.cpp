@@ -40,8 +40,7 @@ bool has_only_adjacent_accesses(const Loop& loop) {
   return std::ranges::all_of(loop.blocks, [&](const Block* block) {
     return std::ranges::all_of(block->nodes, [&](const Node* node) {
       if (!is_element_access(*node)) return !node->has(kReads | kWrites | kBarrier | kSafepoint) && !is_call(*node);
-      std::optional<int32_t> stride = stride_of(loop, LinearSum(node->index()));
-      return node->access().type != Type::kRef && (stride == 1 || stride == -1);
+      return node->access().type != Type::kRef && is_one_element(stride_of(loop, LinearSum(node->index())));
     });
   });
 }

@@ -73,7 +73,7 @@ bool dissect_access(const Loop& loop, const Node& node, Anatomy& anatomy) {
       node.access().is_pinned || loop.defines(node.input(0)))
     return false;
   std::optional<int32_t> stride = element_stride_of(loop, node, anatomy);
-  if (stride != 1 && stride != -1) return false;
+  if (!is_one_element(stride)) return false;
   if (anatomy.strides.empty()) anatomy.descends = stride == -1;
   anatomy.strides[&node] = *stride;
   for (const Node* earlier : anatomy.effects) {
