@@ -82,8 +82,10 @@ Node* is_assignable_from(const IntrinsicCall& call) {
   if (super.is_constant() && sub.is_constant()) return &b.constant(is_subtype(sub.as_class(), super.as_class()));
   Node& index = b.load_from_class(super, Type::kInt, offsetof(Class, super_index));
   Node& found = b.load(sub, {Type::kInt, offsetof(Class, supers), kImmutable}, &index);
+  Comparison is_decisive{{Condition::kNotEqual}, &found, &b.constant(kSupersCollide)};
+  if (!call.ops.frame.has_failed(Reason::kUnreached)) call.ops.guard(is_decisive, Reason::kUnreached);
   return choose(
-      b, {{Condition::kNotEqual}, &found, &b.constant(kSupersCollide)}, 1 - tunables::kUnusualProbability,
+      b, is_decisive, 1 - tunables::kUnusualProbability,
       [&] {
         return &b.truth({{Condition::kEqual}, &found, &super});
       },

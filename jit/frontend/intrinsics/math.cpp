@@ -39,10 +39,13 @@ Node* round_half_up(const IntrinsicCall& call) {
   return &b.add(Op::kAdd, call.result_type(), {&b.add(Op::kConvert, call.result_type(), {floor}), carry});
 }
 
-// As the kernel does it.
-Node* square(const IntrinsicCall& call) {
-  bool is_square = call[1].is_constant(std::bit_cast<int64_t>(2.0));
-  return is_square ? &call.builder.add(Op::kMul, Type::kDouble, {&call[0], &call[0]}) : nullptr;
+// A square or a square root, as the kernel does it.
+Node* power(const IntrinsicCall& call) {
+  Builder& b = call.builder;
+  if (call[1].is_constant(std::bit_cast<int64_t>(2.0))) return &b.add(Op::kMul, Type::kDouble, {&call[0], &call[0]});
+  if (!call[1].is_constant(std::bit_cast<int64_t>(0.5))) return nullptr;
+  call.ops.guard({{Condition::kGreater}, &call[0], &b.constant(Type::kDouble, 0.0)}, Reason::kIntrinsic);
+  return &b.add(Op::kSqrt, Type::kDouble, {&call[0]});
 }
 
 template <Op op, Op overflows>
@@ -61,7 +64,7 @@ Node* reverse_two_bytes(const IntrinsicCall& call) {
 }
 
 constexpr Intrinsic kIntrinsics[] = {
-    {jdk::math, "pow", "", square},
+    {jdk::math, "pow", "", power},
     {jdk::math, "addExact", "", exactly<Op::kAdd, Op::kAddOverflows>, true},
     {jdk::math, "subtractExact", "", exactly<Op::kSub, Op::kSubOverflows>, true},
     {jdk::math, "multiplyExact", "(II", exactly<Op::kMul, Op::kMulOverflows>, true},

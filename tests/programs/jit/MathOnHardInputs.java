@@ -33,6 +33,8 @@ public class MathOnHardInputs {
     static void unary(double x) {
         angle(x);
         near("exp", Math.exp(x), StrictMath.exp(x));
+        near("square", Math.pow(x, 2), StrictMath.pow(x, 2));
+        near("root", Math.pow(x, 0.5), StrictMath.pow(x, 0.5));
         near("log", Math.log(x), StrictMath.log(x));
         near("log10", Math.log10(x), StrictMath.log10(x));
         same("floor", Math.floor(x), StrictMath.floor(x));
