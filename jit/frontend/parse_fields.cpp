@@ -1,5 +1,7 @@
 // Fields, and the constants that final and stable ones give.
 
+#include <algorithm>
+
 #include "jit/frontend/instructions.h"
 #include "vm/library/jdk.h"
 #include "vm/linker/resolution.h"
@@ -24,6 +26,17 @@ Node& guess_handle(Operations& ops, Object* holder, const Field& field, Node& va
   if (held.is_constant(0)) return value;
   ops.guard({{Condition::kEqual}, &value, &held}, Reason::kUnreached);
   return held;
+}
+
+// Whether it has just been made, and no other thread can have it yet. None can then tell when a store to it is done.
+bool is_unpublished(const Builder& b, const Node& object) {
+  if (!object.is(Op::kNew) || object.block != b.block || !b.compilation.options.is_enabled("escape")) return false;
+  for (auto node = b.block->nodes.rbegin(); *node != &object; ++node) {
+    if (std::ranges::count((*node)->inputs.subspan(is_access(**node) ? 1 : 0), &object) != 0 &&
+        !(*node)->is(Op::kFence))
+      return false;
+  }
+  return true;
 }
 
 Node& load_field(Operations& ops, Node& base, const Field& field) {
@@ -72,7 +85,8 @@ void parse_field(Operations& ops) {
   value = &b.narrow(*value, access.type);
   if (field->is_volatile()) b.effect(Op::kFence, {&base}, nullptr);
   b.store(base, access, *value);
-  if (field->is_volatile()) b.effect(Op::kFence, {&base}, nullptr, Ordering::kFull);
+  if (field->is_volatile())
+    b.effect(Op::kFence, {&base}, nullptr, is_unpublished(b, base) ? Ordering::kAcquireRelease : Ordering::kFull);
   if (b.finals.is_settled(*field)) b.set_immutable(base, access, *value);
   b.note_store(base, access.offset, *value);
 }

@@ -7,7 +7,7 @@ import java.util.Random;
  */
 final class RandomBoxes {
     static final String DECLARATIONS = "static Object keptBox = 7; static Cell keptCell = new Cell(1);"
-        + " static final class Cell { int value; Cell(int value) { this.value = value; } }";
+        + " static final class Cell { int value; volatile int first; Cell(int value) { first = this.value = value; } }";
     static final String VARIABLES = "Integer boxed = round; Long total = 0L; Object thing = keptBox; Cell cell = keptCell;";
 
     private RandomBoxes() {}
@@ -25,7 +25,7 @@ final class RandomBoxes {
             case 5 -> "if " + expression.rare() + " " + expression.pick("keptBox=thing; keptBox=boxed; keptBox=total; keptCell=cell;");
             case 6, 7 -> "cell = " + either + " ? new Cell(" + number + ") : " + expression.pick("keptCell keptCell cell null") + ";";
             case 8 -> expression.pick(List.of("", "if (cell != null) ")) + "mix(cell.value += " + expression.pick("1 boxed keptCell.value++") + ");";
-            case 9 -> "mix(java.util.Optional.ofNullable(cell).filter(c -> c.value % 3 != 0).map(c -> c.value).orElse(boxed) + total);";
+            case 9 -> "mix(java.util.Optional.ofNullable(cell).filter(c -> c.value % 3 != 0).map(c -> c.value + c.first).orElse(boxed) + total);";
             default -> {
                 String locked = "synchronized (" + expression.pick("a b fresh a.next") + ") { a.i += " + number + "; } ";
                 yield locked + expression.pick(List.of("", "i0 += " + number + "; " + locked));
