@@ -342,7 +342,29 @@ public class Idioms {
         return sum;
     }
 
+    private static final class Tally {
+        volatile int count;
+    }
+
+    public static long localVolatiles() {
+        long sum = 0;
+        for (int i = 0; i < 2_000_000; i++) {
+            Tally tally = new Tally();
+            tally.count += number(i);
+            sum += new AtomicInteger(tally.count).get();
+        }
+        return sum;
+    }
+
     // Numbers
+
+    public static long collatz() {
+        long steps = 0;
+        for (int start = 1; start < 10_000; start++) {
+            for (long n = start; n != 1; steps++) n = n % 2 == 0 ? n / 2 : 3 * n + 1;
+        }
+        return steps;
+    }
 
     public static long longDivision() {
         long sum = 0;
@@ -585,6 +607,12 @@ public class Idioms {
             String line = GREEK.substring(i & 4095, (i & 4095) + 100);
             sum += line.hashCode() + line.indexOf('ω') + line.indexOf("εα") + line.compareTo(GREEK);
         }
+        return sum;
+    }
+
+    public static long compareNames() {
+        long sum = 0;
+        for (int i = 0; i < 300_000; i++) sum += name(i).compareTo(name(i + 7));
         return sum;
     }
 
@@ -1020,6 +1048,15 @@ public class Idioms {
         return sum;
     }
 
+    public static long runtimeQueries() {
+        Runtime runtime = Runtime.getRuntime();
+        long sum = 0;
+        for (int i = 0; i < 20_000; i++) {
+            if (runtime.availableProcessors() > 0 && runtime.freeMemory() > 0) sum++;
+        }
+        return sum;
+    }
+
     private static final class Cleaning {
         static final Cleaner CLEANER = Cleaner.create();
     }
@@ -1056,6 +1093,16 @@ public class Idioms {
             OUTSIDE.slice().asIntBuffer().get(ints);
             OUTSIDE.duplicate().get(bytes);
             sum += bytes[5] + ints[7];
+        }
+        return sum;
+    }
+
+    public static long typedView() {
+        IntBuffer ints = OUTSIDE.duplicate().clear().order(ByteOrder.nativeOrder()).asIntBuffer();
+        int sum = 0;
+        for (int round = 0; round < 100; round++) {
+            for (int i = 0; i < ints.limit(); i++) ints.put(i, i + round);
+            for (int i = 0; i < ints.limit(); i++) sum += ints.get(i);
         }
         return sum;
     }

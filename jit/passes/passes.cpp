@@ -35,6 +35,7 @@ constexpr std::array kPasses{
     kSimplify,
     Pass{"partitioning", partition_loops, Pass::kOptional, kPlain},
     Pass{"dead-code", remove_dead_code, Pass::kOptional, kExplicit},
+    Pass{"skipping", skip_iterations, Pass::kOptional, kPlain},
     Pass{.name = "selects", .run = make_selects, .use = Pass::kOptional, .needs = kPlain, .spoils = kBranching},
     kSimplify,
     Pass{"promotion", promote_stores, Pass::kOptional, kPlain},

@@ -26,6 +26,7 @@ bool promote_stores(Graph& graph);
 bool jam_loops(Graph& graph);
 bool vectorize_loops(Graph& graph);
 bool carry_values(Graph& graph);
+bool skip_iterations(Graph& graph);
 bool unroll_loops(Graph& graph);
 bool split_merges(Graph& graph);
 bool narrow_exit_states(Graph& graph);

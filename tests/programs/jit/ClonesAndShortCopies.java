@@ -1,6 +1,6 @@
 import java.util.Arrays;
 
-/** Copies that compiled code makes field by field or element by element, and the kernels for whole arrays. */
+/** Copies that compiled code makes field by field or element by element, and filling with a reference. */
 public class ClonesAndShortCopies {
     enum Colour { RED, GREEN, BLUE }
 
