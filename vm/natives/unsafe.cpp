@@ -1,6 +1,7 @@
 // An access is at its base's address plus an offset, which also serves a null base with an absolute address. The
 // library has checked the arguments of the methods whose names end in a digit.
 
+#include <emmintrin.h>
 #include <sched.h>
 
 #include <algorithm>
@@ -103,7 +104,18 @@ void copy_memory(Pieces& pieces, Self /*unsafe*/, Object* from, int64_t from_off
 
 template <size_t width>
 void reverse_each(std::span<char> bytes) {
-  for (size_t at = 0; at + width <= bytes.size(); at += width) {
+  size_t at = 0;
+  for (; at + sizeof(__m128i) <= bytes.size(); at += sizeof(__m128i)) {
+    // The two bytes of each short change places, and then the shorts of each element.
+    constexpr int kShorts = width == 2   ? _MM_SHUFFLE(3, 2, 1, 0)
+                            : width == 4 ? _MM_SHUFFLE(2, 3, 0, 1)
+                                         : _MM_SHUFFLE(0, 1, 2, 3);
+    auto* place = reinterpret_cast<__m128i*>(&bytes[at]);
+    __m128i vector = _mm_loadu_si128(place);
+    vector = _mm_or_si128(_mm_slli_epi16(vector, 8), _mm_srli_epi16(vector, 8));
+    _mm_storeu_si128(place, _mm_shufflehi_epi16(_mm_shufflelo_epi16(vector, kShorts), kShorts));
+  }
+  for (; at + width <= bytes.size(); at += width) {
     uint64_t element = 0;
     std::memcpy(&element, &bytes[at], width);
     element = __builtin_bswap64(element) >> (64 - 8 * width);
