@@ -13,7 +13,6 @@
 #include "jit/backend/allocation.h"
 #include "jit/backend/constraints.h"
 #include "runtime/base/tunables.h"
-#include "runtime/base/tunables_lead.h"
 
 namespace demi::jit {
 namespace {

@@ -1,6 +1,6 @@
 // Loads, stores, allocation and locking.
 #include "jit/backend/emitter.h"
-#include "runtime/base/tunables_objects.h"
+#include "runtime/base/tunables.h"
 #include "runtime/objects/object.h"
 
 namespace demi::jit {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/base/tunables_lead.h"
+#include "runtime/base/tunables.h"
 
 namespace demi::jit {
 namespace {

@@ -10,7 +10,6 @@
 #include "runtime/base/locks.h"
 #include "runtime/base/machine.h"
 #include "runtime/base/tunables.h"
-#include "runtime/base/tunables_tiers.h"
 #include "runtime/records/arena.h"
 #include "runtime/threads/lifecycle.h"
 #include "runtime/threads/safepoint.h"

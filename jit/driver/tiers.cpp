@@ -5,7 +5,6 @@
 #include "jit/frontend/intrinsics.h"
 #include "runtime/base/events.h"
 #include "runtime/base/tunables.h"
-#include "runtime/base/tunables_tiers.h"
 #include "vm/profile/profile.h"
 
 namespace demi::jit {

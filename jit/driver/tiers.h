@@ -9,8 +9,8 @@
 //   - Code that keeps running is in the full tier after a bounded amount of work. A frame that leaves quick code at a
 //     loop is interpreted, callers and all, so each of them comes to the rule in turn and none stays behind.
 //   - The exits at one place are bounded. Code is *outdated* once its guesses have failed more often than it is
-//   allowed,
-//     and its successor does not make the same guess. The allowance never passes what compiling it again would cost.
+//     allowed, and its successor does not make the same guess. The allowance never passes what compiling it again would
+//     cost.
 //
 // Outdated full code has shown that its profile is not the whole truth. That fades, so the method goes through the
 // quick tier again, and its next full code knows how often the new paths run.

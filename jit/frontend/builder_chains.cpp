@@ -8,7 +8,7 @@
 #include "jit/frontend/inlining.h"
 #include "jit/frontend/intrinsics.h"
 #include "jit/frontend/text_pieces.h"
-#include "runtime/base/tunables_library.h"
+#include "runtime/base/tunables.h"
 #include "vm/bytecode/frame_analysis.h"
 #include "vm/bytecode/stack_effect.h"
 #include "vm/library/jdk.h"

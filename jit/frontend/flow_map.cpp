@@ -5,7 +5,7 @@
 #include <map>
 
 #include "runtime/base/fatal.h"
-#include "runtime/base/tunables_tiers.h"
+#include "runtime/base/tunables.h"
 #include "vm/bytecode/frame_analysis.h"
 #include "vm/bytecode/instruction.h"
 #include "vm/profile/profile.h"

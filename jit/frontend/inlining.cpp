@@ -4,7 +4,6 @@
 
 #include "jit/frontend/parser.h"
 #include "runtime/base/tunables.h"
-#include "runtime/base/tunables_lead.h"
 #include "vm/library/builtins.h"
 
 namespace demi::jit {

@@ -7,7 +7,6 @@
 
 #include "jit/frontend/instructions.h"
 #include "runtime/base/tunables.h"
-#include "runtime/base/tunables_lead.h"
 #include "vm/profile/key_pattern.h"
 
 namespace demi::jit {

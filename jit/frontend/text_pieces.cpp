@@ -9,7 +9,6 @@
 #include "jit/frontend/choosing.h"
 #include "jit/ir/target.h"
 #include "runtime/base/tunables.h"
-#include "runtime/base/tunables_library.h"
 #include "vm/bytecode/instruction.h"
 #include "vm/library/jdk.h"
 #include "vm/library/string_view.h"

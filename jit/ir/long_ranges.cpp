@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <initializer_list>
 
-#include "runtime/base/tunables_idioms.h"
+#include "runtime/base/tunables.h"
 
 namespace demi::jit {
 namespace {

@@ -48,7 +48,7 @@ enum Effect : uint16_t {
   X(Parameter,      kScalar,           (),                      ParameterIndex, kUnique) \
   X(Phi,            kValue,            (kSame | kMany),         None,        kUnique) \
   X(CurrentThread,  kLong,             (),                      None,        kPure) \
-  /* Arithmetic works on the node's type, and on each lane of a vector. MulHigh's second vector has equal lanes. */ \
+  /* Arithmetic works on the node's type, and on each lane of a vector. One of MulHigh's vectors has equal lanes. */ \
   X(Add,            kNumber | kVector, (kSame, kSame),          None,        kCommutes) \
   X(Sub,            kNumber | kVector, (kSame, kSame),          None,        kPure) \
   X(Mul,            kNumber | kVector, (kSame, kSame),          None,        kCommutes) \

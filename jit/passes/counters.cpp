@@ -7,7 +7,7 @@
 
 #include "jit/passes/loops.h"
 #include "jit/passes/passes.h"
-#include "runtime/base/tunables_loops.h"
+#include "runtime/base/tunables.h"
 
 namespace demi::jit {
 namespace {

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "jit/passes/passes.h"
-#include "runtime/base/tunables_lead.h"
+#include "runtime/base/tunables.h"
 
 namespace demi::jit {
 namespace {

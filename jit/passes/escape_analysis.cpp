@@ -9,7 +9,6 @@
 #include "jit/ir/mixed_objects.h"
 #include "jit/passes/editing.h"
 #include "runtime/base/tunables.h"
-#include "runtime/base/tunables_objects.h"
 #include "runtime/objects/object.h"
 
 namespace demi::jit {

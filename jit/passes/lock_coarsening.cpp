@@ -9,7 +9,6 @@
 #include "jit/passes/editing.h"
 #include "jit/passes/passes.h"
 #include "runtime/base/tunables.h"
-#include "runtime/base/tunables_objects.h"
 
 namespace demi::jit {
 namespace {

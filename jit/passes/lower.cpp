@@ -8,7 +8,6 @@
 #include "jit/passes/linear_sum.h"
 #include "jit/passes/passes.h"
 #include "runtime/base/tunables.h"
-#include "runtime/base/tunables_loops.h"
 #include "vm/profile/profile.h"
 
 namespace demi::jit {

@@ -10,7 +10,6 @@
 #include "jit/passes/escape_analysis.h"
 #include "jit/passes/passes.h"
 #include "runtime/base/tunables.h"
-#include "runtime/base/tunables_objects.h"
 #include "runtime/objects/object.h"
 
 namespace demi::jit {

@@ -8,7 +8,6 @@
 #include "jit/passes/loops.h"
 #include "jit/passes/passes.h"
 #include "runtime/base/tunables.h"
-#include "runtime/base/tunables_loops.h"
 
 namespace demi::jit {
 namespace {

@@ -14,8 +14,6 @@
 #include "jit/passes/reductions.h"
 #include "jit/passes/vector_code.h"
 #include "runtime/base/tunables.h"
-#include "runtime/base/tunables_idioms.h"
-#include "runtime/base/tunables_loops.h"
 
 namespace demi::jit {
 namespace {

@@ -14,6 +14,7 @@ namespace demi {
 inline constexpr size_t kKiB = 1024;
 inline constexpr size_t kMiB = 1024 * kKiB;
 inline constexpr size_t kPageSize = 4 * kKiB;
+inline constexpr size_t kHugePageSize = 2 * kMiB;
 
 struct Region {
   uintptr_t begin;

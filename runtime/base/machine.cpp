@@ -13,7 +13,7 @@
 #include <ctime>
 
 #include "runtime/base/clock.h"
-#include "runtime/base/tunables_idioms.h"
+#include "runtime/base/tunables.h"
 
 namespace demi {
 namespace {

@@ -51,7 +51,6 @@ uint8_t* map_both_views() {
   return room;
 }
 
-constexpr size_t kHugePageSize = 2 * kMiB;
 Mutex lock{Rank::kCodeMemory};
 // The methods below it have filled their huge pages.
 uintptr_t small_pages_begin = kMethodCode.begin;

@@ -7,7 +7,6 @@
 
 #include "runtime/base/memory_limits.h"
 #include "runtime/base/tunables.h"
-#include "runtime/base/tunables_objects.h"
 #include "runtime/heap/collector.h"
 
 namespace demi {

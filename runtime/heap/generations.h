@@ -15,8 +15,6 @@
 
 namespace demi {
 
-inline constexpr size_t kHugePageSize = 2 * kMiB;
-
 inline size_t left_in_buffer(const Thread& thread) { return thread.details->buffer_end - thread.allocation_top; }
 
 inline void drop_buffer(Thread& thread) {

@@ -8,7 +8,6 @@
 
 #include "runtime/base/machine.h"
 #include "runtime/base/tunables.h"
-#include "runtime/base/tunables_objects.h"
 #include "runtime/heap/generations.h"
 #include "runtime/heap/policy.h"
 #include "runtime/heap/sizing.h"

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "runtime/base/tunables.h"
-#include "runtime/base/tunables_objects.h"
 #include "runtime/heap/spaces.h"
 
 namespace demi {

@@ -11,7 +11,7 @@
 #include "runtime/base/immortal.h"
 #include "runtime/base/locks.h"
 #include "runtime/base/memory_limits.h"
-#include "runtime/base/tunables_objects.h"
+#include "runtime/base/tunables.h"
 #include "runtime/frames/compiled_frame.h"
 #include "runtime/frames/interpreted_frame.h"
 #include "runtime/threads/details.h"

@@ -10,7 +10,7 @@
 #include "runtime/base/immortal.h"
 #include "runtime/base/locks.h"
 #include "runtime/base/memory_limits.h"
-#include "runtime/base/tunables_objects.h"
+#include "runtime/base/tunables.h"
 #include "runtime/threads/details.h"
 #include "runtime/threads/inspection.h"
 #include "runtime/threads/monitor_table.h"

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "runtime/base/machine.h"
-#include "runtime/base/tunables_objects.h"
+#include "runtime/base/tunables.h"
 #include "runtime/objects/object.h"
 #include "runtime/threads/details.h"
 #include "runtime/threads/safepoint.h"

@@ -7,7 +7,6 @@
 #include <map>
 
 #include "runtime/base/tunables.h"
-#include "runtime/base/tunables_tiers.h"
 #include "tests/support/vm.h"
 #include "vm/profile/profile.h"
 

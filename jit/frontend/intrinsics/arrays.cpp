@@ -8,8 +8,6 @@
 #include "jit/frontend/instructions.h"
 #include "jit/frontend/intrinsics.h"
 #include "runtime/base/tunables.h"
-#include "runtime/base/tunables_idioms.h"
-#include "runtime/base/tunables_library.h"
 #include "runtime/heap/heap.h"
 #include "runtime/threads/pieces.h"
 #include "vm/library/jdk.h"

@@ -1,7 +1,7 @@
 // The target of a call site that can change. It is guessed to stay, so that its method handles fold down to their
 // methods, and the guess is tested at every use, so a new target needs no invalidation.
 #include "jit/frontend/intrinsics.h"
-#include "runtime/base/tunables_idioms.h"
+#include "runtime/base/tunables.h"
 #include "vm/library/jdk.h"
 
 namespace demi::jit {

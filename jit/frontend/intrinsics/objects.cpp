@@ -3,7 +3,6 @@
 
 #include "jit/frontend/intrinsics.h"
 #include "runtime/base/tunables.h"
-#include "runtime/base/tunables_lead.h"
 #include "runtime/code/entry_points.h"
 #include "runtime/heap/references.h"
 #include "runtime/threads/monitors.h"
