@@ -17,6 +17,8 @@ enum class CacheMiss : uint8_t { kRebind, kTable };
 
 inline constexpr int kMaxCacheSize = 8;
 
+// This pass has a part in the front end too.
+inline constexpr std::string_view kLocksPass = "locks";
 // What --disable-pass can turn off besides passes.
 inline constexpr std::string_view kJumpTables = "jump-tables";
 inline constexpr std::string_view kSavedRegisters = "saved-registers";

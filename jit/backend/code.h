@@ -31,6 +31,7 @@ struct Activation {
   MethodProfile* profile;
   uint32_t slot_count;
   Resume resume;
+  bool borrows_lock;
 };
 
 // An object that is allocated only if the frame is deoptimized. Its fields name only earlier ones of the same site.

@@ -112,6 +112,9 @@ class Snapshot {
         if (Object* kept = slots.back().as_ref) exit_monitor(thread_, kept);
         slots.pop_back();
       }
+      // The lock is null only if an object could not be rebuilt. The thread owns it, so this never waits.
+      if (Object* lock = frame->lock.get().as_ref; lock != nullptr && frame->activation.borrows_lock)
+        enter_monitor(thread_, lock);
       Resumption resumption = resume == Resume::kAwait ? Resumption::kAwaitCallee : Resumption::kExecute;
       if (&*frame == &frames_.front() && thread_.has_exception()) resumption = Resumption::kThrow;
       push_resumed_frame(thread_, *frame->method, frame->bci, resumption, slots, frame->lock.get().as_ref);

@@ -153,7 +153,8 @@ void ControlFlow::jump(int bci, Slots slots) {
 }
 
 void ControlFlow::return_with(Node* result) {
-  if (frame_.locked != nullptr) b_.effect(Op::kMonitorExit, {frame_.locked}, frame_.state_before());
+  if (frame_.locked != nullptr && !frame_.borrows_lock)
+    b_.effect(Op::kMonitorExit, {frame_.locked}, frame_.state_before());
   if (caller_ != nullptr) return returns_.push_back(b_.leave({result}));
   b_.return_with(result);
 }
@@ -186,7 +187,7 @@ void ControlFlow::throw_exception(Node& exception) {
     b_.block = other;
     if (other == nullptr) return;
   }
-  if (frame_.locked != nullptr) b_.effect(Op::kMonitorExit, {frame_.locked}, throwing());
+  if (frame_.locked != nullptr && !frame_.borrows_lock) b_.effect(Op::kMonitorExit, {frame_.locked}, throwing());
   if (caller_ != nullptr) return caller_->throw_exception(exception);
   b_.finish(b_.make(Op::kUnwind, Type::kVoid, {&exception}));
 }

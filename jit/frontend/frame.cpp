@@ -41,7 +41,8 @@ Slots Frame::live_below(int bci, size_t top) const {
 }
 
 FrameState* Frame::make_state(Resume resume, int bci, const Slots& slots) {
-  return &graph_.make(FrameState{&method, &profile, bci, resume, graph_.keep<Node*>(slots), locked, caller_state_});
+  return &graph_.make(
+      FrameState{&method, &profile, bci, resume, graph_.keep<Node*>(slots), locked, caller_state_, borrows_lock});
 }
 
 FrameState* Frame::state_before() {

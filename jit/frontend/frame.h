@@ -29,6 +29,8 @@ class Frame {
   const int depth;
   // What a synchronized method has locked.
   Node* locked = nullptr;
+  // As in FrameState.
+  bool borrows_lock = false;
 
   void assign(const Slots& slots);
   void begin_instruction(int bci);

@@ -21,7 +21,7 @@ Node& guess_handle(Operations& ops, Object* holder, const Field& field, Node& va
   const Class* declared = value.stamp.klass;
   bool is_handle = declared != nullptr && (jdk::method_handle.is(*declared) || jdk::var_handle.is(*declared));
   // The library's own fields of these types are read at instructions that all handles share.
-  if (!is_handle || field.holder->loader->is_boot()) return value;
+  if (!is_handle || field.holder->loader->is_boot() || !b.compilation.options.is_enabled(kIntrinsicsPart)) return value;
   Node& held = b.constant_in(holder, field.offset, Type::kRef);
   if (held.is_constant(0)) return value;
   ops.guard({{Condition::kEqual}, &value, &held}, Reason::kUnreached);

@@ -39,7 +39,11 @@ Node* Parser::run(Arguments arguments) {
   if (!frame_.method.is_synchronized()) return run_from_frame(std::move(slots), nullptr);
   frame_.assign(slots);
   frame_.locked = frame_.method.is_static() ? &b_.constant(frame_.method.holder->mirror.get()) : arguments[0];
-  b_.effect(Op::kMonitorEnter, {frame_.locked}, frame_.make_state(Resume::kExecute, 0, frame_.live_slots(0)));
+  for (const Frame* caller = frame_.caller; caller != nullptr; caller = caller->caller) {
+    frame_.borrows_lock |= caller->locked == frame_.locked && b_.compilation.options.is_enabled(kLocksPass);
+  }
+  if (!frame_.borrows_lock)
+    b_.effect(Op::kMonitorEnter, {frame_.locked}, frame_.make_state(Resume::kExecute, 0, frame_.live_slots(0)));
   return run_from_frame(std::move(slots), frame_.locked);
 }
 

@@ -50,6 +50,8 @@ struct FrameState {
   // What a synchronized method has locked.
   Node* locked;
   FrameState* caller;
+  // A caller holds that lock already, so it is taken for this activation only when that is deoptimized.
+  bool borrows_lock = false;
   // For passes that visit each state once; see Graph::new_visit().
   uint32_t visit = 0;
 };

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "jit/ir/guards.h"
+#include "jit/options.h"
 #include "runtime/base/fatal.h"
 
 namespace demi::jit {
@@ -44,7 +45,7 @@ constexpr std::array kPasses{
     Pass{"carrying", carry_values, Pass::kOptional, kExplicit},
     Pass{"unrolling", unroll_loops, Pass::kOptional, kExplicit},
     kSimplify,
-    Pass{"locks", coarsen_locks, Pass::kOptional, kExplicit},
+    Pass{kLocksPass, coarsen_locks, Pass::kOptional, kExplicit},
     kLoads,
     Pass{"splitting", split_merges, Pass::kOptional, kExplicit},
     kSimplify,

@@ -14,7 +14,8 @@ inline constexpr uint32_t kObjectAlignment = 8;
 inline constexpr uint32_t kHeaderSize = 8;
 inline constexpr uint32_t kLockWordOffset = 4;
 inline constexpr uint32_t kArrayLengthOffset = 8;
-// The same for every element type: the library's atomic views of byte arrays need it 8-aligned.
+// The same for every element type: the library's atomic views of byte arrays need it 8-aligned. The four bytes
+// before it are always zero.
 inline constexpr uint32_t kArrayDataOffset = 16;
 
 // The lock word is zero in a new object. Its low two bits say what the rest is.

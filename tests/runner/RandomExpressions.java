@@ -186,6 +186,7 @@ final class RandomExpressions {
             case 4 -> rare();
             case 5 -> of(pick("int long"), depth) + " % " + pick("2 2 4 -8 1024") + " " + pick("== !=") + " " + pick("0 0 1 3 -1");
             case 6 -> "((long) " + of("int", depth) + " " + pick("+ - * & >> >>> <<") + " " + of("int", 0) + ") " + pick("< >= ==") + " " + of(pick("int long"), 0);
+            case 7 -> "(\"key \" + (long) " + of("int", depth) + " * " + pick("1 1000000000000L") + ").equals(\"key \" + round % 3)";
             default -> of(type, depth) + " " + pick("< <= > >= == !=") + " " + of(type, depth);
         };
     }

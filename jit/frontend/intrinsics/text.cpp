@@ -46,6 +46,29 @@ Node* equals_constant(Builder& b, Node& bytes, Array* known) {
   return &b.truth({{Condition::kEqual}, difference, &b.graph().constant(difference->type.lane, 0)});
 }
 
+// Of equal lengths. Two words settle all but long strings that end as they begin, alike. In a short array the words
+// start at the length.
+Node* equals_by_words(const IntrinsicCall& call) {
+  Builder& b = call.builder;
+  constexpr int32_t kWord = sizeof(int64_t);
+  Node& length = b.array_length(call[0]);
+  auto difference_before = [&](Node& end) -> Node& {
+    Access word{Type::kLong, kArrayDataOffset - kWord, array_alias(Type::kByte)};
+    word.is_pinned = true;
+    Node& index = b.add(Op::kConvert, Type::kLong, {&end});
+    return b.add(Op::kXor, Type::kLong, {&b.load(call[0], word, &index), &b.load(call[1], word, &index)});
+  };
+  Node& first = difference_before(b.add(Op::kMin, Type::kInt, {&length, &b.constant(kWord)}));
+  Node& both = b.add(Op::kOr, Type::kLong, {&first, &difference_before(length)});
+  auto compare_rest = [&] {
+    return choose(
+        b, {{Condition::kLessOrEqual}, &length, &b.constant(2 * kWord)}, 0.5, [&] { return &b.constant(1); },
+        [&] { return call_in_pieces(call); });
+  };
+  return choose(b, {{Condition::kEqual}, &both, &b.graph().constant(Type::kLong, 0)}, 0.5, compare_rest,
+                [&] { return &b.constant(0); });
+}
+
 // Both are the bytes of strings, so they are not null and never change.
 Node* equals(const IntrinsicCall& call) {
   Builder& b = call.builder;
@@ -56,7 +79,7 @@ Node* equals(const IntrinsicCall& call) {
         return equals_constant(b, call[1 - side], known);
       }
     }
-    return call_in_pieces(call);
+    return equals_by_words(call);
   };
   call.ops.check_not_null(call[0]);
   call.ops.check_not_null(call[1]);
