@@ -8,11 +8,34 @@ namespace demi::jit {
 namespace {
 
 // A test of anything in an object's class record is a test of the object.
-const Node* subject_of(Node* value) {
+Node* subject_of(Node* value) {
   value = current(value);
   bool is_of_class = value->is(Op::kLoadClass) ||
                      (value->is(Op::kLoad) && value->type != Type::kRef && value->input(0).type != Type::kRef);
   return is_of_class ? subject_of(value->inputs[0]) : value;
+}
+
+// Where code has been copied, what was read from an object's class may have become a choice among constants and such
+// reads, which no longer says whose class it was.
+bool may_be_of_class(Node* value) {
+  std::vector<Node*> found{current(value)};
+  for (size_t i = 0; i < found.size(); ++i) {
+    Node& each = *found[i];
+    if (each.is_constant() || subject_of(&each) != &each) continue;
+    if (!each.is(Op::kSelect) && (!each.is(Op::kPhi) || each.block->is_loop_header())) return false;
+    for (Node* input : each.inputs.subspan(each.is(Op::kSelect) ? 2 : 0)) {
+      if (std::ranges::find(found, current(input)) == found.end()) found.push_back(current(input));
+    }
+  }
+  return true;
+}
+
+// If the choice is made in the test's own loop, then so are the tests that led to it, and those name their objects.
+bool may_test_any_class(const Node& test) {
+  if (test.block->loop == nullptr || !current(test.inputs[1])->is_constant()) return false;
+  Node& subject = *subject_of(test.inputs[0]);
+  return (subject.is(Op::kPhi) || subject.is(Op::kSelect)) && subject.type != Type::kRef &&
+         !test.block->loop->defines(subject) && may_be_of_class(&subject);
 }
 
 class GuardNamer {
@@ -32,6 +55,7 @@ class GuardNamer {
   using Tests = std::unordered_map<const Node*, std::vector<Node*>>;
 
   void note(Node& test) {
+    if (may_test_any_class(test)) of_value_[nullptr].push_back(&test);
     for (Node* input : test.inputs) {
       const Node& subject = *subject_of(input);
       if (subject.is(Op::kArrayLength)) of_length_[current(subject.inputs[0])].push_back(&test);
@@ -49,6 +73,7 @@ class GuardNamer {
       for (Node* input : node.inputs) gather(node, of_value_, current(input));
     } else {
       gather(node, of_value_, subject_of(node.inputs[0]));
+      gather(node, of_value_, nullptr);
     }
     if (const Node* index = is_access(node) ? current(node.index()) : nullptr) {
       index->is_constant() ? gather(node, of_length_, current(node.inputs[0])) : gather(node, of_value_, index);
@@ -71,6 +96,7 @@ class GuardNamer {
   Graph& graph_;
   // By block id: the order of the nearest merge that dominates it. Any block before that may lead to it.
   std::vector<uint32_t> last_merge_;
+  // Null stands for any object.
   Tests of_value_;
   // By the array.
   Tests of_length_;
@@ -85,7 +111,8 @@ void name_guards(Graph& graph, std::span<Block* const> blocks) {
 }
 
 bool is_test_of(const Node& test, const Node& object) {
-  return std::ranges::any_of(test.inputs, [&](Node* input) { return subject_of(input) == &object; });
+  return may_test_any_class(test) ||
+         std::ranges::any_of(test.inputs, [&](Node* input) { return subject_of(input) == &object; });
 }
 
 }  // namespace demi::jit
