@@ -18,12 +18,17 @@ using host::operator+;  // NOLINT(misc-unused-using-decls)
 constexpr const char* kUsage = R"(Usage: scripts/race [OPTION...] [GROUP or BENCHMARK...]
   --demi=FLAG      a flag for demi; it may be repeated
   --java=FLAG      a flag for java, such as -XX:TieredStopAtLevel=1 or -XX:+UseSerialGC
+  --peer=PATH      the java to race against, such as that of a later JDK
   --iterations=N   in one process (default 20)
   --rounds=N       processes for each side (default 3)
-The group "idioms", or one of them, runs only if it is named.
+The groups "large" and "idioms", and their members, run only if they are named.
 Ratios below 1 are wins for demi. peak is the fastest of the later half of the iterations, first the first iteration,
 whole the process from start to exit, and memory its largest resident size. Each is the best of the rounds.
 )";
+
+// What the large programs need; scripts/test installs them.
+constexpr const char* kJars =
+    "/usr/share/java/gson.jar:/usr/share/java/guava.jar:/usr/share/java/h2.jar:/usr/share/java/js.jar";
 
 struct Options {
   std::array<Words, 2> launchers{Words{test::built("demi")}, Words{test::jdk_tool("java")}};
@@ -43,6 +48,8 @@ Options parse(const Words& arguments) {
     int number = std::atoi(value.c_str());
     if (name == "--demi" || name == "--java") {
       options.launchers[name == "--java" ? 1 : 0].push_back(value);
+    } else if (name == "--peer" && name != argument) {
+      options.launchers[1][0] = value;
     } else if ((name == "--iterations" || name == "--rounds") && number > 0) {
       (name == "--rounds" ? options.rounds : options.iterations) = number;
     } else if (name.starts_with('-')) {
@@ -71,13 +78,14 @@ void measure(const Words& command, Figures& best, std::set<std::string>& checksu
 Figures race(const Options& options, const std::string& classes, const std::string& title) {
   std::array<Figures, 2> best{};
   std::set<std::string> checksums;
-  Words program{"-cp", classes, "Harness", title.substr(title.find('/') + 1), std::to_string(options.iterations)};
+  std::string path = title.starts_with("large/") ? classes + ":" + kJars : classes;
+  Words program{"-cp", path, "Harness", title.substr(title.find('/') + 1), std::to_string(options.iterations)};
   for (int turn = 0; turn < 2 * options.rounds; ++turn)
     measure(options.launchers[turn % 2] + program, best[turn % 2], checksums);
   if (checksums.size() != 1) throw std::runtime_error(title + ": the checksums differ\n");
   Figures ratios;
   std::ranges::transform(best[0], best[1], ratios.begin(), std::divides());
-  fmt::print("{:32}{:9.1f}{:9.1f}{:8.2f}\n", title, best[0][0], best[1][0], fmt::join(ratios, ""));
+  fmt::print("{:32}{:9.2f}{:9.2f}{:8.2f}\n", title, best[0][0], best[1][0], fmt::join(ratios, ""));
   std::fflush(stdout);
   return ratios;
 }
@@ -85,7 +93,9 @@ Figures race(const Options& options, const std::string& classes, const std::stri
 void run(const Options& options) {
   std::string folder = test::source_path("bench/java/");
   host::TemporaryFolder classes;
-  Words javac{test::jdk_tool("javac"), "-encoding", "UTF-8", "-d", classes.path(), folder + "Harness.java"}, titles;
+  Words javac{test::jdk_tool("javac"), "-encoding", "UTF-8", "-cp", kJars, "-d", classes.path(),
+              folder + "Harness.java"},
+      titles;
   for (const std::string& file : host::files_under(folder)) {
     Words parts = host::split(file.substr(0, file.rfind('.')), '/');
     if (parts.size() != 2 ||
@@ -94,13 +104,20 @@ void run(const Options& options) {
     javac.push_back(folder + file);
     titles.push_back(parts[0] + "/" + parts[1]);
   }
+  auto add_if_named = [&](const Words& parts) {
+    bool is_named = std::ranges::find_first_of(parts, options.names) != parts.end();
+    if (is_named) titles.push_back(parts[0] + "/" + parts[1]);
+    return is_named;
+  };
+  std::string large = test::source_path("bench/large/");
+  for (const std::string& file : host::files_under(large)) {
+    if (add_if_named({"large", file.substr(0, file.rfind('.'))})) javac.push_back(large + file);
+  }
   std::string idioms = test::source_path("bench/idioms/Idioms.java");
   size_t benchmarks = titles.size();
   for (const std::string& line : host::split(host::read_file(idioms), '\n')) {
     constexpr std::string_view kStart = "    public static long ";
-    if (!line.starts_with(kStart)) continue;
-    Words parts{"idioms", line.substr(kStart.size(), line.find('(') - kStart.size())};
-    if (std::ranges::find_first_of(parts, options.names) != parts.end()) titles.push_back(parts[0] + "/" + parts[1]);
+    if (line.starts_with(kStart)) add_if_named({"idioms", line.substr(kStart.size(), line.find('(') - kStart.size())});
   }
   if (titles.size() > benchmarks) javac.push_back(idioms);
   if (titles.empty()) throw std::runtime_error("no such benchmark or group\n");
