@@ -35,6 +35,10 @@ Value* free_slots(const Thread& thread) {
   return thread.top_frame != nullptr ? end_of(*thread.top_frame) : thread.slots;
 }
 
+// Compiled code may turn into interpreted frames at any time, unchecked. The headroom holds those of one
+// deoptimization, so no code may be entered from there.
+bool may_enter_compiled(const Thread& thread) { return has_room(thread, next_frame(thread), free_slots(thread)); }
+
 // A low threshold for compiling leaves no time to run without a profile.
 Translation& add_heat(Method& method, uint32_t heat) {
   Translation& translation = Translation::of(method);
@@ -114,11 +118,6 @@ Progress after_compiled(Thread& thread, const InterpretedFrame* base, Value resu
   return {thread.has_exception() ? &kUnwindStep : thread.top_frame->step + 1, 0};
 }
 
-Progress call_compiled(Thread& thread, Method& method, Value* arguments) {
-  const InterpretedFrame* base = thread.top_frame;
-  return after_compiled(thread, base, the_compiler->call(thread, method, arguments));
-}
-
 Progress enter_compiled_loop(Thread& thread, CompiledCode& code) {
   InterpretedFrame frame = *thread.top_frame;
   std::vector<Value> slots(frame.slots, end_of(frame));
@@ -149,6 +148,12 @@ Value overflow(Thread& thread, Method& method, const Value* arguments) {
   }
   throw_stack_overflow(thread);
   return 0;
+}
+
+Progress call_compiled(Thread& thread, Method& method, Value* arguments) {
+  if (!may_enter_compiled(thread)) return {nullptr, overflow(thread, method, arguments)};
+  const InterpretedFrame* base = thread.top_frame;
+  return after_compiled(thread, base, the_compiler->call(thread, method, arguments));
 }
 
 // A catch type that cannot be resolved replaces the exception, and the search goes on.
@@ -228,7 +233,7 @@ Progress attend_loop(Thread& thread, const Step& jump) {
   poll(thread);
   if (heed_requests(thread)) return {&kUnwindStep, 0};
   MethodProfile* profile = add_heat(*frame.method, 1).profile;
-  if (profile != nullptr && profile->back_edges >= profile->back_edge_limit) {
+  if (profile != nullptr && profile->back_edges >= profile->back_edge_limit && may_enter_compiled(thread)) {
     if (CompiledCode* code = the_compiler->loop_is_hot(thread, frame)) return enter_compiled_loop(thread, *code);
   }
   return {link_jump(thread, jump), 0};
