@@ -197,6 +197,8 @@ void record(const Code& code, const Site& site, Reason reason, const Snapshot& s
               std::string(info(reason).explanation)};
   if (klass != nullptr) event.classes.push_back(klass);
   if (klass != nullptr) event.reason += ": " + klass->java_name();
+  for (const Scope* caller = scope.caller(); caller != nullptr; caller = caller->caller())
+    event.callers.insert(event.callers.begin(), {caller->method, caller->bci});
   emit(std::move(event));
 }
 

@@ -145,8 +145,11 @@ TypeProfile Operations::type_counts() const {
 
 void Operations::report(EventKind kind, std::string_view choice, std::string reason,
                         std::vector<const Class*> classes) const {
-  if (is_wanted(kind))
-    emit({kind, &frame.method, frame.bci(), builder.compilation.id, choice, std::move(classes), std::move(reason)});
+  if (!is_wanted(kind)) return;
+  Event event{kind, &frame.method, frame.bci(), builder.compilation.id, choice, std::move(classes), std::move(reason)};
+  for (const Frame* caller = frame.caller; caller != nullptr; caller = caller->caller)
+    event.callers.insert(event.callers.begin(), {&caller->method, caller->bci()});
+  emit(std::move(event));
 }
 
 }  // namespace demi::jit

@@ -33,6 +33,11 @@ std::string_view event_name(EventKind kind);
 std::string_view event_topic(EventKind kind);
 
 struct Event {
+  struct Caller {
+    const Method* method;
+    int bci;
+  };
+
   EventKind kind;
   // Where: the call site, the failed guess, the compiled method, or the code that caused a class to be loaded.
   const Method* method = nullptr;
@@ -47,6 +52,8 @@ struct Event {
   int64_t duration_ns = 0;
   // Since the process started. emit() sets it.
   int64_t time_ns = 0;
+  // If `method` is inlined, the calls that lead to it: the compiled method's first.
+  std::vector<Caller> callers{};
 };
 
 // A sink is called under a lock, on any thread, perhaps during a collection: it must not touch the Java heap.

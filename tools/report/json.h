@@ -1,6 +1,7 @@
 // The JSON form of the report's records. This header is heavy: only the files that read and write JSON include it.
 #pragma once
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 #include <utility>
 
@@ -21,7 +22,8 @@ inline std::string dump(const Json& json, int indent) {
 }
 
 // Files of this format that were stored before the key was added lack it.
-constexpr bool is_optional(std::string_view key) { return key == "why"; }
+inline constexpr std::string_view kAddedKeys[] = {"why", "samples", "callers"};
+constexpr bool is_optional(std::string_view key) { return std::ranges::count(kAddedKeys, key) > 0; }
 
 // The library would cast any number to an integer member, which is undefined or wrong for one that does not fit.
 template <class T>
@@ -48,7 +50,8 @@ void read_member(const Json& record, const char* key, T& member) {
 
 #define DEMI_PLACE klass, method, descriptor, file, line, bci, library
 
-DEMI_JSON(Decision, DEMI_PLACE, kind, time_ns, duration_ns, compilation, choice, classes, reason)
+DEMI_JSON(Caller, klass, method, line, bci)
+DEMI_JSON(Decision, DEMI_PLACE, kind, time_ns, duration_ns, compilation, choice, classes, reason, callers)
 DEMI_JSON(Receiver, klass, count)
 DEMI_JSON(Site, DEMI_PLACE, instruction, callee, calls, hits, misses, receivers, history)
 DEMI_JSON(CodePosition, DEMI_PLACE, offset)
@@ -61,6 +64,10 @@ DEMI_JSON(ClassTables, klass, parent, slots, interface_table, no_slot)
 DEMI_JSON(Lookup, klass, path, owner, error)
 DEMI_JSON(Call, DEMI_PLACE, instruction, pool_index, named_class, named_method, named_descriptor, rivals, owner, error,
           bound_by, why, table, slot, receivers)
-DEMI_JSON(Report, format, version, events, sites, code, tables, calls)
+DEMI_JSON(SampledFrame, DEMI_PLACE, tier, inlined, compilation, symbol)
+DEMI_JSON(SampledStack, thread, activity, frames, count)
+DEMI_JSON(SampledInstruction, compilation, offset, count)
+DEMI_JSON(Samples, interval_ns, taken, frames, stacks, instructions)
+DEMI_JSON(Report, format, version, events, sites, code, tables, calls, samples)
 
 }  // namespace demi::report

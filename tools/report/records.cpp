@@ -142,6 +142,8 @@ Decision decision_of(const Event& event) {
   decision.choice = event.choice;
   for (const Class* klass : event.classes) decision.classes.push_back(klass->java_name());
   decision.reason = event.reason;
+  for (const auto& [method, bci] : event.callers)
+    decision.callers.push_back({method->holder->java_name(), to_utf8(method->name), method->line_at(bci), bci});
   return decision;
 }
 

@@ -22,6 +22,14 @@ struct Place {
   bool library = false;
 };
 
+// A call that the compiler inlined. It is less than a place, because a report has very many.
+struct Caller {
+  std::string klass;
+  std::string method;
+  int line = -1;
+  int bci = -1;
+};
+
 struct Decision : Place {
   std::string kind;
   int64_t time_ns = 0;
@@ -30,6 +38,8 @@ struct Decision : Place {
   std::string choice;
   std::vector<std::string> classes;
   std::string reason;
+  // If the place is inlined, the calls that lead to it: the compiled method's first.
+  std::vector<Caller> callers;
 };
 
 struct Receiver {
@@ -137,6 +147,45 @@ struct Call : Place {
   std::vector<Lookup> receivers;
 };
 
+// An activation in a sampled stack: of a Java method, or with an empty place of something else.
+struct SampledFrame : Place {
+  // "interpreter", "quick", "full" or "native"; empty if it is no Java method.
+  std::string tier;
+  // Into the frame before it in the stack.
+  bool inlined = false;
+  // Of the machine code that it runs in, or zero.
+  uint32_t compilation = 0;
+  // What is no Java method: a stub, a C function, "[collector]", "[truncated]", "[unknown]" and the like.
+  std::string symbol;
+};
+
+struct SampledStack {
+  std::string thread;
+  // What the time was: "interpreter", "quick", "full", "native", "collector", "compiler" or "vm".
+  std::string activity;
+  // Indexes into Samples::frames, the outermost first. Never empty.
+  std::vector<uint32_t> frames;
+  uint64_t count = 0;
+};
+
+// Samples whose innermost compiled frame was at this instruction, or in a stub or a kernel that it calls.
+struct SampledInstruction {
+  uint32_t compilation = 0;
+  uint32_t offset = 0;
+  uint64_t count = 0;
+};
+
+// Each count is of intervals of one thread's processor time.
+struct Samples {
+  // Zero if the run was not sampled.
+  int64_t interval_ns = 0;
+  // How many times a stack was looked at. One look may count for several intervals.
+  uint64_t taken = 0;
+  std::vector<SampledFrame> frames;
+  std::vector<SampledStack> stacks;
+  std::vector<SampledInstruction> instructions;
+};
+
 struct Report {
   int format = kFormat;
   std::string version;
@@ -148,6 +197,8 @@ struct Report {
   // With --inspect.
   ClassTables tables;
   std::vector<Call> calls;
+  // With --sample.
+  Samples samples;
 };
 
 // Whether `wanted` is the class's name or the end of it, with dots or dollars: "Dog" and "Zoo.Dog" name "park.Zoo$Dog".
