@@ -54,6 +54,8 @@ struct Event {
   int64_t time_ns = 0;
   // If `method` is inlined, the calls that lead to it: the compiled method's first.
   std::vector<Caller> callers{};
+  // What was inlined, or was not.
+  const Method* callee = nullptr;
 };
 
 // A sink is called under a lock, on any thread, perhaps during a collection: it must not touch the Java heap.

@@ -28,6 +28,7 @@ struct Caller {
   std::string method;
   int line = -1;
   int bci = -1;
+  std::string descriptor{};
 };
 
 struct Decision : Place {
@@ -40,6 +41,8 @@ struct Decision : Place {
   std::string reason;
   // If the place is inlined, the calls that lead to it: the compiled method's first.
   std::vector<Caller> callers;
+  // What was inlined, or was not: "java.lang.String.charAt(I)C".
+  std::string callee;
 };
 
 struct Receiver {
@@ -77,6 +80,8 @@ struct Code : Place {
   std::vector<uint8_t> bytes;
   std::vector<CodePosition> positions;
   std::vector<CodeName> names;
+  // It never ran: it was compiled for the report.
+  bool compiled_at_exit = false;
 };
 
 struct Slot {
