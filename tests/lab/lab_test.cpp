@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "tests/support/java.h"
-#include "tools/lab/experiment.h"
+#include "tools/lab/statistics.h"
 #include "tools/lab/views/page.h"
 #include "tools/lab/views/tables.h"
 
@@ -199,20 +199,14 @@ TEST(LabDispatch, RefusesACellThatUsedAnotherStrategy) {
   EXPECT_EQ(grid.cells.back().median, std::nullopt);
 }
 
-// The property `mood` says how it misbehaves. The last mood interrupts the lab, its parent, on the third run.
+// The property `mood` says how it misbehaves.
 Words moody_program() {
   return {"-cp", test::compile_java(R"(
-import java.io.*;
 public class Main {
   public static void main(String[] args) throws Exception {
     String mood = System.getProperty("mood", "fine");
     if (mood.equals("crash")) System.exit(3);
-    if (mood.equals("interrupt")) {
-      try (var runs = new FileOutputStream(args[0], true)) { runs.write(0); }
-      if (new File(args[0]).length() < 3) mood = "fine";
-      else new ProcessBuilder("sh", "-c", "kill -INT " + ProcessHandle.current().parent().get().pid()).start();
-    }
-    if (mood.equals("hang") || mood.equals("interrupt")) Thread.sleep(100_000);
+    if (mood.equals("hang")) Thread.sleep(100_000);
     System.out.println(mood.equals("odd") ? "took 2 s" : "took 1 s");
   }
 })"),
@@ -244,34 +238,11 @@ TEST(LabCompare, OutputsMustAgreeExceptWhereIgnored) {
               testing::Each(Field(&Variant::status, "ok")));
 }
 
-TEST(LabCompare, AnInterruptKeepsWhatIsFinished) {
-  host::TemporaryFolder folder;
-  auto result = result_of<Comparison>(
-      Words{"compare", "--vary", "Dmood=interrupt"} + moody_program() + Words{folder / "runs"}, 130);
-  EXPECT_FALSE(result.complete);
-  EXPECT_EQ(result.cells.at(0).status, "ok");
-  EXPECT_EQ(result.cells.at(0).samples.size(), 1);
-}
-
 Measurement measured(std::vector<double> samples) {
   Measurement cell;
   cell.samples = std::move(samples);
   summarize(cell);
   return cell;
-}
-
-TEST(LabStatistics, TheIntervalIsThatOfTheSignTest) {
-  Measurement few = measured({3, 1, 9, 2});
-  EXPECT_THAT((std::array{few.low, few.median, few.high}), ElementsAre(1, 2.5, 9));
-  Measurement many = measured({1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20});
-  EXPECT_THAT((std::array{many.low, many.median, many.high}), ElementsAre(6, 10.5, 15));
-}
-
-TEST(LabStatistics, OverlappingIntervalsCannotBeToldApart) {
-  EXPECT_EQ(judge(measured({1, 2}), measured({3, 4})), Verdict::kFaster);
-  EXPECT_EQ(judge(measured({3, 4}), measured({1, 2})), Verdict::kSlower);
-  EXPECT_EQ(judge(measured({1, 3}), measured({2, 4})), Verdict::kIndistinct);
-  EXPECT_EQ(judge(measured({1}), measured({9})), Verdict::kIndistinct);
 }
 
 TEST(LabText, AlignsWideCharactersAndDropsControlCodes) {

@@ -1,4 +1,4 @@
-// Running another program to its end.
+// Running another program to its end, or until the user interrupts.
 #pragma once
 
 #include <cstdint>
@@ -23,6 +23,12 @@ struct Command {
   std::string directory{};
   // Zero is no limit.
   unsigned timeout_seconds = 0;
+  // It uses this process's three streams, so `input` is not given to it and nothing is captured.
+  bool shares_streams = false;
+  // How long it has to end after an interrupt.
+  unsigned grace_seconds = 2;
+  // For a program that may take long. Others still run after an interrupt, since they may be needed to keep a result.
+  bool unless_interrupted = false;
 };
 
 struct Outcome {
@@ -37,7 +43,13 @@ struct Outcome {
   bool timed_out() const;
 };
 
-// If this process catches a signal meanwhile, the program is killed.
+// Throws std::runtime_error if no process can be made, or if an interrupt forbids it.
 Outcome run(const Command& command);
+
+// From here on SIGINT, SIGTERM and SIGHUP are interrupts, and a closed pipe is an error of the write. An interrupt
+// sends SIGTERM to the program that is running, which is killed after its grace or at another interrupt, and so is all
+// that it started. For a process that runs one program at a time.
+void catch_interrupts();
+bool interrupted();
 
 }  // namespace demi::host

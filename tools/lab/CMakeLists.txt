@@ -16,6 +16,11 @@ add_library(demi_lab STATIC ${sources})
 target_include_directories(demi_lab PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(demi_lab PUBLIC demi_host demi_schema fmt::fmt ${DEMI_ZYDIS})
 
-add_executable(demi-lab main.cpp)
+# Only the program holds the commit, so that a new one relinks no test.
+add_custom_target(demi_commit BYPRODUCTS commit.cpp VERBATIM
+                  COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/commit.cpp
+                          -P ${CMAKE_CURRENT_SOURCE_DIR}/commit.cmake)
+
+add_executable(demi-lab main.cpp ${CMAKE_CURRENT_BINARY_DIR}/commit.cpp)
 target_link_libraries(demi-lab PRIVATE demi_lab CLI11::CLI11)
 target_compile_definitions(demi-lab PRIVATE DEMI_VERSION="${PROJECT_VERSION}")

@@ -1,6 +1,8 @@
 // The lab's commands. Each throws std::runtime_error, with a message for the user, if it has no result.
 #pragma once
 
+#include <functional>
+
 #include "tools/lab/program.h"
 
 namespace demi::lab {
@@ -11,12 +13,22 @@ Sites count_sites(const Program& program, bool with_library);
 // `where` is "File.java:21" or "Class.method".
 Disassembly disassemble(const Program& program, const std::string& where);
 
+inline constexpr int kMostProcesses = 1000;
+inline constexpr double kDefaultBudgetSeconds = 20;
+
+double steady_seconds();
+
 struct ExperimentOptions {
   uint64_t seed = 1;
-  // For each cell; zero is the command's default.
+  // For each cell; zero is as many as it takes.
   int processes = 0;
   // For each process.
   unsigned timeout_seconds = 60;
+  // For the whole experiment. The default gives way to the fewest processes that can show a difference.
+  std::optional<double> budget_seconds{};
+  // Sampling ends once every figure, and every difference that has not been found, is known to within this.
+  double precision_percent = 5;
+  std::function<double()> clock = steady_seconds;
 };
 
 // An empty list is the default.

@@ -109,26 +109,10 @@ Words flags_for_java(Words flags) {
   return flags;
 }
 
-Words rank(std::vector<Variant> variants) {
-  std::erase_if(variants, [](const Variant& variant) { return !variant.median; });
-  std::ranges::sort(variants, {}, &Variant::median);
-  Words findings;
-  for (size_t i = 1; i < variants.size(); ++i) {
-    const Variant &best = variants[0], &other = variants[i];
-    findings.push_back(
-        judge(other, best) == Verdict::kSlower
-            ? fmt::format("{} takes {:.2f} times as long as {}", other.name, *other.median / *best.median, best.name)
-            : fmt::format("{} and {} cannot be told apart", other.name, best.name));
-  }
-  return findings;
-}
-
 }  // namespace
 
 Comparison compare(const Program& program, const CompareOptions& comparison, const ExperimentOptions& options) {
   Comparison result;
-  result.seed = options.seed;
-  result.processes = options.processes != 0 ? options.processes : 6;
   result.cells = variants_of(comparison.varied);
   std::vector<Words> configurations;
   for (const Variant& variant : result.cells) configurations.push_back(program.flags() + variant.flags);
@@ -137,7 +121,7 @@ Comparison compare(const Program& program, const CompareOptions& comparison, con
 
   Agreement agreement(comparison.ignored);
   Words launch = program.launch();
-  run_experiment(result, [&](Variant& variant, int round) {
+  run_experiment(result, options, {all_of(result.cells.size())}, [&](Variant& variant, int round) {
     bool is_java = variant.name == kJava;
     Words arguments = (is_java ? flags_for_java(program.flags()) : program.flags() + variant.flags) + launch;
     if (round == 0 && !is_java) {
@@ -146,11 +130,13 @@ Comparison compare(const Program& program, const CompareOptions& comparison, con
       return;
     }
     host::Outcome outcome = host::run({.words = Words{is_java ? jdk_tool(kJava) : demi_path()} + arguments,
-                                       .timeout_seconds = options.timeout_seconds});
+                                       .timeout_seconds = options.timeout_seconds,
+                                       .unless_interrupted = true});
     if (agreement.check(variant, outcome) && round > 0)
       variant.samples.push_back(static_cast<double>(outcome.elapsed_ns) / 1e6);
   });
-  result.findings = rank(result.cells);
+  for (const Contrast& contrast : result.contrasts)
+    result.findings.push_back(finding(contrast, result.cells[contrast.cell].name, result.cells[contrast.against].name));
   return result;
 }
 

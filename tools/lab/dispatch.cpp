@@ -121,7 +121,8 @@ class Bench {
     Observation run =
         cell.strategy == kHotSpot
             ? Observation{host::run({.words = Words{jdk_tool("java")} + arguments(cell, 12, kTimedMilliseconds),
-                                     .timeout_seconds = options_.timeout_seconds}),
+                                     .timeout_seconds = options_.timeout_seconds,
+                                     .unless_interrupted = true}),
                           {}}
             : observe(arguments(cell, 1, kTimedMilliseconds), options_.timeout_seconds);
     if (!check_outcome(cell, run.outcome)) return;
@@ -159,37 +160,52 @@ class Bench {
   std::map<std::pair<int, std::string>, std::string> checksums_;
 };
 
-// "poly is faster with 2, 4; cannot be told apart with 1; is slower with 16": one curve against another.
-std::string crossing(const std::vector<Cell>& cells, const Cell& like, const std::string& rival) {
-  std::map<Verdict, std::vector<int>> receivers;
-  for (const Cell& cell : cells) {
-    auto point = [](const Cell& of) { return std::tie(of.call, of.inlining, of.receivers, of.order); };
+// Each strategy that does not inline is held against the vtable, and the adaptive one that does against HotSpot.
+std::string rival_of(const Cell& cell) {
+  if (cell.inlining == "on") return cell.strategy == "adaptive" ? kHotSpot : "";
+  return cell.strategy == "vtable" || cell.strategy == "lookup" || cell.strategy == kHotSpot ? "" : "vtable";
+}
+
+std::vector<Group> groups_of(const std::vector<Cell>& cells) {
+  auto point = [](const Cell& cell) { return std::tie(cell.call, cell.inlining, cell.receivers, cell.order); };
+  std::vector<Group> groups;
+  for (size_t rival = 0; rival < cells.size(); ++rival) {
+    Group group{{rival}, true};
+    for (size_t i = 0; i < cells.size(); ++i) {
+      if (point(cells[i]) == point(cells[rival]) && rival_of(cells[i]) == cells[rival].strategy)
+        group.cells.push_back(i);
+    }
+    if (group.cells.size() > 1) groups.push_back(group);
+  }
+  return groups;
+}
+
+// "faster with 2 at 0.61 (0.55 to 0.66); cannot be told apart with 1, 4": one curve against its rival's.
+std::string crossing(const Grid& grid, const Cell& like) {
+  std::map<std::string, Words> points;
+  for (const Contrast& contrast : grid.contrasts) {
+    const Cell& cell = grid.cells[contrast.cell];
     bool is_on_curve = cell.strategy == like.strategy && cell.call == like.call && cell.inlining == like.inlining &&
                        (cell.order == like.order || cell.receivers == 1);
-    auto other = std::ranges::find_if(
-        cells, [&](const Cell& found) { return found.strategy == rival && point(found) == point(cell); });
-    if (is_on_curve && cell.median && other != cells.end() && other->median)
-      receivers[judge(cell, *other)].push_back(cell.receivers);
+    if (is_on_curve)
+      points[contrast.verdict].push_back(std::to_string(cell.receivers) +
+                                         (contrast.differs() ? " at " + ratio_text(contrast) : ""));
   }
-  constexpr const char* kWords[] = {"faster", "slower", "cannot be told apart"};
   Words parts;
-  for (const auto& [verdict, counts] : receivers)
-    parts.push_back(fmt::format("{} with {}", kWords[static_cast<int>(verdict)], fmt::join(counts, ", ")));
+  for (std::string verdict : {"faster", "slower", "indistinct"}) {
+    if (!points.contains(verdict)) continue;
+    parts.push_back(fmt::format("{} with {}", verdict == "indistinct" ? "cannot be told apart" : verdict,
+                                fmt::join(points[verdict], ", ")));
+  }
   return fmt::format("{}", fmt::join(parts, "; "));
 }
 
-// Each strategy that does not inline is held against the vtable, and the adaptive one that does against HotSpot.
-Words crossings(const std::vector<Cell>& cells) {
+Words crossings(const Grid& grid) {
   Words findings;
-  for (const Cell& cell : cells) {
-    bool is_inlined = cell.inlining == "on";
-    if (is_inlined ? cell.strategy != "adaptive"
-                   : cell.strategy == "vtable" || cell.strategy == "lookup" || cell.strategy == kHotSpot)
-      continue;
-    std::string rival = is_inlined ? kHotSpot : "vtable";
-    std::string verdicts = crossing(cells, cell, rival);
+  for (const Cell& cell : grid.cells) {
+    std::string verdicts = crossing(grid, cell);
     std::string finding = fmt::format("{}, {}: {}{} against {}: {}", cell.call, cell.order, cell.strategy,
-                                      is_inlined ? " inlined" : "", rival, verdicts);
+                                      cell.inlining == "on" ? " inlined" : "", rival_of(cell), verdicts);
     if (!verdicts.empty() && std::ranges::count(findings, finding) == 0) findings.push_back(finding);
   }
   return findings;
@@ -199,8 +215,6 @@ Words crossings(const std::vector<Cell>& cells) {
 
 Grid measure_dispatch(const GridOptions& grid, const Words& demi_flags, const ExperimentOptions& options) {
   Grid result;
-  result.seed = options.seed;
-  result.processes = options.processes != 0 ? options.processes : 4;
   result.cells = cells_of(grid);
   std::vector<Words> configurations;
   for (Cell& cell : result.cells) {
@@ -210,8 +224,9 @@ Grid measure_dispatch(const GridOptions& grid, const Words& demi_flags, const Ex
   require_valid_flags(configurations);
 
   Bench bench(options);
-  run_experiment(result, [&](Cell& cell, int round) { round == 0 ? bench.count(cell) : bench.time(cell); });
-  result.findings = crossings(result.cells);
+  run_experiment(result, options, groups_of(result.cells),
+                 [&](Cell& cell, int round) { round == 0 ? bench.count(cell) : bench.time(cell); });
+  result.findings = crossings(result);
   return result;
 }
 

@@ -4,12 +4,18 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <csignal>
 
 #include "tools/lab/commands.h"
+#include "tools/lab/origin.h"
 #include "tools/lab/views/page.h"
 #include "tools/lab/views/tables.h"
 
 namespace demi::lab {
+
+// commit.cmake writes its definition.
+extern const char* const kCommit;
+
 namespace {
 
 constexpr int kFailed = 1, kMisused = 2, kInterrupted = 130;
@@ -46,7 +52,19 @@ CLI::App& with_program(CLI::App& command, Request& request, const char* operands
 }
 
 CLI::App& with_experiment(CLI::App& command, ExperimentOptions& options) {
-  command.add_option("-n,--processes", options.processes, "Timed processes for each cell")->check(CLI::Range(1, 1000));
+  command
+      .add_option("-n,--processes", options.processes, "Timed processes for each cell; by default, as many as it takes")
+      ->check(CLI::Range(1, kMostProcesses));
+  command
+      .add_option("--budget", options.budget_seconds,
+                  "Seconds to sample for at most; by default " +
+                      std::to_string(static_cast<int>(kDefaultBudgetSeconds)) +
+                      ", or the least that can show a difference")
+      ->check(CLI::Range(0.1, 1e6));
+  command
+      .add_option("--precision", options.precision_percent, "Sample until the results are known to this many percent")
+      ->capture_default_str()
+      ->check(CLI::Range(0.01, 100.0));
   command.add_option("--seed", options.seed, "For the order of processes and of receivers")->capture_default_str();
   command.add_option("--timeout", options.timeout_seconds, "Seconds after which a process counts as hung")
       ->capture_default_str()
@@ -110,13 +128,6 @@ Words split_arguments(Request& request) {
   return {own.rbegin(), own.rend()};
 }
 
-std::string processor_name() {
-  for (const std::string& line : host::split(host::read_file("/proc/cpuinfo"), '\n')) {
-    if (line.starts_with("model name")) return line.substr(line.find(':') + 2);
-  }
-  return "unknown";
-}
-
 Result perform(const std::string& command, const Request& request) {
   if (command == "dispatch") return {measure_dispatch(request.grid, request.program.launch, request.experiment)};
   Program program(request.program);
@@ -129,7 +140,7 @@ Result perform(const std::string& command, const Request& request) {
 
 std::string render(const Result& result, const std::string& format, bool with_colour) {
   if (format == "json") return to_json_text(result);
-  return format == "csv" ? to_csv(view_of(result).records) : to_text(view_of(result).tables, with_colour);
+  return format == "csv" ? to_csv(view_of(result).records) : to_text(result, with_colour);
 }
 
 void deliver(const Result& result, const Request& request) {
@@ -138,19 +149,25 @@ void deliver(const Result& result, const Request& request) {
   if (saves)
     host::write_file(request.output_file, render(result, request.format.empty() ? "json" : request.format, false));
   if (!request.page_file.empty()) host::write_file(request.page_file, to_page({{result.command(), result}}));
-  if (!(std::cout << render(result, saves ? "text" : request.format, with_colour) << std::flush))
-    throw std::runtime_error("cannot write to standard output");
+  // A reader that has seen enough, such as `head`, ends the lab without a word.
+  if (result.complete) std::signal(SIGPIPE, SIG_DFL);
+  if (std::cout << render(result, saves ? "text" : request.format, with_colour) << std::flush) return;
+  if (result.complete) throw std::runtime_error("cannot write to standard output");
+  if (saves) return;
+  // What interrupted the lab has taken its terminal or its pipe too.
+  std::string file = std::string("demi-lab-") + result.command() + "-" + std::to_string(getpid()) + ".json";
+  host::write_file(file, to_json_text(result));
+  std::cerr << "demi-lab: cannot write to standard output; the result is in " << file << "\n";
 }
 
 int status_of(const Result& result) {
   auto status = []<typename Body>(const Body& body) {
     if constexpr (std::is_base_of_v<Experiment, Body>) {
-      if (!body.complete) return kInterrupted;
-      if (!std::ranges::all_of(body.cells, &Measurement::is_ok)) return kFailed;
+      if (std::ranges::any_of(body.cells, &Measurement::has_failed)) return kFailed;
     }
     return 0;
   };
-  return std::visit(status, result.body);
+  return result.complete ? std::visit(status, result.body) : kInterrupted;
 }
 
 void make_page(const Request& request) {
@@ -197,7 +214,11 @@ int run(Request& request) {
     make_page(request);
     return 0;
   }
-  Result result{perform(command, request).body, DEMI_VERSION, processor_name(), request.arguments};
+  host::catch_interrupts();
+  Result result{.body = {}, .version = DEMI_VERSION, .arguments = request.arguments, .commit = kCommit};
+  note_origin(result, {});
+  result.body = perform(command, request).body;
+  result.complete = !host::interrupted();
   deliver(result, request);
   return status_of(result);
 }
@@ -210,6 +231,7 @@ int main(int argc, char** argv) try {
   request.arguments.assign(argv + 1, argv + argc);
   return demi::lab::run(request);
 } catch (const std::exception& error) {
-  std::cerr << "demi-lab: " << error.what() << "\n";
-  return demi::lab::kFailed;
+  bool is_interrupted = demi::host::interrupted();
+  std::cerr << "demi-lab: " << (is_interrupted ? "interrupted, with no result to keep: " : "") << error.what() << "\n";
+  return is_interrupted ? demi::lab::kInterrupted : demi::lab::kFailed;
 }

@@ -15,6 +15,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// After an interrupt, for the program's shutdown hooks and the writing of a large report.
+constexpr unsigned kSecondsToReport = 20;
+
 bool is_source(const std::string& word) { return word.ends_with(".java"); }
 
 bool is_one_of(const std::string& word, const Words& words) { return std::ranges::count(words, word) > 0; }
@@ -61,8 +64,11 @@ std::string jdk_tool(const std::string& name) {
 Observation observe(const Words& arguments, unsigned timeout_seconds) {
   host::TemporaryFolder folder;
   std::string file = folder / "report.json";
-  Observation observation{
-      host::run({.words = Words{demi_path(), "--report=" + file} + arguments, .timeout_seconds = timeout_seconds}), {}};
+  Observation observation{host::run({.words = Words{demi_path(), "--report=" + file} + arguments,
+                                     .timeout_seconds = timeout_seconds,
+                                     .grace_seconds = kSecondsToReport,
+                                     .unless_interrupted = true}),
+                          {}};
   if (host::exists(file)) observation.report = report::parse_report(host::read_file(file));
   return observation;
 }

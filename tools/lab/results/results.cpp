@@ -18,7 +18,8 @@ namespace demi::lab {
 using report::Json;
 
 #define DEMI_MEASUREMENT median, low, high, samples, status, problem, used, flags
-#define DEMI_EXPERIMENT seed, processes, complete, findings
+#define DEMI_EXPERIMENT seed, processes, stopped, findings, cautions, contrasts, control
+#define DEMI_CONTRAST cell, against, ratio, low, high, verdict
 
 DEMI_JSON(Source, file, lines)
 DEMI_JSON(Explanation, calls, sources)
@@ -26,11 +27,13 @@ DEMI_JSON(Sites, exit_status, sites, events, sources)
 DEMI_JSON(MachineInstruction, address, bytes, text, file, line)
 DEMI_JSON(Listing, title, tier, instructions)
 DEMI_JSON(Disassembly, listings, sources)
+DEMI_JSON(Contrast, DEMI_CONTRAST)
+DEMI_JSON(Control, DEMI_CONTRAST, samples)
 DEMI_JSON(Cell, strategy, call, inlining, receivers, order, DEMI_MEASUREMENT, calls, hits, misses)
 DEMI_JSON(Grid, DEMI_EXPERIMENT, cells)
-DEMI_JSON(Variant, name, DEMI_MEASUREMENT)
-DEMI_JSON(Comparison, DEMI_EXPERIMENT, cells)
-DEMI_JSON(Result, version, processor, arguments)
+DEMI_JSON(Variant, name, DEMI_MEASUREMENT, values, vm, floor_ns, warm_up_ms, unsettled)
+DEMI_JSON(Comparison, DEMI_EXPERIMENT, axes, cells)
+DEMI_JSON(Result, version, processor, arguments, date, commit, jdk, load, cpus, complete)
 
 namespace {
 

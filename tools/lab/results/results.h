@@ -60,21 +60,42 @@ struct Measurement {
   std::vector<double> samples;
   // Of the samples; empty if there are none.
   std::optional<double> median, low, high;
-  // "ok", "crashed", "hung", "differs" or "unconfirmed"; then what happened.
+  // With a figure: "ok", "noisy" or "unsettled". Without: "crashed", "hung", "differs" or "unconfirmed". Then what is
+  // wrong.
   std::string status = "ok";
   std::string problem;
   // The forms of call that the VM's events show.
   std::string used;
 
-  bool is_ok() const { return status == "ok"; }
+  bool has_failed() const { return status != "ok" && status != "noisy" && status != "unsettled"; }
+};
+
+// One cell's time as a multiple of another's.
+struct Contrast {
+  // Indexes of cells.
+  size_t cell = 0, against = 0;
+  // The interval is empty if the samples are too few to give one.
+  std::optional<double> ratio{}, low{}, high{};
+  // Or "faster" or "slower".
+  std::string verdict = "indistinct";
+
+  bool differs() const { return verdict != "indistinct"; }
+};
+
+// A cell, measured a second time, against itself.
+struct Control : Contrast {
+  std::vector<double> samples{};
 };
 
 struct Experiment {
   uint64_t seed = 0;
   int processes = 0;
-  // False after Ctrl-C.
-  bool complete = true;
-  std::vector<std::string> findings;
+  // Why sampling ended: "clear", "budget", "count" or "interrupt".
+  std::string stopped;
+  std::vector<Contrast> contrasts;
+  Control control;
+  // Sentences: what was found, and what could not be.
+  Words findings, cautions;
 };
 
 struct Cell : Measurement {
@@ -93,11 +114,24 @@ struct Grid : Experiment {
 
 struct Variant : Measurement {
   std::string name;
+  // One for each axis; empty for a flag that this VM does not take.
+  Words values{};
+  // Empty for demi; else the path of a java.
+  std::string vm{};
+  // Of a benchmark: what an empty one takes, the median time that warming up took, and the processes in which it did
+  // not end.
+  std::optional<double> floor_ns{}, warm_up_ms{};
+  int unsettled = 0;
 };
 
 struct Comparison : Experiment {
+  // What is varied, by name.
+  Words axes;
   std::vector<Variant> cells;
 };
+
+// Its samples are nanoseconds an operation, and its first axis is the benchmark.
+struct Benchmarks : Comparison {};
 
 inline constexpr const char* kCommands[] = {"vtable", "explain", "sites", "asm", "dispatch", "compare"};
 
@@ -107,6 +141,12 @@ struct Result {
   std::string version{};
   std::string processor{};
   Words arguments{};
+  // The load is the average of the minute before the start.
+  std::string date{}, commit{}, jdk{};
+  std::optional<double> load{};
+  int cpus = 0;
+  // False after an interrupt.
+  bool complete = true;
 
   const char* command() const { return kCommands[body.index()]; }
 };

@@ -19,7 +19,8 @@ std::string number(std::optional<double> value, int decimals) {
 std::string estimate(const Measurement& cell) {
   if (!cell.median || !cell.low || !cell.high) return cell.status;
   if (cell.samples.size() == 1) return number(cell.median, 2);
-  return fmt::format("{:.2f} ±{:.2f}", *cell.median, std::max(*cell.median - *cell.low, *cell.high - *cell.median));
+  return fmt::format("{}{:.2f} ±{:.2f}", cell.status == "noisy" ? "noisy " : "", *cell.median,
+                     std::max(*cell.median - *cell.low, *cell.high - *cell.median));
 }
 
 Words record_of(const Measurement& cell) {
@@ -29,19 +30,6 @@ Words record_of(const Measurement& cell) {
           fmt::format("{:.3f}", fmt::join(cell.samples, " ")),
           cell.status,
           cell.used};
-}
-
-Table sentences(const std::string& title, const Words& lines) {
-  Table table{title};
-  for (const std::string& line : lines) table.rows.push_back({line});
-  return table;
-}
-
-Table method_of(const Experiment& experiment) {
-  Words lines{fmt::format("The median of {} fresh processes a cell, interleaved in an order from seed {}.",
-                          experiment.processes, experiment.seed)};
-  if (!experiment.complete) lines.emplace_back("Interrupted: some cells are missing, or have fewer processes.");
-  return sentences("Method", lines);
 }
 
 // A row for each series, and a column for each number of receivers.
@@ -64,6 +52,28 @@ Table table_of(const Panel& panel) {
 bool is_floor(const Cell& cell) { return cell.call != "virtual" && cell.call != "interface"; }
 
 }  // namespace
+
+Table sentences(const std::string& title, const Words& lines) {
+  Table table{title};
+  for (const std::string& line : lines) table.rows.push_back({line});
+  return table;
+}
+
+Table method_of(const Experiment& experiment) {
+  const char* end = experiment.stopped == "clear"    ? " Sampled until clear."
+                    : experiment.stopped == "budget" ? " The budget is spent."
+                                                     : "";
+  Words lines{fmt::format("The median of {} fresh processes a cell, interleaved in an order from seed {}.{}",
+                          experiment.processes, experiment.seed, end)};
+  const Control& control = experiment.control;
+  if (control.low && control.high && control.ratio) {
+    lines.push_back(fmt::format("Control: a cell against itself gives a ratio of {:.2f} ({:.2f} to {:.2f}).",
+                                *control.ratio, *control.low, *control.high));
+  }
+  return sentences("Method", lines);
+}
+
+Table cautions_of(const Experiment& experiment) { return sentences("Caution", experiment.cautions); }
 
 std::string series_name(const Cell& cell) { return cell.strategy + (cell.inlining == "on" ? " inlined" : ""); }
 
@@ -89,7 +99,7 @@ View view_of(const Grid& grid) {
   for (const Cell& cell : grid.cells) {
     if (is_floor(cell))
       floors.rows.push_back({cell.strategy + (cell.call == "none" ? " loop" : " call"), estimate(cell)});
-    if (!cell.is_ok())
+    if (cell.has_failed())
       problems.rows.push_back({fmt::format("{}, {}, {} {}", series_name(cell), cell.call, cell.receivers, cell.order),
                                cell.status, cell.problem});
     records.rows.push_back(Words{cell.strategy, cell.call, cell.inlining, to_string(cell.receivers), cell.order} +
@@ -100,6 +110,7 @@ View view_of(const Grid& grid) {
   for (const Panel& panel : panels_of(grid)) view.tables.push_back(table_of(panel));
   view.tables.push_back(problems);
   view.tables.push_back(sentences("Where the curves cross, by number of receivers", grid.findings));
+  view.tables.push_back(cautions_of(grid));
   return view;
 }
 
@@ -107,14 +118,15 @@ View view_of(const Comparison& comparison) {
   Table times{"From start to exit", {"flags", "ms", "low", "high", "calls compiled as"}}, problems{"Cells that failed"};
   Table records{"", {"name", "ms", "low", "high", "samples", "status", "used"}};
   for (const Variant& cell : comparison.cells) {
-    if (cell.is_ok()) {
+    if (!cell.has_failed()) {
       times.rows.push_back({cell.name, number(cell.median, 1), number(cell.low, 1), number(cell.high, 1), cell.used});
     } else {
       problems.rows.push_back({cell.name, cell.status, cell.problem});
     }
     records.rows.push_back(Words{cell.name} + record_of(cell));
   }
-  return {{method_of(comparison), times, problems, sentences("Findings", comparison.findings)}, records};
+  return {{method_of(comparison), times, problems, sentences("Findings", comparison.findings), cautions_of(comparison)},
+          records};
 }
 
 }  // namespace demi::lab

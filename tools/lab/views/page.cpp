@@ -86,7 +86,7 @@ std::string figures_html(const Result& result) {
 std::string article_html(const NamedResult& named) {
   const Result& result = named.result;
   std::string origin =
-      fmt::format("demi-lab {} · version {} · {}", fmt::join(result.arguments, " "), result.version, result.processor);
+      fmt::format("demi-lab {} · version {} · {}", fmt::join(result.arguments, " "), result.version, origin_of(result));
   std::string html = fmt::format("<article><h3>{}</h3><p class=origin>{}</p>\n{}<div class=tables>",
                                  escaped(named.name), escaped(origin), figures_html(result));
   for (const Table& table : view_of(result).tables) html += table_html(table);

@@ -27,9 +27,17 @@ View view_of(const Disassembly& disassembly);
 View view_of(const Grid& grid);
 View view_of(const Comparison& comparison);
 
-inline View view_of(const Result& result) {
-  return std::visit([](const auto& body) { return view_of(body); }, result.body);
-}
+// That of its body, after a warning if it is incomplete.
+View view_of(const Result& result);
+// "2026-01-31T09:30:00Z · commit 1f3a9c · JDK 17.0.9 · AMD EPYC · load 0.12 on 8 CPUs", or as much as the result holds.
+std::string origin_of(const Result& result);
+// The view's tables, then the origin.
+std::string to_text(const Result& result, bool with_colour);
+
+// The first and the last table of every experiment.
+Table method_of(const Experiment& experiment);
+Table cautions_of(const Experiment& experiment);
+Table sentences(const std::string& title, const Words& lines);
 
 // "Zoo$Dog 75.0%, Zoo$Hen 25.0%".
 std::string receiver_shares(const report::Site& site);
