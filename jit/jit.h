@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "jit/options.h"
+#include "runtime/base/events.h"
 #include "runtime/records/class.h"
 
 namespace demi::jit {
@@ -30,6 +31,8 @@ struct CodeListing {
     // The innermost method, if inlined.
     const Method* method;
     int bci;
+    // The inlined calls that lead there, the compiled method's first.
+    std::vector<Event::Caller> callers;
   };
   // An address that the code mentions: a class, a method's entry, a stub, a selector.
   struct Name {

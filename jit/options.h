@@ -59,6 +59,8 @@ struct Options {
   std::optional<uint64_t> deopt_stress;
   // Keep what inspect_code() needs.
   bool keep_listings = false;
+  // Keep what positions.h needs. Listings do too.
+  bool keep_positions = false;
   // Zero is all of kCodeRegion.
   size_t code_cache_bytes = 0;
 

@@ -54,7 +54,28 @@ asmjit::Error Assembler::_emit(asmjit::InstId instruction, const asmjit::Operand
   uint32_t begin = position();
   asmjit::Error error = x86::Assembler::_emit(instruction, first, second, third, more);
   if (jumps_forward) jumps_.push_back({begin, position(), first.as<Label>()});
+  if (depths_ != nullptr) follow_stack(instruction, first, second);
   return error;
+}
+
+void Assembler::note_depths_in(std::vector<StackDepth>& depths) {
+  depths_ = &depths;
+  depths.push_back({position()});
+}
+
+void Assembler::set_depth(int32_t words, bool is_from_rbx) {
+  if (depths_ != nullptr && (words != depth() || is_from_rbx != depths_->back().is_from_rbx))
+    depths_->push_back({position(), words, is_from_rbx});
+}
+
+void Assembler::follow_stack(asmjit::InstId instruction, const asmjit::Operand_& first,
+                             const asmjit::Operand_& second) {
+  if (instruction == x86::Inst::kIdPush) set_depth(depth() + 1);
+  if (instruction == x86::Inst::kIdPop) set_depth(depth() - 1);
+  if (first != x86::rsp || !second.isImm()) return;
+  int32_t words = second.as<Imm>().valueAs<int32_t>() / static_cast<int32_t>(sizeof(Value));
+  if (instruction == x86::Inst::kIdSub) set_depth(depth() + words);
+  if (instruction == x86::Inst::kIdAdd) set_depth(depth() - words);
 }
 
 uint32_t Assembler::transfer(std::initializer_list<uint8_t> opcode, CodeAddress target) {

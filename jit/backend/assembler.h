@@ -7,6 +7,7 @@
 
 #include "jit/backend/patching.h"
 #include "jit/backend/registers.h"
+#include "jit/backend/stack_depth.h"
 
 namespace demi::jit {
 
@@ -47,6 +48,12 @@ class Assembler : public x86::Assembler {
   asmjit::Error _emit(asmjit::InstId instruction, const asmjit::Operand_& first, const asmjit::Operand_& second,
                       const asmjit::Operand_& third, const asmjit::Operand_* more) override;
 
+  // From now on, what pushes, pops and constant changes to the stack pointer do is noted in the table.
+  void note_depths_in(std::vector<StackDepth>& depths);
+  // For what else changes it, and where control does not come from the instruction before.
+  void set_depth(int32_t words, bool is_from_rbx = false);
+  int32_t depth() const { return depths_ != nullptr ? depths_->back().words : 0; }
+
   // Writes the code into memory that has room for it.
   void copy_to(CodeAddress address);
 
@@ -62,6 +69,7 @@ class Assembler : public x86::Assembler {
   };
 
   uint32_t transfer(std::initializer_list<uint8_t> opcode, CodeAddress target);
+  void follow_stack(asmjit::InstId instruction, const asmjit::Operand_& first, const asmjit::Operand_& second);
 
   Errors errors_;
   asmjit::CodeHolder holder_;
@@ -71,6 +79,7 @@ class Assembler : public x86::Assembler {
   std::vector<ForwardJump> jumps_;
   // Parallel to jumps_, and known beforehand.
   std::vector<bool> is_short_;
+  std::vector<StackDepth>* depths_ = nullptr;
 };
 
 }  // namespace demi::jit

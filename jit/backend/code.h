@@ -2,9 +2,11 @@
 #pragma once
 
 #include <atomic>
+#include <forward_list>
 #include <memory>
 #include <vector>
 
+#include "jit/backend/stack_depth.h"
 #include "jit/dispatch/belongings.h"
 #include "jit/dispatch/hierarchy.h"
 #include "jit/dispatch/inline_cache.h"
@@ -61,6 +63,13 @@ struct Exit {
   InlineCache* cache = nullptr;
 };
 
+// It holds from its offset until that of the next.
+struct Position {
+  uint32_t offset;
+  bool is_jump_target;
+  Origin origin;
+};
+
 // Stands for one that is made at an instruction, by way of certain inlined calls, in whichever code.
 enum class Guess : uint64_t { kNone };
 
@@ -96,8 +105,11 @@ struct Code : CompiledCode {
   // Outdated code stays in use, but only until its successor is ready.
   std::atomic<Guess> outdated_by = Guess::kNone;
 
+  // Only if Options::keep_positions or keep_listings. The positions' callers are among the inlined calls.
+  std::vector<Position> positions;
+  std::forward_list<Origin> inlined_calls;
+  std::vector<StackDepth> depths;
   // Only if Options::keep_listings.
-  std::vector<CodeListing::Position> positions;
   std::vector<CodeListing::Name> names;
 
   bool serves_as(Tier wanted) const { return tier >= wanted && outdated_by == Guess::kNone; }

@@ -30,13 +30,18 @@ Emitter::Emitter(const Graph& graph, const Liveness& liveness, const Allocation&
       code_(*emitted.code),
       a_(is_draft),
       sites_(allocation, emitted, is_draft),
-      labels_(graph.block_count()) {}
+      labels_(graph.block_count()) {
+  if (is_draft || !(options.keep_positions || options.keep_listings)) return;
+  positions_.emplace(code_);
+  a_.note_depths_in(code_.depths);
+}
 
 void Emitter::run(std::span<Block* const> order, const Emitter* draft) {
   if (draft != nullptr) a_.shorten_jumps_like(draft->a_);
   std::vector<Block*> blocks(order.begin(), order.end());
   std::erase_if(blocks, [&](const Block* block) { return is_empty(*block); });
   for (const Block* block : blocks) labels_[block->id] = a_.newLabel();
+  note_position({code_.method, std::max(code_.loop_bci, 0)}, true);
   emit_prologue();
   std::vector<const Loop*> aligned;
   for (size_t i = 0; i < blocks.size(); ++i) {
@@ -53,7 +58,8 @@ void Emitter::run(std::span<Block* const> order, const Emitter* draft) {
   }
   code_.hot_size = a_.position();
   for (; !deferred_.empty(); deferred_.pop_front()) {
-    if (deferred_.front().node != nullptr) note_position(*deferred_.front().node);
+    note_position(deferred_.front().origin, true);
+    a_.set_depth(deferred_.front().depth);
     a_.bind(deferred_.front().label);
     deferred_.front().body();
   }
@@ -150,10 +156,13 @@ void Emitter::emit_block(const Block& block) {
     if (reg != kNoRegister && allocation_.homes[value.id].is_always_stored) move(place_of({&value}), {&value, reg});
   };
   a_.bind(labels_[block.id]);
+  a_.set_depth(has_frame(block) && !builds_frame(block) ? static_cast<int32_t>(code_.frame_words) : 0);
+  if (positions_) note_position(PositionWriter::first_origin(block), true);
   if (builds_frame(block)) build_frame();
   for (Node* phi : block.phis) store_if_always(*phi, plan.entry.find(*phi));
   for (const Step& step : plan.steps) {
-    note_position(*step.node);
+    note_position(step.node->origin, false);
+    note_tested_classes(*step.node);
     for (const Move& each : step.moves) {
       if (!allocation_.is_redundant(each)) move(place_of(each.to), place_of(each.from));
     }
@@ -259,7 +268,7 @@ void Emitter::emit_control(const Step& step) {
 }
 
 Label Emitter::later(std::function<void()> body) {
-  return deferred_.emplace_back(Deferred{a_.newLabel(), node_, std::move(body)}).label;
+  return deferred_.emplace_back(Deferred{a_.newLabel(), origin_, a_.depth(), std::move(body)}).label;
 }
 
 Label Emitter::detour(const Label& back, std::function<void()> body) {
@@ -269,20 +278,26 @@ Label Emitter::detour(const Label& back, std::function<void()> body) {
   });
 }
 
-void Emitter::call_stub(Stub stub) { a_.call_to(address_of(stub)); }
+void Emitter::call_stub(Stub stub) {
+  a_.call_to(address_of(stub));
+  if (stub == Stub::kSuperSearch || stub == Stub::kRecordType) a_.set_depth(a_.depth() - 1);
+}
 
 Exit& Emitter::call_exit(Stub stub, const Step& step) {
   call_stub(stub);
   return sites_.add(a_.position(), step);
 }
 
-void Emitter::note_position(const Node& node) {
-  node_ = &node;
-  if (!options_.keep_listings || node.method == nullptr) return;
-  auto& positions = code_.positions;
-  if (!positions.empty() && positions.back().offset == a_.position()) positions.pop_back();
-  positions.push_back({a_.position(), node.method, node.bci});
-  if (!node.has(kTests) || !(node.test().is_instance_test() || node.input(0).is(Op::kLoadClass))) return;
+void Emitter::note_position(const Origin& origin, bool is_jump_target) {
+  if (!positions_) return;
+  if (origin.method != nullptr) origin_ = origin;
+  positions_->add(a_.position(), origin_, is_jump_target);
+}
+
+void Emitter::note_tested_classes(const Node& node) {
+  if (!options_.keep_listings || !node.has(kTests) ||
+      !(node.test().is_instance_test() || node.input(0).is(Op::kLoadClass)))
+    return;
   // Inputs after the two that are compared are a Select's values.
   for (const Node* input : node.inputs.first(std::min<size_t>(2, node.inputs.size()))) {
     if (input->is_constant() && input->type == Type::kInt) class_immediate(input->as_class());

@@ -4,9 +4,11 @@
 #include <deque>
 #include <functional>
 #include <map>
+#include <optional>
 
 #include "jit/backend/assembler.h"
 #include "jit/backend/emit.h"
+#include "jit/backend/position_writer.h"
 #include "jit/backend/site_writer.h"
 #include "jit/backend/stubs.h"
 
@@ -58,7 +60,8 @@ class Emitter {
   Label detour(const Label& back, std::function<void()> body);
   void call_stub(Stub stub);
   Exit& call_exit(Stub stub, const Step& step);
-  void note_position(const Node& node);
+  void note_position(const Origin& origin, bool is_jump_target);
+  void note_tested_classes(const Node& node);
   void note_name(uintptr_t address, const std::function<std::string()>& text);
   Imm class_immediate(const Class& klass);
 
@@ -163,16 +166,19 @@ class Emitter {
   Code& code_;
   Assembler a_;
   SiteWriter sites_;
+  // Only if they are to be kept.
+  std::optional<PositionWriter> positions_;
 
   std::vector<Label> labels_;
   const Block* next_block_ = nullptr;
-  const Node* node_ = nullptr;
+  Origin origin_;
   const Step* absorbed_ = nullptr;
   // Of the next ones, by an instruction that has been emitted.
   int steps_done_ = 0;
   struct Deferred {
     Label label;
-    const Node* node;
+    Origin origin;
+    int32_t depth;
     std::function<void()> body;
   };
   std::deque<Deferred> deferred_;

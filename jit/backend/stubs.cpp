@@ -5,6 +5,7 @@
 
 #include "jit/backend/assembler.h"
 #include "runtime/base/fatal.h"
+#include "runtime/base/immortal.h"
 #include "runtime/code/code_memory.h"
 #include "runtime/code/entry_points.h"
 #include "runtime/records/arena.h"
@@ -18,6 +19,7 @@ using namespace asmjit::x86::regs;
 
 constexpr auto kStubCount = static_cast<size_t>(Stub::kCount);
 std::array<CodeAddress, kStubCount + 1> addresses;
+Immortal<std::vector<StackDepth>> depths;
 
 constexpr RegisterSet kSaved = kIntegerRegisters | kFloatRegisters | set_of(kScratch);
 
@@ -34,9 +36,12 @@ void transfer(Assembler& a, RegisterSet set, Register base, bool stores) {
 // The stub's number is on top of the stack, under the return address.
 void emit_exit_body(Assembler& a, ExitHandler run_exit, RegisterSet saved, RegisterSet restored) {
   Label redirect = a.newLabel();
+  a.set_depth(1);
   a.sub(rsp, sizeof(Anchor));
+  int32_t depth = a.depth();
   transfer(a, saved, kRsp, true);
   a.mov(rbx, rsp);
+  a.set_depth(depth, true);
   // A method that calls nothing leaves the stack unaligned.
   a.and_(rsp, -16);
   a.mov(rdi, gp64(kThreadRegister));
@@ -44,16 +49,19 @@ void emit_exit_body(Assembler& a, ExitHandler run_exit, RegisterSet saved, Regis
   a.mov(rax, reinterpret_cast<uintptr_t>(run_exit));
   a.call(rax);
   a.mov(rsp, rbx);
+  a.set_depth(depth);
   a.test(rax, rax);
   a.jnz(redirect);
   transfer(a, restored, kRsp, false);
   a.add(rsp, sizeof(Anchor) + sizeof(uint64_t));
   a.ret();
   a.bind(redirect);
+  a.set_depth(depth);
   a.mov(gp64(kScratch), rax);
   a.mov(at(kRsp, sizeof(Anchor), 8), rdx);
   transfer(a, kSaved & ~set_of(kScratch), kRsp, false);
   a.mov(rsp, at(kRsp, sizeof(Anchor), 8));
+  a.set_depth(0);
   a.jmp(gp64(kScratch));
 }
 
@@ -221,6 +229,7 @@ void emit_quick_monitor(Assembler& a, bool enters) {
   a.pop(rcx);
   a.ret();
   a.bind(slow);
+  a.set_depth(2);
   a.pop(rdx);
   a.pop(rcx);
 }
@@ -231,7 +240,11 @@ void generate_stubs(ExitHandler run_exit) {
   Assembler a;
   Label body = a.newLabel();
   Label select = a.newLabel();
-  auto start = [&](Stub stub) { addresses[static_cast<size_t>(stub)] = kInterpreterBridge + a.position(); };
+  a.note_depths_in(*depths);
+  auto start = [&](Stub stub) {
+    addresses[static_cast<size_t>(stub)] = kInterpreterBridge + a.position();
+    a.set_depth(0);
+  };
   static_assert(static_cast<int>(Stub::kInterpret) == 0);
   for (int number = 0; number < static_cast<int>(Stub::kExit); ++number) {
     auto stub = static_cast<Stub>(number);
@@ -271,6 +284,8 @@ std::string_view name_of(Stub stub) {
 #undef DEMI_EXIT_NAME
   return kNames[static_cast<size_t>(stub)];
 }
+
+std::span<const StackDepth> stub_depths() { return *depths; }
 
 void enter_code(Thread& thread, CodeAddress code, Registers& registers, std::span<const Value> stack) {
   using Enter = void (*)(Thread*, uint64_t, Registers*, const Value*, size_t);

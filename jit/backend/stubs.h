@@ -2,9 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string_view>
 #include <vector>
 
+#include "jit/backend/stack_depth.h"
 #include "runtime/frames/compiled_frame.h"
 #include "runtime/threads/thread.h"
 
@@ -53,6 +55,8 @@ enum class Stub : uint8_t {
 CodeAddress address_of(Stub stub);
 // Stub::kCount has the end of the last.
 std::string_view name_of(Stub stub);
+// By offset from the first stub. Those of kEnter mean nothing.
+std::span<const StackDepth> stub_depths();
 
 struct ExitFrame : Anchor {
   uint64_t stub;

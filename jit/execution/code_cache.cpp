@@ -8,6 +8,7 @@
 #include "jit/backend/patching.h"
 #include "jit/backend/stubs.h"
 #include "jit/execution/perf_map.h"
+#include "jit/positions.h"
 #include "runtime/base/events.h"
 #include "runtime/base/tunables.h"
 #include "runtime/code/code_memory.h"
@@ -101,6 +102,7 @@ void cut_ties(Code& code) {
 
 // It is retired, and no frame runs it. The caller removes it from the list of all.
 void release(Code& code) {
+  if (before_code_is_freed != nullptr) before_code_is_freed();
   cut_ties(code);
   cache().with_young_references.erase(&code);
   map_code(code, nullptr);
@@ -174,6 +176,17 @@ std::map<Code*, const Method*> broken_by(Class& linked) {
   for (size_t depth = 0; depth < kDisplayDepth; ++depth) check(at_address<Class>(linked.supers[depth]));
   std::ranges::for_each(linked.hashed_supers, check);
   return broken;
+}
+
+std::vector<CodeListing::Position> list_positions(const Code& code) {
+  std::vector<CodeListing::Position> listed;
+  for (const auto& [offset, is_jump_target, origin] : code.positions) {
+    listed.push_back({offset, origin.method, origin.bci, {}});
+    auto& callers = listed.back().callers;
+    for (const Origin* call = origin.caller; call != nullptr; call = call->caller)
+      callers.insert(callers.begin(), {call->method, call->bci});
+  }
+  return listed;
 }
 
 }  // namespace
@@ -264,7 +277,7 @@ std::vector<CodeListing> list_code() {
                                                              code->loop_bci,
                                                              code->begin,
                                                              {bytes, bytes + code->instructions_size},
-                                                             code->positions,
+                                                             list_positions(*code),
                                                              code->names});
     for (auto [offset, callee] : code->calls) listing.names.push_back({callee->entry, callee->java_name()});
   }

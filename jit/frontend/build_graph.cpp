@@ -57,7 +57,7 @@ void build_graph(Compilation& compilation) {
   Builder builder(compilation);
   builder.block = &compilation.graph.new_block(1);
   builder.block->set_dominator(nullptr);
-  builder.method = &method;
+  builder.origin = {&method, std::max(loop_bci, 0)};
   if (is_leaf_builtin(method)) {
     builder.return_with(call_leaf_builtin(builder, method, receive_arguments(builder, method)));
   } else if (compilation.refusal = obstacle_to_compiling(method); compilation.refusal.empty()) {

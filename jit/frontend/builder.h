@@ -25,11 +25,6 @@ class Builder : public Simplifier {
 
   Compilation& compilation;
 
-  void set_origin(const Method& new_method, int new_bci) {
-    method = &new_method;
-    bci = new_bci;
-  }
-
   Node& constant(int32_t value) { return graph().constant(value); }
   Node& constant(Type type, Value value);
   Node& constant(Object* object);

@@ -70,7 +70,7 @@ Node* CallPlanner::call(const CallTarget& target, Arguments arguments, bool has_
 }
 
 Node* CallPlanner::call_known(Method& callee, Arguments arguments) {
-  b_.set_origin(frame_.method, frame_.bci());
+  b_.origin = frame_.origin();
   b_.rely_on(*callee.holder);
   if (callee.linker != Linker::kNone) return call_linker(callee, arguments);
   // An intrinsic's guard would repeat a call that has been counted. That of Object's constructor has none.

@@ -37,7 +37,7 @@ void ControlFlow::walk_block(int index, const std::function<void()>& parse) {
   const FlowMap::Block& block = map_.blocks()[index];
   block_index_ = index;
   if (incoming_[index].empty()) return;
-  b_.set_origin(frame_.method, block.start);
+  b_.origin = frame_.origin_at(block.start);
   Slots slots = b_.merge(incoming_[index]);
   incoming_[index] = {};
   if (b_.block == nullptr) return;
@@ -47,7 +47,7 @@ void ControlFlow::walk_block(int index, const std::function<void()>& parse) {
   for (int bci = block.start; b_.block != nullptr; bci = frame_.instruction().next()) {
     if (bci == block.end) return go_to(bci);
     frame_.begin_instruction(bci);
-    b_.set_origin(frame_.method, bci);
+    b_.origin = frame_.origin_at(bci);
     parse();
   }
 }
@@ -70,7 +70,7 @@ void ControlFlow::open_selector(Slots entry) {
   }
   selector_.emplace(b_, frame_.method, entry_bci_, std::move(targets));
   Slots slots = selector_->enter(entry);
-  b_.set_origin(frame_.method, entry_bci_);
+  b_.origin = frame_.origin_at(entry_bci_);
   begin_loop(slots, frequency, [](size_t /*slot*/) { return true; });
   selector_->choose(slots, [&](int bci, Slots chosen) {
     incoming_[map_.successor_at(0, bci)].push_back(b_.leave(std::move(chosen)));
@@ -103,7 +103,7 @@ double ControlFlow::loop_frequency(int bci) {
 void ControlFlow::close_loop(int index) {
   OpenLoop& loop = open_loops_[index];
   int bci = map_.blocks()[index].start;
-  b_.set_origin(frame_.method, bci == FlowMap::kSelector ? entry_bci_ : bci);
+  b_.origin = frame_.origin_at(bci == FlowMap::kSelector ? entry_bci_ : bci);
   Slots slots = b_.merge(loop.back_edges);
   for (size_t i = 0; i < loop.slots.size(); ++i) {
     Node* phi = loop.slots[i];

@@ -13,6 +13,7 @@ Frame::Frame(Graph& graph, Method& method, MethodProfile& profile, Frame* caller
       depth(caller == nullptr ? 0 : caller->depth + 1),
       graph_(graph),
       caller_state_(caller == nullptr ? nullptr : caller->state_awaiting()),
+      call_(caller == nullptr ? nullptr : &graph.make(caller->origin())),
       slots_(method.max_locals + method.max_stack + 1) {}
 
 void Frame::assign(const Slots& slots) {

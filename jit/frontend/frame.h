@@ -36,6 +36,8 @@ class Frame {
   void begin_instruction(int bci);
   const Instruction& instruction() const { return instruction_; }
   int bci() const { return instruction_.bci; }
+  Origin origin_at(int bci) const { return {&method, bci, call_}; }
+  Origin origin() const { return origin_at(bci()); }
 
   Node*& variable(int index) { return slots_[index]; }
   void push(Node& value);
@@ -65,6 +67,7 @@ class Frame {
 
   Graph& graph_;
   FrameState* caller_state_;
+  const Origin* call_;
   Instruction instruction_{};
   // Popping leaves the values here, so that the frame as it was before the instruction can still be described.
   Slots slots_;

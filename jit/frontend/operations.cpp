@@ -98,7 +98,7 @@ Node* Operations::emit_call(CallInfo info, const Method& signature, Arguments ar
   info.intercepts_exceptions = flow.intercepts_exceptions();
   std::vector<Node*> inputs(arguments.begin(), arguments.end());
   if (extra != nullptr) inputs.push_back(extra);
-  builder.set_origin(frame.method, frame.bci());
+  builder.origin = frame.origin();
   Node& call = builder.make(Op::kCall, stack_type(signature.result_type), {}, &builder.graph().make<CallInfo>(info));
   call.inputs = builder.graph().keep<Node*>(inputs);
   call.state = frame.state_awaiting();

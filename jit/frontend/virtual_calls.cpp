@@ -151,7 +151,7 @@ Node* CallPlanner::call_by_plan(const DispatchPlan& plan, const CallTarget& targ
       results.push_back(b_.leave({result}));
     }
     b_.block = next;
-    b_.set_origin(frame_.method, frame_.bci());
+    b_.origin = frame_.origin();
   };
   std::vector<CallSite::Receiver> receivers = plan.tests;
   double untested_share = 1;

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "jit/ir/ops.h"
+#include "jit/origin.h"
 #include "runtime/records/class.h"
 
 namespace demi::jit {
@@ -88,9 +89,8 @@ struct Node {
   Stamp stamp{};
   // Every node that exits or is a safepoint has one. A load or a store with one doubles as a null check of its base.
   FrameState* state = nullptr;
-  // The bytecode that it came from, for listings.
-  const Method* method = nullptr;
-  int bci = 0;
+  // The bytecode that it came from, for listings and samples. It decides nothing.
+  Origin origin{};
   Block* block = nullptr;
   // Set when all its uses should use another node; Graph::apply_replacements() makes them.
   Node* replacement = nullptr;

@@ -32,8 +32,7 @@ bool is_same(const Stamp& first, const Stamp& second) {
 
 Node& Simplifier::make(Op op, ValueType type, std::initializer_list<Node*> inputs, const Payload& payload) {
   Node& node = graph_.new_node(op, type, inputs, payload);
-  node.method = method;
-  node.bci = bci;
+  node.origin = origin;
   return node;
 }
 

@@ -25,8 +25,7 @@ class Simplifier {
   Graph& graph() const { return graph_; }
   // Where nodes go, and the bytecode that new ones are said to come from.
   Block* block = nullptr;
-  const Method* method = nullptr;
-  int bci = 0;
+  Origin origin;
 
   // Returns a node with the same value: this one, appended to the block, or a simpler or an earlier one. A guard that
   // cannot fail is dropped; one that is kept is assumed from here on.

@@ -25,8 +25,7 @@ Node& BlockWriter::add(Node& node) {
 
 Node& BlockWriter::add(Op op, ValueType type, std::initializer_list<Node*> inputs, const Payload& payload) {
   Node& node = graph_.new_node(op, type, inputs, payload);
-  node.method = source_->method;
-  node.bci = source_->bci;
+  node.origin = source_->origin;
   return add(node);
 }
 

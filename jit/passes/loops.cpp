@@ -48,8 +48,7 @@ Preheader::Preheader(Simplifier& simplifier, const Loop& loop)
   block_.nodes.pop_back();
   if (checkpoint_ != nullptr) {
     block_.nodes.pop_back();
-    simplifier.method = checkpoint_->method;
-    simplifier.bci = checkpoint_->bci;
+    simplifier.origin = checkpoint_->origin;
   }
   simplifier.block = &block_;
 }

@@ -119,8 +119,7 @@ class Diamond {
                             : graph_.new_node(Op::kSelect, if_true.type,
                                               {test_.inputs[0], test_.inputs[1], &if_true, &if_false}, test_.payload);
     choice.stamp = either(if_true.stamp, if_false.stamp);
-    choice.method = test_.method;
-    choice.bci = test_.bci;
+    choice.origin = test_.origin;
     append(top_, choice);
     return choice;
   }

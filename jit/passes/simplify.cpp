@@ -93,8 +93,7 @@ class Simplification {
 
   void visit(Node& node) {
     for (Node*& input : node.inputs) input = current(input);
-    simplifier_.method = node.method;
-    simplifier_.bci = node.bci;
+    simplifier_.origin = node.origin;
     node.block = nullptr;
     Node& value = simplifier_.add(node);
     if (&value != &node) node.replacement = &value;

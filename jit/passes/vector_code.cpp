@@ -38,7 +38,9 @@ Node& VectorCode::add(Node& node) {
 }
 
 Node& VectorCode::add(Op op, ValueType type, std::initializer_list<Node*> inputs, const Payload& payload) {
-  return add(graph_.new_node(op, type, inputs, payload));
+  Node& node = graph_.new_node(op, type, inputs, payload);
+  node.origin = origin_;
+  return add(node);
 }
 
 Node& VectorCode::apply(Op op, Node& left, Node& right) {
@@ -75,7 +77,9 @@ Node& VectorCode::constants(ValueType type, const std::function<int64_t(int)>& v
 Node& VectorCode::vector_of(Node& scalar) {
   if (auto known = vectors_.find(&scalar); known != vectors_.end()) return *known->second;
   if (!loop_.defines(scalar)) return broadcast(scalar, type_for(scalar.type));
+  Origin user = std::exchange(origin_, scalar.origin);
   Node& vector = translate(scalar);
+  origin_ = user;
   define(scalar, vector);
   return vector;
 }
@@ -239,12 +243,12 @@ Access VectorCode::access_for(const Node& scalar, bool ends_at_index) const {
 
 Node& VectorCode::load(const Node& scalar, Node& index, bool ends_at_index, bool is_reversed) {
   Node& loaded = add(Op::kLoad, type_for(scalar.type), {scalar.inputs[0], &index}, access_for(scalar, ends_at_index));
-  loaded.method = scalar.method;
-  loaded.bci = scalar.bci;
+  loaded.origin = scalar.origin;
   return is_reversed ? add(Op::kReverseLanes, loaded.type, {&loaded}) : loaded;
 }
 
 void VectorCode::store(const Node& scalar, Node& index, bool ends_at_index, bool is_reversed) {
+  origin_ = scalar.origin;
   Node* value = &vector_of(scalar.stored());
   int shift = size_shift(scalar.access().type);
   require(shift <= size_shift(value->type.lane));

@@ -67,6 +67,8 @@ class VectorCode {
   std::function<Node&(Node&)> vector_of_phi_;
   int lanes_;
   Type int_lane_;
+  // Of the scalar that is being translated.
+  Origin origin_;
   std::vector<Node*> setup_;
   std::vector<Node*> code_;
   std::unordered_map<const Node*, Node*> vectors_;

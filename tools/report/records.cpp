@@ -113,7 +113,7 @@ Code code_of(const jit::CodeListing& listing) {
   code.loop_bci = listing.loop_bci;
   code.address = listing.address;
   code.bytes = listing.bytes;
-  for (const auto& [offset, method, bci] : listing.positions) {
+  for (const auto& [offset, method, bci, callers] : listing.positions) {
     code.positions.push_back({method != nullptr ? place_of(*method, bci) : Place(), offset});
   }
   for (const auto& [address, text] : listing.names) code.names.push_back({address, text});
