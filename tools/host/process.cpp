@@ -118,6 +118,7 @@ void end_orphans() {
 
 [[noreturn]] void become(Command command, const Streams& streams) {
   for (int i = 0; i < 3 && !command.shares_streams; ++i) dup2(streams[i].descriptor(), i);
+  if (command.shares_streams) dup2(STDERR_FILENO, STDOUT_FILENO);
   for (std::string& setting : command.environment) putenv(setting.data());
   std::vector<char*> arguments;
   for (std::string& word : command.words) arguments.push_back(word.data());

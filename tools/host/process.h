@@ -23,7 +23,7 @@ struct Command {
   std::string directory{};
   // Zero is no limit.
   unsigned timeout_seconds = 0;
-  // It uses this process's three streams, so `input` is not given to it and nothing is captured.
+  // It reads this process's input, not `input`. All that it writes goes to this process's standard error at once.
   bool shares_streams = false;
   // How long it has to end after an interrupt.
   unsigned grace_seconds = 2;

@@ -9,7 +9,6 @@ namespace demi::lab {
 
 ClassTables show_vtable(const Program& program);
 Explanation explain(const Program& program);
-Sites count_sites(const Program& program, bool with_library);
 // `where` is "File.java:21" or "Class.method".
 Disassembly disassemble(const Program& program, const std::string& where);
 

@@ -8,6 +8,9 @@
 
 #include "tools/lab/commands.h"
 #include "tools/lab/origin.h"
+#include "tools/lab/profile/profile.h"
+#include "tools/lab/sites.h"
+#include "tools/lab/views/flame_graph.h"
 #include "tools/lab/views/page.h"
 #include "tools/lab/views/tables.h"
 
@@ -26,7 +29,10 @@ struct Request {
   std::string format;
   std::string output_file;
   std::string page_file;
-  bool with_library = false;
+  SiteOptions sites;
+  ProfileOptions profile;
+  std::string flame_file;
+  std::string collapsed_file;
   std::string where;
   ExperimentOptions experiment;
   GridOptions grid;
@@ -47,7 +53,8 @@ CLI::App& add_command(CLI::App& app, Request& request, const char* name, const c
 CLI::App& with_program(CLI::App& command, Request& request, const char* operands) {
   command.add_option("program", request.program.operands, operands);
   command.add_option("--class-path", request.program.class_path, "Or -cp: folders, jars and .java files");
-  command.add_option("--source-path", request.program.source_path, "Folders in which to find source text");
+  command.add_option("--source-path", request.program.source_path,
+                     "Folders, jars and zips in which to find source text");
   return command;
 }
 
@@ -74,13 +81,29 @@ CLI::App& with_experiment(CLI::App& command, ExperimentOptions& options) {
 
 void define_commands(CLI::App& app, Request& request) {
   constexpr const char* kToRun = "A class or a .java file, unless it follows --";
+  CLI::App& profile = with_program(add_command(app, request, "profile", "Run a program: where its time goes, and why"),
+                                   request, kToRun);
+  profile.add_option("--flame", request.flame_file, "Also save a flame graph, as SVG");
+  profile.add_option("--collapsed", request.collapsed_file, "Also save collapsed stacks, for other tools");
+  profile.add_option("--top", request.profile.top, "Rows in each table; 0 is all")
+      ->check(CLI::Range(0, INT32_MAX).description(""))
+      ->capture_default_str();
+  profile.add_flag("--library", request.profile.with_library, "Show the JDK's lines, not the lines that call them");
   with_program(add_command(app, request, "vtable", "A class's vtable and interface table"), request,
                "A class, and perhaps its .java file");
   with_program(add_command(app, request, "explain", "How each call in a class is resolved and selected"), request,
                "CLASS or CLASS.METHOD, or a .java file, or both");
-  with_program(add_command(app, request, "sites", "Run a program: exact counts and decisions at each call site"),
-               request, kToRun)
-      .add_flag("--library", request.with_library, "Show the JDK's sites too");
+  CLI::App& sites =
+      with_program(add_command(app, request, "sites", "Run a program: exact counts and decisions at each call site"),
+                   request, kToRun);
+  sites.add_flag("--library", request.sites.with_library, "Show the JDK's sites too");
+  sites.add_option("--top", request.sites.top, "Keep only so many sites, and show each in full; 0 is all")
+      ->check(CLI::Range(0, INT32_MAX).description(""));
+  sites.add_option("--sort", request.sites.sort, "The order of the sites")
+      ->check(CLI::IsMember(site_orders()))
+      ->capture_default_str();
+  sites.add_option("--match", request.sites.match,
+                   "Keep the sites at FILE.java:LINE, or with this in their method, file or callee");
   with_program(add_command(app, request, "asm", "Run a program: its machine code as it is at the end"), request, kToRun)
       .add_option("--at", request.where, "FILE.java:LINE or CLASS.METHOD")
       ->required();
@@ -133,7 +156,8 @@ Result perform(const std::string& command, const Request& request) {
   Program program(request.program);
   if (command == "vtable") return {show_vtable(program)};
   if (command == "explain") return {explain(program)};
-  if (command == "sites") return {count_sites(program, request.with_library)};
+  if (command == "profile") return {take_profile(program, request.profile)};
+  if (command == "sites") return {count_sites(program, request.sites)};
   if (command == "asm") return {disassemble(program, request.where)};
   return {compare(program, request.comparison, request.experiment)};
 }
@@ -149,6 +173,10 @@ void deliver(const Result& result, const Request& request) {
   if (saves)
     host::write_file(request.output_file, render(result, request.format.empty() ? "json" : request.format, false));
   if (!request.page_file.empty()) host::write_file(request.page_file, to_page({{result.command(), result}}));
+  if (const auto* profile = std::get_if<Profile>(&result.body)) {
+    if (!request.flame_file.empty()) host::write_file(request.flame_file, flame_graph(profile->samples));
+    if (!request.collapsed_file.empty()) host::write_file(request.collapsed_file, collapsed_stacks(profile->samples));
+  }
   // A reader that has seen enough, such as `head`, ends the lab without a word.
   if (result.complete) std::signal(SIGPIPE, SIG_DFL);
   if (std::cout << render(result, saves ? "text" : request.format, with_colour) << std::flush) return;
@@ -206,8 +234,8 @@ int run(Request& request) {
     std::cerr << app.help();
     return kMisused;
   }
-  require_writable(request.output_file);
-  require_writable(request.page_file);
+  for (const std::string& file : {request.output_file, request.page_file, request.flame_file, request.collapsed_file})
+    require_writable(file);
 
   std::string command = app.get_subcommands()[0]->get_name();
   if (command == "report") {

@@ -8,6 +8,7 @@
 #include <set>
 #include <utility>
 
+#include "tools/lab/sources.h"
 #include "vm/linker/finding.h"
 
 namespace demi::lab {
@@ -21,12 +22,6 @@ constexpr unsigned kSecondsToReport = 20;
 bool is_source(const std::string& word) { return word.ends_with(".java"); }
 
 bool is_one_of(const std::string& word, const Words& words) { return std::ranges::count(words, word) > 0; }
-
-std::string read_source(const std::string& path) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  std::string text = host::read_file(path);
-  return text.starts_with(kByteOrderMark) ? text.substr(kByteOrderMark.size()) : text;
-}
 
 std::string joined_path(const Words& entries) { return fmt::format("{}", fmt::join(entries, ":")); }
 
@@ -61,11 +56,12 @@ std::string jdk_tool(const std::string& name) {
   return home + "/bin/" + name;
 }
 
-Observation observe(const Words& arguments, unsigned timeout_seconds) {
+Observation observe(const Words& arguments, unsigned timeout_seconds, bool shares_streams) {
   host::TemporaryFolder folder;
   std::string file = folder / "report.json";
   Observation observation{host::run({.words = Words{demi_path(), "--report=" + file} + arguments,
                                      .timeout_seconds = timeout_seconds,
+                                     .shares_streams = shares_streams,
                                      .grace_seconds = kSecondsToReport,
                                      .unless_interrupted = true}),
                           {}};
@@ -193,22 +189,9 @@ std::optional<std::string> Program::find_class(const std::string& name) const {
   return matches.empty() ? std::nullopt : std::optional(*matches.begin());
 }
 
-void Program::add_source(std::vector<Source>& sources, const report::Place& place) const {
-  // A class file can name any path as its source.
-  bool is_plain_name = is_source(place.file) && place.file.find('/') == std::string::npos;
-  if (place.library || !is_plain_name || std::ranges::count(sources, place.file, &Source::file) > 0) return;
-  sources.push_back({place.file, {}});
-  std::string package = place.klass.substr(0, place.klass.rfind('.') + 1);
-  std::ranges::replace(package, '.', '/');
-  for (const std::string& folder : source_path_ + class_path_ + Words{"."}) {
-    for (const std::string& path : {folder + "/" + package + place.file, folder + "/" + place.file}) {
-      if (!host::exists(path)) continue;
-      std::string text = read_source(path);
-      std::erase(text, '\r');
-      sources.back().lines = host::split(text, '\n');
-      return;
-    }
-  }
+std::vector<Source> Program::sources_of(const std::vector<report::Place>& places) const {
+  bool is_jar = !launch_.empty() && launch_[0] == "-jar";
+  return find_sources(places, source_path_, is_jar ? Words{launch_[1]} : class_path_);
 }
 
 }  // namespace demi::lab

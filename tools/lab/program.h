@@ -34,8 +34,8 @@ struct Observation {
 
   const report::Report& require_report() const;
 };
-// Runs demi with --report.
-Observation observe(const Words& arguments, unsigned timeout_seconds = 0);
+// Runs demi with --report. The last two are as in host::Command.
+Observation observe(const Words& arguments, unsigned timeout_seconds = 0, bool shares_streams = false);
 
 class Program {
  public:
@@ -55,18 +55,15 @@ class Program {
   std::optional<std::string> find_class(const std::string& name) const;
 
   // The text of those files that can be found.
+  std::vector<Source> sources_of(const std::vector<report::Place>& places) const;
   template <typename Places>
   std::vector<Source> sources_of(const Places& places) const {
-    std::vector<Source> sources;
-    for (const report::Place& place : places) add_source(sources, place);
-    std::erase_if(sources, [](const Source& source) { return source.lines.empty(); });
-    return sources;
+    return sources_of(std::vector<report::Place>(places.begin(), places.end()));
   }
 
  private:
   void parse_launch(const Words& words);
   void compile();
-  void add_source(std::vector<Source>& sources, const report::Place& place) const;
 
   host::TemporaryFolder folder_;
   Words class_path_;

@@ -23,8 +23,9 @@ inline std::string dump(const Json& json, int indent) {
 
 // Files of this format that were stored before the key was added lack it.
 inline constexpr std::string_view kAddedKeys[] = {
-    "why",      "samples",   "callers", "date", "commit", "jdk", "load",     "cpus",       "complete", "stopped",
-    "cautions", "contrasts", "control", "axes", "values", "vm",  "floor_ns", "warm_up_ms", "unsettled"};
+    "why",       "samples", "callers", "sort",   "brief", "path",     "left_out",   "library_left_out",
+    "date",      "commit",  "jdk",     "load",   "cpus",  "complete", "stopped",    "cautions",
+    "contrasts", "control", "axes",    "values", "vm",    "floor_ns", "warm_up_ms", "unsettled"};
 constexpr bool is_optional(std::string_view key) { return std::ranges::count(kAddedKeys, key) > 0; }
 
 // The library would cast any number to an integer member, which is undefined or wrong for one that does not fit.

@@ -21,9 +21,9 @@ using report::Json;
 #define DEMI_EXPERIMENT seed, processes, stopped, findings, cautions, contrasts, control
 #define DEMI_CONTRAST cell, against, ratio, low, high, verdict
 
-DEMI_JSON(Source, file, lines)
+DEMI_JSON(Source, file, lines, path)
 DEMI_JSON(Explanation, calls, sources)
-DEMI_JSON(Sites, exit_status, sites, events, sources)
+DEMI_JSON(Sites, exit_status, sites, events, sources, sort, brief, left_out, library_left_out)
 DEMI_JSON(MachineInstruction, address, bytes, text, file, line)
 DEMI_JSON(Listing, title, tier, instructions)
 DEMI_JSON(Disassembly, listings, sources)
@@ -33,6 +33,13 @@ DEMI_JSON(Cell, strategy, call, inlining, receivers, order, DEMI_MEASUREMENT, ca
 DEMI_JSON(Grid, DEMI_EXPERIMENT, cells)
 DEMI_JSON(Variant, name, DEMI_MEASUREMENT, values, vm, floor_ns, warm_up_ms, unsettled)
 DEMI_JSON(Comparison, DEMI_EXPERIMENT, axes, cells)
+DEMI_JSON(Share, name, count)
+DEMI_JSON(HotMethod, DEMI_PLACE, self, total, tiers)
+DEMI_JSON(HotLine, DEMI_PLACE, self, in_library)
+DEMI_JSON(HotCall, DEMI_PLACE, overhead, self, total, targets, dispatch, classes, inlined, reason)
+DEMI_JSON(Finding, DEMI_PLACE, kind, problem, advice)
+DEMI_JSON(Profile, exit_status, elapsed_ns, top, total, in_program, activities, methods, lines, calls, findings,
+          sources, samples)
 DEMI_JSON(Result, version, processor, arguments, date, commit, jdk, load, cpus, complete)
 
 namespace {
@@ -58,6 +65,13 @@ Result empty_result(const std::string& command) {
   } else {
     if (command != kCommands[kIndex]) return empty_result<kIndex + 1>(command);
     return {decltype(Result::body)(std::in_place_index<kIndex>)};
+  }
+}
+
+void require_frames(const report::Samples& samples) {
+  for (const report::SampledStack& stack : samples.stacks) {
+    if (stack.frames.empty() || std::ranges::max(stack.frames) >= samples.frames.size())
+      throw std::runtime_error("a sampled stack lacks a frame");
   }
 }
 
@@ -87,6 +101,7 @@ Result parse_result(const std::string& text) try {
   from_json(json, result);
   rename_in_cells(json, median_key(result), "median");
   std::visit([&](auto& body) { from_json(json, body); }, result.body);
+  if (const auto* profile = std::get_if<Profile>(&result.body)) require_frames(profile->samples);
   return result;
 } catch (const Json::exception& error) {
   std::string_view message = error.what();

@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "tools/host/process.h"
+#include "tools/lab/results/profile.h"
+#include "tools/lab/results/source.h"
 #include "tools/report/schema.h"
 
 namespace demi::lab {
@@ -15,11 +17,6 @@ namespace demi::lab {
 using host::Words;
 using host::operator+;  // NOLINT(misc-unused-using-decls)
 using report::ClassTables;
-
-struct Source {
-  std::string file;
-  std::vector<std::string> lines;
-};
 
 struct Explanation {
   std::vector<report::Call> calls;
@@ -30,8 +27,13 @@ struct Sites {
   int exit_status = 0;
   std::vector<report::Site> sites;
   // Compiles, deoptimizations and invalidations.
-  std::vector<report::Decision> events;
-  std::vector<Source> sources;
+  std::vector<report::Decision> events{};
+  std::vector<Source> sources{};
+  std::string sort = "calls";
+  // Whether the tables show only the first few sites.
+  bool brief = false;
+  // Sites that are not here: those past --top, and those of the JDK.
+  uint64_t left_out = 0, library_left_out = 0;
 };
 
 struct MachineInstruction {
@@ -133,11 +135,11 @@ struct Comparison : Experiment {
 // Its samples are nanoseconds an operation, and its first axis is the benchmark.
 struct Benchmarks : Comparison {};
 
-inline constexpr const char* kCommands[] = {"vtable", "explain", "sites", "asm", "dispatch", "compare"};
+inline constexpr const char* kCommands[] = {"vtable", "explain", "sites", "asm", "dispatch", "compare", "profile"};
 
 struct Result {
   // In the order of kCommands.
-  std::variant<ClassTables, Explanation, Sites, Disassembly, Grid, Comparison> body;
+  std::variant<ClassTables, Explanation, Sites, Disassembly, Grid, Comparison, Profile> body;
   std::string version{};
   std::string processor{};
   Words arguments{};

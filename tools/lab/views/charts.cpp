@@ -198,19 +198,28 @@ std::string timeline_chart(const Sites& sites) {
   if (sites.events.empty()) return "";
   auto milliseconds = [](const report::Decision& event) { return static_cast<double>(event.time_ns) / 1e6; };
   Words names;
-  std::map<std::string, double> rows;
+  std::map<std::string, size_t> counts;
   for (const report::Decision& event : sites.events) {
     std::string name = event.klass + "." + event.method;
-    if (rows.try_emplace(name, names.size()).second) names.push_back(name);
+    if (counts[name]++ == 0) names.push_back(name);
   }
+  // Of a large program, the methods to which most happened.
+  constexpr size_t kMostRows = 40;
+  if (names.size() > kMostRows) {
+    std::ranges::stable_sort(names, std::greater(), [&](const std::string& name) { return counts[name]; });
+    names.resize(kMostRows);
+  }
+  std::map<std::string, double> rows;
+  for (const std::string& name : names) rows.emplace(name, rows.size());
   Drawing drawing;
   Ruler ruler(milliseconds(sites.events.back()));
   ruler.draw(drawing, names, "ms since start: quick compiles (light), full compiles (dark), discarded code (red)");
   for (const report::Decision& event : sites.events) {
+    auto row = rows.find(event.klass + "." + event.method);
+    if (row == rows.end()) continue;
     bool is_compile = event.kind == "compiled";
     const char* colour = !is_compile ? "#d55e00" : event.choice == "quick" ? "#9ecae1" : "#0072b2";
-    drawing.dot(ruler.at(milliseconds(event), rows[event.klass + "." + event.method] + (is_compile ? 0 : 0.25)), 4,
-                colour, describe(event));
+    drawing.dot(ruler.at(milliseconds(event), row->second + (is_compile ? 0 : 0.25)), 4, colour, describe(event));
   }
   return drawing.svg(Ruler::kWidth, Ruler::height(names.size()), "Timeline of compiles and deoptimizations");
 }

@@ -3,8 +3,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 
+#include "tools/lab/views/flame_graph.h"
 #include "tools/lab/views/tables.h"
 
 namespace demi::lab {
@@ -59,7 +61,7 @@ std::string table_html(const Table& table) {
 std::string source_html(const Source& source, const std::vector<report::Site>& sites) {
   std::map<size_t, Words> notes;
   for (const report::Site& site : sites) {
-    if (site.file != source.file || site.library) continue;
+    if (!is_source_of(source, site)) continue;
     notes[site.line].push_back(
         fmt::format("{} × {}  {}", site.calls, site.callee.substr(site.callee.rfind('.') + 1), receiver_shares(site)));
   }
@@ -78,7 +80,10 @@ std::string figures_html(const Result& result) {
   std::string html;
   if (const auto* sites = std::get_if<Sites>(&result.body)) {
     html = timeline_chart(*sites);
-    for (const Source& source : sites->sources) html += source_html(source, sites->sites);
+    for (const Source& source : sites->sources) {
+      auto is_here = [&](const report::Site& site) { return is_source_of(source, site); };
+      if (std::ranges::any_of(shown_sites(*sites), is_here)) html += source_html(source, sites->sites);
+    }
   }
   return html;
 }
@@ -90,7 +95,10 @@ std::string article_html(const NamedResult& named) {
   std::string html = fmt::format("<article><h3>{}</h3><p class=origin>{}</p>\n{}<div class=tables>",
                                  escaped(named.name), escaped(origin), figures_html(result));
   for (const Table& table : view_of(result).tables) html += table_html(table);
-  return html + "</div></article>\n";
+  html += "</div>";
+  // It may be very tall, so it comes after the tables.
+  if (const auto* profile = std::get_if<Profile>(&result.body)) html += flame_graph(profile->samples);
+  return html + "</article>\n";
 }
 
 }  // namespace
@@ -102,8 +110,14 @@ std::string escaped(std::string_view text) {
       case '&': safe += "&amp;"; break;
       case '<': safe += "&lt;"; break;
       case '>': safe += "&gt;"; break;
-      case '"': safe += "&quot;"; break;
-      default: safe += character;
+      case '"':
+        safe += "&quot;";
+        break;
+        // XML has no way to write most control characters.
+      default:
+        safe += std::iscntrl(static_cast<unsigned char>(character)) != 0 && character != '\n' && character != '\t'
+                    ? ' '
+                    : character;
     }
   }
   return safe;

@@ -1,66 +1,16 @@
-// The tables of the commands that look at a program: vtable, explain, sites and asm.
+// The tables of the commands that look at a program: vtable, explain and asm.
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 #include <utility>
 
+#include "tools/lab/views/names.h"
 #include "tools/lab/views/tables.h"
 
 namespace demi::lab {
 namespace {
 
 using std::to_string;
-
-// "java.lang.Object" and "park.Zoo$Dog" are "Object" and "Dog". An anonymous class keeps its outer class's name.
-std::string short_name(std::string name) {
-  name.erase(0, name.find_last_of("./") + 1);
-  size_t dollar = name.rfind('$');
-  bool is_member = dollar != std::string::npos && dollar + 1 < name.size() &&
-                   std::isdigit(static_cast<unsigned char>(name[dollar + 1])) == 0;
-  return is_member ? name.substr(dollar + 1) : name;
-}
-
-// A hidden class's name ends in a slash and a number.
-std::string short_class(const std::string& name) { return short_name(name.substr(0, name.find('/'))); }
-
-std::string short_classes(Words names, const char* separator) {
-  std::ranges::transform(names, names.begin(), short_class);
-  return fmt::format("{}", fmt::join(names, separator));
-}
-
-// "greet(Human, int[])".
-std::string signature(const std::string& name, const std::string& descriptor) {
-  constexpr std::string_view kLetters = "ZBCSIJFD";
-  constexpr const char* kKeywords[] = {"boolean", "byte", "char", "short", "int", "long", "float", "double"};
-  Words parameters;
-  std::string brackets;
-  for (size_t i = 1; i < descriptor.size() && descriptor[i] != ')'; ++i) {
-    if (descriptor[i] == '[') {
-      brackets += "[]";
-    } else if (size_t letter = kLetters.find(descriptor[i]); letter != std::string::npos) {
-      parameters.push_back(kKeywords[letter] + std::exchange(brackets, ""));
-    } else {
-      size_t start = std::exchange(i, std::min(descriptor.find(';', i), descriptor.size())) + 1;
-      parameters.push_back(short_name(descriptor.substr(start, i - start)) + std::exchange(brackets, ""));
-    }
-  }
-  return fmt::format("{}({})", name, fmt::join(parameters, ", "));
-}
-
-std::string where(const std::string& file, int line) { return line < 0 ? file : fmt::format("{}:{}", file, line); }
-
-std::string where(const report::Place& place) {
-  return where(place.file.empty() ? place.klass : place.file, place.line);
-}
-
-// "Zoo.java:21  int legs = animal.legs();"
-std::string source_line(const std::vector<Source>& sources, const std::string& file, int line) {
-  auto source = std::ranges::find(sources, file, &Source::file);
-  if (source == sources.end() || line < 1 || static_cast<size_t>(line) > source->lines.size()) return where(file, line);
-  const std::string& text = source->lines[line - 1];
-  return where(file, line) + "  " + text.substr(std::min(text.find_first_not_of(" \t"), text.size()));
-}
 
 std::string how_bound(const report::Call& call) {
   if (!call.error.empty()) return "never: resolution throws " + call.error;
@@ -99,72 +49,7 @@ void add_call(Table& table, const report::Call& call) {
   }
 }
 
-std::string milliseconds(int64_t ns) { return fmt::format("{:.1f}", static_cast<double>(ns) / 1e6); }
-
-std::string calls_to(const report::Site& site) {
-  size_t dot = site.callee.rfind('.');
-  return dot == std::string::npos ? site.callee : short_class(site.callee.substr(0, dot)) + site.callee.substr(dot);
-}
-
-// A row for each event, except that what a compilation inlined joins its choice of dispatch, each method once.
-std::vector<Words> decisions_at(const report::Site& site) {
-  std::vector<Words> rows;
-  const report::Decision* last = nullptr;
-  std::set<std::pair<uint32_t, std::string>> inlined;
-  for (const report::Decision& event : site.history) {
-    if (event.kind == "inlined" && !inlined.emplace(event.compilation, event.reason).second) continue;
-    bool continues = last != nullptr && last->compilation == event.compilation && event.kind == "inlined";
-    if (continues) {
-      rows.back()[2] += (last->kind == "inlined" ? ", " : "; inlined ") + event.reason;
-    } else {
-      rows.push_back({milliseconds(event.time_ns), to_string(event.compilation), describe(event)});
-    }
-    last = &event;
-  }
-  return rows;
-}
-
-// Repeats of a decision share a row.
-Table history_of(const report::Site& site, const std::vector<Source>& sources) {
-  constexpr size_t kMostRows = 24;
-  Table table{fmt::format("{} at {}", calls_to(site), source_line(sources, site.file, site.line)),
-              {"ms", "compilations", "decision"}};
-  for (const Words& row : decisions_at(site)) {
-    if (table.rows.empty() || table.rows.back()[2] != row[2]) {
-      table.rows.push_back(row);
-    } else if (table.rows.back()[1] != row[1]) {
-      table.rows.back()[1] = table.rows.back()[1].substr(0, table.rows.back()[1].find('-')) + "-" + row[1];
-    }
-  }
-  if (table.rows.size() > kMostRows) {
-    size_t left_out = table.rows.size() - kMostRows;
-    auto gap = table.rows.erase(table.rows.begin() + kMostRows / 2, table.rows.end() - kMostRows / 2);
-    table.rows.insert(gap, {fmt::format("... {} more, which --format json has", left_out)});
-  }
-  return table;
-}
-
 }  // namespace
-
-std::string receiver_shares(const report::Site& site) {
-  constexpr size_t kMostShown = 8;
-  Words shares;
-  for (const report::Receiver& receiver : site.receivers) {
-    if (shares.size() == kMostShown)
-      return fmt::format("{}, and {} more", fmt::join(shares, ", "), site.receivers.size() - kMostShown);
-    shares.push_back(fmt::format("{} {:.1f}%", short_class(receiver.klass),
-                                 100.0 * static_cast<double>(receiver.count) / static_cast<double>(site.calls)));
-  }
-  return fmt::format("{}", fmt::join(shares, ", "));
-}
-
-std::string describe(const report::Decision& event) {
-  std::string text = event.kind == "dispatched" ? event.choice
-                     : event.choice.empty()     ? event.kind
-                                                : event.kind + " " + event.choice;
-  if (!event.classes.empty()) text += " [" + short_classes(event.classes, ", ") + "]";
-  return event.reason.empty() ? text : text + ": " + event.reason;
-}
 
 View view_of(const ClassTables& tables) {
   Table slots{"vtable of " + tables.klass,
@@ -199,7 +84,7 @@ View view_of(const Explanation& explanation) {
              {"file", "line", "method", "bci", "instruction", "pool_index", "named_class", "chosen", "rivals",
               "bound_by", "table", "slot", "receiver", "path", "owner", "error"}}};
   for (const report::Call& call : explanation.calls) {
-    std::string title = source_line(explanation.sources, call.file.empty() ? call.klass : call.file, call.line);
+    std::string title = source_line(explanation.sources, call);
     if (view.tables.empty() || view.tables.back().title != title) view.tables.push_back({title});
     add_call(view.tables.back(), call);
 
@@ -221,36 +106,6 @@ View view_of(const Explanation& explanation) {
           record + Words{lookup.klass, fmt::format("{}", fmt::join(lookup.path, " ")), lookup.owner, lookup.error});
     }
   }
-  return view;
-}
-
-View view_of(const Sites& sites) {
-  Table summary{"Call sites, hottest first", {"calls", "site", "instruction", "callee", "hits", "misses", "receivers"}};
-  View view{{summary},
-            {"",
-             {"file", "line", "class", "method", "bci", "instruction", "callee", "calls", "hits", "misses", "receivers",
-              "last_decision"}}};
-  for (const report::Site& site : sites.sites) {
-    std::string calls = to_string(site.calls), hits = to_string(site.hits), misses = to_string(site.misses);
-    bool is_tested = site.hits + site.misses > 0;
-    view.tables[0].rows.push_back({calls, where(site), site.instruction, calls_to(site), is_tested ? hits : "",
-                                   is_tested ? misses : "", receiver_shares(site)});
-    view.tables.push_back(history_of(site, sites.sources));
-    Words receivers;
-    for (const report::Receiver& receiver : site.receivers)
-      receivers.push_back(fmt::format("{}={}", receiver.klass, receiver.count));
-    view.records.rows.push_back({site.file, to_string(site.line), site.klass, site.method, to_string(site.bci),
-                                 site.instruction, site.callee, calls, hits, misses,
-                                 fmt::format("{}", fmt::join(receivers, " ")),
-                                 site.history.empty() ? "" : describe(site.history.back())});
-  }
-  Table failures{"Discarded code", {"ms", "where", "what happened"}};
-  for (const report::Decision& event : sites.events) {
-    if (event.kind != "compiled") failures.rows.push_back({milliseconds(event.time_ns), where(event), describe(event)});
-  }
-  view.tables.push_back(failures);
-  if (sites.exit_status != 0)
-    view.tables.push_back({"The program failed", {}, {{fmt::format("Its exit status was {}.", sites.exit_status)}}});
   return view;
 }
 

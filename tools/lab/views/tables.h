@@ -1,6 +1,8 @@
 // A result as tables of plain text, which the terminal, CSV and the page each present in their own way.
 #pragma once
 
+#include <span>
+
 #include "tools/lab/results/results.h"
 
 namespace demi::lab {
@@ -24,6 +26,7 @@ View view_of(const ClassTables& tables);
 View view_of(const Explanation& explanation);
 View view_of(const Sites& sites);
 View view_of(const Disassembly& disassembly);
+View view_of(const Profile& profile);
 View view_of(const Grid& grid);
 View view_of(const Comparison& comparison);
 
@@ -40,7 +43,11 @@ Table cautions_of(const Experiment& experiment);
 Table sentences(const std::string& title, const Words& lines);
 
 // "Zoo$Dog 75.0%, Zoo$Hen 25.0%".
-std::string receiver_shares(const report::Site& site);
+std::string receiver_shares(const report::Site& site, size_t most = 8);
+// Those that have a row in the tables.
+std::span<const report::Site> shown_sites(const Sites& sites);
+// It has no rows if the program succeeded.
+Table failure_of(int exit_status);
 // "deoptimized class [Cat]: the reason".
 std::string describe(const report::Decision& event);
 // "poly", "adaptive inlined".
