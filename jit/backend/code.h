@@ -34,6 +34,7 @@ struct Activation {
   uint32_t slot_count;
   Resume resume;
   bool borrows_lock;
+  bool is_counted = false;
 };
 
 // An object that is allocated only if the frame is deoptimized. Its fields name only earlier ones of the same site.
@@ -80,8 +81,10 @@ struct Code : CompiledCode {
 
   // What outdated each of the codes that this entry has had before.
   std::vector<Guess> history;
-  // Without the constants; and without what is out of line, too.
+  // Without the constants.
   uint32_t instructions_size = 0;
+  // What policies go by: all its bytes, and those in line. Both leave out what --count-sites adds.
+  uint32_t plain_size = 0;
   uint32_t hot_size = 0;
 
   std::vector<Exit> exits;

@@ -53,6 +53,8 @@ struct FrameState {
   FrameState* caller;
   // A caller holds that lock already, so it is taken for this activation only when that is deoptimized.
   bool borrows_lock = false;
+  // The instruction is a call that --count-sites has counted, so the interpreter must not.
+  bool is_counted = false;
   // For passes that visit each state once; see Graph::new_visit().
   uint32_t visit = 0;
 };

@@ -17,6 +17,7 @@ struct Method;
   X(kRefused, "refused", "jit")            \
   X(kInlined, "inlined", "jit")            \
   X(kNotInlined, "not-inlined", "jit")     \
+  X(kIntrinsic, "intrinsic", "jit")        \
   X(kDispatched, "dispatched", "dispatch") \
   X(kCacheChanged, "cache", "dispatch")    \
   X(kDeoptimized, "deoptimized", "deopt")  \
@@ -54,7 +55,7 @@ struct Event {
   int64_t time_ns = 0;
   // If `method` is inlined, the calls that lead to it: the compiled method's first.
   std::vector<Caller> callers{};
-  // What was inlined, or was not.
+  // What was inlined, or was not, or was built from the compiler's own operations.
   const Method* callee = nullptr;
 };
 
