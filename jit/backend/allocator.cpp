@@ -47,7 +47,7 @@ class Allocator {
       const Node& value = liveness_.value_at(i);
       is_stored[i] = facts_[i].store_cost > 0;
       result_.homes[value.id].is_always_stored =
-          is_stored[i] && facts_[i].store_cost >= tunables::kStoreOnceShare * value.block->frequency;
+          is_stored[i] && facts_[i].store_cost >= tunables::store_once_share * value.block->frequency;
     }
     assign_slots(liveness_, is_stored, result_);
     place_frame(graph_, liveness_, result_);
@@ -96,7 +96,7 @@ class Allocator {
   // The register of the phi that the value leads to, if that has one yet.
   Register phi_register(const Node& value) {
     const Node* phi = facts(value).feeds;
-    for (int steps = 0; phi != nullptr && steps < tunables::kPhiHintSteps; ++steps, phi = facts(*phi).feeds) {
+    for (int steps = 0; phi != nullptr && steps < tunables::phi_hint_steps; ++steps, phi = facts(*phi).feeds) {
       if (facts(*phi).preferred != kNoRegister) return facts(*phi).preferred;
     }
     return kNoRegister;
@@ -135,11 +135,11 @@ class Allocator {
 
   // The registers that the block may use.
   RegisterSet usable() const {
-    return block_->frequency >= tunables::kSavedRegisterFrequency ? ~RegisterSet{0} : ~kSurviving | opened_;
+    return block_->frequency >= tunables::saved_register_frequency ? ~RegisterSet{0} : ~kSurviving | opened_;
   }
   // Whether values should wait in registers while a call that is this frequent runs.
   bool pays_to_survive(double frequency) const {
-    return frequency >= tunables::kSurvivalFrequency && options_.is_enabled(kSavedRegisters);
+    return frequency >= tunables::survival_frequency && options_.is_enabled(kSavedRegisters);
   }
 
   // The cheapest to use.
@@ -226,7 +226,7 @@ class Allocator {
         if (!is_done_[predecessor->id]) continue;
         const RegisterFile& other = plan(*predecessor).exit;
         Register there = other.find(value);
-        needs_load |= there == kNoRegister && predecessor->frequency > block.frequency * tunables::kUsualShare;
+        needs_load |= there == kNoRegister && predecessor->frequency > block.frequency * tunables::usual_share;
         if (there != kNoRegister && (other.stored & set_of(there)) == 0) file_.stored &= ~set_of(reg);
       }
       if (needs_load && !is_used_before_call(value)) file_.clear(set_of(reg));
@@ -290,7 +290,7 @@ class Allocator {
     live_.for_each([&](size_t index) {
       Node& value = liveness_.value_at(index);
       RegisterSet free = registers_for(value.type) & usable() & ~file_.used;
-      if (std::popcount(free) <= tunables::kSpareLoopRegisters || file_.find(value) != kNoRegister ||
+      if (std::popcount(free) <= tunables::spare_loop_registers || file_.find(value) != kNoRegister ||
           !is_used_in(loop, value))
         return;
       file_.put(take(free, {}), value, true);

@@ -47,11 +47,11 @@ void Emitter::run(std::span<Block* const> order, const Emitter* draft) {
   for (size_t i = 0; i < blocks.size(); ++i) {
     const Loop* loop = blocks[i]->loop;
     if (code_.tier == Tier::kFull && loop != nullptr && loop->is_innermost &&
-        blocks[i]->frequency > loop->header->frequency * tunables::kAlignedShare &&
-        loop->header->frequency > tunables::kAlignedRounds * loop->preheader().frequency &&
+        blocks[i]->frequency > loop->header->frequency * tunables::aligned_share &&
+        loop->header->frequency > tunables::aligned_rounds * loop->preheader().frequency &&
         std::ranges::find(aligned, loop) == aligned.end()) {
       aligned.push_back(loop);
-      a_.align_to(tunables::kLoopAlignment);
+      a_.align_to(tunables::loop_alignment);
     }
     next_block_ = i + 1 < blocks.size() ? blocks[i + 1] : nullptr;
     emit_block(*blocks[i]);

@@ -110,7 +110,7 @@ void Emitter::emit_allocation(const Step& step) {
   }));
   a_.mov(top, end);
   // What is zeroed next is then in the cache.
-  a_.prefetcht0(at(kScratch, tunables::kZeroedAtOnce, 1));
+  a_.prefetcht0(at(kScratch, tunables::zeroed_at_once, 1));
   a_.emit(Inst::kIdMov, at(step.result, 0), klass);
   if (is_array) a_.emit(Inst::kIdMov, at(step.result, kArrayLengthOffset), source(step.inputs[1]));
   a_.bind(done);

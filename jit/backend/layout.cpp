@@ -70,7 +70,7 @@ class Layout {
     auto header = placed_.begin() + start;
     auto latch = std::find(header, placed_.end(), &loop.latch());
     auto leaves = [&](const Block* next) { return !loop.contains(*next); };
-    if (loop.header->frequency < tunables::kRotatedRounds * loop.preheader().frequency) return;
+    if (loop.header->frequency < tunables::rotated_rounds * loop.preheader().frequency) return;
     if (latch == placed_.end() || latch == header || std::ranges::none_of(loop.header->successors, leaves)) return;
     if (loop.latch().nodes.size() == 1 && std::ranges::any_of(loop.latch().predecessors[0]->successors, leaves)) return;
     std::rotate(header, header + 1, latch + 1);

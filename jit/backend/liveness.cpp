@@ -45,8 +45,8 @@ void Liveness::choose_order() {
   for (Block* block : graph_.blocks) {
     auto is_warm = [&](const Block* before) { return before->order < block->order && !is_cold(*before); };
     bool is_rare_choice = block->predecessors.size() == 1 && block->dominator->successors.size() > 1 &&
-                          block->loop == block->dominator->loop && share_of(*block) < tunables::kColdShare &&
-                          block->frequency < block->dominator->frequency * tunables::kUsualShare;
+                          block->loop == block->dominator->loop && share_of(*block) < tunables::cold_share &&
+                          block->frequency < block->dominator->frequency * tunables::usual_share;
     blocks_[block->id].is_cold =
         block->order != 0 && (is_rare_choice || std::ranges::none_of(block->predecessors, is_warm));
   }
@@ -76,7 +76,7 @@ void Liveness::find_uses() {
     for (const Node* node : block->nodes) {
       ++position;
       for (const Node* input : node->inputs) use(*input);
-      if (node->is(Op::kCall) && (is_cold(*block) || share_of(*block) >= tunables::kUsualShare))
+      if (node->is(Op::kCall) && (is_cold(*block) || share_of(*block) >= tunables::usual_share))
         calls_.push_back(position);
     }
     for_each_phi_input(*block, use);

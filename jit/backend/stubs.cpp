@@ -6,6 +6,7 @@
 #include "jit/backend/assembler.h"
 #include "runtime/base/fatal.h"
 #include "runtime/base/immortal.h"
+#include "runtime/base/tunables.h"
 #include "runtime/code/code_memory.h"
 #include "runtime/code/entry_points.h"
 #include "runtime/records/arena.h"
@@ -114,7 +115,7 @@ void emit_interface_search(Assembler& a, const Label& select) {
   static_assert(sizeof(InterfaceSlot) == 8 && std::has_single_bit<unsigned>(kInterfaceTableSize));
   x86::Mem slot = x86::dword_ptr(gp64(kExtra), rbx, 3, offsetof(Class, interface_table));
   a.mov(ebx, at(kScratch, offsetof(Selector, home_slot)));
-  a.mov(eax, kInterfaceProbes);
+  a.mov(eax, tunables::interface_probes);
   a.bind(probe);
   a.and_(ebx, kInterfaceTableSize - 1);
   a.cmp(slot, gp32(kScratch));
@@ -171,7 +172,7 @@ void emit_record_type(Assembler& a) {
   a.test(gp32(kScratch), gp32(kScratch));
   a.jz(null);
   a.mov(gp32(kScratch), at(kScratch, 0));
-  for (int row = 0; row < kProfiledClasses; ++row) {
+  for (int row = 0; row < tunables::profiled_classes; ++row) {
     a.cmp(at(kRax, 0), gp32(kScratch));
     a.je(count);
     a.cmp(at(kRax, 0), 0);
@@ -179,7 +180,8 @@ void emit_record_type(Assembler& a) {
     a.add(eax, sizeof(TypeProfile::Row));
   }
   // Each way ends with rax such that the counter is where a row's would be.
-  a.sub(eax, sizeof(TypeProfile::rows) + offsetof(TypeProfile::Row, count) - offsetof(TypeProfile, others));
+  a.sub(eax, tunables::profiled_classes * sizeof(TypeProfile::Row));
+  a.add(eax, offsetof(TypeProfile, others) - offsetof(TypeProfile::Row, count));
   a.jmp(count);
   a.bind(null);
   a.add(eax, offsetof(TypeProfile, nulls) - offsetof(TypeProfile::Row, count));

@@ -71,7 +71,7 @@ std::optional<Emitted> generate(Compilation& compilation) {
   Liveness liveness(compilation.graph);
   Allocation allocation = allocate_registers(compilation.graph, liveness, compilation.options);
   if (is_verifying()) require(compilation, "register allocation", check_allocation(compilation.graph, allocation));
-  if (allocation.frame_words > tunables::kMaxFrameWords) {
+  if (allocation.frame_words > tunables::max_frame_words) {
     compilation.refusal = "its frame is too large";
     return std::nullopt;
   }
@@ -131,7 +131,7 @@ Verdict compile(Thread& thread, const Options& options, const Request& request) 
     if (options.perf_map) add_to_perf_map(code->begin, code->size, title_of(*code));
     report(EventKind::kCompiled, request.reason + "; " + std::to_string(code->size) + " bytes");
   } else if (is_cache_full) {
-    requests_to_skip = tunables::kTriesWhenFull;
+    requests_to_skip = tunables::tries_when_full;
     report(EventKind::kRefused, "the code cache is full");
   }
   reclaim_code(thread, is_cache_full);

@@ -25,14 +25,14 @@ using Entry = std::pair<const Method*, int>;
 
 uint32_t activity_of(const Method& method) {
   const MethodProfile* profile = method.profile;
-  return profile == nullptr ? 0 : profile->invocations + profile->back_edges / tunables::kBackEdgesPerCall;
+  return profile == nullptr ? 0 : profile->invocations + profile->back_edges / tunables::back_edges_per_call;
 }
 
 size_t most_threads() {
   static const int most =
       options().compiler_count != 0
           ? options().compiler_count
-          : std::clamp(available_processors() / tunables::kProcessorsPerCompiler, 1, tunables::kMostCompilers);
+          : std::clamp(available_processors() / tunables::processors_per_compiler, 1, tunables::most_compilers);
   return most;
 }
 
@@ -51,7 +51,7 @@ class Queue {
     auto [waiting, is_new] = waiting_.try_emplace(entry, Waiting{request, activity_of(*request.method)});
     if (!is_new && waiting->second.request.tier < request.tier) waiting->second.request = request;
     if (idle_ != 0) return has_work_.notify_one();
-    if (threads_ != 0 && (waiting_.size() < threads_ * tunables::kRequestsPerCompiler || threads_ >= most_threads()))
+    if (threads_ != 0 && (waiting_.size() < threads_ * tunables::requests_per_compiler || threads_ >= most_threads()))
       return;
     ++threads_;
     guard.unlock();
@@ -73,7 +73,7 @@ class Queue {
     // What has run most while it waited comes first, and a quick compile costs far less than a full one.
     uint64_t urgency() const {
       return (uint64_t{std::max(activity_of(*request.method), activity_then) - activity_then} + 1) *
-             (request.tier == Tier::kQuick ? tunables::kQuickUrgency : 1);
+             (request.tier == Tier::kQuick ? tunables::quick_urgency : 1);
     }
   };
 

@@ -10,12 +10,10 @@
 namespace demi::jit {
 namespace {
 
-using namespace tunables;
-
 uint32_t later(uint64_t count, uint64_t by) { return std::min<uint64_t>(count + by, UINT32_MAX); }
 
 uint64_t heat_of(const MethodProfile& profile) {
-  return uint64_t{profile.invocations} + profile.back_edges / kBackEdgesPerCall;
+  return uint64_t{profile.invocations} + profile.back_edges / tunables::back_edges_per_call;
 }
 
 // Counts that never pass half their range can always be given a limit above them.
@@ -27,7 +25,7 @@ MethodProfile& profile_with_room(Method& method) {
 
 }  // namespace
 
-uint32_t Tiers::quick_threshold() const { return std::max(options_.threshold / kQuickDivisor, 1U); }
+uint32_t Tiers::quick_threshold() const { return std::max(options_.threshold / tunables::quick_divisor, 1U); }
 uint32_t Tiers::first_threshold() const {
   return options_.only_tier == Tier::kFull ? options_.threshold : quick_threshold();
 }
@@ -55,8 +53,8 @@ void Tiers::ask_for(Thread& thread, Method& method, int loop_bci, Tier tier) {
 void Tiers::ask_for_loop(Thread& thread, Method& root, Method& owner, int loop_bci) {
   MethodProfile& profile = MethodProfile::of(root);
   Tier tier = tier_for(profile);
-  bool is_called_often = profile.invocations > kRareCalls &&
-                         profile.back_edges / profile.invocations < options_.threshold * kBackEdgesPerCall;
+  bool is_called_often = profile.invocations > tunables::rare_calls &&
+                         profile.back_edges / profile.invocations < options_.threshold * tunables::back_edges_per_call;
   if (!is_called_often || has_code(root, kMethodEntry, tier)) ask_for(thread, owner, loop_bci, tier);
   if (is_called_often) {
     ask_for(thread, root, kMethodEntry, tier);
@@ -71,26 +69,27 @@ void Tiers::after_calls(Thread& thread, Method& method) {
   bool is_last_tier = tier == Tier::kFull || options_.only_tier;
   // Even then it asks again now and then, in case the compile could not be installed.
   profile.invocation_limit =
-      later(profile.invocations, is_last_tier ? kRetryThresholds * uint64_t{options_.threshold} + profile.invocations
-                                              : options_.threshold - heat_of(profile));
+      later(profile.invocations, is_last_tier
+                                     ? tunables::retry_thresholds * uint64_t{options_.threshold} + profile.invocations
+                                     : options_.threshold - heat_of(profile));
   ask_for(thread, method, kMethodEntry, tier);
 }
 
 Code* Tiers::after_interpreted_loops(Thread& thread, Method& method, int bci) {
   MethodProfile& profile = profile_with_room(method);
-  uint64_t first = uint64_t{first_threshold()} * kBackEdgesPerCall;
+  uint64_t first = uint64_t{first_threshold()} * tunables::back_edges_per_call;
   if (profile.back_edges >= first) ask_for_loop(thread, method, method, bci);
   // Where there is code the limit stays, so that the next frame enters it at once.
   if (Code* code = code_for(method, bci)) return code;
   profile.back_edge_limit =
-      profile.back_edges < first ? later(0, first) : later(profile.back_edges, first / kLoopChecks + 1);
+      profile.back_edges < first ? later(0, first) : later(profile.back_edges, first / tunables::loop_checks + 1);
   return nullptr;
 }
 
 bool Tiers::after_quick_loops(Thread& thread, const Code& code, const Scope& loop) {
   MethodProfile& profile = profile_with_room(*code.method);
-  profile.back_edge_limit =
-      later(profile.back_edges, uint64_t{options_.threshold} * kBackEdgesPerCall / kLoopChecks + 1);
+  profile.back_edge_limit = later(
+      profile.back_edges, uint64_t{options_.threshold} * tunables::back_edges_per_call / tunables::loop_checks + 1);
   if (tier_for(profile) == Tier::kQuick) return false;
   ask_for_loop(thread, *code.method, *loop.method, loop.bci);
   if (!has_code(*loop.method, loop.bci, Tier::kFull)) return false;
@@ -107,12 +106,14 @@ void Tiers::after_invalidation(Method& method) const {
 
 uint32_t Tiers::allowance_of(const Code& code, Guess guess) {
   const MethodProfile& profile = MethodProfile::of(*code.method);
-  uint64_t first = code.tier == Tier::kQuick ? kQuickFailures : kFullFailures;
+  uint64_t first = code.tier == Tier::kQuick ? tunables::quick_failures : tunables::full_failures;
   // Where activations are long, so is what the interpreter is left with.
-  if (profile.back_edges / kLongLoop > profile.invocations) first = 1;
-  auto doubled = [](uint64_t count, size_t times) { return count << std::min<size_t>(times, kMostDoublings); };
-  uint64_t allowance =
-      std::min(doubled(first, code.history.size() / kCompilesPerDoubling), first + code.size / kCodeBytesPerFailure);
+  if (profile.back_edges / tunables::long_loop_edges > profile.invocations) first = 1;
+  auto doubled = [](uint64_t count, size_t times) {
+    return count << std::min<size_t>(times, tunables::most_doublings);
+  };
+  uint64_t allowance = std::min(doubled(first, code.history.size() / tunables::compiles_per_doubling),
+                                first + code.size / tunables::code_bytes_per_failure);
   // An instruction that cannot be linked fails whatever is compiled, and must not keep the compiler busy.
   return later(0, doubled(allowance, std::ranges::count(code.history, guess)));
 }
@@ -122,7 +123,7 @@ std::optional<Request> Tiers::after_failed_guess(Code& code, Guess guess, Reason
   code.failed_guesses = 0;
   MethodProfile& profile = MethodProfile::of(*code.method);
   if (code.outdated_by.exchange(guess) == Guess::kNone && code.tier == Tier::kFull && !options_.only_tier) {
-    uint64_t kept = options_.threshold / kKeptHeatDivisor;
+    uint64_t kept = options_.threshold / tunables::kept_heat_divisor;
     if (uint64_t heat = heat_of(profile); heat > kept)
       profile.fade(static_cast<double>(kept) / static_cast<double>(heat));
     profile.invocation_limit = profile.back_edge_limit = 0;
@@ -136,7 +137,8 @@ std::optional<Request> Tiers::after_failed_guess(Code& code, Guess guess, Reason
 std::optional<Request> Tiers::after_native_call(Method& method) {
   // Asking is slow, and those that matter come again and again.
   static thread_local uint32_t calls = 0;
-  if (++calls % kWrapperSampling != 0 || method.compiled != nullptr || !is_leaf_builtin(method)) return std::nullopt;
+  if (++calls % tunables::wrapper_sampling != 0 || method.compiled != nullptr || !is_leaf_builtin(method))
+    return std::nullopt;
   return Request{&method, Tier::kFull, kMethodEntry, "compiled code calls it"};
 }
 

@@ -250,7 +250,7 @@ std::vector<Method*> invalidate_for(Thread& thread, Class& linked) {
 }
 
 void reclaim_code(Thread& thread, bool is_urgent) {
-  if (std::lock_guard guard(hierarchy_lock()); cache().retired_bytes < (is_urgent ? 1 : tunables::kWorthReclaiming))
+  if (std::lock_guard guard(hierarchy_lock()); cache().retired_bytes < (is_urgent ? 1 : tunables::reclaimed_code_bytes))
     return;
   StoppedWorld stopped(thread);
   std::lock_guard guard(hierarchy_lock());

@@ -148,7 +148,7 @@ Continuation stress(Thread& thread, ExitFrame& frame) {
   static thread_local std::minstd_rand random(*options().deopt_stress);
   static std::atomic<uint32_t> failures = 0;
   stress_countdown() =
-      static_cast<int32_t>(random() % (tunables::kStressGap + ++failures / tunables::kStressFailuresPerStep));
+      static_cast<int32_t>(random() % (tunables::deopt_stress_gap + ++failures / tunables::deopt_stress_step));
   return deoptimize_frame(thread, frame, Reason::kStress);
 }
 

@@ -45,8 +45,8 @@ void enter_loop(Builder& builder, Parser& parser, Method& method, int bci) {
 }  // namespace
 
 std::string obstacle_to_compiling(Method& method) {
-  if (method.bytecode.size() > tunables::kMaxBytecodes)
-    return "it has more than " + std::to_string(tunables::kMaxBytecodes) + " bytes of bytecode";
+  if (method.bytecode.size() > tunables::max_bytecodes)
+    return "it has more than " + std::to_string(tunables::max_bytecodes) + " bytes of bytecode";
   if (FrameAnalysis::of(method).has_subroutines()) return "its subroutines (jsr) could not be inlined";
   return has_structured_locking(method) ? "" : "it may not exit just the monitors that it enters";
 }

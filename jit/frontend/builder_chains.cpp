@@ -181,7 +181,7 @@ void finish_chain(Operations& ops, const Node& chain) {
     }
   };
   choose(
-      b, is_latin1, 1 - tunables::kUtf16Probability, [&] { write_all(kLatin1); }, [&] { write_all(kUtf16); });
+      b, is_latin1, 1 - tunables::utf16_probability, [&] { write_all(kLatin1); }, [&] { write_all(kUtf16); });
   ops.frame.push(new_string(ops, bytes, *coder));
 }
 

@@ -26,7 +26,7 @@ Node* ControlFlow::walk(Slots entry, const std::function<void()>& parse) {
   }
   for (int index = 0; index < std::ssize(incoming_) && b_.compilation.refusal.empty(); ++index) {
     walk_block(index, parse);
-    if (b_.graph().node_count() > tunables::kMaxNodes) b_.compilation.refusal = "its graph is too large";
+    if (b_.graph().node_count() > tunables::max_nodes) b_.compilation.refusal = "its graph is too large";
   }
   for (const auto& [index, loop] : open_loops_) close_loop(index);
   std::vector<Node*> result = b_.merge(returns_);
@@ -93,10 +93,10 @@ void ControlFlow::begin_loop(Slots& slots, double frequency, const std::function
 double ControlFlow::loop_frequency(int bci) {
   Instruction instruction = decode(frame_.method.bytecode, bci);
   while (instruction.flow() == Flow::kNext) instruction = decode(frame_.method.bytecode, instruction.next());
-  if (!is_conditional(instruction.opcode)) return b_.block->frequency * tunables::kUnknownIterations;
+  if (!is_conditional(instruction.opcode)) return b_.block->frequency * tunables::unknown_iterations;
   const BranchProfile& counts = frame_.profile.branch(instruction.bci);
   double runs = static_cast<double>(counts.taken) + counts.not_taken;
-  if (runs == 0) return b_.block->frequency * tunables::kUnknownIterations;
+  if (runs == 0) return b_.block->frequency * tunables::unknown_iterations;
   return std::max(b_.block->frequency, entry_frequency_ * runs / std::max(frame_.profile.invocations, 1U));
 }
 

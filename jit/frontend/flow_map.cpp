@@ -125,7 +125,7 @@ void FlowMap::remove_side_entries(Method& method, int entry_bci) {
   find_loops();
   int entry = block_starting_at(entry_bci);
   size_t bytes = method.bytecode.size();
-  size_t most_bytes = std::min(bytes * tunables::kSideEntryGrowth, bytes + tunables::kSideEntryBytes);
+  size_t most_bytes = std::min(bytes * tunables::side_entry_growth, bytes + tunables::side_entry_bytes);
   order_from(std::array{copy_side_entered_loops(entry, most_bytes) ? 0 : add_selector(entry)}, Visit::kLatestFirst);
   find_loops();
 }

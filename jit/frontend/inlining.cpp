@@ -9,8 +9,6 @@
 namespace demi::jit {
 namespace {
 
-using namespace tunables;
-
 std::string_view inlining_obstacle(Operations& ops, Method& callee, Arguments arguments) {
   Builder& b = ops.builder;
   Frame& frame = ops.frame;
@@ -21,7 +19,8 @@ std::string_view inlining_obstacle(Operations& ops, Method& callee, Arguments ar
   // The builder of a chain cannot be passed: see builder_chains.h.
   if (!arguments.empty() && arguments[0]->is(Op::kVirtual)) return {};
   if (bytes == 0 || callee.has(kDontInline) || find_builtin(callee) != nullptr) return "it has no bytecode to inline";
-  if (frame.depth >= kMaxForcedDepth || nodes > kOverfullGraph) return "the graph is full";
+  if (frame.depth >= tunables::inline_forced_depth || nodes > tunables::inline_overfull_graph)
+    return "the graph is full";
   if (!obstacle_to_compiling(callee).empty()) return "it cannot be compiled";
   if (callee.has(kForceInline) || callee.has(kLambdaForm)) return {};
 
@@ -36,26 +35,27 @@ std::string_view inlining_obstacle(Operations& ops, Method& callee, Arguments ar
     return argument->is(Op::kNew) ||
            (argument->type == Type::kRef && !argument->stamp.is_exact && b.has_hint(*argument));
   });
-  int most_copies = gets_new_object
-                        ? kNewObjectRecursion
-                        : static_cast<int>(std::clamp<size_t>(kRecursiveBytes / bytes, 1, kMostRecursiveCopies));
+  int most_copies = gets_new_object ? tunables::inline_new_object_copies
+                                    : static_cast<int>(std::clamp<size_t>(tunables::inline_recursive_bytes / bytes, 1,
+                                                                          tunables::inline_recursive_copies));
   if (recursion > (is_full ? most_copies : 0)) return "it is recursive";
-  if (bytes <= kTrivialBytes && depth <= kMaxTrivialDepth && recursion == 0) return {};
-  if (depth > (is_full ? kMaxDepth : kMaxQuickDepth)) return "it is too deep";
-  if (nodes > (is_full ? kFullGraph : kQuickGraph)) return "the graph is full";
+  if (bytes <= tunables::inline_trivial_bytes && depth <= tunables::inline_trivial_depth && recursion == 0) return {};
+  if (depth > (is_full ? tunables::inline_depth : tunables::inline_quick_depth)) return "it is too deep";
+  if (nodes > (is_full ? tunables::inline_full_graph : tunables::inline_quick_graph)) return "the graph is full";
   const MethodProfile* profile = callee.profile;
   if (profile == nullptr || profile->invocations == 0) return "it has never run";
 
   double frequency = b.block->frequency;
-  if (frequency < kWarmFrequency) return "the call is rare";
-  if (!is_full) return bytes <= kQuickBytes ? "" : "it is too large for the quick tier";
-  bool is_hot = frequency >= (nodes > kLargeGraph ? kHotInLargeGraph : kHotFrequency) /
-                                 (gets_new_object ? kNewObjectFrequencyGain : 1);
+  if (frequency < tunables::inline_warm_frequency) return "the call is rare";
+  if (!is_full) return bytes <= tunables::inline_quick_bytes ? "" : "it is too large for the quick tier";
+  bool is_hot = frequency >= (nodes > tunables::inline_large_graph ? tunables::inline_large_graph_frequency
+                                                                   : tunables::inline_hot_frequency) /
+                                 (gets_new_object ? tunables::inline_new_object_frequency_gain : 1);
   uint32_t code_bytes = b.compilation.optimized_size_of(callee);
-  if (code_bytes != 0) bytes = std::min<size_t>(bytes, code_bytes / kCodeBytesPerBytecode);
-  if (bytes > (is_hot ? kHotBytes : kWarmBytes))
+  if (code_bytes != 0) bytes = std::min<size_t>(bytes, code_bytes / tunables::code_bytes_per_bytecode);
+  if (bytes > (is_hot ? tunables::inline_hot_bytes : tunables::inline_warm_bytes))
     return is_hot ? "it is too large" : "it is too large for how often it is called";
-  if (code_bytes > kLargeCodeBytes * (gets_new_object ? kNewObjectCodeGain : 1)) {
+  if (code_bytes > tunables::inline_code_bytes * (gets_new_object ? tunables::inline_new_object_code_gain : 1)) {
     return "its code is too large";
   }
   return {};
@@ -68,7 +68,7 @@ MethodProfile& profile_for(Operations& ops, Method& callee) {
   if (!b.compilation.is_full()) return frame.profile.add_callee(frame.bci(), callee);
   for (const MethodProfile* caller : {&frame.profile, &MethodProfile::of(frame.method)}) {
     MethodProfile* own = caller->find_callee(frame.bci(), callee);
-    if (own != nullptr && own->invocations >= kLeastSamples) return *own;
+    if (own != nullptr && own->invocations >= tunables::least_samples) return *own;
   }
   return MethodProfile::of(callee);
 }

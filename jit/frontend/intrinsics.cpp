@@ -28,7 +28,7 @@ Node* IntrinsicCall::or_call(const Comparison& comparison, const std::function<N
     ops.exit_unless(comparison, Reason::kIntrinsic);
     return builder.block != nullptr ? finish() : done();
   }
-  Block* otherwise = builder.branch(comparison, 1 - tunables::kRareProbability);
+  Block* otherwise = builder.branch(comparison, 1 - tunables::rare_probability);
   std::vector<Path> paths;
   auto leave = [&](Node* result) { paths.push_back(builder.leave({result_type() == Type::kVoid ? done() : result})); };
   if (builder.block != nullptr) leave(finish());

@@ -28,7 +28,7 @@ void Operations::guard(Comparison comparison, Reason reason) {
 }
 
 void Operations::exit_unless(const Comparison& comparison, Reason reason) {
-  Block* failed = builder.branch(comparison, 1 - tunables::kNeverProbability);
+  Block* failed = builder.branch(comparison, 1 - tunables::never_probability);
   Block* passed = std::exchange(builder.block, failed);
   if (failed != nullptr) deoptimize(reason);
   builder.block = passed;
@@ -41,7 +41,7 @@ void Operations::check(const Comparison& comparison, Reason reason) {
   Comparison simplest = comparison;
   if (!has_failed || builder.decide(simplest) == true) return guard(comparison, reason);
   // The rest of the instruction is built even if the check is sure to fail.
-  Block* failed = &builder.fork(simplest, 1 - tunables::kExceptionProbability);
+  Block* failed = &builder.fork(simplest, 1 - tunables::exception_probability);
   Block* passed = std::exchange(builder.block, failed);
   auto operand = [&](Node* value) {
     if (reason == Reason::kNull || reason == Reason::kZeroDivisor) return &builder.constant(0);
@@ -108,7 +108,7 @@ Node* Operations::emit_call(CallInfo info, const Method& signature, Arguments ar
   if (info.intercepts_exceptions && frame.has_thrown()) {
     builder.effect(Op::kMayThrow, {}, nullptr);
     Block& returned = builder.new_successor(1);
-    builder.block = &builder.new_successor(tunables::kExceptionProbability);
+    builder.block = &builder.new_successor(tunables::exception_probability);
     Node& exception = builder.make(Op::kCaught, Type::kRef);
     exception.stamp.is_non_null = true;
     flow.throw_exception(builder.add(exception));

@@ -54,7 +54,7 @@ Node& allocate_arrays(Operations& ops, Class& klass, Arguments lengths) {
   auto allocate_one = [&](Class& type, Node& length) -> Node& {
     return ops.allocate_array(b.graph().constant(type), type.element_type, length);
   };
-  if (lengths.size() == 2 && lengths[0]->is_constant() && lengths[0]->bits() <= tunables::kInlineRows) {
+  if (lengths.size() == 2 && lengths[0]->is_constant() && lengths[0]->bits() <= tunables::inline_rows) {
     Node& rows = allocate_one(klass, *lengths[0]);
     for (int row = 0; row < lengths[0]->bits(); ++row) {
       b.store(rows, element_access(Type::kRef), allocate_one(*klass.component, *lengths[1]), &b.constant(row));

@@ -24,7 +24,7 @@ void parse_branch(Operations& ops) {
 
   BranchProfile counts = counts_at(frame);
   double total = static_cast<double>(counts.taken) + counts.not_taken;
-  if (b.compilation.is_full() && total >= tunables::kLeastSamples && (counts.taken == 0 || counts.not_taken == 0) &&
+  if (b.compilation.is_full() && total >= tunables::least_samples && (counts.taken == 0 || counts.not_taken == 0) &&
       !frame.has_failed(Reason::kUnreached) && !b.decide(taken)) {
     auto [usual, never] = counts.taken == 0 ? std::pair(frame.instruction().next(), frame.instruction().operand)
                                             : std::pair(frame.instruction().operand, frame.instruction().next());

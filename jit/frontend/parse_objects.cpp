@@ -36,11 +36,11 @@ void parse_type_test(Operations& ops) {
     // Knowing the one class that comes here makes this test cheaper, and binds the calls that follow it.
     TypeProfile seen = ops.type_counts();
     Class* only = seen.rows[0].klass;
-    if (b.compilation.is_full() && seen.rows[0].count >= tunables::kLeastSamples && seen.nulls == 0 &&
+    if (b.compilation.is_full() && seen.rows[0].count >= tunables::least_samples && seen.nulls == 0 &&
         !frame.has_failed(Reason::kNull) &&
         strategy_at(frame.method, frame.bci(), b.compilation.options).follows_profile()) {
       ops.guard({{Condition::kNotEqual}, &object, &b.graph().null()}, Reason::kNull);
-      if (seen.rows[1].klass == nullptr && (!is_cast || only->is_subtype_of(*wanted)) &&
+      if (seen.rows[1].klass == nullptr && seen.others == 0 && (!is_cast || only->is_subtype_of(*wanted)) &&
           !frame.has_failed(Reason::kClass)) {
         ops.guard({{Condition::kEqual}, &b.load_class(object), &b.graph().constant(*only)}, Reason::kClass);
       }

@@ -78,7 +78,7 @@ class Chooser {
     double total = weight_of(ranges);
     Ranges inner = ranges.subspan(1, ranges.size() - 2);
     auto heaviest = std::ranges::max_element(inner, {}, &Range::weight);
-    if (heaviest != inner.end() && heaviest->weight > total * tunables::kDominantCase) {
+    if (heaviest != inner.end() && heaviest->weight > total * tunables::dominant_case_share) {
       return choose_run(ranges, {heaviest, 1}, total);
     }
     if (wants_table(inner)) return choose_run(ranges, inner, total);
@@ -96,12 +96,12 @@ class Chooser {
   static int64_t key_count(Ranges run) { return int64_t{run.data()[run.size()].low} - run[0].low; }
 
   bool wants_table(Ranges run) const {
-    if (!may_use_table_ || run.empty() || key_count(run) > tunables::kJumpTableSparseness * std::ssize(run))
+    if (!may_use_table_ || run.empty() || key_count(run) > tunables::jump_table_sparseness * std::ssize(run))
       return false;
     double total = weight_of(run);
     double bits = 0;
     for (const Range& range : run) bits -= range.weight / total * std::log2(range.weight / total);
-    return bits >= tunables::kJumpTableBits;
+    return bits >= tunables::jump_table_bits;
   }
 
   // One comparison parts a run of inner ranges from the rest.
@@ -166,7 +166,7 @@ void parse_switch(Operations& ops) {
   if (std::all_of(counts, counts + table.size() + 1, [](uint32_t each) { return each == 0; })) {
     counts = MethodProfile::of(frame.method).cases(frame.bci());
   }
-  bool may_use_table = table.size() >= KeyPattern::kLeastCases && !key.is_constant();
+  bool may_use_table = table.size() >= tunables::jump_table_cases && !key.is_constant();
   if (may_use_table && !b.compilation.is_full()) {
     b.call_native(Op::kCallWriter, KeyPattern::record, Type::kVoid,
                   std::array{&b.address(&KeyPattern::after(counters, table.size())), &key});
@@ -174,17 +174,17 @@ void parse_switch(Operations& ops) {
   } else if (may_use_table) {
     const KeyPattern& pattern = KeyPattern::after(counts, table.size());
     may_use_table =
-        b.compilation.options.is_enabled(kJumpTables) && pattern.foreseen <= pattern.runs * tunables::kPatternedShare;
+        b.compilation.options.is_enabled(kJumpTables) && pattern.foreseen <= pattern.runs * tunables::patterned_share;
   }
 
   std::vector<Range> ranges = ranges_of(table, counts);
   double total = weight_of(ranges);
-  if (b.compilation.is_full() && total >= tunables::kLeastSamples && !frame.has_failed(Reason::kUnreached)) {
+  if (b.compilation.is_full() && total >= tunables::least_samples && !frame.has_failed(Reason::kUnreached)) {
     ranges = without_unreached(ranges);
   }
   // A little for every range keeps the tree shallow where the profile is silent.
   for (Range& range : ranges)
-    range.weight += (total * tunables::kUnseenCasesShare + 1) / static_cast<double>(ranges.size());
+    range.weight += (total * tunables::unseen_cases_share + 1) / static_cast<double>(ranges.size());
   Chooser(ops, key, counters, may_use_table).choose(ranges);
 }
 

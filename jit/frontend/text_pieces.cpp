@@ -44,7 +44,7 @@ Node& size_in_decimal(Builder& b, Node& value) {
 
 template <typename Usual, typename Other>
 Node* unless_null(Builder& b, Node& object, Usual usual, Other other) {
-  return choose(b, {{Condition::kNotEqual}, &object, &b.graph().null()}, 1 - tunables::kOtherClassProbability, usual,
+  return choose(b, {{Condition::kNotEqual}, &object, &b.graph().null()}, 1 - tunables::other_class_probability, usual,
                 other);
 }
 
@@ -96,7 +96,7 @@ void TextPiece::write(Node& bytes, Node& at, int8_t coder) const {
 void TextPiece::write_string(Node& bytes, Node& at, int8_t coder) const {
   if (Object* known = Builder::object_of(value_)) {
     StringView view(known);
-    if (static_cast<size_t>(view.length) << coder <= tunables::kInlineTextBytes) {
+    if (static_cast<size_t>(view.length) << coder <= tunables::inline_text_bytes) {
       std::u16string text(view.length, 0);
       for (int32_t i = 0; i < view.length; ++i) text[i] = view[i];
       return write_constant(bytes, at, coder, text);

@@ -167,7 +167,7 @@ Node* CallPlanner::call_by_plan(const DispatchPlan& plan, const CallTarget& targ
       if (is_guess) ops_.guard(test.comparison, frame_.class_guess().value_or(Reason::kClassAgain));
       Block* failed =
           is_guess ? nullptr
-                   : b_.branch(test.comparison, std::min(test.share / untested_share, 1 - tunables::kRareProbability));
+                   : b_.branch(test.comparison, std::min(test.share / untested_share, 1 - tunables::rare_probability));
       passed.push_back(b_.leave({}));
       b_.block = failed;
       untested_share = std::max(untested_share - test.share, 1e-9);

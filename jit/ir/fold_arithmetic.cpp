@@ -68,7 +68,7 @@ Node* fold_multiply(Simplifier& simplifier, Node& value, int64_t factor) {
   // Two quick instructions beat a multiplication, but 3, 5 and 9 take only one.
   if (factor > 9 && std::has_single_bit(bits - 1))
     return &simplifier.add(Op::kAdd, value.type, {times(bits - 1), &value});
-  if (factor > 3 && factor < tunables::kLargestShiftedFactor && std::has_single_bit(bits + 1)) {
+  if (factor > 3 && factor < tunables::largest_shifted_factor && std::has_single_bit(bits + 1)) {
     return &simplifier.add(Op::kSub, value.type, {times(bits + 1), &value});
   }
   return nullptr;

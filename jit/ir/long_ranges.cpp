@@ -66,7 +66,7 @@ LongRange search(const Simplifier& simplifier, const Node& value, int depth) {
 }  // namespace
 
 LongRange long_range_of(const Simplifier& simplifier, const Node& value) {
-  return search(simplifier, value, tunables::kLongRangeDepth);
+  return search(simplifier, value, tunables::long_range_depth);
 }
 
 bool may_overflow(const Simplifier& simplifier, const Node& node) {

@@ -180,7 +180,7 @@ void Simplifier::assume_order(const Comparison& comparison) {
 
 Stamp Simplifier::stamp(const Node& node) const {
   uint32_t index = node.id < newest_fact_.size() ? newest_fact_[node.id] : 0;
-  for (int searched = 0; index != 0 && searched < tunables::kFactSearchSteps;
+  for (int searched = 0; index != 0 && searched < tunables::fact_search_steps;
        ++searched, index = facts_[index].previous) {
     if (facts_[index].block->dominates(*block)) return facts_[index].stamp;
   }
@@ -251,7 +251,7 @@ uint32_t& Simplifier::bucket_of(const Key& key) {
 
 Node* Simplifier::recall(const Key& key) {
   uint32_t index = bucket_of(key);
-  for (int searched = 0; index != 0 && searched < tunables::kFactSearchSteps;
+  for (int searched = 0; index != 0 && searched < tunables::fact_search_steps;
        ++searched, index = known_[index].previous) {
     const Known& known = known_[index];
     if (known.key == key && known.block->dominates(*block)) return known.value;

@@ -91,7 +91,7 @@ class RangeAnalysis {
     Condition condition = test.condition;
     bool is_ordering = condition >= Condition::kLess && condition <= Condition::kBelow;
     if (!is_ordering || loop_.defines(*bound) || !loop_.defines(*value) || !range_.is_monotone(*value) ||
-        guard.block->frequency < tunables::kPredicatedShare * loop_.latch().frequency) {
+        guard.block->frequency < tunables::predicated_share * loop_.latch().frequency) {
       return false;
     }
     std::optional<Interval> counter = counter_in(*guard.block);
@@ -113,7 +113,7 @@ class RangeAnalysis {
     // The tested value is ahead of the counter by the offset.
     int64_t widest = most + (counted_.counts_up() ? counted_.offset : -int64_t{counted_.offset});
     if (int64_t{range_.simplifier().stamp(high).high} - range_.simplifier().stamp(low).low <= widest) return true;
-    return trip_count(loop_) <= tunables::kShortLoopShare * static_cast<double>(most) &&
+    return trip_count(loop_) <= tunables::short_loop_share * static_cast<double>(most) &&
            range_.require_order(range_.widen(high), range_.add(range_.widen(low), widest), Reason::kLongLoop);
   }
 
@@ -133,7 +133,7 @@ bool eliminate_range_checks(Graph& graph) {
     std::optional<CountedLoop> counted = as_counted(loop);
     if (!counted || !RangeAnalysis(graph, loop, *counted).run()) continue;
     changed = true;
-    if (std::ranges::any_of(loop.latch().nodes, is_poll) && trip_count(loop) >= tunables::kPredicatedRuns &&
+    if (std::ranges::any_of(loop.latch().nodes, is_poll) && trip_count(loop) >= tunables::predicated_runs &&
         has_bounded_body(loop) && can_repeat_header(loop) && counted->test == &loop.header->last()) {
       long_loops.emplace_back(&loop, *counted);
     }

@@ -46,7 +46,7 @@ bool CounterRange::require_order(Node& left, Node& right, Reason reason) {
 
 bool CounterRange::require(Comparison comparison, Reason reason) {
   if (std::optional<bool> answer = simplifier_.decide(comparison)) return *answer;
-  return trip_count(loop_) >= tunables::kPredicatedRuns && preheader_.require(comparison, reason);
+  return trip_count(loop_) >= tunables::predicated_runs && preheader_.require(comparison, reason);
 }
 
 bool CounterRange::bound() {

@@ -29,7 +29,8 @@ class LongCounter {
     test.test() = {loop_.contains(*loop_.header->successors[0]) ? Condition::kLess : Condition::kGreaterOrEqual};
     for (const Block* block : loop_.blocks) {
       for (Node* node : std::vector(block->nodes)) {
-        if (node->is(Op::kConvert) && node->type == Type::kInt && is_counting(node->input(0), kDepth)) {
+        if (node->is(Op::kConvert) && node->type == Type::kInt &&
+            is_counting(node->input(0), tunables::narrowed_depth)) {
           node->replacement = &low_half(node->input(0), *node);
         }
       }
@@ -37,8 +38,6 @@ class LongCounter {
   }
 
  private:
-  static constexpr int kDepth = 4;
-
   Node& add(Op op, Type type, std::initializer_list<Node*> inputs, const Payload& payload = {}) {
     return insert_at_end(graph_, outer_, op, type, inputs, payload);
   }
@@ -145,7 +144,7 @@ bool find_middle(Graph& graph, const Loop& loop) {
 bool find_counters(Graph& graph) {
   bool changed = false;
   for (const Loop& loop : graph.loops) {
-    if (trip_count(loop) < tunables::kNarrowedRuns) continue;
+    if (trip_count(loop) < tunables::narrowed_runs) continue;
     changed |= narrow_limit(graph, loop) || find_middle(graph, loop);
     std::optional<CountedLoop> counted = as_divisible(loop, Type::kLong);
     if (!counted || !has_bounded_body(loop) || std::ranges::count(loop.latch().nodes, Op::kPoll, &Node::op) == 0)

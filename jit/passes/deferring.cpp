@@ -49,7 +49,7 @@ bool defer_arithmetic(Graph& graph) {
     for (size_t at = block.nodes.size(); at-- > 0;) {
       Node& node = *block.nodes[at];
       Uses own = uses[node.id];
-      node.is_deferred = !own.is_input && own.chain < tunables::kDeferredChain && node.type == Type::kInt &&
+      node.is_deferred = !own.is_input && own.chain < tunables::deferred_chain && node.type == Type::kInt &&
                          std::ranges::count(kDeferrable, node.op) != 0 && (!own.is_far || node.input(1).is_constant());
       for (const Node* input : node.inputs.subspan(node.is_deferred ? 1 : 0)) uses[input->id].is_input = true;
       if (!node.is_deferred) continue;

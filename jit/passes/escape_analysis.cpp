@@ -48,7 +48,7 @@ std::optional<LocalObject> as_object(Node& node) {
   }
   if (!node.is(Op::kNewArray) || !node.input(0).is_constant() || !node.input(1).is_constant()) return std::nullopt;
   int32_t length = node.input(1).as_int();
-  if (length < 0 || length > tunables::kVirtualArrayLength) return std::nullopt;
+  if (length < 0 || length > tunables::virtual_array_length) return std::nullopt;
   return LocalObject{&node, &node.input(0).as_class(), length};
 }
 
@@ -235,7 +235,7 @@ class EscapeAnalysis {
         if (!is_member(origin.input(i), *member)) existing += origin.block->predecessors[i]->frequency;
       }
     }
-    if (made <= tunables::kMixedShare * merges) return false;
+    if (made <= tunables::mixed_share * merges) return false;
     for (Candidate* member : group) member->existing_share = existing / (existing + made);
     return true;
   }
@@ -248,7 +248,7 @@ class EscapeAnalysis {
       if (makes_object(*member->origin)) before += member->origin->block->frequency;
       for (const Node* escape : member->escapes) after += escape->block->frequency;
     }
-    if (after > (mixes_ ? tunables::kMixedEscapeShare : tunables::kEscapeShare) * before || !collect_fields(group))
+    if (after > (mixes_ ? tunables::mixed_escape_share : tunables::escape_share) * before || !collect_fields(group))
       return false;
     for (Candidate* member : group) accepted_.push_back(std::move(*member));
     return true;

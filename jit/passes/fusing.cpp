@@ -2,6 +2,7 @@
 // The emitter decides, since it knows the registers: see backend/emit_fused.cpp.
 // After: Node::is_fused is set. No node may be added or moved.
 #include <algorithm>
+#include <utility>
 
 #include "jit/passes/passes.h"
 #include "runtime/base/tunables.h"
@@ -78,7 +79,7 @@ class Fusing {
     for (; nodes[from] != &value; --from) {
       // What is fused already stays together, and a load that is a null check stays where it is.
       bool is_stuck = value.state != nullptr || nodes[from]->has(kWrites | kBarrier | kSafepoint);
-      if (is_stuck || at - from >= tunables::kFusingDistance) return false;
+      if (is_stuck || std::cmp_greater_equal(at - from, tunables::fusing_distance)) return false;
     }
     if (from + 1 != at && from > 0 && nodes[from - 1]->is_fused) return false;
     std::rotate(&nodes[from], &nodes[from + 1], &nodes[at]);

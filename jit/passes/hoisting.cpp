@@ -50,7 +50,7 @@ class Hoisting {
   bool hoist(Node& node) {
     if (node.has(kUnique | kWrites | kBarrier) || (node.has(kStays) && !node.is(Op::kGuard))) return false;
     if (std::ranges::any_of(node.inputs, [&](const Node* input) { return loop_.defines(*input); })) return false;
-    if (node.block->frequency < tunables::kHoistedShare * loop_.latch().frequency) return false;
+    if (node.block->frequency < tunables::hoisted_share * loop_.latch().frequency) return false;
     bool is_overwritten = node.has(kReads) && (node.alias() == kAnyMemory || writes_.may_hold(node.alias()));
     if (is_overwritten && !may_be_apart(node)) return false;
     if (node.is(Op::kGuard)) {
@@ -89,7 +89,7 @@ class Hoisting {
     if (std::optional<bool> answer = simplifier_.decide(comparison)) return *answer;
     // A check that an iteration can skip is a bolder guess, whose failure must not keep the others in.
     bool is_skipped = !node.block->dominates(loop_.latch());
-    return node.block->frequency >= tunables::kHoistedGuardRuns * loop_.preheader().frequency &&
+    return node.block->frequency >= tunables::hoisted_guard_runs * loop_.preheader().frequency &&
            preheader_.require(comparison, is_skipped && reason == Reason::kHoisted ? Reason::kHoistedBranch : reason);
   }
 

@@ -15,8 +15,6 @@
 namespace demi::jit {
 namespace {
 
-constexpr int kCopies = tunables::kJammedIterations;
-
 // The five blocks of a nest.
 struct Nest {
   Block* header;
@@ -41,9 +39,9 @@ class Jammer {
     if (!is_possible()) return false;
     open_blocks();
     open_outer_phis();
-    for (int k = 0; k < kCopies; ++k) copy_start(k);
-    for (int k = 0; k < kCopies; ++k) copy_inner_loop(k);
-    for (int k = 0; k < kCopies; ++k) copy_end(k);
+    for (int k = 0; k < tunables::jammed_iterations; ++k) copy_start(k);
+    for (int k = 0; k < tunables::jammed_iterations; ++k) copy_inner_loop(k);
+    for (int k = 0; k < tunables::jammed_iterations; ++k) copy_end(k);
     close_blocks();
     return true;
   }
@@ -96,11 +94,11 @@ class Jammer {
     Simplifier simplifier(graph_);
     {
       Preheader preheader(simplifier, outer_);
-      limit_ = &limit_for_several(simplifier, counted_, kCopies);
+      limit_ = &limit_for_several(simplifier, counted_, tunables::jammed_iterations);
     }
     Block& preheader = outer_.preheader();
     exit_ = &split_edge(graph_, preheader, *old_.header);
-    auto like = [&](const Block* block) { return &graph_.new_block(block->frequency / kCopies); };
+    auto like = [&](const Block* block) { return &graph_.new_block(block->frequency / tunables::jammed_iterations); };
     new_ = {like(old_.header), like(old_.before), like(old_.inner_header), like(old_.inner_body), like(old_.after)};
     preheader.successors.clear();
     exit_->predecessors.clear();
@@ -135,7 +133,7 @@ class Jammer {
   void open_outer_phis() {
     for (Node* phi : old_.header->phis) {
       Node* value = phi->inputs[0] = &copy_phi(0, *phi, *new_.header, phi->input(0));
-      for (int k = 1; k < kCopies && step_of(*phi) != nullptr; ++k) {
+      for (int k = 1; k < tunables::jammed_iterations && step_of(*phi) != nullptr; ++k) {
         copies_.at(k)[phi] = value = &add(*new_.before, Op::kAdd, phi->type, {value, step_of(*phi)});
         value->stamp = phi->stamp;
       }
@@ -195,7 +193,8 @@ class Jammer {
       if (!copies_.at(k).contains(phi)) copies_.at(k)[phi] = in_copy(k - 1, phi->inputs[1]);
     }
     for (const Node* node : old_.after->nodes) {
-      if (k == kCopies - 1 || !(node->is(Op::kPoll) || node->is(Op::kGoto))) copy_node(k, *node, *new_.after, true);
+      if (k == tunables::jammed_iterations - 1 || !(node->is(Op::kPoll) || node->is(Op::kGoto)))
+        copy_node(k, *node, *new_.after, true);
     }
   }
 
@@ -207,7 +206,8 @@ class Jammer {
           Check{{Condition::kNotEqual}, Reason::kReordered})
           .state = copies_[0].at(checkpoint_)->state;
     }
-    for (Node* phi : old_.header->phis) in_copy(0, phi)->inputs[1] = in_copy(kCopies - 1, phi->inputs[1]);
+    for (Node* phi : old_.header->phis)
+      in_copy(0, phi)->inputs[1] = in_copy(tunables::jammed_iterations - 1, phi->inputs[1]);
     Node& tested =
         add(*new_.header, Op::kAdd, Type::kInt, {in_copy(0, counted_.counter.phi), &graph_.constant(counted_.offset)});
     new_.header->frequency = new_.before->frequency + exit_->frequency;
@@ -217,7 +217,7 @@ class Jammer {
     add(*new_.before, Op::kGoto, Type::kVoid);
     copy_node(0, old_.inner_header->last(), *new_.inner_header, true);
     add(*new_.inner_body, Op::kGoto, Type::kVoid);
-    leave_remainder(outer_, exit_->frequency, kCopies);
+    leave_remainder(outer_, exit_->frequency, tunables::jammed_iterations);
   }
 
   Graph& graph_;
@@ -232,15 +232,16 @@ class Jammer {
   std::vector<const Node*> stores_;
   // New loads, and the old stores whose arrays they must not read.
   std::vector<std::pair<const Node*, const Node*>> must_differ_;
-  std::array<std::unordered_map<const Node*, Node*>, kCopies> copies_;
+  std::vector<std::unordered_map<const Node*, Node*>> copies_{static_cast<size_t>(tunables::jammed_iterations)};
 };
 
 bool jam(Graph& graph, const Loop& inner) {
   const Loop* outer = inner.parent;
   auto is_ordered_sum = [&](Node* phi) { return phi->is_floating() && !as_reduction(inner, *phi); };
   if (outer == nullptr || inner.blocks.size() != 2 || outer->blocks.size() != 5 ||
-      size_of(*outer) > tunables::kJammedNodes || trip_count(inner) < tunables::kJammedRuns ||
-      trip_count(*outer) < 2 * kCopies || std::ranges::none_of(inner.header->phis, is_ordered_sum)) {
+      size_of(*outer) > tunables::jammed_nodes || trip_count(inner) < tunables::jammed_runs ||
+      trip_count(*outer) < 2 * tunables::jammed_iterations ||
+      std::ranges::none_of(inner.header->phis, is_ordered_sum)) {
     return false;
   }
   auto goes_straight_on = [](const Block& block) {

@@ -21,8 +21,8 @@ size_t size_of(const Block& block) {
 bool is_merge(const Block& block) { return block.predecessors.size() > 1 && !block.is_loop_header(); }
 
 bool may_copy_for(const Block& merge, const Block& predecessor) {
-  bool is_hot = predecessor.frequency >= tunables::kHotPathFrequency;
-  return size_of(merge) <= (is_hot ? tunables::kThreadedHotNodes : tunables::kThreadedBlockNodes);
+  bool is_hot = predecessor.frequency >= tunables::hot_path_frequency;
+  return size_of(merge) <= (is_hot ? tunables::threaded_hot_nodes : tunables::threaded_block_nodes);
 }
 
 // A way through merges: from a predecessor into the first, which is the last or leads straight to it.
@@ -77,7 +77,7 @@ class JumpThreading {
     Comparison comparison{test.test(), way.value_of(tested), way.value_of(test.inputs[1])};
     if (way.defines(*comparison.left) || way.defines(*comparison.right)) return {};
     bool is_brought = comparison.left != tested;
-    if (!is_brought && way.from.frequency < tunables::kThreadedFrequency) return {};
+    if (!is_brought && way.from.frequency < tunables::threaded_frequency) return {};
     if (tested != test.inputs[0]) {
       Stamp known = simplifier_.stamp(*comparison.left);
       if (!known.is_exact && (is_brought || way.defines(test.input(0)))) return {};
@@ -134,7 +134,7 @@ class JumpThreading {
   static void reweigh(Node& test, double holds, double fails) {
     if (holds + fails <= 0) return;
     test.probability() = static_cast<float>(
-        std::clamp(holds / (holds + fails), tunables::kLeastProbability, 1 - tunables::kLeastProbability));
+        std::clamp(holds / (holds + fails), tunables::least_probability, 1 - tunables::least_probability));
   }
 
   // A merge that leads to a threadable one hides its predecessors from that; the next round will see them.
@@ -147,7 +147,7 @@ class JumpThreading {
     for (size_t i = block.predecessors.size(); i-- > 0 && block.predecessors.size() > 1;) {
       Way way{*block.predecessors[i], block, next};
       bool is_cheap =
-          size_of(block) == 1 || (way.from.frequency >= tunables::kHotPathFrequency && may_copy_for(block, way.from));
+          size_of(block) == 1 || (way.from.frequency >= tunables::hot_path_frequency && may_copy_for(block, way.from));
       Outcome outcome = is_cheap && may_copy_for(next, way.from) ? outcome_of(next.last(), way) : Outcome{};
       if (!outcome.answer && !outcome.is_simpler) continue;
       copier_.redirect(block, i, copier_.copy_with_exits(block));
@@ -168,7 +168,7 @@ class JumpThreading {
 
 bool thread_jumps(Graph& graph) {
   int rounds = 0;
-  for (; rounds < tunables::kThreadingRounds && JumpThreading(graph).run(); ++rounds) simplify(graph);
+  for (; rounds < tunables::threading_rounds && JumpThreading(graph).run(); ++rounds) simplify(graph);
   return rounds > 0;
 }
 

@@ -59,7 +59,7 @@ Overlap overlap(const Node& node, const Place& second) {
   return is_same_base ? Overlap::kSame : Overlap::kPossible;
 }
 
-bool may_carry(const Loop& loop) { return loop.is_innermost && trip_count(loop) >= tunables::kPredicatedRuns; }
+bool may_carry(const Loop& loop) { return loop.is_innermost && trip_count(loop) >= tunables::predicated_runs; }
 
 class LoadElimination {
  public:
@@ -124,7 +124,7 @@ class LoadElimination {
   void want(Node& access) {
     wanted_ = &access;
     place_ = Place(access);
-    steps_ = tunables::kLoadSearchSteps;
+    steps_ = tunables::load_search_steps;
     merges_.clear();
   }
 
@@ -132,7 +132,7 @@ class LoadElimination {
     bool changed = false;
     for (const Block* block : loop.blocks) {
       const std::vector<Node*>& accesses = blocks_[block->id].accesses;
-      if (block->frequency < tunables::kHoistedShare * loop.latch().frequency) continue;
+      if (block->frequency < tunables::hoisted_share * loop.latch().frequency) continue;
       for (size_t i = 0; i < accesses.size(); ++i)
         changed |= can_carry(loop, *accesses[i]) && carry(loop, *accesses[i], i);
     }
@@ -285,7 +285,7 @@ class LoadElimination {
     // The stores since the last node that could let memory be seen.
     std::vector<Node**> unseen;
     for (Node*& node : block.nodes) {
-      if (node->is(Op::kStore) && unseen.size() < tunables::kLoadSearchSteps) {
+      if (node->is(Op::kStore) && std::ssize(unseen) < tunables::load_search_steps) {
         std::erase_if(unseen, [place = Place(*node)](Node** store) {
           if (overlap(**store, place) == Overlap::kSame) *store = nullptr;
           return *store == nullptr;

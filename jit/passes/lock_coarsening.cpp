@@ -40,7 +40,7 @@ bool is_brisk(const Loop& loop) {
     calls += block->frequency *
              static_cast<double>(std::ranges::count_if(block->nodes, [](Node* node) { return node->is(Op::kCall); }));
   }
-  return loop.is_innermost && calls <= tunables::kLockedCallShare * loop.header->frequency;
+  return loop.is_innermost && calls <= tunables::locked_call_share * loop.header->frequency;
 }
 
 // Where the gap goes on after the block, or null.
@@ -68,7 +68,7 @@ std::optional<Gap> gap_after(Block& start, size_t position) {
         gap.enter = node;
         return gap;
       }
-      if (++steps > tunables::kLockGapNodes || node->has(kBarrier) || is_call(*node)) return std::nullopt;
+      if (++steps > tunables::lock_gap_nodes || node->has(kBarrier) || is_call(*node)) return std::nullopt;
       if (node->state == nullptr) continue;
       if (node->state->resume != Resume::kExecute) return std::nullopt;
       gap.parts.at(gap.loop != nullptr ? 1 : 0).with_states.push_back(node);
@@ -107,7 +107,7 @@ class LockCoarsening {
       keep_through(gap.parts[1], *kept, *gap.exit);
     }
     writer_.take_out(*gap.enter);
-    writer_.choose({{Condition::kEqual}, kept, gap.enter->inputs[0]}, kKeptShare, nothing, [&] {
+    writer_.choose({{Condition::kEqual}, kept, gap.enter->inputs[0]}, kept_share(), nothing, [&] {
       release(*kept, *gap.exit);
       writer_.add(*gap.enter);
       return nothing();
@@ -125,13 +125,13 @@ class LockCoarsening {
     Node& zero = graph_.constant(0);
     Node& rounds = header_phi(*gap.loop, zero, zero);
     rounds.inputs[1] = &writer_.add(Op::kAdd, Type::kInt, {&rounds, &graph_.constant(1)});
-    Node& rest = writer_.add(Op::kAnd, Type::kInt, {rounds.inputs[1], &graph_.constant(tunables::kLockedRounds - 1)});
+    Node& rest = writer_.add(Op::kAnd, Type::kInt, {rounds.inputs[1], &graph_.constant(tunables::locked_rounds - 1)});
     auto unlock = [&] {
       writer_.add(*gap.exit);
       return &graph_.null();
     };
     return writer_.choose(
-        {{Condition::kNotEqual}, &rest, &zero}, kKeptShare, [&] { return gap.exit->inputs[0]; }, unlock);
+        {{Condition::kNotEqual}, &rest, &zero}, kept_share(), [&] { return gap.exit->inputs[0]; }, unlock);
   }
 
   void keep_through(const Gap::Part& part, Node& kept, const Node& exit) {
@@ -160,7 +160,7 @@ class LockCoarsening {
   }
 
   // The rest is laid out as cold.
-  static constexpr double kKeptShare = 1 - tunables::kUnusualProbability;
+  static double kept_share() { return 1 - tunables::unusual_probability; }
 
   Graph& graph_;
   BlockWriter writer_;

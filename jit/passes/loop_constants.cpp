@@ -22,7 +22,7 @@ bool needs_register(const Node& user, size_t input) {
 bool keep_constants(Graph& graph, const Loop& loop) {
   std::vector<Node*> kept;
   for (const Block* block : loop.blocks) {
-    if (block->frequency < tunables::kHoistedShare * loop.latch().frequency) continue;
+    if (block->frequency < tunables::hoisted_share * loop.latch().frequency) continue;
     for (Node* user : block->nodes) {
       for (size_t i = 0; i < user->inputs.size(); ++i) {
         if (!needs_register(*user, i)) continue;
@@ -30,7 +30,7 @@ bool keep_constants(Graph& graph, const Loop& loop) {
         auto known = std::ranges::find(kept, input, [](const Node* each) { return each->inputs[0]; });
         if (known != kept.end()) {
           input = *known;
-        } else if (kept.size() < tunables::kLoopConstants) {
+        } else if (kept.size() < tunables::loop_constants) {
           input = kept.emplace_back(&graph.new_node(Op::kBitcast, input->type, {input}));
           insert_at_end(loop.preheader(), *input);
         }
@@ -45,7 +45,7 @@ bool keep_constants(Graph& graph, const Loop& loop) {
 bool keep_loop_constants(Graph& graph) {
   bool changed = false;
   for (const Loop& loop : graph.loops) {
-    if (trip_count(loop) >= tunables::kUnrolledRounds && has_bounded_body(loop)) changed |= keep_constants(graph, loop);
+    if (trip_count(loop) >= tunables::unrolled_rounds && has_bounded_body(loop)) changed |= keep_constants(graph, loop);
   }
   return changed;
 }

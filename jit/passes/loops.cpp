@@ -79,7 +79,9 @@ bool has_bounded_body(const Loop& loop) {
          });
 }
 
-int32_t unpolled_iterations(const Loop& loop) { return tunables::kUnpolledNodes / static_cast<int32_t>(size_of(loop)); }
+int32_t unpolled_iterations(const Loop& loop) {
+  return std::max(tunables::unpolled_nodes / static_cast<int32_t>(size_of(loop)), 1);
+}
 
 bool can_peel(const Loop& loop) {
   return loop.is_innermost &&

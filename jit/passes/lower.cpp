@@ -67,7 +67,7 @@ class SharedIndexes {
     return false;
   }
 
-  std::array<std::pair<const Node*, LinearSum>, tunables::kSharedIndexes> latest_;
+  std::vector<std::pair<const Node*, LinearSum>> latest_{tunables::shared_indexes};
   size_t count_ = 0;
 };
 
@@ -113,7 +113,7 @@ void relax_fences(Block& block) {
       node->inputs = {};
     }
     for (const Node* input : node->inputs.subspan(is_access(*node) ? 1 : 0)) std::erase(unshared, input);
-    if (node->is(Op::kNew) && unshared.size() < tunables::kLoadSearchSteps) unshared.push_back(node);
+    if (node->is(Op::kNew) && std::ssize(unshared) < tunables::load_search_steps) unshared.push_back(node);
   }
 }
 

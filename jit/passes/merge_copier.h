@@ -10,7 +10,7 @@ namespace demi::jit {
 
 inline bool is_small_merge(const Block& block) {
   return block.predecessors.size() > 1 && !block.is_loop_header() && !block.phis.empty() &&
-         block.nodes.size() <= tunables::kThreadedBlockNodes;
+         block.nodes.size() <= tunables::threaded_block_nodes;
 }
 
 class MergeCopier {

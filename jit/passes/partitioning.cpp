@@ -35,7 +35,7 @@ std::optional<Partition> partition_at(Graph& graph, const Loop& loop, const Coun
 void divide(Graph& graph, Duplicator& duplicator, const Loop& loop, const CountedLoop& counted, const Partition& at) {
   double holds = at.fork->last().probability();
   double share =
-      std::clamp(at.first_way == 0 ? holds : 1 - holds, tunables::kLeastPartShare, 1 - tunables::kLeastPartShare);
+      std::clamp(at.first_way == 0 ? holds : 1 - holds, tunables::least_part_share, 1 - tunables::least_part_share);
   double entries = loop.preheader().frequency;
   copy_in_front(graph, duplicator, loop, counted, *at.limit, 1, loop.latch().frequency * share);
   Block& copy = *std::span(graph.blocks).last(loop.blocks.size())[at.fork->order - loop.header->order];
@@ -46,8 +46,8 @@ void divide(Graph& graph, Duplicator& duplicator, const Loop& loop, const Counte
 }
 
 void partition(Graph& graph, Duplicator& duplicator, const Loop& loop) {
-  if (trip_count(loop) < tunables::kPartitionedRuns || !has_bounded_body(loop) ||
-      size_of(loop) > tunables::kPartitionedNodes)
+  if (trip_count(loop) < tunables::partitioned_runs || !has_bounded_body(loop) ||
+      size_of(loop) > tunables::partitioned_nodes)
     return;
   std::optional<CountedLoop> counted = as_divisible(loop);
   for (Block* block : counted ? loop.blocks : std::span<Block* const>()) {
@@ -62,7 +62,7 @@ void partition(Graph& graph, Duplicator& duplicator, const Loop& loop) {
 }  // namespace
 
 bool partition_loops(Graph& graph) {
-  for (int round = 0; round < tunables::kPartitionRounds; ++round) {
+  for (int round = 0; round < tunables::partition_rounds; ++round) {
     Duplicator duplicator(graph);
     for (const Loop& loop : graph.loops) partition(graph, duplicator, loop);
     if (!duplicator.finish()) return round > 0;

@@ -26,14 +26,14 @@ size_t count_tests(const Loop& loop, size_t most) {
 
 size_t iterations_to_peel(const Loop& loop) {
   size_t size = size_of(loop);
-  if (!can_peel(loop) || size > tunables::kPeeledNodes) return 0;
-  return count_tests(loop, std::min(tunables::kPeeledNodes / size, tunables::kPeeledIterations) + 1);
+  if (!can_peel(loop) || size > tunables::peeled_nodes) return 0;
+  return count_tests(loop, std::min(tunables::peeled_nodes / size, tunables::peeled_iterations) + 1);
 }
 
 }  // namespace
 
 bool peel_loops(Graph& graph) {
-  for (int round = 0; round < tunables::kPeelingRounds; ++round) {
+  for (int round = 0; round < tunables::peeling_rounds; ++round) {
     Duplicator duplicator(graph);
     for (const Loop& loop : graph.loops) {
       double entries = loop.preheader().frequency;

@@ -138,7 +138,7 @@ class Promotion {
 bool promote_stores(Graph& graph) {
   bool changed = false;
   for (const Loop& loop : graph.loops) {
-    if (loop.blocks.size() != 2 || trip_count(loop) < tunables::kPromotedRuns) continue;
+    if (loop.blocks.size() != 2 || trip_count(loop) < tunables::promoted_runs) continue;
     auto only_computes = [](const Node* node) { return !node->has(kReads | kExits | kSafepoint); };
     std::optional<CountedLoop> counted = as_divisible(loop);
     if (counted && std::ranges::all_of(loop.header->nodes, only_computes) && Promotion(graph, loop).run(*counted)) {

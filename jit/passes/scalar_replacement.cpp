@@ -163,7 +163,7 @@ class ScalarReplacement {
   Node* by_case(Scalars& scalars, IfExisting if_existing, IfApart if_apart) {
     if (!scalars.object.is_mixed) return if_apart();
     double share =
-        std::clamp(scalars.object.existing_share, tunables::kLeastProbability, 1 - tunables::kLeastProbability);
+        std::clamp(scalars.object.existing_share, tunables::least_probability, 1 - tunables::least_probability);
     return writer_.choose(
         {{Condition::kNotEqual}, &value_of(scalars, kExists), &graph_.constant(0)}, share,
         [&] { return if_existing(value_of(scalars, kExisting)); }, if_apart);
@@ -334,7 +334,7 @@ bool allocates(const Block* block) {
 bool replace_objects(Graph& graph) {
   bool changed = false;
   bool has_mixed = false;
-  for (int round = 0; round < tunables::kObjectRounds && std::ranges::any_of(graph.blocks, allocates); ++round) {
+  for (int round = 0; round < tunables::object_rounds && std::ranges::any_of(graph.blocks, allocates); ++round) {
     remove_dead_code(graph);
     auto [objects, has_mixed_phis] = find_local_objects(graph);
     if (objects.empty()) {

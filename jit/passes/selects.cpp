@@ -55,8 +55,8 @@ bool is_independent(const Loop& loop, Node& value, int depth = 6) {
 // If the loop stays scalar after all, a move by such a test still lengthens no chain by much.
 bool stands_in_way_of_vectors(const Node& test) {
   const Loop* loop = test.block->loop;
-  return loop != nullptr && loop->is_innermost && trip_count(*loop) >= tunables::kVectorRounds * vector_bytes() &&
-         size_of(*loop) <= tunables::kVectorizedNodes && is_independent(*loop, test.input(0)) &&
+  return loop != nullptr && loop->is_innermost && trip_count(*loop) >= tunables::vector_rounds * vector_bytes() &&
+         size_of(*loop) <= tunables::vectorized_nodes && is_independent(*loop, test.input(0)) &&
          is_independent(*loop, test.input(1)) && has_only_adjacent_accesses(*loop);
 }
 
@@ -107,8 +107,8 @@ class Diamond {
       is_plain &= (if_true->is_constant() && if_false->is_constant()) ||
                   as_extremum(Comparison::of(test_), if_true, if_false).has_value();
     }
-    bool is_unpredictable = std::min(test_.probability(), 1 - test_.probability()) >= tunables::kUnpredictableShare;
-    return cost <= tunables::kSpeculatedNodes && selects <= tunables::kSelectsPerBranch &&
+    bool is_unpredictable = std::min(test_.probability(), 1 - test_.probability()) >= tunables::unpredictable_share;
+    return cost <= tunables::speculated_nodes && selects <= tunables::selects_per_branch &&
            ((has_moves && (is_unpredictable || (is_plain && selects <= 1))) || stands_in_way_of_vectors(test_));
   }
 

@@ -51,7 +51,7 @@ class Simplification {
       auto is_twin = [&](const Node* other) {
         return std::ranges::equal(other->inputs, phis[i]->inputs, {}, current, current);
       };
-      std::span<Node*> before = std::span(phis).first(i).last(std::min<size_t>(i, tunables::kFactSearchSteps));
+      std::span<Node*> before = std::span(phis).first(i).last(std::min<size_t>(i, tunables::fact_search_steps));
       auto twin = std::ranges::find_if(before, is_twin);
       if (twin == before.end()) continue;
       phis[i]->replacement = *twin;

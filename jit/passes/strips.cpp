@@ -85,14 +85,15 @@ void add_outer_loop(Graph& graph, const Loop& loop, const CountedLoop& counted,
   Block& exit = *header.successors[leave];
   Block& outer = split_edge(graph, loop.preheader(), header);
   Block& retest = split_edge(graph, header, exit);
-  Block& latch = graph.new_block(outer.frequency * tunables::kAnotherStrip);
+  Block& latch = graph.new_block(outer.frequency * tunables::another_strip_probability);
   append(latch, poll);
   append(latch, graph.new_node(Op::kGoto, Type::kVoid));
   add_edge(retest, latch);
   add_edge(latch, outer);
   if (leave == 1) std::swap(retest.successors[0], retest.successors[1]);
   Node& goes_on = graph.copy(*counted.test);
-  goes_on.probability() = static_cast<float>(leave == 1 ? tunables::kAnotherStrip : 1 - tunables::kAnotherStrip);
+  goes_on.probability() =
+      static_cast<float>(leave == 1 ? tunables::another_strip_probability : 1 - tunables::another_strip_probability);
   retest.nodes.clear();
   append(retest, goes_on);
 

@@ -16,12 +16,12 @@ int factor_for(const Loop& loop) {
     return node->has(kBarrier | kUnique) && !is_free;
   };
   for (const Block* block : loop.blocks) {
-    bool is_usual = block->frequency >= tunables::kHoistedShare * loop.latch().frequency;
+    bool is_usual = block->frequency >= tunables::hoisted_share * loop.latch().frequency;
     if (is_usual && std::ranges::any_of(block->nodes, is_slow)) return 1;
   }
   auto by_trips =
-      static_cast<size_t>(std::min(trip_count(loop) / tunables::kUnrolledRounds, double{tunables::kUnrollFactor}));
-  return static_cast<int>(std::bit_floor(std::min(by_trips, tunables::kUnrolledNodes / size_of(loop))));
+      static_cast<size_t>(std::min<double>(trip_count(loop) / tunables::unrolled_rounds, tunables::unroll_factor));
+  return static_cast<int>(std::bit_floor(std::min(by_trips, tunables::unrolled_nodes / size_of(loop))));
 }
 
 void unroll(Graph& graph, Duplicator& duplicator, const Loop& loop, const CountedLoop& counted, int factor) {

@@ -29,7 +29,7 @@ struct Case {
 std::vector<Case> find_cases(const Loop& loop) {
   auto first = std::ranges::find_if(loop.blocks, [&](const Block* block) {
     return ends_in_invariant_test(loop, *block) &&
-           block->frequency >= tunables::kUnswitchedShare * loop.latch().frequency;
+           block->frequency >= tunables::unswitched_share * loop.latch().frequency;
   });
   std::vector<Case> cases;
   for (const Block* block = first == loop.blocks.end() ? nullptr : *first; block != nullptr;) {
@@ -41,8 +41,8 @@ std::vector<Case> find_cases(const Loop& loop) {
 }
 
 bool is_worth_copying(const Loop& loop) {
-  return loop.is_innermost && trip_count(loop) >= tunables::kUnswitchedRounds &&
-         size_of(loop) <= tunables::kUnswitchedNodes && checkpoint_before(loop) != nullptr &&
+  return loop.is_innermost && trip_count(loop) >= tunables::unswitched_rounds &&
+         size_of(loop) <= tunables::unswitched_nodes && checkpoint_before(loop) != nullptr &&
          std::ranges::none_of(loop.blocks, [](const Block* block) { return block->last().is(Op::kMayThrow); });
 }
 
@@ -85,7 +85,7 @@ void copy_for(Graph& graph, Duplicator& duplicator, const Loop& loop, const Case
 }  // namespace
 
 bool unswitch_loops(Graph& graph) {
-  for (int round = 0; round < tunables::kUnswitchingRounds; ++round) {
+  for (int round = 0; round < tunables::unswitching_rounds; ++round) {
     Duplicator duplicator(graph);
     for (const Loop& loop : graph.loops) {
       if (!is_worth_copying(loop)) continue;

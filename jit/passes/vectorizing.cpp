@@ -42,7 +42,7 @@ bool counts_bytes(const Node& access) { return access.index()->type == Type::kLo
 
 // What each iteration adds to a long, if that is a constant. It wraps round as longs do.
 std::optional<uint64_t> long_stride_of(const Loop& loop, Node& value, Anatomy& anatomy,
-                                       int depth = tunables::kAddressDepth) {
+                                       int depth = tunables::vector_address_depth) {
   if (!loop.defines(value)) return 0;
   if (value.is(Op::kConvert) && value.input(0).type == Type::kInt) {
     anatomy.widened.push_back(value.inputs[0]);
@@ -369,11 +369,11 @@ class Vectorizer {
 
 // Calls `use(counted, anatomy, lanes, vectorizer)` for the widest vectors that suit the loop, if any do.
 bool with_vectors(Graph& graph, const Loop& loop, const auto& use) {
-  std::optional<CountedLoop> counted = size_of(loop) <= tunables::kVectorizedNodes ? as_divisible(loop) : std::nullopt;
+  std::optional<CountedLoop> counted = size_of(loop) <= tunables::vectorized_nodes ? as_divisible(loop) : std::nullopt;
   std::optional<Anatomy> anatomy = counted ? dissect(loop, *counted) : std::nullopt;
   for (int lanes = vector_bytes(); anatomy && lanes << size_shift(Type::kLong) >= vector_bytes(); lanes /= 2) {
     if (trip_count(loop) <
-        lanes * (anatomy->reductions.empty() ? tunables::kVectorRounds : tunables::kReducedVectorRounds))
+        lanes * (anatomy->reductions.empty() ? tunables::vector_rounds : tunables::reduced_vector_rounds))
       continue;
     Vectorizer vectorizer(graph, loop, *counted, *anatomy, lanes);
     if (!vectorizer.translate()) continue;
@@ -388,7 +388,7 @@ void align(Graph& graph, Duplicator& duplicator, const Loop& loop, const Counted
            int lanes) {
   auto found = std::ranges::find(anatomy.effects, Op::kStore, &Node::op);
   if (found == anatomy.effects.end() || counts_bytes(**found) ||
-      trip_count(loop) < lanes * (tunables::kAlignedVectors + 2 * lanes))
+      trip_count(loop) < lanes * (tunables::aligned_vectors + 2 * lanes))
     return;
   const Node& store = **found;
   Simplifier simplifier(graph);

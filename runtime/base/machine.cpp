@@ -125,7 +125,7 @@ int available_processors() {
       sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : sysconf(_SC_NPROCESSORS_ONLN);
   if (machine_options.heeds_container) count = std::min<long>(count, own_limits().processors.value_or(INT32_MAX));
   known = static_cast<int>(count);
-  known_until = now + tunables::kProcessorCountMillis * kNanosPerMilli;
+  known_until = now + tunables::processor_count_millis * kNanosPerMilli;
   return static_cast<int>(count);
 }
 

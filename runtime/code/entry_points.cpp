@@ -9,6 +9,7 @@
 
 #include "runtime/base/fatal.h"
 #include "runtime/base/locks.h"
+#include "runtime/base/tunables.h"
 #include "runtime/code/code_memory.h"
 #include "runtime/code/compiled_code.h"
 #include "runtime/records/arena.h"
@@ -170,7 +171,7 @@ Method* find_in_overflow(const Class& receiver, const Selector& selector) {
 
 void add_to_interface_table(Class& receiver, Selector& selector, Method& selected) {
   std::lock_guard guard(hierarchy_lock());
-  for (uint32_t probe = 0; probe < kInterfaceProbes; ++probe) {
+  for (uint32_t probe = 0; probe < tunables::interface_probes; ++probe) {
     uint32_t index = (selector.home_slot + probe) % kInterfaceTableSize;
     InterfaceSlot& slot = receiver.interface_table[index];
     if (slot.selector == &selector) return;

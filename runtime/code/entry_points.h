@@ -35,9 +35,8 @@ void unlink_call(CodeAddress displacement, Method& callee);
 // Under -Xint nothing reads a code address, so none is made. Set before boot.
 inline bool entries_are_used = false;
 
-// A selector that finds so many slots of a receiver's interface table taken goes to the overflow, which all classes
+// A selector that finds the slots that it tries in an interface table taken goes to the overflow, which all classes
 // share: a list of selections, with the latest for each hash in a table that machine code can read.
-using tunables::kInterfaceProbes;
 struct Overflow {
   Low<Class> receiver;
   Low<Selector> selector;
@@ -51,7 +50,7 @@ Method* find_in_overflow(const Class& receiver, const Selector& selector);
 
 // The method cached for a selector and a receiver, or null. It may take hierarchy_lock().
 inline Method* find_in_interface_table(const Class& receiver, const Selector& selector) {
-  for (uint32_t probe = 0; probe < kInterfaceProbes; ++probe) {
+  for (uint32_t probe = 0; probe < tunables::interface_probes; ++probe) {
     uint32_t slot = (selector.home_slot + probe) % kInterfaceTableSize;
     const Selector* found = receiver.interface_table[slot].selector;
     std::atomic_thread_fence(std::memory_order_acquire);

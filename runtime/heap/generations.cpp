@@ -12,6 +12,9 @@
 namespace demi {
 namespace {
 
+// What a large object must leave of a limit on mappings, for the rest of the VM.
+constexpr size_t kRoomAfterAnObject = 8 * kMiB;
+
 // A page fault costs as much as a thousand allocations, but a huge page is too much for a space that stays nearly
 // empty.
 void use_huge_pages_after_the_first(Region space) {
@@ -47,9 +50,9 @@ Region Generations::take_young(Thread& thread, size_t bytes) {
   ThreadDetails& details = *thread.details;
   if (bytes > left_in_buffer(thread)) {
     // A buffer with room left is kept, and the object that does not fit goes beside it.
-    if (left_in_buffer(thread) > tunables::kWastedBuffer || is_stressed_) return take_from_eden(bytes, bytes);
-    size_t most = std::min(sizing_.eden_bytes() / tunables::kBuffersInEden, tunables::kLongestBuffer);
-    details.buffer_bytes = std::max(std::min(2 * details.buffer_bytes, most), tunables::kSmallestBuffer);
+    if (left_in_buffer(thread) > tunables::wasted_buffer || is_stressed_) return take_from_eden(bytes, bytes);
+    size_t most = std::min(sizing_.eden_bytes() / tunables::buffers_in_eden, tunables::longest_buffer);
+    details.buffer_bytes = std::max(std::min(2 * details.buffer_bytes, most), tunables::smallest_buffer);
     Region buffer = take_from_eden(bytes, std::max(bytes, details.buffer_bytes));
     if (buffer.size() == 0) return {};
     drop_buffer(thread);
@@ -60,19 +63,19 @@ Region Generations::take_young(Thread& thread, size_t bytes) {
   // The caller counts the object.
   details.taken_bytes -= bytes;
   uintptr_t start = std::exchange(thread.allocation_top, thread.allocation_top + bytes);
-  uintptr_t end = std::max(thread.allocation_top, thread.allocation_end + tunables::kZeroedAtOnce);
+  uintptr_t end = std::max(thread.allocation_top, thread.allocation_end + tunables::zeroed_at_once);
   thread.allocation_end = end + kArrayDataOffset > details.buffer_end ? details.buffer_end : end;
   return {start, thread.allocation_end};
 }
 
-bool Generations::is_large(size_t bytes) const { return bytes > sizing_.eden_bytes() / tunables::kLargeObjectDivisor; }
+bool Generations::is_large(size_t bytes) const { return bytes > sizing_.eden_bytes() / tunables::large_object_divisor; }
 
 // Under a limit on mappings, a large object is mapped whole or refused. Native code may hand it to the kernel
 // untouched. The caller holds the old space's lock, or has stopped the world.
 bool Generations::map_if_large(size_t bytes) {
   uintptr_t end = old_.objects().end + bytes;
   if (!maps_on_demand() || !is_large(bytes) || end <= old_mapped_end_) return true;
-  if (!has_room_to_map(end - old_mapped_end_ + tunables::kRoomAfterAnObject) || !ensure_mapped({old_mapped_end_, end}))
+  if (!has_room_to_map(end - old_mapped_end_ + kRoomAfterAnObject) || !ensure_mapped({old_mapped_end_, end}))
     return false;
   old_mapped_end_ = end;
   return true;
@@ -120,7 +123,7 @@ bool Generations::collect_old(bool clears_soft) {
 }
 
 void Generations::open_eden(size_t old_bytes) {
-  bool drifts = is_stressed_ && eden_top_ - kEdenRegion.begin < tunables::kStressEdenDrift;
+  bool drifts = is_stressed_ && eden_top_ - kEdenRegion.begin < tunables::gc_stress_drift;
   uintptr_t begin = drifts ? eden_top_.load() : kEdenRegion.begin;
   size_t free_bytes = sizing_.max_bytes() - old_.used() - survivors_.size() - old_bytes;
   free_bytes -= std::min(free_bytes, sizing_.reserve_bytes());

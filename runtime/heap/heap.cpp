@@ -21,7 +21,7 @@ namespace {
 uintptr_t zero(Region stale) {
   constexpr size_t kLine = 64;
   uintptr_t rest = stale.begin;
-  if (stale.size() >= tunables::kStreamedBytes) {
+  if (stale.size() >= tunables::streamed_bytes) {
     rest = align_up(stale.begin, kLine);
     std::memset(at_address<void>(stale.begin), 0, rest - stale.begin);
     for (; rest + kLine <= stale.end; rest += kLine) {
@@ -104,7 +104,7 @@ void Heap::initialize(const HeapOptions& options) {
   size_t wanted =
       options.max_bytes != 0 ? options.max_bytes : std::max(default_heap_bytes(machine_options), options.initial_bytes);
   size_t initial = options.initial_bytes != 0 ? options.initial_bytes : default_initial_heap_bytes(machine_options);
-  parts_ = new Parts(align_up(std::clamp(wanted, tunables::kSmallestHeap, largest()), kPageSize), initial,
+  parts_ = new Parts(align_up(std::clamp(wanted, Sizing::kSmallestHeap, largest()), kPageSize), initial,
                      options.stress_interval);
 }
 

@@ -54,7 +54,7 @@ Region CollectionPolicy::collect_and_take(Thread& thread, size_t bytes) {
 }
 
 void CollectionPolicy::collect_all(Thread& thread) {
-  MovableWorld stopped(thread, deadline_after(tunables::kPatienceMillis, kNanosPerMilli));
+  MovableWorld stopped(thread, deadline_after(tunables::gc_patience_millis, kNanosPerMilli));
   if (!stopped) return;
   collect(Depth::kFull, 0, /*is_requested=*/true);
   if (stress_interval_ != 0) generations_.check();
@@ -64,7 +64,7 @@ void CollectionPolicy::collect_all(Thread& thread) {
 bool CollectionPolicy::collect_for_records(Thread& thread, size_t bytes) {
   auto is_due = [&] { return Arena::usage().collectable_bytes > sizing_.record_limit() || !records_have_room(bytes); };
   if (!is_due()) return true;
-  MovableWorld stopped(thread, deadline_after(tunables::kPatienceMillis, kNanosPerMilli));
+  MovableWorld stopped(thread, deadline_after(tunables::gc_patience_millis, kNanosPerMilli));
   if (!stopped || !is_due()) return records_have_room(bytes);
   if (collect(Depth::kFull) && !records_have_room(bytes)) collect(Depth::kFullClearingSoft);
   generations_.open_eden(0);
@@ -75,7 +75,7 @@ bool CollectionPolicy::collect_for_records(Thread& thread, size_t bytes) {
 void CollectionPolicy::collect_under_stress(Thread& thread) {
   MovableWorld stopped(thread, monotonic_ns());
   if (!stopped) return;
-  stress_credit_ += tunables::kStressCheckBytes;
+  stress_credit_ += tunables::gc_stress_check_bytes;
   bool is_thorough = stress_credit_ >= generations_.old_used();
   collect(Depth::kYoung);
   if (is_thorough) {

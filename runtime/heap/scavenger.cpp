@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <cstring>
 
-#include "runtime/base/tunables.h"
 #include "runtime/heap/collector.h"
 
 namespace demi {
 namespace {
+
+// Every object is copied as if it had so many bytes, two vectors, which spares a loop for most.
+constexpr size_t kShortCopy = 32;
 
 uint32_t& class_word(Object* object) { return object->at<uint32_t>(0); }
 
@@ -62,8 +64,8 @@ class Scavenger final : public Tracer {
     const Class& klass = *at_address<Class>(word);
     size_t bytes = size_of(object, klass);
     Object* copy = object_at(place_for(object, bytes));
-    if (bytes <= tunables::kShortCopy) {
-      std::memcpy(static_cast<void*>(copy), object, tunables::kShortCopy);
+    if (bytes <= kShortCopy) {
+      std::memcpy(static_cast<void*>(copy), object, kShortCopy);
     } else {
       std::memcpy(static_cast<void*>(copy), object, bytes);
     }
@@ -132,7 +134,7 @@ Region scavenge(OldSpace& old, Region survivors, size_t survivor_capacity) {
   bool is_low = survivors.begin == kLowSurvivorRegion.begin;
   Region condemned = is_low ? Region{kYoungRegion.begin, kEdenRegion.end} : Region{kEdenRegion.begin, kYoungRegion.end};
   uintptr_t to_space = (is_low ? kHighSurvivorRegion : kLowSurvivorRegion).begin;
-  size_t capacity = std::min(survivor_capacity, kLargestSurvivorSpace - tunables::kShortCopy);
+  size_t capacity = std::min(survivor_capacity, kLargestSurvivorSpace - kShortCopy);
   return Scavenger(old, condemned, {to_space, to_space + capacity}).run();
 }
 

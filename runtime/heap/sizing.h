@@ -8,6 +8,9 @@ namespace demi {
 
 class Sizing {
  public:
+  // Bytes. The spaces of a smaller heap would not be whole pages.
+  static constexpr size_t kSmallestHeap = 2 << 20;
+
   Sizing(size_t max_bytes, size_t initial_bytes);
 
   size_t max_bytes() const { return max_bytes_; }

@@ -75,7 +75,7 @@ Arena& Arena::permanent() { return *permanent_arena; }
 
 Arena& Arena::create() {
   std::lock_guard guard(chunks_lock);
-  Region chunk = chunks().take(tunables::kFirstArenaChunk);
+  Region chunk = chunks().take(tunables::first_arena_chunk);
   auto* arena = new (at_address<void>(chunk.begin)) Arena(++chunks().last_serial);
   arena->adopt(chunk);
   arena->room_ = as_room({chunk.begin + sizeof(Arena), chunk.end});
@@ -107,9 +107,10 @@ void* Arena::allocate(size_t bytes) {
 
 void* Arena::allocate_in_new_chunk(size_t bytes) {
   std::lock_guard guard(chunks_lock);
-  using namespace tunables;
-  size_t usual = is_collectable() ? std::min(bytes_ / kArenaGrowthDivisor, kLargestArenaChunk) : kLargestArenaChunk;
-  Region chunk = chunks().take(bytes > usual / kOwnChunkDivisor && bytes > kGranule ? bytes : std::max(bytes, usual));
+  size_t usual = is_collectable() ? std::min(bytes_ / tunables::arena_growth_divisor, tunables::largest_arena_chunk)
+                                  : tunables::largest_arena_chunk;
+  Region chunk =
+      chunks().take(bytes > usual / tunables::own_chunk_divisor && bytes > kGranule ? bytes : std::max(bytes, usual));
   adopt(chunk);
   Region rest{chunk.begin + bytes, chunk.end};
   uint64_t room = room_;

@@ -36,7 +36,7 @@ template <typename T>
 T* find_member(std::span<T> members, std::atomic<uint16_t*>& cached_index, std::string_view name,
                std::string_view descriptor) {
   auto matches = [&](const T& member) { return member.name == name && member.descriptor == descriptor; };
-  if (members.size() <= tunables::kMostMembersToScan) {
+  if (members.size() <= tunables::most_members_to_scan) {
     auto found = std::ranges::find_if(members, matches);
     return found == members.end() ? nullptr : &*found;
   }

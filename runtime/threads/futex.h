@@ -29,7 +29,7 @@ inline void futex_wake(Futex& word, int count = INT32_MAX) { syscall(SYS_futex, 
 // Whether `is_done` came true in about the time that sleeping and waking would take. It asks ever less often, since
 // each look takes the cache line from the thread that is being waited for.
 template <typename Condition>
-bool spin_until(Condition is_done, int shortest = tunables::kShortestSpin, int longest = tunables::kLongestSpin) {
+bool spin_until(Condition is_done, int shortest = tunables::shortest_spin, int longest = tunables::longest_spin) {
   for (int pauses = shortest; pauses <= longest; pauses *= 2) {
     if (is_done()) return true;
     for (int i = 0; i < pauses; ++i) __builtin_ia32_pause();

@@ -107,7 +107,7 @@ void* take_memory(size_t bytes) {
 void give_back_memory(const ThreadDetails& details) {
   if (!maps_on_demand() && details.stack_bytes <= default_stack_bytes) {
     std::lock_guard guard(records_lock);
-    if (spare_memory->size() < tunables::kSpareThreadMappings) return spare_memory->push_back(details.memory);
+    if (spare_memory->size() < tunables::spare_thread_mappings) return spare_memory->push_back(details.memory);
   }
   unreserve(at_address<void>(details.memory.begin), details.memory.size());
 }

@@ -61,7 +61,7 @@ constexpr uint32_t kHasNotified = 2;
 
 template <typename Condition>
 bool spin_for_lock(Condition is_done) {
-  return spin_until(is_done, tunables::kFirstLockSpin, tunables::kLastLockSpin);
+  return spin_until(is_done, tunables::first_lock_spin, tunables::last_lock_spin);
 }
 
 bool is_count_full(uint32_t word) { return (word & kThinRecursionMask) == kThinRecursionMask; }

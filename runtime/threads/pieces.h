@@ -12,13 +12,14 @@
 #include <span>
 #include <tuple>
 
-#include "runtime/base/tunables.h"
+#include "runtime/base/address_space.h"
 #include "runtime/threads/handles.h"
 #include "runtime/threads/safepoint.h"
 
 namespace demi {
 
-using tunables::kPieceBytes;
+// Work between two polls: a millisecond or two of the slowest kernel. Kernels count on it for the size of their sums.
+inline constexpr size_t kPieceBytes = 2 * kMiB;
 
 struct Pieces {
   struct Piece {

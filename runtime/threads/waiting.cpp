@@ -67,7 +67,7 @@ void wait_for_wake(Thread& thread, Deadline deadline, Haste haste) {
   // The next wait is likely to be as short as the last.
   static thread_local bool was_brief = true;
   static const bool has_company = available_processors() > 1;
-  int64_t brief_end = monotonic_ns() + tunables::kWakeSpinNanos;
+  int64_t brief_end = monotonic_ns() + tunables::wake_spin_nanos;
   if (haste == Haste::kEager && was_brief && has_company) {
     while (alarm != kRung && monotonic_ns() < std::min(brief_end, deadline)) __builtin_ia32_pause();
   }

@@ -115,7 +115,8 @@ TEST(Settling, CodeThatKeepsRunningReachesTheFullTierAndStopsLeavingIt) {
     EXPECT_FALSE(compiles.empty());
     for (Method& method : klass->methods) {
       const MethodProfile& profile = MethodProfile::of(method);
-      EXPECT_LE(profile.invocations + profile.back_edges / tunables::kBackEdgesPerCall, 4 * kThreshold) << method.name;
+      EXPECT_LE(profile.invocations + profile.back_edges / tunables::back_edges_per_call, 4 * kThreshold)
+          << method.name;
     }
     for (auto [exit, count] : exits) EXPECT_LE(count, 100) << exit.second.first->name << " at " << exit.second.second;
     // Each phase may fail a few guesses, and each of those leads through both tiers.

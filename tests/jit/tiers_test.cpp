@@ -13,8 +13,6 @@
 namespace demi::jit::test {
 namespace {
 
-using namespace tunables;
-
 // A request is met at once, by an empty record.
 class RecordingTiers final : public Tiers {
  public:
@@ -65,7 +63,7 @@ class Tiering : public testing::Test {
   MethodProfile& profile_ = MethodProfile::of(method_);
   const Guess guess_{1};
   Options options_;
-  const uint32_t quick_ = options_.threshold / kQuickDivisor;
+  const uint32_t quick_ = options_.threshold / tunables::quick_divisor;
   RecordingTiers tiers_{options_};
 };
 
@@ -95,7 +93,7 @@ TEST_F(Tiering, OneTierAloneIsAskedForAgainIfItsCodeIsLost) {
 TEST_F(Tiering, ALoneActivationGetsCodeForItsLoop) {
   start();
   call(1);
-  EXPECT_EQ(go_round(quick_ * kBackEdgesPerCall - 1), nullptr);
+  EXPECT_EQ(go_round(quick_ * tunables::back_edges_per_call - 1), nullptr);
   EXPECT_NE(go_round(1), nullptr);
   EXPECT_EQ(tiers_.asked, "quick loop;");
 }
@@ -103,15 +101,15 @@ TEST_F(Tiering, ALoneActivationGetsCodeForItsLoop) {
 TEST_F(Tiering, AMethodThatIsCalledOftenIsCompiledWholeFirst) {
   start();
   call(quick_ / 2);
-  EXPECT_EQ(go_round(quick_ * kBackEdgesPerCall), nullptr);
+  EXPECT_EQ(go_round(quick_ * tunables::back_edges_per_call), nullptr);
   EXPECT_EQ(tiers_.asked, "quick;");
 }
 
 TEST_F(Tiering, TheInterpreterAsksForBetterCodeThanALoopHas) {
   start();
   call(1);
-  go_round(quick_ * kBackEdgesPerCall);
-  profile_.back_edges = options_.threshold * kBackEdgesPerCall;
+  go_round(quick_ * tunables::back_edges_per_call);
+  profile_.back_edges = options_.threshold * tunables::back_edges_per_call;
   EXPECT_EQ(go_round(1)->tier, Tier::kFull);
 }
 
@@ -119,13 +117,13 @@ TEST_F(Tiering, EachGenerationIsAllowedMoreFailedGuessesUpToTheCostOfACompile) {
   start();
   call(options_.threshold);
   Code& code = tiers_.code[kMethodEntry];
-  code.size = 100 * kCodeBytesPerFailure;
-  EXPECT_EQ(failures_until_request(code), kFullFailures);
+  code.size = 100 * tunables::code_bytes_per_failure;
+  EXPECT_EQ(failures_until_request(code), tunables::full_failures);
   Guess other{2};
-  code.history.assign(size_t{3} * kCompilesPerDoubling, other);
-  EXPECT_EQ(failures_until_request(code), 8 * kFullFailures);
+  code.history.assign(size_t{3} * tunables::compiles_per_doubling, other);
+  EXPECT_EQ(failures_until_request(code), 8 * tunables::full_failures);
   code.history.assign(1000, other);
-  EXPECT_EQ(failures_until_request(code), 100 + kFullFailures);
+  EXPECT_EQ(failures_until_request(code), 100 + tunables::full_failures);
 }
 
 TEST_F(Tiering, AFailureThatNoCompileCuresAsksEverMoreRarely) {
@@ -133,7 +131,7 @@ TEST_F(Tiering, AFailureThatNoCompileCuresAsksEverMoreRarely) {
   call(options_.threshold);
   Code& code = tiers_.code[kMethodEntry];
   code.history.assign(2, guess_);
-  EXPECT_EQ(failures_until_request(code), 4 * kFullFailures);
+  EXPECT_EQ(failures_until_request(code), 4 * tunables::full_failures);
 }
 
 TEST_F(Tiering, OutdatedFullCodeIsProfiledAgain) {
@@ -142,7 +140,7 @@ TEST_F(Tiering, OutdatedFullCodeIsProfiledAgain) {
   Code& code = tiers_.code[kMethodEntry];
   failures_until_request(code);
   EXPECT_FALSE(code.serves_as(Tier::kQuick));
-  call(options_.threshold - options_.threshold / kKeptHeatDivisor - 2);
+  call(options_.threshold - options_.threshold / tunables::kept_heat_divisor - 2);
   EXPECT_EQ(tiers_.asked, "quick;full;quick;");
   call(2);
   EXPECT_EQ(tiers_.asked, "quick;full;quick;full;");
@@ -151,7 +149,7 @@ TEST_F(Tiering, OutdatedFullCodeIsProfiledAgain) {
 TEST_F(Tiering, ALoopIsCompiledAgainOnlyWhenItIsNextEntered) {
   start();
   call(1);
-  Code& code = *go_round(quick_ * kBackEdgesPerCall);
+  Code& code = *go_round(quick_ * tunables::back_edges_per_call);
   EXPECT_FALSE(tiers_.after_failed_guess(code, guess_, Reason::kUnreached));
   EXPECT_EQ(tiers_.asked, "quick loop;");
   tiers_.after_interpreted_loops(thread_, method_, kLoop);

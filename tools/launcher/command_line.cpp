@@ -13,6 +13,7 @@
 #include "runtime/base/files.h"
 #include "tools/launcher/argument_text.h"
 #include "tools/launcher/flags.h"
+#include "tools/launcher/tunable_flags.h"
 
 namespace demi {
 namespace {
@@ -119,6 +120,10 @@ Setting identify(const std::string& word, Arguments& more) {
         return {&flag, name, *value, (name.starts_with("--") ? name : split(flag.names, ' ').back()) + "=" + *value};
       }
     }
+  }
+  if (std::string name = word.substr(0, word.find('=')); const Flag* flag = find_tunable_flag(name)) {
+    std::string value = *match(*flag, name, word, more);
+    return {flag, name, value, name + "=" + value};
   }
   return {nullptr, "", "", word};
 }
@@ -273,7 +278,13 @@ CommandLine parse_command_line(std::span<const std::string> arguments, const Bui
   CommandLine& line = parser.line;
   parser.parse_variable("JAVA_TOOL_OPTIONS");
   parser.parse_variable("JDK_JAVA_OPTIONS", "NOTE: ");
+  size_t earlier_flags = line.vm.arguments.size();
   std::vector<std::string> program_arguments = parser.parse(arguments);
+  std::vector<std::string> given_flags;
+  if (line.prints_launch) {
+    given_flags.assign(line.vm.arguments.begin() + static_cast<ptrdiff_t>(earlier_flags), line.vm.arguments.end());
+    std::erase(given_flags, "--print-launch");
+  }
   parser.parse_variable("_JAVA_OPTIONS");
   if (built_in && line.action != Action::kHelp && line.action != Action::kHelpOnStderr) {
     parser.put_first("the flags that jlink built in", split_option_variable(built_in(line.vm.jdk_home)));
@@ -284,12 +295,30 @@ CommandLine parse_command_line(std::span<const std::string> arguments, const Bui
     parser.put_first(line.flags_file, words);
   }
   line.program_arguments = std::move(program_arguments);
+  line.given_flags = std::move(given_flags);
   if (line.use_cache) line.vm.cache_folder = cache_folder();
   if (line.execution == Execution::kCompiled) line.jit.threshold = 1;
   judge_flags(line);
   settle_sizes(line);
   add_launcher_properties(line);
   return line;
+}
+
+std::string launch_text(const CommandLine& line) {
+  std::string text;
+  auto add = [&](std::string_view kind, const std::string& value) { text += concat({kind, "=", value}) + '\0'; };
+  for (const std::string& flag : line.given_flags) add("flag", flag);
+  add("class-path", *line.class_path);
+  switch (line.action) {
+    case Action::kNone: break;
+    case Action::kClass: add("class", line.target); break;
+    case Action::kJar: add("jar", line.target); break;
+    case Action::kModule: add("module", line.target); break;
+    case Action::kSource: add("source", line.target); break;
+    default: throw UsageError("a flag asks for the help, the version or a list, so no program would run");
+  }
+  for (const std::string& argument : line.program_arguments) add("argument", argument);
+  return text;
 }
 
 }  // namespace demi

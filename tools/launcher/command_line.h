@@ -25,7 +25,7 @@ struct UsageError : std::runtime_error {
 };
 
 // kClass, kJar and kModule are numbered as the library's LauncherHelper numbers them.
-enum class Action : uint8_t { kNone, kClass, kJar, kModule, kSource, kHelp, kHelpOnStderr, kVersion };
+enum class Action : uint8_t { kNone, kClass, kJar, kModule, kSource, kHelp, kHelpOnStderr, kListTunables, kVersion };
 // What is answered in place of the action.
 enum class Query : uint8_t { kNone, kListModules, kDescribeModule, kValidateModules };
 enum class Execution : uint8_t { kInterpreted, kMixed, kCompiled };
@@ -47,6 +47,9 @@ struct CommandLine {
   // Where the version is printed, if at all.
   FILE* version_stream = nullptr;
   bool diagnoses = false;
+  bool prints_launch = false;
+  // If so, the flags among the arguments, each as one word, but for those that say what to run or give the class path.
+  std::vector<std::string> given_flags;
 
   VmOptions vm;
   MachineOptions machine;
@@ -55,6 +58,8 @@ struct CommandLine {
   std::vector<LogOutput> logs;
   OutOfMemoryActions out_of_memory;
   Execution execution = Execution::kMixed;
+  // By the name of the variable.
+  std::map<std::string, double> tunables;
   std::optional<size_t> record_limit;
   bool enable_preview = false;
   bool count_sites = false;
@@ -82,5 +87,8 @@ using BuiltInFlags = std::function<std::string(const std::string& requested_jdk)
 // `arguments` leaves out the program's name. Of two flags that disagree the later wins, in this order: the file of
 // -XX:Flags, those built in, JAVA_TOOL_OPTIONS, JDK_JAVA_OPTIONS, the arguments, _JAVA_OPTIONS.
 CommandLine parse_command_line(std::span<const std::string> arguments, const BuiltInFlags& built_in = {});
+
+// For --print-launch: entries of the form "KIND=TEXT", each ended by a zero byte. docs/launcher.md has the kinds.
+std::string launch_text(const CommandLine& line);
 
 }  // namespace demi

@@ -1,8 +1,9 @@
-// Reading the values of flags. Each function throws UsageError at a bad one.
+// Reading the values of flags. At a bad one, those named parse_ throw UsageError and those named read_ give nothing.
 #pragma once
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,7 +15,9 @@ namespace demi {
 
 uint64_t parse_number(std::string_view text, uint64_t least, uint64_t most);
 // "512k", "64m", "2g".
+std::optional<size_t> read_size(std::string_view text);
 size_t parse_size(std::string_view text, size_t least = 0, size_t most = SIZE_MAX);
+std::optional<double> read_real(std::string_view text);
 double parse_percentage(std::string_view text);
 // The position of the text among `names`.
 template <typename Choice = size_t>

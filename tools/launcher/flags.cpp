@@ -173,6 +173,10 @@ constexpr Flag kFlags[] = {
     {"--code-cache", kValue, "SIZE", "the most machine code; past it methods are interpreted",
      DEMI_APPLY(line.jit.code_cache_bytes = parse_size(value, kMinCodeCache, kCodeRegion.size()))},
 
+    heading("Thresholds of the compiler, the collector and the rest"),
+    {"--list-tunables", kPlain, "", "list their flags, such as --inline-depth=N, with defaults and ranges",
+     set_action<Action::kListTunables>},
+
     heading("Looking inside"),
     {"--log", kValue, "TOPICS", "tell what was done and why: jit, dispatch, deopt, gc, class",
      DEMI_APPLY(for (Text topic
@@ -206,6 +210,8 @@ constexpr Flag kFlags[] = {
     {"--show-module-resolution", kPlain, "", "tell why each module is resolved",
      DEMI_APPLY(line.set_property("jdk.module.showModuleResolution", "true"))},
     {"--dry-run", kPlain, "", "load the main class, and run nothing", DEMI_APPLY(line.is_dry_run = true)},
+    {"--print-launch", kPlain, "", "print what the arguments come to, for tools, and run nothing",
+     DEMI_APPLY(line.prints_launch = true)},
     {"-XshowSettings", kPrefix, "[:PART]", "show vm, properties, locale, security or system, and go on",
      DEMI_APPLY(line.shown_settings = name + value)},
     {"-Xdiag", kPlain, "", "show the stack trace if the main class does not load",

@@ -5,6 +5,7 @@
 
 #include "jit/jit.h"
 #include "runtime/base/memory_limits.h"
+#include "runtime/base/tunables.h"
 #include "runtime/records/arena.h"
 #include "runtime/threads/lifecycle.h"
 #include "tools/launcher/command_line.h"
@@ -12,6 +13,7 @@
 #include "tools/launcher/find_jdk.h"
 #include "tools/launcher/flags.h"
 #include "tools/launcher/launch.h"
+#include "tools/launcher/tunable_flags.h"
 #include "vm/classfile/format_check.h"
 #include "vm/loader/image.h"
 #include "vm/options.h"
@@ -56,6 +58,7 @@ std::optional<int> print_about_demi(const CommandLine& line, const Jdk& jdk) {
 }
 
 [[noreturn]] void start_vm(CommandLine& line, const Jdk& jdk) {
+  for (const auto& [name, value] : line.tunables) tunables::set(name, value);
   std::string problem = report::start(line.report, line.jit);
   if (!problem.empty()) throw UsageError(problem);
   start_logs(line.logs);
@@ -83,9 +86,18 @@ int run(std::span<const std::string> arguments) {
     jdk = find_jdk(requested_jdk);
     return built_in_flags(jdk);
   });
+  if (line.prints_launch) {
+    std::string text = launch_text(line);
+    std::fwrite(text.data(), 1, text.size(), stdout);
+    return 0;
+  }
   for (const std::string& note : line.notes) std::fprintf(stderr, "%s\n", note.c_str());
   if (line.action == Action::kHelp || line.action == Action::kHelpOnStderr) {
     std::fputs(help_text().c_str(), line.action == Action::kHelp ? stdout : stderr);
+    return 0;
+  }
+  if (line.action == Action::kListTunables) {
+    std::fputs(tunables_text().c_str(), stdout);
     return 0;
   }
   bool has_program = line.action != Action::kNone && line.action != Action::kVersion;

@@ -77,7 +77,7 @@ class FrameAnalysis::Builder {
     int length = 0;
     for (const Instruction& instruction : Instructions(code_)) {
       if (starts[instruction.bci]) analysis_.block_starts_.push_back(instruction.bci);
-      if (starts[instruction.bci] || length == tunables::kLongestRun) {
+      if (starts[instruction.bci] || length == tunables::longest_replay) {
         runs_.push_back(
             {.start = instruction.bci, .first_access = access_count(), .live_after = none, .live_in_handlers = none});
         length = 0;

@@ -44,7 +44,8 @@ Translation& add_heat(Method& method, uint32_t heat) {
   Translation& translation = Translation::of(method);
   if (translation.is_warm) return translation;
   translation.heat += heat;
-  bool is_warm = profiles_cold_code || translation.heat > std::min(tunables::kWarmHeat, MethodProfile::first_limit / 4);
+  bool is_warm = profiles_cold_code ||
+                 translation.heat > std::min(tunables::warm_heat, MethodProfile::first_limit / tunables::warm_divisor);
   return is_warm ? Translation::warm(method) : translation;
 }
 
@@ -93,7 +94,7 @@ void lock_frame(Thread& thread, InterpretedFrame& frame) {
 }
 
 const Step* begin_bytecode(Thread& thread, Method& method) {
-  Translation& translation = add_heat(method, tunables::kHeatOfCall);
+  Translation& translation = add_heat(method, tunables::heat_of_call);
   if (translation.profile != nullptr) ++translation.profile->invocations;
   if (!attend_call(thread, method)) return &kUnwindStep;
   const Step* first = go_to(thread, 0, 0);

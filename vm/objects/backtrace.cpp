@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "runtime/base/locks.h"
-#include "runtime/base/tunables.h"
 #include "runtime/records/arena.h"
 #include "runtime/threads/safepoint.h"
 #include "runtime/threads/stack_walker.h"
@@ -51,8 +50,10 @@ struct Trace {
 // An endless recursion that wraps its StackOverflowError at each level, as reflection does, would fill the heap with
 // traces of the greatest length. They are all the same few, so the latest are remembered, weakly, and used again.
 Array* share_if_longest(Array* backtrace) {
+  // Enough for the frames of one recursion.
+  constexpr size_t kSharedTraces = 16;
   static Mutex lock{Rank::kTraces};
-  static std::array<Ref*, tunables::kSharedTraces> latest{};
+  static std::array<Ref*, kSharedTraces> latest{};
   static size_t count = 0;
   if (backtrace->length < 1 + 2 * static_cast<int32_t>(std::min(kUsualTraceDepth, vm_options.trace_depth)))
     return backtrace;

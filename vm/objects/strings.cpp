@@ -50,12 +50,12 @@ class InternTable {
       if (is_dead) release_global(entry.second);
       return is_dead;
     });
-    sweep_at_ = std::max(tunables::kFirstInternSweep, 2 * strings_.size());
+    sweep_at_ = std::max(tunables::first_intern_sweep, 2 * strings_.size());
   }
 
   Mutex mutex_{Rank::kStrings};
   std::unordered_multimap<size_t, Ref*> strings_;
-  size_t sweep_at_ = tunables::kFirstInternSweep;
+  size_t sweep_at_ = tunables::first_intern_sweep;
 };
 
 InternTable& interned() {

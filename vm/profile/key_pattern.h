@@ -6,10 +6,8 @@
 
 namespace demi {
 
+// A switch has one if it has enough cases for a jump table.
 struct KeyPattern {
-  // A smaller switch has none, and never gets a jump table.
-  static constexpr int kLeastCases = 8;
-
   uint32_t runs;
   // The keys that differed from the one before, and were what followed the same few keys last time.
   uint32_t foreseen;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "runtime/base/fatal.h"
+#include "runtime/base/tunables.h"
 #include "vm/bytecode/instruction.h"
 #include "vm/profile/key_pattern.h"
 
@@ -23,7 +24,7 @@ size_t record_size(const Method& method, const Instruction& instruction) {
     case Opcode::kTableswitch:
     case Opcode::kLookupswitch: {
       int cases = SwitchTable(method.bytecode, instruction.bci).size();
-      return (cases + 1) * sizeof(uint32_t) + (cases >= KeyPattern::kLeastCases ? sizeof(KeyPattern) : 0);
+      return (cases + 1) * sizeof(uint32_t) + (cases >= tunables::jump_table_cases ? sizeof(KeyPattern) : 0);
     }
     default: return 0;
   }

@@ -18,21 +18,21 @@ struct BranchProfile {
   uint32_t not_taken;
 };
 
-using tunables::kProfiledClasses;
-
 // At each invokevirtual, invokeinterface, checkcast and instanceof. Rows fill in order, and keep their class until it
-// is unloaded.
+// is unloaded. Only the first tunables::profiled_classes of them are used.
 struct TypeProfile {
+  static constexpr int kMostRows = 8;
+
   struct Row {
     Low<Class> klass;
     uint32_t count;
   };
-  std::array<Row, kProfiledClasses> rows;
+  std::array<Row, kMostRows> rows;
   uint32_t others;
   uint32_t nulls;
 
   void record(Class* klass) {
-    for (Row& row : rows) {
+    for (Row& row : std::span(rows).first(tunables::profiled_classes)) {
       if (row.klass == nullptr) row.klass = klass;
       if (row.klass != klass) continue;
       ++row.count;

@@ -7,8 +7,6 @@
 namespace demi::jit {
 namespace {
 
-using namespace tunables;
-
 class Adaptive final : public Strategy {
  public:
   Adaptive() noexcept : Strategy("adaptive") {}
@@ -24,9 +22,9 @@ class Adaptive final : public Strategy {
     double covered = 0;
     for (const CallSite::Receiver& receiver : site.receivers) {
       // A test that costs every later class a little must save enough calls of its own.
-      bool pays =
-          receiver.share >= kLeastShareOfRest * (1 - covered) && site.frequency * receiver.share >= kLeastFrequency;
-      if (!pays && site.receivers.size() > kAlwaysTested) break;
+      bool pays = receiver.share >= tunables::class_test_share * (1 - covered) &&
+                  site.frequency * receiver.share >= tunables::class_test_frequency;
+      if (!pays && site.receivers.size() > tunables::always_tested_classes) break;
       plan.tests.push_back(receiver);
       covered += receiver.share;
     }

@@ -106,7 +106,7 @@ void copy_each(Builder& b, Type element, Arguments arguments) {
 // Returns false unless both arrays are sure to be long enough.
 bool copy_few(Builder& b, Type element, Arguments arguments) {
   Node& count = *arguments[4];
-  if (!count.is_constant() || count.bits() < 0 || count.bits() > tunables::kInlineCopyValues) return false;
+  if (!count.is_constant() || count.bits() < 0 || count.bits() > tunables::inline_copy_values) return false;
   auto has_them = [&](Node& array, const Node& start) {
     if (!start.is_constant() || start.bits() < 0 || !b.stamp(array).is_non_null) return false;
     return start.bits() + count.bits() <= b.stamp(b.array_length(array)).low;
@@ -122,7 +122,7 @@ bool copy_few_guarded(const IntrinsicCall& call, Type element) {
   Builder& b = call.builder;
   Node& count = call[4];
   if (element == Type::kRef || !count.is_constant() || count.bits() <= 0 ||
-      count.bits() > tunables::kGuardedCopyValues || call.ops.frame.has_failed(Reason::kIntrinsic)) {
+      count.bits() > tunables::guarded_copy_values || call.ops.frame.has_failed(Reason::kIntrinsic)) {
     return false;
   }
   for (size_t side : {0, 2}) {
@@ -153,7 +153,7 @@ Node* clone_unknown(const IntrinsicCall& call) {
   Builder& b = call.builder;
   Node& twin = b.call_native(Op::kCallReader, try_clone, Type::kRef,
                              std::array{&b.add(Op::kCurrentThread, Type::kLong, {}), &call[0]});
-  Block* declined = b.branch({{Condition::kNotEqual}, &twin, &b.graph().null()}, 1 - tunables::kUnusualProbability);
+  Block* declined = b.branch({{Condition::kNotEqual}, &twin, &b.graph().null()}, 1 - tunables::unusual_probability);
   std::vector<Path> paths{b.leave({&twin})};
   b.block = declined;
   Node* other = call.ops.call_directly(call.callee, call.arguments);
@@ -175,9 +175,9 @@ Node* clone_instance(const IntrinsicCall& call) {
       if (!field.is_static()) fields.push_back(access_to(field));
     }
   }
-  if (std::ssize(fields) > tunables::kInlineCopyValues) return clone_unknown(call);
+  if (std::ssize(fields) > tunables::inline_copy_values) return clone_unknown(call);
   Block* other = b.branch({{Condition::kEqual}, &b.load_class(call[0]), &b.graph().constant(*klass)},
-                          1 - tunables::kOtherClassProbability);
+                          1 - tunables::other_class_probability);
   std::vector<Path> paths;
   if (b.block != nullptr) {
     Node& twin = call.ops.allocate(*klass);

@@ -12,14 +12,14 @@ namespace {
 // Each branch that valueOf takes leads away from the cache.
 double cached_share(const IntrinsicCall& call) {
   MethodProfile* profile = call.ops.frame.profile.find_callee(call.ops.frame.bci(), call.callee);
-  if (profile == nullptr || profile->invocations < tunables::kLeastSamples) profile = &MethodProfile::of(call.callee);
+  if (profile == nullptr || profile->invocations < tunables::least_samples) profile = &MethodProfile::of(call.callee);
   double share = 1;
   for (const Instruction& instruction : Instructions(call.callee.bytecode)) {
     if (!is_conditional(instruction.opcode)) continue;
     const BranchProfile& counts = profile->branch(instruction.bci);
     share *= (counts.not_taken + 1.0) / (counts.not_taken + 1.0 + counts.taken);
   }
-  return std::clamp(share, tunables::kUnusualProbability, 1 - tunables::kUnusualProbability);
+  return std::clamp(share, tunables::unusual_probability, 1 - tunables::unusual_probability);
 }
 
 // Quick code inlines the method, and so profiles it.

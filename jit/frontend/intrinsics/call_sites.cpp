@@ -14,7 +14,7 @@ Node* target(const IntrinsicCall& call) {
   if (site == nullptr || !b.compilation.is_full() || !site->is_instance_of(jdk::call_site.get())) return nullptr;
   // The site counts its own failures, since all sites share the instructions at which a profile would be marked.
   int32_t guesses = jdk::call_site.guesses.get(site);
-  if (guesses / 2 >= tunables::kCallSiteGuesses) return nullptr;
+  if (guesses / 2 >= tunables::call_site_guesses) return nullptr;
   jdk::call_site.guesses.set(site, guesses | 1);
   Node& guessed = b.constant(jdk::call_site.target.get(site));
   // As memory that nothing is known of, it is read each time, which is what MutableCallSite.syncAll relies on.

@@ -53,7 +53,7 @@ Node* superclass(const IntrinsicCall& call) {
   Node& super =
       b.select(is_interface(b, klass), b.constant(0), b.load_from_class(klass, Type::kInt, offsetof(Class, super)));
   return choose(
-      b, {{Condition::kNotEqual}, &super, &b.constant(0)}, 1 - tunables::kOtherClassProbability,
+      b, {{Condition::kNotEqual}, &super, &b.constant(0)}, 1 - tunables::other_class_probability,
       [&] { return &mirror_of(b, super); }, [&] { return &b.graph().null(); });
 }
 
@@ -65,7 +65,7 @@ Node* modifiers(const IntrinsicCall& call) {
   }
   Node& inverted = b.load(call[0], {Type::kInt, static_cast<int32_t>(jdk::klass.inverted_modifiers.offset())});
   return choose(
-      b, {{Condition::kNotEqual}, &inverted, &b.constant(0)}, 1 - tunables::kRareProbability,
+      b, {{Condition::kNotEqual}, &inverted, &b.constant(0)}, 1 - tunables::rare_probability,
       [&] {
         return &b.add(Op::kXor, Type::kInt, {&inverted, &b.constant(-1)});
       },
@@ -85,7 +85,7 @@ Node* is_assignable_from(const IntrinsicCall& call) {
   Comparison is_decisive{{Condition::kNotEqual}, &found, &b.constant(kSupersCollide)};
   if (!call.ops.frame.has_failed(Reason::kUnreached)) call.ops.guard(is_decisive, Reason::kUnreached);
   return choose(
-      b, is_decisive, 1 - tunables::kUnusualProbability,
+      b, is_decisive, 1 - tunables::unusual_probability,
       [&] {
         return &b.truth({{Condition::kEqual}, &found, &super});
       },
@@ -128,7 +128,7 @@ Node* new_array(const IntrinsicCall& call) {
   Node& usable =
       b.select({{Condition::kEqual}, &type, &b.constant(static_cast<int32_t>(Type::kRef))}, klass, b.constant(0));
   return choose(
-      b, {{Condition::kNotEqual}, &usable, &b.constant(0)}, 1 - tunables::kUnusualProbability,
+      b, {{Condition::kNotEqual}, &usable, &b.constant(0)}, 1 - tunables::unusual_probability,
       [&] { return &call.ops.allocate_array(klass, Type::kRef, call[1]); },
       [&] { return call.ops.call_directly(call.callee, call.arguments); });
 }

@@ -1,5 +1,6 @@
 // BigInteger's products, which cannot be kernels for both tiers, since one allocates.
 #include "jit/frontend/intrinsics.h"
+#include "runtime/base/tunables.h"
 #include "vm/library/jdk.h"
 #include "vm/loader/loader.h"
 #include "vm/natives/kernels/big_integer.h"
@@ -13,7 +14,7 @@ Node* multiply_into(const IntrinsicCall& call, Node& y, Node& y_length, MakeProd
   Builder& b = call.builder;
   auto widen = [&](Node& length) { return &b.add(Op::kConvert, Type::kLong, {&length}); };
   Node& steps = b.add(Op::kMul, Type::kLong, {widen(call[1]), widen(y_length)});
-  return call.or_call({{Condition::kLessOrEqual}, &steps, widen(b.constant(kMostStepsOfPlainProduct))}, [&] {
+  return call.or_call({{Condition::kLessOrEqual}, &steps, widen(b.constant(tunables::plain_product_steps))}, [&] {
     Node* product = make_product();
     b.call_native(Op::kCallWriter, multiply_magnitudes, Type::kVoid,
                   std::array{&call[0], &call[1], &y, &y_length, product}, array_alias(Type::kInt));

@@ -32,7 +32,7 @@ Node* construct(const IntrinsicCall& call) {
   if (has_no_finalizer(b, call[0])) return call.done();
   Node& has_finalizer = b.load_from_class(b.load_class(call[0]), Type::kByte, offsetof(Class, has_finalizer));
   Block* finalizable =
-      b.branch({{Condition::kEqual}, &has_finalizer, &b.constant(0)}, 1 - tunables::kOtherClassProbability);
+      b.branch({{Condition::kEqual}, &has_finalizer, &b.constant(0)}, 1 - tunables::other_class_probability);
   std::vector<Path> paths;
   if (b.block != nullptr) paths.push_back(b.leave({}));
   b.block = finalizable;
@@ -49,7 +49,7 @@ Node* hash_code(const IntrinsicCall& call) {
   call.ops.guard({{Condition::kNotEqual}, &call[0], &b.graph().null()}, Reason::kIntrinsic);
   Node& word = b.load(call[0], {Type::kInt, kLockWordOffset});
   Node& tag = b.add(Op::kAnd, Type::kInt, {&word, &b.constant(kLockTagMask)});
-  Block* unhashed = b.branch({{Condition::kEqual}, &tag, &b.constant(kHashedTag)}, 1 - tunables::kUnusualProbability);
+  Block* unhashed = b.branch({{Condition::kEqual}, &tag, &b.constant(kHashedTag)}, 1 - tunables::unusual_probability);
   Node& hash = b.add(Op::kUshr, Type::kInt, {&word, &b.constant(kLockTagBits)});
   std::vector<Path> paths{b.leave({&hash})};
   b.block = unhashed;
@@ -78,7 +78,7 @@ Node* hash_of_constant(const IntrinsicCall& call) {
   Object* known = Builder::object_of(call[0]);
   if (known == nullptr || !jdk::string.is(*known->klass)) return nullptr;
   StringView text(known);
-  if (text.length > tunables::kHashedConstantChars) return nullptr;
+  if (text.length > tunables::hashed_constant_chars) return nullptr;
   uint32_t hash = 0;
   for (int32_t i = 0; i < text.length; ++i) hash = 31 * hash + text[i];
   return &call.builder.constant(static_cast<int32_t>(hash));

@@ -28,7 +28,7 @@ Node* prepend_string(const IntrinsicCall& call) {
     Node& at = b.add(Op::kConvert, Type::kInt, {&start});
     Node& coder = b.add(Op::kUshr, Type::kLong, {&start, &b.constant(32)});
     choose(
-        b, {{Condition::kEqual}, &coder, &b.graph().constant(Type::kLong, kLatin1)}, 1 - tunables::kUtf16Probability,
+        b, {{Condition::kEqual}, &coder, &b.graph().constant(Type::kLong, kLatin1)}, 1 - tunables::utf16_probability,
         [&] { piece.write(call[1], at, kLatin1); }, [&] { piece.write(call[1], at, kUtf16); });
     return &start;
   });
@@ -75,7 +75,7 @@ Node* equals(const IntrinsicCall& call) {
   auto compare = [&] {
     for (size_t side : {0, 1}) {
       Array* known = as_array(Builder::object_of(call[side]));
-      if (known != nullptr && static_cast<size_t>(known->length) <= tunables::kInlineTextBytes) {
+      if (known != nullptr && static_cast<size_t>(known->length) <= tunables::inline_text_bytes) {
         return equals_constant(b, call[1 - side], known);
       }
     }
@@ -99,7 +99,7 @@ Node* compare(const IntrinsicCall& call) {
     return &b.add(Op::kUshr, Type::kInt, {&b.add(Op::kTrailingZeros, Type::kInt, {&bits}), &b.constant(3)});
   };
   if (!has_instruction(Op::kTrailingZeros)) return call_in_pieces(call);
-  Node& at = *choose(b, {{Condition::kNotEqual}, &common, &b.constant(0)}, 1 - tunables::kUnusualProbability,
+  Node& at = *choose(b, {{Condition::kNotEqual}, &common, &b.constant(0)}, 1 - tunables::unusual_probability,
                      first_difference, [&] { return &b.constant(0); });
   auto character = [&](Node& bytes) {
     Access place{.type = Type::kByte, .offset = kArrayDataOffset, .alias = array_alias(Type::kByte), .is_pinned = true};
@@ -107,7 +107,7 @@ Node* compare(const IntrinsicCall& call) {
   };
   return choose(
       b, {{Condition::kLess}, &at, &b.add(Op::kMin, Type::kInt, {&common, &b.constant(sizeof(int64_t))})},
-      tunables::kEarlyDifferenceProbability,
+      tunables::early_difference_probability,
       [&] {
         return &b.add(Op::kSub, Type::kInt, {character(call[0]), character(call[1])});
       },

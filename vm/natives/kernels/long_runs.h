@@ -11,7 +11,7 @@
 namespace demi {
 
 // Most strings are short, and for those the call would cost more than it saves.
-inline bool is_long_run(size_t bytes) { return bytes >= tunables::kLongRunBytes && processor_has(feature::kAvx2); }
+inline bool is_long_run(size_t bytes) { return bytes >= tunables::long_run_bytes && processor_has(feature::kAvx2); }
 
 size_t skip_equal(const uint8_t* left, const uint8_t* right, size_t at, size_t size);
 size_t skip_ascii(const uint8_t* bytes, size_t at, size_t size);
