@@ -43,12 +43,16 @@ void read_member(const Json& record, const char* key, T& member) {
 
 #define DEMI_JSON_WRITE(member) json[::demi::report::json_key(#member)] = record.member;
 #define DEMI_JSON_READ(member) ::demi::report::read_member(json, ::demi::report::json_key(#member), record.member);
-#define DEMI_JSON(Record, ...)                                              \
-  inline void to_json(::demi::report::Json& json, const Record& record) {   \
-    NLOHMANN_JSON_PASTE(DEMI_JSON_WRITE, __VA_ARGS__)                       \
-  }                                                                         \
-  inline void from_json(const ::demi::report::Json& json, Record& record) { \
-    NLOHMANN_JSON_PASTE(DEMI_JSON_READ, __VA_ARGS__)                        \
+#define DEMI_JSON_VISIT(member) visit(::demi::report::json_key(#member), record.member);
+#define DEMI_JSON(Record, ...)                                                                          \
+  template <class Same, class Visit>                                                                    \
+  requires std::is_same_v<const Same, const Record>                                                     \
+  void for_each_member(Same& record, Visit visit) { NLOHMANN_JSON_PASTE(DEMI_JSON_VISIT, __VA_ARGS__) } \
+  inline void to_json(::demi::report::Json& json, const Record& record) {                               \
+    NLOHMANN_JSON_PASTE(DEMI_JSON_WRITE, __VA_ARGS__)                                                   \
+  }                                                                                                     \
+  inline void from_json(const ::demi::report::Json& json, Record& record) {                             \
+    NLOHMANN_JSON_PASTE(DEMI_JSON_READ, __VA_ARGS__)                                                    \
   }
 
 #define DEMI_PLACE klass, method, descriptor, file, line, bci, library

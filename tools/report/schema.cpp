@@ -1,7 +1,7 @@
 // A report as text, and how users name what is in it.
 #include <algorithm>
 
-#include "tools/report/json.h"
+#include "tools/report/compact_json.h"
 
 namespace demi::report {
 
@@ -17,8 +17,18 @@ bool names_place(const std::string& where, const Place& place) {
          names_class(where.substr(0, where.size() - place.method.size() - 1), place.klass);
 }
 
-std::string to_text(const Report& report) { return dump(report, -1); }
+std::string to_text(const Report& report) {
+  std::string text;
+  write_compact(text, report);
+  text += '\n';
+  return text;
+}
 
-Report parse_report(const std::string& text) { return Json::parse(text).get<Report>(); }
+Report parse_report(const std::string& text) {
+  std::string_view rest = text;
+  if (Report report; read_compact(rest, report) && rest == "\n") return report;
+  // Another version wrote it, or something has changed it.
+  return Json::parse(text).get<Report>();
+}
 
 }  // namespace demi::report

@@ -108,7 +108,7 @@ void tally_calls(const Samples& samples, const SampledStack& stack, Rows<CallTal
   CallTally& innermost = calls.of(stack.frames[positions.back()]);
   if (!seen.contains(&innermost)) innermost.total += stack.count;
   if (!charged.contains(&innermost)) innermost.self += stack.count;
-  innermost.overhead += stack.count;
+  if (stack.activity != "vm") innermost.overhead += stack.count;
 }
 
 // The events of each compilation.

@@ -16,9 +16,9 @@ using std::to_string;
 
 // How much the tables show.
 struct Extent {
-  size_t sites, receivers, histories, history_rows, discards;
+  size_t sites, receivers, histories, history_rows, decision_width, discards;
 };
-constexpr Extent kBrief{15, 3, 3, 10, 5}, kFull{SIZE_MAX, 8, SIZE_MAX, 24, SIZE_MAX};
+constexpr Extent kBrief{15, 3, 3, 8, 120, 5}, kFull{SIZE_MAX, 8, SIZE_MAX, 24, INT32_MAX, SIZE_MAX};
 
 const Extent& extent_of(const Sites& sites) { return sites.brief ? kBrief : kFull; }
 
@@ -74,7 +74,7 @@ std::vector<Step> steps_at(const report::Site& site) {
     if (event.kind == "inlined" && !inlined.emplace(event.compilation, caller, event.reason).second) continue;
     if (event.kind == "inlined" && last != nullptr && last->compilation == event.compilation &&
         steps.back().caller == caller) {
-      steps.back().decision += (last->kind == "inlined" ? ", " : "; inlined ") + event.reason;
+      steps.back().decision += (last->kind == "inlined" ? ", " : "; inlined ") + short_method(event.reason);
     } else {
       steps.push_back({event.time_ns, event.compilation, caller, describe(event)});
     }
@@ -94,7 +94,8 @@ Table history_of(const report::Site& site, const Sites& sites) {
     });
     std::string compilations = to_string(first->compilation);
     if (end[-1].compilation != first->compilation) compilations += "-" + to_string(end[-1].compilation);
-    table.rows.push_back({milliseconds(first->time_ns), compilations, first->caller, first->decision});
+    table.rows.push_back({milliseconds(first->time_ns), compilations, first->caller,
+                          clipped(first->decision, extent_of(sites).decision_width)});
     first = end;
   }
   if (size_t most = extent_of(sites).history_rows; table.rows.size() > most) {
