@@ -1,4 +1,4 @@
-// What demi-lab profile finds. Each count is of samples, and docs/lab.md describes the fields.
+// What demi-lab profile finds. Each count is of samples, and docs/profile.md describes the fields.
 #pragma once
 
 #include <cstdint>

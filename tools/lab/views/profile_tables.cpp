@@ -98,7 +98,7 @@ std::string dispatch_of(const HotCall& call) {
 }
 
 Table calls_of(const Profile& profile) {
-  Table table{title_of("Costliest calls", profile, profile.calls), {"callee", "total", "site", "calls", "dispatch"}};
+  Table table{title_of("Costliest calls", profile, profile.calls), {"cost", "total", "site", "calls", "dispatch"}};
   for (const HotCall& call : shown(profile, profile.calls)) {
     table.rows.push_back({percent(call.self, profile.in_program), percent(call.total, profile.in_program), where(call),
                           callees_of(call), dispatch_of(call)});
