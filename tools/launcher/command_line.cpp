@@ -92,6 +92,8 @@ std::optional<std::string> match(const Flag& flag, const std::string& name, cons
   }
   if (name.empty() || !word.starts_with(name)) return std::nullopt;
   std::string rest = word.substr(name.size());
+  // --deopt-stress-gap is no form of --deopt-stress.
+  if (name.starts_with("--") && rest.starts_with('-')) return std::nullopt;
   if (flag.form == Flag::Form::kPrefix || (flag.form == Flag::Form::kPlain && rest.empty())) return rest;
   if (flag.form == Flag::Form::kPlain) return std::nullopt;
   if (rest.starts_with('=')) return rest.substr(1);
