@@ -32,6 +32,6 @@ find_package(Java 17 REQUIRED COMPONENTS Development)
 include(UseJava)
 enable_testing()
 
-foreach(folder runtime vm jit tools/host tools/report tools tools/lab tests bench packaging)
+foreach(folder runtime vm jit tools/host tools/sampler tools/report tools tools/lab tests bench packaging)
   add_subdirectory(${folder})
 endforeach()

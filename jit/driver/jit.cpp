@@ -124,7 +124,9 @@ std::string describe_code_address(uintptr_t address) {
   if (const CompiledCode* code = code_at(address)) {
     return title_of(static_cast<const Code&>(*code)) + " + " + std::to_string(address - code->begin);
   }
-  std::string name = kCacheCode.contains(address) ? "an inline cache" : "";
+  std::string name = kCacheCode.contains(address)        ? "inline cache stub"
+                     : kTrampolineCode.contains(address) ? "trampoline"
+                                                         : "";
   for_each_stub([&](CodeAddress start, size_t bytes, std::string_view stub) {
     if (address - start < bytes) name = stub;
   });

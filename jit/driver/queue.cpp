@@ -12,6 +12,7 @@
 #include "runtime/base/tunables.h"
 #include "runtime/records/arena.h"
 #include "runtime/threads/lifecycle.h"
+#include "runtime/threads/observer.h"
 #include "runtime/threads/safepoint.h"
 #include "vm/profile/profile.h"
 
@@ -20,6 +21,7 @@ namespace {
 
 // Deep inlining recurses.
 constexpr size_t kStackNeeded = 256 * kKiB;
+constexpr const char* kThreadName = "demi compiler";
 
 using Entry = std::pair<const Method*, int>;
 
@@ -78,7 +80,9 @@ class Queue {
   };
 
   [[noreturn]] void serve(Thread& thread) {
-    pthread_setname_np(pthread_self(), "demi compiler");
+    pthread_setname_np(pthread_self(), kThreadName);
+    if (thread_observer != nullptr) thread_observer->thread_is_named(kThreadName);
+    DoingChore compiling(Chore::kCompiling);
     for (;;) {
       wait_for_work(thread);
       std::unique_lock guard(lock_);
@@ -102,6 +106,7 @@ class Queue {
   }
 
   void run(Thread& thread, const Request& request, std::unique_lock<Mutex>& guard) {
+    DoingChore compiling(Chore::kCompiling);
     Entry entry{request.method, request.loop_bci};
     running_[entry] = request.tier;
     guard.unlock();

@@ -7,6 +7,7 @@
 #include "runtime/base/events.h"
 #include "runtime/base/tunables.h"
 #include "runtime/records/arena.h"
+#include "runtime/threads/observer.h"
 #include "runtime/threads/safepoint.h"
 
 namespace demi {
@@ -89,6 +90,7 @@ void CollectionPolicy::collect_under_stress(Thread& thread) {
 
 // Leaves eden closed. Returns whether clearing soft references could free more.
 bool CollectionPolicy::collect(Depth depth, size_t wanted_bytes, bool is_requested) {
+  DoingChore collecting(Chore::kCollecting);
   Collection collection{};
   collection.start_ns = uptime_ns();
   // Unlike the pause, this does not grow when the machine is busy.

@@ -17,6 +17,7 @@
 #include "runtime/threads/details.h"
 #include "runtime/threads/handles.h"
 #include "runtime/threads/inspection.h"
+#include "runtime/threads/observer.h"
 #include "runtime/threads/safepoint.h"
 
 namespace demi {
@@ -185,6 +186,7 @@ void bind_to_native_thread(Thread& thread, uintptr_t stack_floor) {
   sigaltstack(&signal_stack, &previous);
   // Native code that has a signal stack of its own keeps it.
   if ((previous.ss_flags & SS_DISABLE) == 0) sigaltstack(&previous, nullptr);
+  if (thread_observer != nullptr) thread_observer->thread_begins();
   end_blocking(thread);
   set_stack_floor(thread, stack_floor);
 }
@@ -251,6 +253,7 @@ Thread* attach_current_thread() {
 }
 
 void detach_current_thread(Thread& thread) {
+  if (thread_observer != nullptr) thread_observer->thread_ends();
   release_signal_stack(thread);
   pthread_sigmask(SIG_SETMASK, &mask_before_attaching, nullptr);
   current_thread = nullptr;

@@ -14,6 +14,8 @@
 
 #include "jit/jit.h"
 #include "runtime/base/memory_limits.h"
+#include "tools/sampler/alarm.h"
+#include "tools/sampler/walk.h"
 #include "vm/compiler.h"
 #include "vm/natives/thread_dump.h"
 #include "vm/objects/mapping_faults.h"
@@ -49,6 +51,7 @@ void print_report(int number, const siginfo_t& info, const ucontext_t& context) 
 }
 
 void on_fault(int number, siginfo_t* info, void* context) {
+  if (info->si_code > 0) sampler::abandon_any_walk();
   auto address = reinterpret_cast<uintptr_t>(info->si_addr);
   if (number == SIGSEGV && info->si_code == SEGV_MAPERR && map_touched_part(address)) return;
   if (number == SIGSEGV && jit::handle_fault(context)) return;
@@ -71,6 +74,8 @@ void install_fault_handlers() {
   struct sigaction action {};
   action.sa_sigaction = on_fault;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
+  // The handler rewrites the context of the code that a sample would find under it.
+  sigaddset(&action.sa_mask, sampler::kAlarmSignal);
   for (int number : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT}) sigaction(number, &action, nullptr);
 }
 

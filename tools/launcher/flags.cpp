@@ -5,6 +5,7 @@
 
 #include "jit/jit.h"
 #include "tools/launcher/flag_values.h"
+#include "tools/sampler/sampler.h"
 
 namespace demi {
 namespace {
@@ -84,6 +85,12 @@ void set_site_strategy(CommandLine& line, Text /*name*/, Text value) {
 void set_deopt_stress(CommandLine& line, Text /*name*/, Text rest) {
   if (!rest.empty() && !rest.starts_with('=')) throw UsageError("expected --deopt-stress or --deopt-stress=SEED");
   line.jit.deopt_stress = rest.empty() ? 1 : parse_number(rest.substr(1), 0, UINT64_MAX);
+}
+
+void set_sample_rate(CommandLine& line, Text /*name*/, Text rest) {
+  if (!rest.empty() && !rest.starts_with('=')) throw UsageError("expected --sample or --sample=HZ");
+  line.report.sample_rate =
+      rest.empty() ? sampler::kDefaultRate : static_cast<int>(parse_number(rest.substr(1), 1, sampler::kHighestRate));
 }
 
 void set_threshold(CommandLine& line, Text /*name*/, Text value) {
@@ -188,6 +195,7 @@ constexpr Flag kFlags[] = {
     {"--report", kValue, "FILE", "write sites, events and code as JSON at exit", DEMI_APPLY(line.report.file = value)},
     {"--report-code", kValue, "WHERE", "put the code at FILE:LINE or CLASS.METHOD in the report",
      DEMI_APPLY(line.report.code.push_back(value))},
+    {"--sample", kPrefix, "[=HZ]", "put samples of where the time goes in the report; 997 a second", set_sample_rate},
     {"--inspect", kValue, "tables|calls", "describe the class in the report, and run nothing",
      DEMI_APPLY(line.report.inspect = one_of(value, {"tables", "calls"}))},
     {"--inspect-receivers", kValue, "FILE", "the classes to try as receivers, one on a line",

@@ -9,6 +9,7 @@
 #include "runtime/base/locks.h"
 #include "tools/host/files.h"
 #include "tools/report/records.h"
+#include "tools/report/sampling.h"
 #include "vm/compiler.h"
 #include "vm/objects/threads.h"
 
@@ -41,6 +42,7 @@ void record(const Event& event) {
 void write_report(Thread& thread) {
   Report& report = recording->report;
   report.version = DEMI_VERSION;
+  report.samples = finish_sampling();
   report.code = code_at(thread, recording->options.code);
   {
     std::lock_guard guard(recording->lock);
@@ -75,6 +77,7 @@ std::string start(const Options& options, jit::Options& jit_options) {
   bool has_file = !options.file.empty();
   if (!has_file && !(options.code.empty() && options.inspect.empty()))
     return "--report-code and --inspect need --report=FILE";
+  if (!has_file && options.sample_rate != 0) return "--sample needs --report=FILE";
   for (EventKind kind : kEventKinds) {
     if (std::ranges::count(options.topics, event_topic(kind)) > 0) log_events(kind);
     if (has_file) subscribe(kind, record);
@@ -88,7 +91,8 @@ std::string start(const Options& options, jit::Options& jit_options) {
     for (const jit::SiteStrategy& site : jit_options.dispatch_at) places.push_back(place_of(site));
     keep_classes_at(std::move(places));
   }
-  return "";
+  jit_options.keep_positions = options.sample_rate != 0;
+  return options.sample_rate != 0 ? start_sampling(options.sample_rate) : "";
 }
 
 void inspect_and_exit(Thread& thread, const std::string& main_class) try {

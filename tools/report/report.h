@@ -17,6 +17,8 @@ struct Options {
   std::string file;
   // --report-code: "File.java:21" or "Class.method". The report has the code there, compiled at exit if need be.
   std::vector<std::string> code;
+  // --sample: how often to look at each thread, in a second of its processor time. Zero is never.
+  int sample_rate = 0;
   // --inspect: "tables" or "calls". The report describes the main class, which is then neither initialized nor run.
   std::string inspect;
   // --inspect-receivers: a file that names, one on a line, the classes to try as receivers of its calls.

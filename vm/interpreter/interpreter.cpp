@@ -6,6 +6,7 @@
 #include "runtime/threads/monitors.h"
 #include "vm/bytecode/arithmetic.h"
 #include "vm/interpreter/control.h"
+#include "vm/interpreter/sampled.h"
 #include "vm/library/jdk.h"
 #include "vm/linker/call_target.h"
 #include "vm/objects/allocation.h"
@@ -14,8 +15,15 @@
 #include "vm/profile/site_counts.h"
 #include "vm/upward.h"
 
+// The linker's bounds of the section that holds interpret_sampled().
+extern "C" const char __start_sampled_interpreter[], __stop_sampled_interpreter[];
+
 namespace demi {
 namespace {
+
+// The step is written first, so it is never older than the frame.
+constinit thread_local const Step* volatile noted_step = nullptr;
+constinit thread_local const InterpretedFrame* volatile noted_frame = nullptr;
 
 [[gnu::noinline]] Array* new_multi_array(Thread& thread, Class& klass, std::span<const Value> operands) {
   std::vector<int32_t> lengths;
@@ -32,9 +40,14 @@ class Interpreter {
   }
 
   // One indirect jump for all actions: processors predict that better than a jump at the end of each.
+  template <bool is_sampled>
   Value run() {
     using enum Action;
     for (;;) {
+      if constexpr (is_sampled) {
+        noted_step = step_;
+        noted_frame = frame_;
+      }
       switch (step_->action) {
         case kMoveTwo: slots_[step_->operand] = slots_[step_->left]; [[fallthrough]];
         case kMove: give(right<int64_t>()); continue;
@@ -459,8 +472,9 @@ class Interpreter {
   }
 
   void enter(Method& method, Value* arguments, const Step* entry, MethodProfile* profile) {
-    thread_.top_frame = ++frame_;
-    *frame_ = {&method, arguments, 0, nullptr, nullptr};
+    // A sampler may look at the frame as soon as it is on top.
+    *++frame_ = {&method, arguments, 0, nullptr, nullptr};
+    thread_.top_frame = frame_;
     slots_ = arguments;
     step_ = entry;
     bool is_hot = profile != nullptr && ++profile->invocations >= profile->invocation_limit;
@@ -495,10 +509,33 @@ class Interpreter {
   Value result_ = 0;
 };
 
+[[gnu::flatten, gnu::noinline, gnu::section("sampled_interpreter")]] Value interpret_sampled(
+    Thread& thread, const InterpretedFrame* base, const Step* step) {
+  Value result = Interpreter(thread, base, step).run<true>();
+  noted_frame = nullptr;
+  return result;
+}
+
 }  // namespace
 
 [[gnu::flatten]] Value interpret(Thread& thread, const InterpretedFrame* base, const Step* step) {
-  return Interpreter(thread, base, step).run();
+  if (interpreter_is_sampled) [[unlikely]] {
+    return interpret_sampled(thread, base, step);
+  }
+  return Interpreter(thread, base, step).run<false>();
+}
+
+bool is_in_sampled_interpreter(uintptr_t address) {
+  return Region{reinterpret_cast<uintptr_t>(__start_sampled_interpreter),
+                reinterpret_cast<uintptr_t>(__stop_sampled_interpreter)}
+      .contains(address);
+}
+
+// A frame that has just been pushed may lie where the noted one did.
+uint32_t sampled_bci(const InterpretedFrame& frame) {
+  bool is_noted =
+      noted_frame == &frame && noted_step != &kUnwindStep && noted_step->bci < frame.method->bytecode.size();
+  return is_noted ? noted_step->bci : frame.bci;
 }
 
 }  // namespace demi

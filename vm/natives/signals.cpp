@@ -9,6 +9,7 @@
 #include <string>
 
 #include "runtime/threads/lifecycle.h"
+#include "runtime/threads/observer.h"
 #include "runtime/threads/safepoint.h"
 #include "vm/library/builtins.h"
 #include "vm/library/jdk.h"
@@ -111,6 +112,7 @@ int64_t handle(int32_t number, int64_t handler) {
   static const bool is_dispatching = start_dispatching();
   bool is_the_vms = number == SIGSEGV || number == SIGFPE || number == SIGILL || number == SIGQUIT;
   if (is_the_vms || !is_dispatching) return kRefused;
+  if (thread_observer != nullptr && thread_observer->uses_signal(number)) return kRefused;
   if (is_for_shutdown(number) && !vm_options.takes_shutdown_signals) return kRefused;
   if (stays_ignored(number)) return kIgnore;
   sighandler_t previous =

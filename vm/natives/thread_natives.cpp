@@ -4,6 +4,7 @@
 
 #include "runtime/base/clock.h"
 #include "runtime/threads/monitors.h"
+#include "runtime/threads/observer.h"
 #include "runtime/threads/safepoint.h"
 #include "runtime/threads/stack_walker.h"
 #include "vm/jni/entry.h"
@@ -24,8 +25,10 @@ constexpr size_t kLongestNativeName = 15;
 
 // Shows in debuggers and profilers.
 void name_native_thread(Thread& thread, Object* java_thread, Object* name) {
-  if (java_thread == thread.java_thread)
-    pthread_setname_np(pthread_self(), to_utf8(name).substr(0, kLongestNativeName).c_str());
+  if (java_thread != thread.java_thread) return;
+  std::string text = to_utf8(name);
+  pthread_setname_np(pthread_self(), text.substr(0, kLongestNativeName).c_str());
+  if (thread_observer != nullptr) thread_observer->thread_is_named(text);
 }
 
 void run_java_thread(Thread& thread) {

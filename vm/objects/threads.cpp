@@ -14,6 +14,7 @@
 #include "runtime/threads/futex.h"
 #include "runtime/threads/lifecycle.h"
 #include "runtime/threads/monitors.h"
+#include "runtime/threads/observer.h"
 #include "runtime/threads/safepoint.h"
 #include "vm/library/jdk.h"
 #include "vm/loader/loader.h"
@@ -91,6 +92,7 @@ bool construct_java_thread(Thread& thread, std::string_view name, Object* group,
     jdk::thread.eetop.set(std::exchange(thread.java_thread, nullptr), nullptr);
     return false;
   }
+  if (thread_observer != nullptr) thread_observer->thread_is_named(to_utf8(jdk::thread.name.get(made.get())));
   set_status(thread, ThreadStatus::kRunnable);
   count_thread(is_daemon, 1);
   return true;
