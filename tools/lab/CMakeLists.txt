@@ -5,10 +5,12 @@ find_library(DEMI_ZYDIS Zydis REQUIRED)
 # would slow the parser down.
 add_compile_options(-O1 -g0)
 
-# The experiment's Java source becomes a string in the program, which then needs no other file.
-file(READ DispatchLoop.java loop_source)
-file(CONFIGURE OUTPUT DispatchLoop.java.inc CONTENT "R\"java(@loop_source@)java\"" @ONLY)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS DispatchLoop.java)
+# The experiments' Java sources become strings in the program, which then needs no other file.
+foreach(file DispatchLoop.java Harness.java SteadyState.java)
+  file(READ ${file} text)
+  file(CONFIGURE OUTPUT ${file}.inc CONTENT "R\"java(@text@)java\"" @ONLY)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+endforeach()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/main.cpp$")

@@ -43,9 +43,20 @@ struct CompareOptions {
   // Each is "flag=value,value".
   Words varied;
   bool with_java = false;
+  // Each is another java, or its JDK.
+  Words peers;
   // A regular expression for the text that may differ in each line of output.
   std::string ignored;
 };
 Comparison compare(const Program& program, const CompareOptions& comparison, const ExperimentOptions& options);
+
+struct BenchOptions {
+  // Empty: those that look like benchmarks.
+  Words methods;
+  // For each process, which ends between them once it is steady.
+  double least_seconds = 0.5, most_seconds = 5;
+};
+Benchmarks run_benchmarks(const Program& program, BenchOptions bench, const CompareOptions& comparison,
+                          const ExperimentOptions& options);
 
 }  // namespace demi::lab

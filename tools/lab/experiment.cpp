@@ -238,9 +238,7 @@ void run_rounds(Experiment& experiment, const ExperimentOptions& options, const 
 
 std::string ratio_text(const Contrast& contrast) {
   if (!contrast.low) return "no interval";
-  // Enough that an end which is not 1 does not look like it.
-  double nearest = std::min(std::abs(*contrast.low - 1), std::abs(*contrast.high - 1));
-  int decimals = (contrast.differs() && nearest < 0.01) || contrast.ratio < 0.1 ? 3 : 2;
+  int decimals = contrast.ratio < 0.1 ? 3 : 2;
   return fmt::format("{1:.{0}f} ({2:.{0}f} to {3:.{0}f})", decimals, *contrast.ratio, *contrast.low, *contrast.high);
 }
 

@@ -37,6 +37,7 @@ struct Request {
   ExperimentOptions experiment;
   GridOptions grid;
   CompareOptions comparison;
+  BenchOptions bench;
   Words result_files;
 };
 
@@ -71,12 +72,25 @@ CLI::App& with_experiment(CLI::App& command, ExperimentOptions& options) {
   command
       .add_option("--precision", options.precision_percent, "Sample until the results are known to this many percent")
       ->capture_default_str()
-      ->check(CLI::Range(0.01, 100.0));
+      ->check(CLI::Range(1.0, 100.0));
   command.add_option("--seed", options.seed, "For the order of processes and of receivers")->capture_default_str();
   command.add_option("--timeout", options.timeout_seconds, "Seconds after which a process counts as hung")
       ->capture_default_str()
       ->check(CLI::Range(1, 86400));
   return command;
+}
+
+CLI::App& with_sweep(CLI::App& command, Request& request) {
+  CompareOptions& options = request.comparison;
+  command
+      .add_option("--vary", options.varied,
+                  "FLAG=VALUE,VALUE, or a range: 1..8, 10..50+10, 16m..1gx4; repeat it for every combination")
+      ->allow_extra_args(false);
+  command.add_flag("--java", options.with_java, "Time the java of demi's JDK too");
+  command.add_option("--peer", options.peers, "Time this java, or this JDK's, too; repeat it for several")
+      ->allow_extra_args(false);
+  command.add_option("--ignore", options.ignored, "A regular expression for output that may differ");
+  return with_experiment(command, request.experiment);
 }
 
 void define_commands(CLI::App& app, Request& request) {
@@ -127,13 +141,25 @@ void define_commands(CLI::App& app, Request& request) {
       ->delimiter(',')
       ->check(CLI::IsMember({"cyclic", "random", "skewed"}));
 
-  CLI::App& compare =
-      with_program(add_command(app, request, "compare", "Time a program under several sets of flags"), request, kToRun);
-  with_experiment(compare, request.experiment);
-  compare.add_option("--vary", request.comparison.varied, "FLAG=VALUE,VALUE; repeat it for every combination")
+  with_sweep(
+      with_program(add_command(app, request, "compare", "Time a program under several sets of flags"), request, kToRun),
+      request);
+
+  CLI::App& bench = with_sweep(
+      with_program(add_command(app, request, "bench", "Time a class's methods, or its main, in steady state"), request,
+                   kToRun),
+      request);
+  bench
+      .add_option("--method", request.bench.methods,
+                  "Methods without parameters, or main; by default the public ones, or else main")
+      ->delimiter(',')
       ->allow_extra_args(false);
-  compare.add_flag("--java", request.comparison.with_java, "Time java too");
-  compare.add_option("--ignore", request.comparison.ignored, "A regular expression for output that may differ");
+  bench.add_option("--min-time", request.bench.least_seconds, "Seconds that each process runs at least")
+      ->capture_default_str()
+      ->check(CLI::Range(0.0, 3600.0));
+  bench.add_option("--max-time", request.bench.most_seconds, "Seconds after which a process has never settled")
+      ->capture_default_str()
+      ->check(CLI::Range(0.0, 3600.0));
 
   CLI::App& report = *app.add_subcommand("report", "Make one page from saved results");
   report.add_option("results", request.result_files, "JSON files")->required();
@@ -159,6 +185,7 @@ Result perform(const std::string& command, const Request& request) {
   if (command == "profile") return {take_profile(program, request.profile)};
   if (command == "sites") return {count_sites(program, request.sites)};
   if (command == "asm") return {disassemble(program, request.where)};
+  if (command == "bench") return {run_benchmarks(program, request.bench, request.comparison, request.experiment)};
   return {compare(program, request.comparison, request.experiment)};
 }
 
@@ -181,7 +208,7 @@ void deliver(const Result& result, const Request& request) {
   if (result.complete) std::signal(SIGPIPE, SIG_DFL);
   if (std::cout << render(result, saves ? "text" : request.format, with_colour) << std::flush) return;
   if (result.complete) throw std::runtime_error("cannot write to standard output");
-  if (saves) return;
+  if (saves || !request.page_file.empty()) return;
   // What interrupted the lab has taken its terminal or its pipe too.
   std::string file = std::string("demi-lab-") + result.command() + "-" + std::to_string(getpid()) + ".json";
   host::write_file(file, to_json_text(result));

@@ -46,6 +46,7 @@ class Program {
   const std::string& subject() const;
   // The flags that were given, and the class path.
   Words flags() const;
+  const Words& class_path() const { return class_path_; }
   // What to run, and its arguments.
   Words launch() const;
 

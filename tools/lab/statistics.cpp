@@ -7,6 +7,9 @@
 namespace demi::lab {
 namespace {
 
+// On a quiet machine, ranks would tell apart even times that differ in their last digit.
+constexpr double kNegligible = 0.005;
+
 // How many samples at each end may be left out: the chance that at most that many lie below the median is 2.5% or less.
 size_t samples_outside_interval(size_t count) {
   auto n = static_cast<double>(count);
@@ -90,8 +93,8 @@ void RankTest::judge(const std::vector<double>& first, const std::vector<double>
   if (extreme_pairs_ == 0) return;
   contrast.low = ranked(ratios, extreme_pairs_ - 1);
   contrast.high = ranked(ratios, ratios.size() - extreme_pairs_);
-  if (contrast.high < 1) contrast.verdict = "faster";
-  if (contrast.low > 1) contrast.verdict = "slower";
+  if (contrast.high < 1 - kNegligible) contrast.verdict = "faster";
+  if (contrast.low > 1 + kNegligible) contrast.verdict = "slower";
 }
 
 }  // namespace demi::lab

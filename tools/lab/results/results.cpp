@@ -46,6 +46,7 @@ namespace {
 
 // In a file, a cell's median is named for its unit.
 const char* median_key(const Result& result) {
+  if (std::holds_alternative<Benchmarks>(result.body)) return "ns_per_op";
   return std::holds_alternative<Grid>(result.body) ? "ns_per_call" : "ms";
 }
 

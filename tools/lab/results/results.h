@@ -120,7 +120,7 @@ struct Variant : Measurement {
   Words values{};
   // Empty for demi; else the path of a java.
   std::string vm{};
-  // Of a benchmark: what an empty one takes, the median time that warming up took, and the processes in which it did
+  // Of a benchmark: what an empty one takes, the mean time that warming up took, and the processes in which it did
   // not end.
   std::optional<double> floor_ns{}, warm_up_ms{};
   int unsettled = 0;
@@ -135,11 +135,12 @@ struct Comparison : Experiment {
 // Its samples are nanoseconds an operation, and its first axis is the benchmark.
 struct Benchmarks : Comparison {};
 
-inline constexpr const char* kCommands[] = {"vtable", "explain", "sites", "asm", "dispatch", "compare", "profile"};
+inline constexpr const char* kCommands[] = {"vtable",   "explain", "sites",   "asm",
+                                            "dispatch", "compare", "profile", "bench"};
 
 struct Result {
   // In the order of kCommands.
-  std::variant<ClassTables, Explanation, Sites, Disassembly, Grid, Comparison, Profile> body;
+  std::variant<ClassTables, Explanation, Sites, Disassembly, Grid, Comparison, Profile, Benchmarks> body;
   std::string version{};
   std::string processor{};
   Words arguments{};

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "tools/lab/views/page.h"
+#include "tools/lab/views/plot.h"
 #include "tools/lab/views/tables.h"
 
 namespace demi::lab {
@@ -144,6 +145,71 @@ class Ruler {
   int steps_;
 };
 
+std::string bar_chart(const Comparison& comparison) {
+  Unit unit = unit_of(comparison);
+  Words names;
+  double most = 0;
+  for (const Variant& cell : comparison.cells) {
+    names.push_back(cell.name);
+    most = std::max(most, cell.high.value_or(0) / unit.size);
+  }
+  if (most == 0) return "";
+  Drawing drawing;
+  Ruler ruler(most);
+  ruler.draw(drawing, names, fmt::format("{} {}, with intervals", unit.name, unit.of_what));
+  for (double row = 0; const Variant& cell : comparison.cells) {
+    if (is_measured(cell)) {
+      drawing.line({ruler.at(0, row), ruler.at(*cell.median / unit.size, row)}, "#9ecae1", 14);
+      drawing.line({ruler.at(*cell.low / unit.size, row), ruler.at(*cell.high / unit.size, row)}, kInk, 2);
+      drawing.dot(ruler.at(*cell.median / unit.size, row), 3, kInk,
+                  fmt::format("{:.1f} {}", *cell.median / unit.size, unit.name));
+    }
+    ++row;
+  }
+  return drawing.svg(Ruler::kWidth, Ruler::height(names.size()), "The time for each combination of flags");
+}
+
+std::string sweep_chart(const Plot& plot, Unit unit) {
+  constexpr const char* kColours[Plot::kMostCurves] = {"#0072b2", "#d55e00", "#009e73",
+                                                       "#e69f00", "#cc79a7", "#000000"};
+  constexpr double kLeft = 70, kTop = 35, kWidth = 520, kHeight = 280, kLegend = kLeft + kWidth + 35, kLetter = 7;
+  auto at = [](double x, double y) { return Point{kLeft + x * kWidth, kTop + (1 - y) * kHeight}; };
+  Drawing drawing;
+  drawing.text({kLeft, 12}, plot.title);
+  for (const Plot::Tick& tick : plot.up) {
+    drawing.line({at(0, tick.at), at(1, tick.at)}, kGridColour);
+    drawing.text({kLeft - 10, at(0, tick.at).y}, tick.text, "end");
+  }
+  for (double free_from = 0; const Plot::Tick& tick : plot.across) {
+    double middle = at(tick.at, 0).x, half = kLetter * static_cast<double>(tick.text.size() + 1) / 2;
+    if (middle - half < free_from) continue;
+    drawing.text({middle, kTop + kHeight + 15}, tick.text, "middle");
+    free_from = middle + half;
+  }
+  size_t longest = 0;
+  for (size_t i = 0; i < plot.curves.size(); ++i) {
+    const Plot::Curve& curve = plot.curves[i];
+    std::vector<Point> points;
+    for (const Plot::Point& point : curve.points) {
+      const Variant& cell = *point.cell;
+      // Side by side, so that no interval hides another.
+      double x = point.x + 3 * static_cast<double>(i) / kWidth;
+      points.push_back(at(x, point.y));
+      drawing.line({at(x, point.low), at(x, point.high)}, kColours[i]);
+      drawing.dot(points.back(), 3, kColours[i],
+                  fmt::format("{}: {:.2f} {} ({:.2f} to {:.2f})", cell.name, *cell.median / unit.size, unit.name,
+                              *cell.low / unit.size, *cell.high / unit.size));
+    }
+    drawing.line(points, kColours[i], 1.7, curve.is_level);
+    double y = kTop + 18 * static_cast<double>(i);
+    drawing.line({{kLegend, y}, {kLegend + 26, y}}, kColours[i], 2, curve.is_level);
+    drawing.text({kLegend + 32, y}, curve.name);
+    longest = std::max(longest, curve.name.size());
+  }
+  return drawing.svg(kLegend + 45 + kLetter * static_cast<double>(longest), kTop + kHeight + 35,
+                     "The time at each value of a flag");
+}
+
 }  // namespace
 
 std::string curves_chart(const Grid& grid) {
@@ -172,26 +238,10 @@ std::string curves_chart(const Grid& grid) {
                      "Nanoseconds a call, by number of receiver classes");
 }
 
-std::string bar_chart(const Comparison& comparison) {
-  Words names;
-  double most = 0;
-  for (const Variant& cell : comparison.cells) {
-    names.push_back(cell.name);
-    most = std::max(most, cell.high.value_or(0));
-  }
-  if (most == 0) return "";
-  Drawing drawing;
-  Ruler ruler(most);
-  ruler.draw(drawing, names, "ms from start to exit, with intervals");
-  for (double row = 0; const Variant& cell : comparison.cells) {
-    if (is_measured(cell)) {
-      drawing.line({ruler.at(0, row), ruler.at(*cell.median, row)}, "#9ecae1", 14);
-      drawing.line({ruler.at(*cell.low, row), ruler.at(*cell.high, row)}, kInk, 2);
-      drawing.dot(ruler.at(*cell.median, row), 3, kInk, fmt::format("{:.1f} ms", *cell.median));
-    }
-    ++row;
-  }
-  return drawing.svg(Ruler::kWidth, Ruler::height(names.size()), "Milliseconds for each combination of flags");
+std::string comparison_chart(const Comparison& comparison) {
+  std::string charts;
+  for (const Plot& plot : plots_of(comparison)) charts += sweep_chart(plot, unit_of(comparison));
+  return charts.empty() ? bar_chart(comparison) : charts;
 }
 
 std::string timeline_chart(const Sites& sites) {

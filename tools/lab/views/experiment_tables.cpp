@@ -1,9 +1,10 @@
-// The tables of the commands that measure: dispatch and compare.
+// The tables of the commands that measure: dispatch, compare and bench.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
 
+#include "tools/lab/views/plot.h"
 #include "tools/lab/views/tables.h"
 
 namespace demi::lab {
@@ -50,6 +51,18 @@ Table table_of(const Panel& panel) {
 }
 
 bool is_floor(const Cell& cell) { return cell.call != "virtual" && cell.call != "interface"; }
+
+// The tables around the times of a comparison's cells.
+std::vector<Table> tables_of(const Comparison& comparison, const Table& times) {
+  std::vector<Table> tables{method_of(comparison), times};
+  for (const Plot& plot : plots_of(comparison)) tables.push_back(drawn_in_text(plot));
+  Table problems{"Cells that failed"};
+  for (const Variant& cell : comparison.cells) {
+    if (cell.has_failed()) problems.rows.push_back({cell.name, cell.status, cell.problem});
+  }
+  tables.insert(tables.end(), {problems, sentences("Findings", comparison.findings), cautions_of(comparison)});
+  return tables;
+}
 
 }  // namespace
 
@@ -115,18 +128,36 @@ View view_of(const Grid& grid) {
 }
 
 View view_of(const Comparison& comparison) {
-  Table times{"From start to exit", {"flags", "ms", "low", "high", "calls compiled as"}}, problems{"Cells that failed"};
+  Table times{"From start to exit", {"flags", "ms", "low", "high", "calls compiled as"}};
   Table records{"", {"name", "ms", "low", "high", "samples", "status", "used"}};
   for (const Variant& cell : comparison.cells) {
-    if (!cell.has_failed()) {
-      times.rows.push_back({cell.name, number(cell.median, 1), number(cell.low, 1), number(cell.high, 1), cell.used});
-    } else {
-      problems.rows.push_back({cell.name, cell.status, cell.problem});
-    }
     records.rows.push_back(Words{cell.name} + record_of(cell));
+    if (cell.has_failed()) continue;
+    times.rows.push_back({cell.name, number(cell.median, 1), number(cell.low, 1), number(cell.high, 1), cell.used});
+    if (cell.status != "ok") times.rows.back().push_back(cell.status);
   }
-  return {{method_of(comparison), times, problems, sentences("Findings", comparison.findings), cautions_of(comparison)},
-          records};
+  return {tables_of(comparison, times), records};
+}
+
+View view_of(const Benchmarks& benchmarks) {
+  Unit unit = unit_of(benchmarks);
+  auto time = [&](std::optional<double> ns) { return number(ns.value_or(0) / unit.size, 2); };
+  Table times{"An operation in steady state", {"benchmark", unit.name, "low", "high", "floor (ns)", "warm-up (ms)"}};
+  Table records{
+      "", {"name", "ns_per_op", "low", "high", "samples", "status", "used", "floor_ns", "warm_up_ms", "unsettled"}};
+  for (const Variant& cell : benchmarks.cells) {
+    records.rows.push_back(Words{cell.name} + record_of(cell) +
+                           Words{number(cell.floor_ns, 3), number(cell.warm_up_ms, 1), to_string(cell.unsettled)});
+    if (cell.has_failed()) continue;
+    Words doubts;
+    if (cell.status == "noisy") doubts.push_back(cell.status);
+    if (cell.unsettled > 0)
+      doubts.push_back(fmt::format("never settled in {} of {}", cell.unsettled, cell.samples.size()));
+    times.rows.push_back({cell.name, time(cell.median), time(cell.low), time(cell.high), number(cell.floor_ns, 2),
+                          cell.status == "unsettled" ? "" : number(cell.warm_up_ms, 0),
+                          fmt::format("{}", fmt::join(doubts, "; "))});
+  }
+  return {tables_of(benchmarks, times), records};
 }
 
 }  // namespace demi::lab

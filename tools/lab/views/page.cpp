@@ -41,7 +41,7 @@ tbody tr:hover { background: #f4f0ec; }
 )";
 
 std::string table_html(const Table& table) {
-  if (table.rows.empty()) return "";
+  if (table.rows.empty() || table.is_drawing) return "";
   std::map<size_t, bool> numeric;
   auto row_html = [&](const Words& row, const char* tag) {
     std::string html = "<tr>";
@@ -76,7 +76,8 @@ std::string source_html(const Source& source, const std::vector<report::Site>& s
 
 std::string figures_html(const Result& result) {
   if (const auto* grid = std::get_if<Grid>(&result.body)) return curves_chart(*grid);
-  if (const auto* comparison = std::get_if<Comparison>(&result.body)) return bar_chart(*comparison);
+  if (const auto* comparison = std::get_if<Comparison>(&result.body)) return comparison_chart(*comparison);
+  if (const auto* benchmarks = std::get_if<Benchmarks>(&result.body)) return comparison_chart(*benchmarks);
   std::string html;
   if (const auto* sites = std::get_if<Sites>(&result.body)) {
     html = timeline_chart(*sites);

@@ -18,7 +18,7 @@ std::string escaped(std::string_view text);
 
 // Each is an SVG element that can also stand alone, or nothing if there is nothing to draw.
 std::string curves_chart(const Grid& grid);
-std::string bar_chart(const Comparison& comparison);
+std::string comparison_chart(const Comparison& comparison);
 std::string timeline_chart(const Sites& sites);
 
 }  // namespace demi::lab

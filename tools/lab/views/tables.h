@@ -13,6 +13,8 @@ struct Table {
   Words headings{};
   // A row of one cell spans the table.
   std::vector<Words> rows{};
+  // In characters. A page has a chart in its place.
+  bool is_drawing = false;
 };
 
 struct View {
@@ -29,6 +31,7 @@ View view_of(const Disassembly& disassembly);
 View view_of(const Profile& profile);
 View view_of(const Grid& grid);
 View view_of(const Comparison& comparison);
+View view_of(const Benchmarks& benchmarks);
 
 // That of its body, after a warning if it is incomplete.
 View view_of(const Result& result);
