@@ -1,11 +1,13 @@
-// A call site that goes to a stub of class tests. Stubs never change, and sites with the same contents share one; a
+// A call site that goes to the stub that its strategy writes. Stubs never change, and like sites share one; a
 // miss points the site's call at another. Graph building only makes one; the rest is in execution/inline_cache.cpp.
 #pragma once
 
 #include <atomic>
+#include <optional>
 #include <vector>
 
 #include "jit/jit.h"
+#include "vm/profile/site_counts.h"
 
 namespace demi {
 struct CallTarget;
@@ -24,14 +26,18 @@ class InlineCache {
   const CallTarget& target() const { return target_; }
   // Points a call's displacement at the cache's stub. There may be several, if the optimizer has copied the call.
   void attach(CodeAddress displacement);
-  // `missed` selects a method. The caller is running, and the code is valid.
-  void miss(Class& missed, const Options& options);
+  // The caller is running, and the code is valid.
+  void miss(Class& missed, Method& selected, const Options& options);
+
+  // For --count-sites. A call is counted before it is made, as a hit if only the stub can tell; so whatever then
+  // reaches the VM must be recounted.
+  void count_in(SiteCounts& counts) { counts_ = &counts; }
+  // Empty if the cache has given up testing classes.
+  std::optional<Outcome> expected_outcome(const Class& receiver) const;
+  void recount_as_miss() const;
 
   // Empties the cache if its stub names a class that is being unloaded. Invalid code must not be written to.
   void forget_dying_stub(bool is_code_invalid);
-  bool holds(const Class& klass) const;
-  // Whether it has given up testing classes.
-  bool is_table() const;
 
  private:
   const Strategy& strategy_;
@@ -39,6 +45,7 @@ class InlineCache {
   const Method& caller_;
   int bci_;
   uint32_t compilation_;
+  SiteCounts* counts_ = nullptr;
   std::vector<CodeAddress> displacements_;
   std::atomic<const CacheStub*> stub_ = nullptr;
 };

@@ -9,7 +9,8 @@ constinit const Strategy* newest = nullptr;
 
 }  // namespace
 
-Strategy::Strategy(std::string_view name) noexcept : name_(name), next_(std::exchange(newest, this)) {}
+Strategy::Strategy(std::string_view name, std::string_view description, std::string_view forms) noexcept
+    : name_(name), description_(description), forms_(forms), next_(std::exchange(newest, this)) {}
 
 const Strategy* Strategy::named(std::string_view name) {
   const Strategy* strategy = newest;
@@ -17,12 +18,12 @@ const Strategy* Strategy::named(std::string_view name) {
   return strategy;
 }
 
-std::vector<std::string_view> Strategy::all_names() {
-  std::vector<std::string_view> names;
+std::vector<const Strategy*> Strategy::all() {
+  std::vector<const Strategy*> strategies;
   for (const Strategy* strategy = newest; strategy != nullptr; strategy = strategy->next_)
-    names.push_back(strategy->name_);
-  std::ranges::sort(names);
-  return names;
+    strategies.push_back(strategy);
+  std::ranges::sort(strategies, {}, &Strategy::name);
+  return strategies;
 }
 
 const Strategy& strategy_at(const Method& method, int bci, const Options& options) {

@@ -102,7 +102,11 @@ void start_jit(const Options& options) {
   the_compiler = &jit;
 }
 
-std::vector<std::string_view> strategy_names() { return Strategy::all_names(); }
+std::vector<std::string_view> strategy_names() {
+  std::vector<std::string_view> names;
+  for (const Strategy* strategy : Strategy::all()) names.push_back(strategy->name());
+  return names;
+}
 
 std::vector<std::string_view> optional_pass_names() {
   std::vector<std::string_view> names(kOptionalParts.begin(), kOptionalParts.end());

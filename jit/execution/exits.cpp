@@ -129,8 +129,9 @@ Continuation select(Thread& thread, ExitFrame& frame) {
 Continuation cache_miss(Thread& thread, ExitFrame& frame) {
   InlineCache& cache = *exit_of(frame).cache;
   Class& receiver = receiver_class(frame);
+  cache.recount_as_miss();
   Method* selected = select_method(thread, cache.target(), receiver);
-  if (selected != nullptr && !selected->is_abstract()) cache.miss(receiver, options());
+  if (selected != nullptr) cache.miss(receiver, *selected, options());
   return forward(thread, frame, selected);
 }
 

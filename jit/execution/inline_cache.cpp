@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 
-#include "jit/backend/cache_stubs.h"
+#include "jit/backend/stub_writer.h"
 #include "jit/backend/stubs.h"
 #include "jit/dispatch/strategy.h"
 #include "jit/execution/perf_map.h"
+#include "runtime/base/concat.h"
 #include "runtime/base/events.h"
 #include "runtime/base/locks.h"
 #include "runtime/code/code_memory.h"
@@ -15,22 +17,24 @@
 
 namespace demi::jit {
 
-struct CacheStub {
+struct CacheStub : WrittenStub {
   CacheContents contents;
-  CodeAddress address = 0;
-  uint32_t size = 0;
-  // The displacement of each test's jump, and where it leads.
-  std::vector<std::pair<CodeAddress, Method*>> links;
-  const Selector* selector = nullptr;
+  std::string title;
+  // Of the sites that call it.
+  CallTarget target;
 
-  // A selected method lives as long as the class that selects it.
-  bool names_dying_record() const { return is_dying(selector) || std::ranges::any_of(contents.classes, is_dying); }
+  // A selected method lives as long as the class that selects it, and a resolved one as the class that is named.
+  bool names_dying_record() const {
+    auto names_dying = [](const CodeListing::Name& name) { return is_dying(at_address<void>(name.address)); };
+    return is_dying(target.named) || is_dying(target.selector) || std::ranges::any_of(contents.classes, is_dying) ||
+           std::ranges::any_of(names, names_dying);
+  }
 };
 
 namespace {
 
-// What the stub does: its classes and their targets, then the vtable index or the selector of its table, if it has one.
-using StubKey = std::pair<std::vector<std::pair<Class*, Method*>>, std::pair<int, const Selector*>>;
+// All that the code may depend on: the named class and the selector stand for the target.
+using StubKey = std::tuple<const Strategy*, const Class*, const void*, CacheContents>;
 
 Mutex lock{Rank::kInlineCaches};
 
@@ -39,27 +43,28 @@ auto& stubs() {
   return *map;
 }
 
-std::string title_of(const CacheContents& contents) {
-  std::string title = "inline cache:";
+std::string title_of(const Strategy& strategy, const CacheContents& contents, const CallTarget& target) {
+  std::string title =
+      contents.classes.empty() ? concat({strategy.name(), " stub for ", target.method->java_name()}) : "inline cache:";
   for (const Class* klass : contents.classes) title += " " + klass->java_name();
   return contents.ends_in_table ? title + " (table)" : title;
 }
 
 // Null if there is no room for it.
-const CacheStub* stub_for(const CacheContents& contents, const CallTarget& target) {
-  StubKey key{{}, {kNoSlot, nullptr}};
-  for (Class* klass : contents.classes) key.first.emplace_back(klass, search_method(target, *klass));
-  if (contents.ends_in_table) key.second = {target.method->vtable_index, target.selector};
+const CacheStub* stub_for(const Strategy& strategy, const CacheContents& contents, const CallTarget& target) {
+  StubKey key{&strategy, target.named, selector_of(target), contents};
   if (auto known = stubs().find(key); known != stubs().end()) return &known->second;
 
-  CacheCode code = emit_cache_stub(contents, target);
-  if (code.address == 0) return nullptr;
+  CacheStub stub{write_stub(strategy, contents, target), contents, title_of(strategy, contents, target), target};
+  if (stub.address == 0) return nullptr;
   std::lock_guard guard(hierarchy_lock());
-  CacheStub stub{contents, code.address, code.size, {}, key.second.second};
-  for (size_t i = 0; i < code.jumps.size(); ++i) stub.links.emplace_back(code.jumps[i], key.first[i].second);
   for (auto [displacement, method] : stub.links) link_call(displacement, *method);
-  add_to_perf_map(code.address, code.size, title_of(contents));
-  return &stubs().emplace(key, std::move(stub)).first->second;
+  add_to_perf_map(stub.address, stub.size, stub.title);
+  return &stubs().emplace(std::move(key), std::move(stub)).first->second;
+}
+
+bool holds(const CacheContents& contents, const Class& klass) {
+  return std::ranges::count(contents.classes, &klass) != 0;
 }
 
 }  // namespace
@@ -69,18 +74,25 @@ void InlineCache::attach(CodeAddress displacement) {
   patch_displacement(displacement, address_of(Stub::kCacheMiss));
 }
 
-void InlineCache::miss(Class& missed, const Options& options) {
+void InlineCache::miss(Class& missed, Method& selected, const Options& options) {
   std::lock_guard guard(lock);
-  CacheContents contents = stub_ == nullptr ? CacheContents{} : stub_.load()->contents;
+  const CacheStub* old = stub_;
+  CacheContents contents = old == nullptr ? CacheContents{} : old->contents;
   // Another thread may have mended it first.
-  if (contents.ends_in_table || holds(missed)) return;
-  std::string reason = strategy_.on_miss(contents, missed, options);
-  const CacheStub* stub = stub_for(contents, target_);
+  if (contents.ends_in_table || holds(contents, missed)) return;
+  // A stub may jump through the entry as soon as the strategy has stored the method.
+  if (selected.entry == 0) {
+    std::lock_guard hierarchy(hierarchy_lock());
+    entry_of(selected);
+  }
+  std::string reason = strategy_.on_miss(contents, {target_, missed, selected}, options);
+  if (old != nullptr && contents == old->contents) return;
+  const CacheStub* stub = stub_for(strategy_, contents, target_);
   if (stub == nullptr) return;
   stub_ = stub;
   for (CodeAddress displacement : displacements_) patch_displacement(displacement, stub->address);
   if (!is_wanted(EventKind::kCacheChanged)) return;
-  std::string_view choice = contents.classes.size() == 1 ? "mono" : "poly";
+  std::string_view choice = contents.classes.size() == 1 ? "mono" : strategy_.name();
   emit({EventKind::kCacheChanged,
         &caller_,
         bci_,
@@ -109,25 +121,24 @@ void free_dying_stubs() {
   });
 }
 
-bool InlineCache::holds(const Class& klass) const {
+std::optional<Outcome> InlineCache::expected_outcome(const Class& receiver) const {
   const CacheStub* stub = stub_;
-  return stub != nullptr && std::ranges::count(stub->contents.classes, &klass) != 0;
+  if (stub == nullptr || !stub->contents.ends_in_table) return Outcome::kHit;
+  if (stub->contents.classes.empty()) return std::nullopt;
+  return holds(stub->contents, receiver) ? Outcome::kHit : Outcome::kMiss;
 }
 
-bool InlineCache::is_table() const {
-  const CacheStub* stub = stub_;
-  return stub != nullptr && stub->contents.classes.empty();
+void InlineCache::recount_as_miss() const {
+  if (counts_ != nullptr) demi::recount_as_miss(*counts_);
 }
 
 std::vector<CodeListing> list_cache_stubs() {
   std::lock_guard guard(lock);
   std::vector<CodeListing> listings;
   for (const auto& [key, stub] : stubs()) {
-    CodeListing& listing = listings.emplace_back(stub_listing(title_of(stub.contents), stub.address, stub.size));
-    for (auto [klass, method] : key.first) {
-      listing.names.push_back({low_address(klass), klass->java_name()});
-      listing.names.push_back({method->entry, method->java_name()});
-    }
+    CodeListing& listing = listings.emplace_back(stub_listing(stub.title, stub.address, stub.size));
+    listing.names = stub.names;
+    for (auto [displacement, method] : stub.links) listing.names.push_back({method->entry, method->java_name()});
   }
   return listings;
 }

@@ -15,7 +15,7 @@ namespace {
 
 void count_compiled_call(SiteCounts& site, uint32_t klass, Outcome outcome, const InlineCache* cache) {
   const Class* receiver = at_address<Class>(klass);
-  if (cache != nullptr && !cache->is_table()) outcome = cache->holds(*receiver) ? Outcome::kHit : Outcome::kMiss;
+  if (cache != nullptr) outcome = cache->expected_outcome(*receiver).value_or(outcome);
   count_call(site, receiver, outcome);
 }
 
@@ -109,10 +109,11 @@ Node* CallPlanner::call_linker(Method& linker, Arguments arguments) {
   return ops_.emit_call({CallForm::kComputed}, linker, passed, load(*member, Type::kInt, jdk::member_name.vmtarget));
 }
 
-void CallPlanner::count_site(Node* receiver, Outcome outcome, const InlineCache* cache) {
+void CallPlanner::count_site(Node* receiver, Outcome outcome, InlineCache* cache) {
   if (!counting_sites || std::exchange(is_counted_, true)) return;
-  std::array arguments{&b_.address(&site_counts(frame_.method, frame_.bci())),
-                       receiver != nullptr ? &b_.load_class(*receiver) : &b_.constant(0),
+  SiteCounts& counts = site_counts(frame_.method, frame_.bci());
+  if (cache != nullptr) cache->count_in(counts);
+  std::array arguments{&b_.address(&counts), receiver != nullptr ? &b_.load_class(*receiver) : &b_.constant(0),
                        &b_.constant(static_cast<int32_t>(outcome)), &b_.address(cache)};
   b_.call_native(Op::kCallWriter, count_compiled_call, Type::kVoid, arguments);
 }

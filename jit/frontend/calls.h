@@ -19,11 +19,12 @@ class CallPlanner {
  private:
   Node* call_known(Method& callee, Arguments arguments);
   Node* call_linker(Method& linker, Arguments arguments);
-  void count_site(Node* receiver, Outcome outcome, const InlineCache* cache = nullptr);
+  void count_site(Node* receiver, Outcome outcome, InlineCache* cache = nullptr);
 
   // virtual_calls.cpp
   Node* call_virtual(const CallTarget& target, Arguments arguments, bool has_profile);
   Method* bind_early(const CallTarget& target, Node& receiver, const Strategy& strategy, std::string& reason);
+  void watch_receiver(const CallTarget& target, Node& receiver);
   CallSite describe_site(const CallTarget& target, Node& receiver, bool has_profile);
   Node* call_by_plan(const DispatchPlan& plan, const CallTarget& target, Arguments arguments, const Strategy& strategy);
   Node* call_fallback(const DispatchPlan& plan, const CallTarget& target, Arguments arguments,

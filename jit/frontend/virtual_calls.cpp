@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <mutex>
 
+#include "jit/dispatch/receiver_watch.h"
 #include "jit/frontend/calls.h"
 #include "runtime/base/tunables.h"
 #include "runtime/code/entry_points.h"
@@ -15,6 +16,8 @@ std::string_view form_of(const DispatchPlan& plan, const CallTarget& target, con
   if (plan.fallback == DispatchPlan::kLookup) return "lookup";
   return target.binding == Binding::kVtable ? "vtable" : "interface";
 }
+
+void show_receiver(ReceiverWatch& watch, uint32_t klass) { watch.see(*at_address<Class>(klass)); }
 
 struct ClassTest {
   Comparison comparison;
@@ -78,7 +81,13 @@ Node* CallPlanner::call_virtual(const CallTarget& target, Arguments arguments, b
   ops_.report(EventKind::kDispatched, is_proved ? "direct" : form_of(plan, target, strategy), plan.reason,
               std::move(tested));
   if (is_proved) count_site(arguments[0], Outcome::kUntested);
+  if (receiver_watch_at != nullptr && has_profile) watch_receiver(target, *arguments[0]);
   return call_by_plan(plan, target, arguments, strategy);
+}
+
+void CallPlanner::watch_receiver(const CallTarget& target, Node& receiver) {
+  std::array arguments{&b_.address(&receiver_watch_at(frame_.method, frame_.bci(), target)), &b_.load_class(receiver)};
+  b_.call_native(Op::kCallWriter, show_receiver, Type::kVoid, arguments);
 }
 
 Method* CallPlanner::bind_early(const CallTarget& target, Node& receiver, const Strategy& strategy,

@@ -1,3 +1,4 @@
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -13,6 +14,7 @@ record Mode(String settings, Set<String> groups) {
     private static final Set<String> ALL_GROUPS = Set.of();
     private static final Set<String> LANGUAGE = Set.of("seeds", "startup", "core", "dispatch", "jit", "reported", "unloading");
     private static final Set<String> CALLS = Set.of("seeds", "dispatch", "jit", "unloading");
+    private static final Set<String> DISPATCH = Set.of("dispatch", "unloading");
     private static final Set<String> SMALL = Set.of("seeds", "startup", "dispatch");
 
     /** For the debug build, which is slow and always verifies. The other modes mostly vary generated code. */
@@ -22,7 +24,7 @@ record Mode(String settings, Set<String> groups) {
         new Mode(EAGER + "--dispatch=poly --pic-size=3 --inline=off", SMALL),
         new Mode("--gc-stress=100", SMALL));
 
-    static final List<Mode> ALL = List.of(
+    private static final List<Mode> LISTED = List.of(
         new Mode("", ALL_GROUPS),
         new Mode("-Xint", LANGUAGE),
         new Mode(EAGER, ALL_GROUPS),
@@ -39,6 +41,20 @@ record Mode(String settings, Set<String> groups) {
         new Mode("--gc-stress=100", SMALL),
         // These programs allocate millions of objects. A prime interval reaches each allocation of a loop in turn.
         new Mode(EAGER + "--gc-stress=251", Set.of("jit")));
+
+    /** Those listed, and one on the programs about dispatch for each strategy of demi's that none of them names. */
+    static List<Mode> all(String demi) throws IOException {
+        List<Mode> modes = new ArrayList<>(LISTED);
+        Process list = new ProcessBuilder(demi, "--list-strategies").start();
+        List<String> strategies = list.inputReader().lines().map(line -> line.split("\t")[0]).toList();
+        if (strategies.isEmpty()) throw new IOException(demi + " lists no strategies");
+        for (String strategy : strategies) {
+            String flag = "--dispatch=" + strategy + " ";
+            if (LISTED.stream().noneMatch(mode -> mode.settings.contains(flag)))
+                modes.add(new Mode(EAGER + flag + "--devirtualize=none --inline=off", DISPATCH));
+        }
+        return modes;
+    }
 
     boolean covers(String group) {
         return groups.isEmpty() || groups.contains(group);

@@ -9,6 +9,7 @@ final class RunPrograms {
     public static void main(String[] args) throws Exception {
         List<String> chosen = new ArrayList<>(List.of(args).subList(3, args.length));
         boolean allModes = chosen.remove("--all-modes");
+        List<Mode> modes = Boolean.getBoolean("brief") && !allModes ? Mode.BRIEF : Mode.all(args[0]);
         int passed = 0, failed = 0;
         for (Path group : Program.list(Path.of(args[1]))) {
             if (!Files.isDirectory(group)) continue;
@@ -16,7 +17,7 @@ final class RunPrograms {
                 Program program = new Program(path, Path.of(args[2]));
                 if (!chosen.isEmpty() && !chosen.contains(program.group) && !chosen.contains(program.name)) continue;
                 long start = System.nanoTime();
-                String failure = check(program, args[0], allModes);
+                String failure = check(program, args[0], modes, allModes);
                 System.out.printf("%s %s/%s (%.1f s) %s%n", failure.isEmpty() ? "ok  " : "FAIL", program.group,
                     program.name, (System.nanoTime() - start) / 1e9, failure);
                 if (failure.isEmpty()) passed++; else failed++;
@@ -26,14 +27,14 @@ final class RunPrograms {
         System.exit(failed == 0 && passed > 0 ? 0 : 1);
     }
 
-    private static String check(Program program, String demi, boolean allModes) throws Exception {
+    private static String check(Program program, String demi, List<Mode> modes, boolean allModes) throws Exception {
         Outcome right;
         try {
             right = program.rightOutcome();
         } catch (IllegalArgumentException broken) {
             return "the program is broken: " + broken.getMessage();
         }
-        for (Mode mode : Boolean.getBoolean("brief") && !allModes ? Mode.BRIEF : Mode.ALL) {
+        for (Mode mode : modes) {
             if (!allModes && !mode.covers(program.group)) continue;
             String difference = program.run(Mode.launcher(demi, mode.settings())).differenceFrom(right, program.comparesErr());
             if (!difference.isEmpty()) return mode.settings() + "\n" + difference;

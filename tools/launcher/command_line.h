@@ -25,7 +25,18 @@ struct UsageError : std::runtime_error {
 };
 
 // kClass, kJar and kModule are numbered as the library's LauncherHelper numbers them.
-enum class Action : uint8_t { kNone, kClass, kJar, kModule, kSource, kHelp, kHelpOnStderr, kListTunables, kVersion };
+enum class Action : uint8_t {
+  kNone,
+  kClass,
+  kJar,
+  kModule,
+  kSource,
+  kHelp,
+  kHelpOnStderr,
+  kListStrategies,
+  kListTunables,
+  kVersion
+};
 // What is answered in place of the action.
 enum class Query : uint8_t { kNone, kListModules, kDescribeModule, kValidateModules };
 enum class Execution : uint8_t { kInterpreted, kMixed, kCompiled };

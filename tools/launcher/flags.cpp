@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "jit/dispatch/strategy.h"
 #include "jit/jit.h"
+#include "runtime/base/concat.h"
 #include "tools/launcher/flag_values.h"
 #include "tools/sampler/sampler.h"
 
@@ -152,9 +154,10 @@ constexpr Flag kFlags[] = {
     {"-Xshare:auto -Xshare:on", kPlain, "", "", DEMI_APPLY(line.use_cache = true)},
 
     heading("Dispatch"),
-    {"--dispatch", kValue, "STRATEGY", "lookup, vtable, mono, poly or adaptive (default)",
-     DEMI_APPLY(line.jit.dispatch = one_of(value, jit::strategy_names()))},
+    {"--dispatch", kValue, "STRATEGY",
+     "how compiled code finds a call's target:", DEMI_APPLY(line.jit.dispatch = one_of(value, jit::strategy_names()))},
     {"--dispatch-at", kValue, "FILE:LINE=STRATEGY", "the strategy of the calls on one line", set_site_strategy},
+    {"--list-strategies", kPlain, "", "list them for tools, and run nothing", set_action<Action::kListStrategies>},
     {"--pic-size", kValue, "1..8", "the classes that poly caches",
      DEMI_APPLY(line.jit.cache_size = static_cast<int>(parse_number(value, 1, jit::kMaxCacheSize)))},
     {"--ic-miss", kValue, "rebind|table", "what mono does on a miss (default table)",
@@ -202,6 +205,8 @@ constexpr Flag kFlags[] = {
      DEMI_APPLY(line.report.receivers_file = value)},
     {"--count-sites", kPlain, "", "count calls, receivers, hits and misses exactly",
      DEMI_APPLY(line.count_sites = true)},
+    {"--record-receivers", kValue, "FILE", "write the order of classes at the hottest sites, for demi-lab replay",
+     DEMI_APPLY(line.report.recording_file = value)},
     {"--print-ir", kValue, "CLASS.METHOD", "show its graph after each pass", DEMI_APPLY(line.jit.print_ir = value)},
     {"--perf-map", kPlain, "", "name compiled code for perf", DEMI_APPLY(line.jit.perf_map = true)},
     {"--gc-stress", kValue, "N", "collect at every Nth allocation, and check the heap",
@@ -258,9 +263,27 @@ std::string help_line(const Flag& flag) {
   return usage.append(flag.help) + "\n";
 }
 
+std::string strategy_lines() {
+  std::string text;
+  for (const jit::Strategy* strategy : jit::Strategy::all()) {
+    std::string name =
+        concat({"      ", strategy->name(), strategy->name() == jit::Options().dispatch ? " (default) " : " "});
+    name.resize(std::max(name.size(), kHelpColumn), ' ');
+    text += concat({name, strategy->description(), "\n"});
+  }
+  return text;
+}
+
 }  // namespace
 
 std::span<const Flag> plain_flags() { return kFlags; }
+
+std::string strategies_text() {
+  std::string text;
+  for (const jit::Strategy* strategy : jit::Strategy::all())
+    text += concat({strategy->name(), "\t", strategy->description(), "\t", strategy->forms(), "\n"});
+  return text;
+}
 
 std::string help_text() {
   std::string text =
@@ -271,6 +294,7 @@ std::string help_text() {
       "An argument @FILE before the program stands for the arguments in that file.\n";
   for (const Flag& flag : kFlags) {
     if (!flag.help.empty()) text += help_line(flag);
+    if (flag.names == "--dispatch") text += strategy_lines();
   }
   return text;
 }

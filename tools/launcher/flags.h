@@ -40,5 +40,7 @@ std::span<const Flag> plain_flags();
 // Those that start with -XX:.
 std::span<const Flag> hotspot_flags();
 std::string help_text();
+// For --list-strategies: a line for each, of its name, description and forms, with tabs between.
+std::string strategies_text();
 
 }  // namespace demi

@@ -96,8 +96,8 @@ int run(std::span<const std::string> arguments) {
     std::fputs(help_text().c_str(), line.action == Action::kHelp ? stdout : stderr);
     return 0;
   }
-  if (line.action == Action::kListTunables) {
-    std::fputs(tunables_text().c_str(), stdout);
+  if (line.action == Action::kListStrategies || line.action == Action::kListTunables) {
+    std::fputs((line.action == Action::kListTunables ? tunables_text() : strategies_text()).c_str(), stdout);
     return 0;
   }
   bool has_program = line.action != Action::kNone && line.action != Action::kVersion;

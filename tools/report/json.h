@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "tools/report/recording.h"
 #include "tools/report/schema.h"
 
 namespace demi::report {
@@ -23,9 +24,9 @@ inline std::string dump(const Json& json, int indent) {
 
 // Files of this format that were stored before the key was added lack it.
 inline constexpr std::string_view kAddedKeys[] = {
-    "why",       "samples", "callers", "sort",   "brief", "path",     "left_out",   "library_left_out",
-    "date",      "commit",  "jdk",     "load",   "cpus",  "complete", "stopped",    "cautions",
-    "contrasts", "control", "axes",    "values", "vm",    "floor_ns", "warm_up_ms", "unsettled"};
+    "why",     "strategies", "samples", "callers", "sort",     "brief",      "path",     "left_out", "library_left_out",
+    "date",    "commit",     "jdk",     "load",    "cpus",     "complete",   "stopped",  "cautions", "contrasts",
+    "control", "axes",       "values",  "vm",      "floor_ns", "warm_up_ms", "unsettled"};
 constexpr bool is_optional(std::string_view key) { return std::ranges::count(kAddedKeys, key) > 0; }
 
 // The library would cast any number to an integer member, which is undefined or wrong for one that does not fit.
@@ -75,6 +76,9 @@ DEMI_JSON(SampledFrame, DEMI_PLACE, tier, inlined, compilation, symbol)
 DEMI_JSON(SampledStack, thread, activity, frames, count)
 DEMI_JSON(SampledInstruction, compilation, offset, count)
 DEMI_JSON(Samples, interval_ns, taken, frames, stacks, instructions)
+DEMI_JSON(RecordedClass, klass, owner)
+DEMI_JSON(RecordedSite, DEMI_PLACE, callee, call, calls, receivers, sequence)
+DEMI_JSON(Recording, calls, program, exit_status, sites)
 DEMI_JSON(Report, format, version, events, sites, code, tables, calls, samples)
 
 }  // namespace demi::report

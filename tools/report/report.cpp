@@ -8,6 +8,7 @@
 
 #include "runtime/base/locks.h"
 #include "tools/host/files.h"
+#include "tools/report/recorder.h"
 #include "tools/report/records.h"
 #include "tools/report/sampling.h"
 #include "vm/compiler.h"
@@ -60,6 +61,8 @@ void finish(Thread& thread, int /*status*/) try {
     require_virtual_call_at(place_of(site));
   }
   if (!recording->options.file.empty()) write_report(thread);
+  if (!recording->options.recording_file.empty())
+    host::write_file(recording->options.recording_file, recorded_receivers());
 } catch (const std::exception& error) {
   exit_with(error);
 }
@@ -83,7 +86,8 @@ std::string start(const Options& options, jit::Options& jit_options) {
     if (has_file) subscribe(kind, record);
   }
   jit_options.keep_listings = profiles_cold_code = !options.code.empty();
-  if (has_file || !jit_options.dispatch_at.empty()) {
+  if (!options.recording_file.empty()) start_recording_receivers();
+  if (has_file || !jit_options.dispatch_at.empty() || !options.recording_file.empty()) {
     recording = new Recording{options, jit_options.dispatch_at};
     before_halt = finish;
     keep_sites_of_unloaded_classes();

@@ -23,6 +23,8 @@ struct Options {
   std::string inspect;
   // --inspect-receivers: a file that names, one on a line, the classes to try as receivers of its calls.
   std::string receivers_file;
+  // --record-receivers: the file to write at exit.
+  std::string recording_file;
 };
 
 std::vector<std::string_view> log_topics();

@@ -31,4 +31,22 @@ Report parse_report(const std::string& text) {
   return Json::parse(text).get<Report>();
 }
 
+std::string to_text(const Recording& recording) { return dump({{"format", kFormat}, {"recording", recording}}, -1); }
+
+Recording parse_recording(const std::string& text) try {
+  Json json = Json::parse(text);
+  if (json.at("format") != kFormat) throw std::runtime_error("it is not of format " + std::to_string(kFormat));
+  auto recording = json.at("recording").get<Recording>();
+  for (const RecordedSite& site : recording.sites) {
+    if (site.receivers.size() > kMostRecordedClasses) throw std::runtime_error("a site has too many receivers");
+    if (site.call != "virtual" && site.call != "interface")
+      throw std::runtime_error("a site's call is of no known kind");
+    sequence_of(site);
+  }
+  return recording;
+} catch (const Json::exception& error) {
+  std::string_view message = error.what();
+  throw std::runtime_error(std::string(message.substr(message.find(' ') + 1)));
+}
+
 }  // namespace demi::report

@@ -62,6 +62,14 @@ void count_miss(SiteCounts& site) {
   ++site.misses;
 }
 
+void recount_as_miss(SiteCounts& site) {
+  std::lock_guard guard(lock);
+  // It was counted otherwise if another thread was just ending the cache in the table.
+  if (site.hits == 0) return;
+  --site.hits;
+  ++site.misses;
+}
+
 std::vector<SiteCounts> all_site_counts() {
   std::lock_guard guard(lock);
   std::vector<SiteCounts> all;

@@ -34,6 +34,8 @@ enum class Outcome : uint8_t { kUntested, kHit, kMiss };
 void count_call(SiteCounts& site, const Class* receiver, Outcome outcome = Outcome::kUntested);
 // A miss that deoptimizes: the interpreter then counts the call.
 void count_miss(SiteCounts& site);
+// A call that was counted as a hit has missed.
+void recount_as_miss(SiteCounts& site);
 std::vector<SiteCounts> all_site_counts();
 
 // If set, it is shown each site of a class that is being unloaded, with the world stopped.

@@ -9,7 +9,9 @@ namespace {
 
 class Adaptive final : public Strategy {
  public:
-  Adaptive() noexcept : Strategy("adaptive") {}
+  Adaptive() noexcept
+      : Strategy("adaptive", "tests in the caller for the frequent classes, which lets it inline",
+                 "guarded vtable interface") {}
 
   bool follows_profile() const override { return true; }
 

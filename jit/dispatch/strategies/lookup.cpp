@@ -6,7 +6,7 @@ namespace {
 
 class Lookup final : public Strategy {
  public:
-  Lookup() noexcept : Strategy("lookup") {}
+  Lookup() noexcept : Strategy("lookup", "a search up the class hierarchy at every call", "lookup") {}
 
   DispatchPlan plan(const CallSite& /*site*/, const Options& /*options*/) const override {
     return {{}, DispatchPlan::kLookup, "the hierarchy is searched at every call"};

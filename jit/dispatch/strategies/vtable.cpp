@@ -6,7 +6,8 @@ namespace {
 
 class Vtable final : public Strategy {
  public:
-  Vtable() noexcept : Strategy("vtable") {}
+  Vtable() noexcept
+      : Strategy("vtable", "an indirect call through the vtable, or a hashed interface table", "vtable interface") {}
 
   DispatchPlan plan(const CallSite& /*site*/, const Options& /*options*/) const override {
     return {{}, DispatchPlan::kTable, "every call takes the table"};

@@ -1,0 +1,1 @@
+class Defector implements Parent { public int run() { return 2; } }
