@@ -56,7 +56,10 @@ struct CodeListing {
 
 // All installed code, and the inline caches and stubs that it calls. Needs Options::keep_listings.
 std::vector<CodeListing> inspect_code();
-// Compiles a method that has run, in the full tier and on this thread, unless it has code. False if it is refused.
+// Any code may name these, beside what its listing names.
+std::vector<CodeListing::Name> stub_names();
+// Compiles a method that has run, even one with no profile, in the full tier and on this thread, unless it has code.
+// False if it is refused.
 bool compile_now(Thread& thread, Method& method);
 
 }  // namespace demi::jit

@@ -52,8 +52,6 @@ struct Options {
   int compiler_count = 0;
   // Each is one of optional_pass_names().
   std::vector<std::string> disabled_passes;
-  // "Class.method"
-  std::string print_ir;
   bool perf_map = false;
   // The seed from which guards fail at random.
   std::optional<uint64_t> deopt_stress;

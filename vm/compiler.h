@@ -44,7 +44,9 @@ class Compiler {
 
 // Null under -Xint. Set before boot.
 inline Compiler* the_compiler = nullptr;
-// Profile every method from its first call, not from when it is warm, so that any that has run can be compiled.
-inline bool profiles_cold_code = false;
+// For --count-sites: compiled code has counted the call that the interpreter is about to make again.
+inline thread_local bool call_was_counted = false;
+// Under --jit-sync the VM leaves nothing to chance that would change a profile. Set before boot.
+inline bool runs_repeat = false;
 
 }  // namespace demi

@@ -47,7 +47,7 @@ uint32_t SiteWriter::scope_of(const FrameState& state) {
   uint32_t index = code_.scopes.size();
   code_.scopes.push_back({state.method, state.bci, state.caller == nullptr ? 0 : index - caller});
   code_.activations.push_back(
-      {state.profile, static_cast<uint32_t>(state.slots.size()), state.resume, state.borrows_lock});
+      {state.profile, static_cast<uint32_t>(state.slots.size()), state.resume, state.borrows_lock, state.is_counted});
   return scopes_[&state] = index;
 }
 

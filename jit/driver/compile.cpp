@@ -10,13 +10,17 @@
 #include "jit/execution/code_cache.h"
 #include "jit/execution/perf_map.h"
 #include "jit/frontend/compilation.h"
+#include "jit/ir/history.h"
+#include "jit/observers.h"
 #include "jit/passes/passes.h"
 #include "runtime/base/clock.h"
 #include "runtime/base/events.h"
 #include "runtime/base/fatal.h"
 #include "runtime/base/tunables.h"
+#include "runtime/code/code_memory.h"
 #include "runtime/threads/handles.h"
 #include "runtime/threads/safepoint.h"
+#include "vm/profile/site_counts.h"
 
 namespace demi::jit {
 namespace {
@@ -33,34 +37,49 @@ void require(const Compilation& compilation, std::string_view phase, const std::
         compilation.request.method->java_name() + ": " + error);
 }
 
-// The class may be named with or without its package.
-bool is_printed(const Compilation& compilation) {
-  const std::string& wanted = compilation.options.print_ir;
-  return !wanted.empty() && ("." + compilation.request.method->java_name()).ends_with("." + wanted);
-}
-
-void inspect(Compilation& compilation, std::string_view phase, Forms forms) {
-  bool prints = is_printed(compilation);
-  if (prints || is_verifying()) require(compilation, phase, check_graph(compilation.graph, forms));
-  if (prints) {
-    std::string title =
-        compilation.request.method->java_name() + " (" + std::string(name_of(compilation.request.tier)) + ")";
-    std::fprintf(stderr, "== %s after %s\n%s\n", title.c_str(), std::string(phase).c_str(),
-                 to_text(compilation.graph).c_str());
+// After each phase: checks the graph, and shows it to whoever watches. Showing must not check, for that names guards.
+class Inspector {
+ public:
+  explicit Inspector(Compilation& compilation) : compilation_(compilation) {
+    if (compilation.is_rehearsal) return;
+    prints_ = prints_graphs_of != nullptr && prints_graphs_of(*compilation.request.method);
+    if (keep_history != nullptr) writer_.emplace();
   }
-}
+
+  void after(std::string_view phase, Forms forms, bool has_changed) {
+    Graph& graph = compilation_.graph;
+    if (is_verifying()) require(compilation_, phase, check_graph(graph, forms));
+    if (writer_) writer_->add_step(phase, graph, has_changed);
+    if (!prints_) return;
+    const Request& request = compilation_.request;
+    std::string title = request.method->java_name() + " (" + std::string(name_of(request.tier)) + ")";
+    std::fprintf(stderr, "== %s after %s\n%s\n", title.c_str(), std::string(phase).c_str(), to_text(graph).c_str());
+  }
+
+  void finish() {
+    const Request& request = compilation_.request;
+    if (writer_) keep_history(compilation_.id, *request.method, request.tier, std::move(writer_->history));
+  }
+
+ private:
+  Compilation& compilation_;
+  bool prints_ = false;
+  std::optional<HistoryWriter> writer_;
+};
 
 void optimize(Compilation& compilation) {
+  Inspector inspector(compilation);
   Forms forms = kAsBuilt;
-  inspect(compilation, "parsing", forms);
+  inspector.after("parsing", forms, true);
   bool has_changed = true;
   for (const Pass& pass : pipeline()) {
     bool is_disabled = !compilation.is_full() || !compilation.options.is_enabled(pass.name);
     if ((pass.use != Pass::kRequired && is_disabled) || (pass.use == Pass::kCleanUp && !has_changed)) continue;
     bool changed = run_pass(pass, compilation.graph, forms);
     has_changed = pass.use != Pass::kCleanUp && (has_changed || changed);
-    inspect(compilation, pass.name, forms);
+    inspector.after(pass.name, forms, changed);
   }
+  inspector.finish();
 }
 
 // It touches no object, so the world may stop without waiting for it.
@@ -84,6 +103,30 @@ std::optional<Emitted> generate(Compilation& compilation) {
   code.assumptions = std::move(compilation.assumptions);
   code.belongings = std::move(compilation.belongings);
   if (!emit_code(compilation.graph, liveness, allocation, compilation.options, emitted)) return std::nullopt;
+  code.plain_size = code.size;
+  return emitted;
+}
+
+std::optional<Emitted> build_and_generate(Compilation& compilation) {
+  build_graph(compilation);
+  return compilation.refusal.empty() ? generate(compilation) : std::nullopt;
+}
+
+// See Compilation::is_rehearsal.
+std::optional<Emitted> generate_with_counts(Compilation& compilation) {
+  Compilation rehearsal{compilation.thread, compilation.options, compilation.request, compilation.id,
+                        compilation.optimized_size_of};
+  rehearsal.is_rehearsal = true;
+  std::optional<Emitted> plain = build_and_generate(rehearsal);
+  compilation.refusal = rehearsal.refusal;
+  if (!plain) return std::nullopt;
+  free_code(kMethodCode, plain->code->begin, plain->code->size);
+  compilation.rehearsed_sizes = std::move(rehearsal.rehearsed_sizes);
+  std::optional<Emitted> emitted = build_and_generate(compilation);
+  if (emitted) {
+    emitted->code->plain_size = plain->code->size;
+    emitted->code->hot_size = plain->code->hot_size;
+  }
   return emitted;
 }
 
@@ -118,8 +161,7 @@ Verdict compile(Thread& thread, const Options& options, const Request& request) 
             monotonic_ns() - start});
   };
 
-  build_graph(compilation);
-  std::optional<Emitted> emitted = compilation.refusal.empty() ? generate(compilation) : std::nullopt;
+  std::optional<Emitted> emitted = counting_sites ? generate_with_counts(compilation) : build_and_generate(compilation);
   total_ns += monotonic_ns() - start;
   if (!compilation.refusal.empty()) {
     report(EventKind::kRefused, compilation.refusal);

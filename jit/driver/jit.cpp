@@ -99,6 +99,7 @@ void start_jit(const Options& options) {
     for_each_stub(add_to_perf_map);
   }
   entries_are_used = true;
+  runs_repeat = options.synchronous;
   the_compiler = &jit;
 }
 
@@ -141,16 +142,21 @@ std::vector<CodeListing> inspect_code() {
   if (the_compiler == nullptr) return {};
   std::vector<CodeListing> listings = list_code();
   std::ranges::move(list_cache_stubs(), std::back_inserter(listings));
-  std::vector<CodeListing::Name> names;
-  for (const CodeListing& listing : listings) names.push_back({listing.address, listing.title});
   for_each_stub([&](CodeAddress address, size_t bytes, std::string_view name) {
-    names.push_back({address, std::string(name)});
     if (address == address_of(Stub::kInterfaceSearch))
       listings.push_back(stub_listing(std::string(name), address, bytes));
   });
-  std::erase_if(names, [](const CodeListing::Name& name) { return kMethodCode.contains(name.address); });
-  for (CodeListing& listing : listings) listing.names.insert(listing.names.end(), names.begin(), names.end());
   return listings;
+}
+
+std::vector<CodeListing::Name> stub_names() {
+  if (the_compiler == nullptr) return {};
+  std::vector<CodeListing::Name> names;
+  for (const CodeListing& listing : list_cache_stubs()) names.push_back({listing.address, listing.title});
+  for_each_stub([&](CodeAddress address, size_t /*bytes*/, std::string_view name) {
+    names.push_back({address, std::string(name)});
+  });
+  return names;
 }
 
 bool compile_now(Thread& thread, Method& method) {

@@ -113,7 +113,7 @@ uint32_t Tiers::allowance_of(const Code& code, Guess guess) {
     return count << std::min<size_t>(times, tunables::most_doublings);
   };
   uint64_t allowance = std::min(doubled(first, code.history.size() / tunables::compiles_per_doubling),
-                                first + code.size / tunables::code_bytes_per_failure);
+                                first + code.plain_size / tunables::code_bytes_per_failure);
   // An instruction that cannot be linked fails whatever is compiled, and must not keep the compiler busy.
   return later(0, doubled(allowance, std::ranges::count(code.history, guess)));
 }

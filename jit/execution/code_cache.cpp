@@ -8,6 +8,7 @@
 #include "jit/backend/patching.h"
 #include "jit/backend/stubs.h"
 #include "jit/execution/perf_map.h"
+#include "jit/observers.h"
 #include "jit/positions.h"
 #include "runtime/base/events.h"
 #include "runtime/base/tunables.h"
@@ -76,8 +77,35 @@ Code* current_code(const Method& method, int loop_bci) {
   return found == cache().loops.end() ? nullptr : found->second;
 }
 
+std::vector<CodeListing::Position> list_positions(const Code& code) {
+  std::vector<CodeListing::Position> listed;
+  for (const auto& [offset, is_jump_target, origin] : code.positions) {
+    listed.push_back({offset, origin.method, origin.bci, {}});
+    auto& callers = listed.back().callers;
+    for (const Origin* call = origin.caller; call != nullptr; call = call->caller)
+      callers.insert(callers.begin(), {call->method, call->bci});
+  }
+  return listed;
+}
+
+CodeListing listing_of(const Code& code) {
+  const auto* bytes = at_address<const uint8_t>(code.begin);
+  CodeListing listing{title_of(code),
+                      code.method,
+                      name_of(code.tier),
+                      code.compilation,
+                      code.loop_bci,
+                      code.begin,
+                      {bytes, bytes + code.instructions_size},
+                      list_positions(code),
+                      code.names};
+  for (auto [offset, callee] : code.calls) listing.names.push_back({callee->entry, callee->java_name()});
+  return listing;
+}
+
 void replace(Method& method, int loop_bci, Code* code) {
   if (Code* old = current_code(method, loop_bci)) {
+    if (keep_retired_code != nullptr) keep_retired_code(listing_of(*old));
     old->is_retired = true;
     cache().retired_bytes += old->size;
   }
@@ -178,17 +206,6 @@ std::map<Code*, const Method*> broken_by(Class& linked) {
   return broken;
 }
 
-std::vector<CodeListing::Position> list_positions(const Code& code) {
-  std::vector<CodeListing::Position> listed;
-  for (const auto& [offset, is_jump_target, origin] : code.positions) {
-    listed.push_back({offset, origin.method, origin.bci, {}});
-    auto& callers = listed.back().callers;
-    for (const Origin* call = origin.caller; call != nullptr; call = call->caller)
-      callers.insert(callers.begin(), {call->method, call->bci});
-  }
-  return listed;
-}
-
 }  // namespace
 
 void initialize_code_cache(void (*discarded)(Method& method)) {
@@ -268,18 +285,7 @@ std::vector<CodeListing> list_code() {
   std::lock_guard guard(hierarchy_lock());
   std::vector<CodeListing> listings;
   for (const auto& [address, code] : cache().all) {
-    if (code->is_retired) continue;
-    const auto* bytes = at_address<const uint8_t>(code->begin);
-    CodeListing& listing = listings.emplace_back(CodeListing{title_of(*code),
-                                                             code->method,
-                                                             name_of(code->tier),
-                                                             code->compilation,
-                                                             code->loop_bci,
-                                                             code->begin,
-                                                             {bytes, bytes + code->instructions_size},
-                                                             list_positions(*code),
-                                                             code->names});
-    for (auto [offset, callee] : code->calls) listing.names.push_back({callee->entry, callee->java_name()});
+    if (!code->is_retired) listings.push_back(listing_of(*code));
   }
   std::ranges::sort(listings, {}, &CodeListing::compilation);
   return listings;

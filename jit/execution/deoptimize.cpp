@@ -11,6 +11,7 @@
 #include "runtime/base/events.h"
 #include "runtime/threads/monitors.h"
 #include "vm/bytecode/instruction.h"
+#include "vm/compiler.h"
 #include "vm/interpreter/interpreter.h"
 #include "vm/objects/boxing.h"
 #include "vm/objects/exceptions.h"
@@ -185,7 +186,7 @@ void record(const Code& code, const Site& site, Reason reason, const Snapshot& s
       (opcode == Opcode::kInvokevirtual || opcode == Opcode::kInvokeinterface)) {
     // The interpreter records it only in the profile that all callers share.
     if (klass != nullptr && &profile != scope.method->profile) profile.types(scope.bci).record(klass);
-    if (counting_sites) count_miss(site_counts(*scope.method, scope.bci));
+    if (counting_sites && !code.activations[site.scope].is_counted) count_miss(site_counts(*scope.method, scope.bci));
   }
   if (!is_wanted(EventKind::kDeoptimized)) return;
   Event event{EventKind::kDeoptimized,
@@ -227,6 +228,8 @@ Continuation deoptimize_frame(Thread& thread, Anchor& anchor, Reason reason) {
   std::optional<Request> again =
       info(reason).is_guess ? the_policy->after_failed_guess(code, guess, reason) : std::nullopt;
 
+  bool is_counted = code.activations[frame.site().scope].is_counted;
+
   // From here on the frame is gone, and its code may be freed.
   for (Object* mirror : code.belongings.mirrors) scope.keep(mirror);
   CompiledFrame caller = frame;
@@ -234,6 +237,7 @@ Continuation deoptimize_frame(Thread& thread, Anchor& anchor, Reason reason) {
   caller.become_youngest();
   snapshot.allocate_objects();
   snapshot.push_frames();
+  call_was_counted = is_counted && !thread.has_exception();
   if (again) the_policy->submit(thread, *again);
   // The interpreter that entered the code goes on with the frames itself, so that going to and fro never grows the
   // stack.

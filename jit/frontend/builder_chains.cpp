@@ -4,6 +4,7 @@
 #include <map>
 #include <vector>
 
+#include "jit/frontend/calls.h"
 #include "jit/frontend/choosing.h"
 #include "jit/frontend/inlining.h"
 #include "jit/frontend/intrinsics.h"
@@ -15,7 +16,6 @@
 #include "vm/library/string_view.h"
 #include "vm/linker/call_target.h"
 #include "vm/loader/loader.h"
-#include "vm/profile/site_counts.h"
 
 namespace demi::jit {
 namespace {
@@ -110,7 +110,7 @@ bool start_chain(Operations& ops, const Method& constructor, Arguments arguments
   Frame& frame = ops.frame;
   std::string_view type = parameters_of(constructor);
   const Options& options = b.compilation.options;
-  if (!b.compilation.is_full() || !options.inlining || counting_sites || !options.is_enabled(kBuilderChains) ||
+  if (!b.compilation.is_full() || !options.inlining || !options.is_enabled(kBuilderChains) ||
       frame.has_failed(Reason::kIntrinsic) || !(type.empty() || type == "I" || type == jdk::kStringDescriptor)) {
     return false;
   }
@@ -119,6 +119,7 @@ bool start_chain(Operations& ops, const Method& constructor, Arguments arguments
       std::ranges::count(slots, arguments[0]) != 1 || !starts_chain(frame, *constructor.holder)) {
     return false;
   }
+  CallPlanner(ops).count_site(arguments[0], Outcome::kUntested);
   Node* chain = &new_chain(b.graph(), *constructor.holder, {}, {});
   if (type == "I") {
     ops.guard({{Condition::kBelow}, arguments[1], &b.constant(kLongestPlainText)}, Reason::kIntrinsic);
@@ -191,6 +192,7 @@ bool parse_chained_call(Operations& ops, Method& callee, Arguments arguments) {
   if (!is_builder(*callee.holder) || callee.is_static()) return false;
   if (callee.is_constructor()) return start_chain(ops, callee, arguments);
   if (!arguments[0]->is(Op::kVirtual)) return false;
+  CallPlanner(ops).count_site(arguments[0], Outcome::kUntested);
   std::string_view type = parameters_of(callee);
   if (is_end(callee)) {
     finish_chain(ops, *arguments[0]);

@@ -73,9 +73,8 @@ Node* CallPlanner::call_known(Method& callee, Arguments arguments) {
   b_.origin = frame_.origin();
   b_.rely_on(*callee.holder);
   if (callee.linker != Linker::kNone) return call_linker(callee, arguments);
-  // An intrinsic's guard would repeat a call that has been counted. That of Object's constructor has none.
-  bool may_expand = !counting_sites || callee.is_constructor();
-  if (Node* result = may_expand ? expand_intrinsic(ops_, callee, arguments) : nullptr) {
+  if (Node* result = expand_intrinsic(ops_, callee, arguments)) {
+    ops_.report_callee(EventKind::kIntrinsic, callee, {});
     return callee.result_type == Type::kVoid ? nullptr : result;
   }
   if (is_leaf_builtin(callee)) return call_leaf_builtin(b_, callee, arguments);
@@ -110,7 +109,8 @@ Node* CallPlanner::call_linker(Method& linker, Arguments arguments) {
 }
 
 void CallPlanner::count_site(Node* receiver, Outcome outcome, InlineCache* cache) {
-  if (!counting_sites || std::exchange(is_counted_, true)) return;
+  if (!counting_sites || b_.compilation.is_rehearsal || frame_.is_counted()) return;
+  frame_.set_counted(true);
   SiteCounts& counts = site_counts(frame_.method, frame_.bci());
   if (cache != nullptr) cache->count_in(counts);
   std::array arguments{&b_.address(&counts), receiver != nullptr ? &b_.load_class(*receiver) : &b_.constant(0),

@@ -15,11 +15,12 @@ class CallPlanner {
 
   // The receiver, if there is one, has been checked. Returns the result, or null.
   Node* call(const CallTarget& target, Arguments arguments, bool has_receiver);
+  // For --count-sites. What the call leads to is not counted again.
+  void count_site(Node* receiver, Outcome outcome, InlineCache* cache = nullptr);
 
  private:
   Node* call_known(Method& callee, Arguments arguments);
   Node* call_linker(Method& linker, Arguments arguments);
-  void count_site(Node* receiver, Outcome outcome, InlineCache* cache = nullptr);
 
   // virtual_calls.cpp
   Node* call_virtual(const CallTarget& target, Arguments arguments, bool has_profile);
@@ -33,8 +34,6 @@ class CallPlanner {
   Operations& ops_;
   Builder& b_;
   Frame& frame_;
-  // The call has been counted for --count-sites, and what it leads to must not be.
-  bool is_counted_ = false;
 };
 
 }  // namespace demi::jit

@@ -1,6 +1,7 @@
 // One compilation: what graph building is given, and what it hands on.
 #pragma once
 
+#include <deque>
 #include <string>
 #include <vector>
 
@@ -25,8 +26,19 @@ struct Compilation {
   Belongings belongings{};
   // Why the method cannot be compiled.
   std::string refusal{};
+  // Under --count-sites a method is first compiled without the counts, silently, to learn the sizes that policies go
+  // by. The rehearsal notes each answer of plain_graph_size(), and the compile that follows takes them in turn.
+  bool is_rehearsal = false;
+  std::deque<uint32_t> rehearsed_sizes{};
 
   bool is_full() const { return request.tier == Tier::kFull; }
+  uint32_t plain_graph_size() {
+    if (is_rehearsal) return rehearsed_sizes.emplace_back(graph.node_count());
+    if (rehearsed_sizes.empty()) return graph.node_count();
+    uint32_t size = rehearsed_sizes.front();
+    rehearsed_sizes.pop_front();
+    return size;
+  }
 };
 
 // Why no compile could take the method, or nothing. It has bytecode.

@@ -24,6 +24,7 @@ void Frame::assign(const Slots& slots) {
 void Frame::begin_instruction(int bci) {
   instruction_ = decode(method.bytecode, bci);
   top_before_ = top_;
+  is_counted_ = false;
   state_before_ = state_awaiting_ = nullptr;
 }
 
@@ -48,6 +49,7 @@ FrameState* Frame::make_state(Resume resume, int bci, const Slots& slots) {
 
 FrameState* Frame::state_before() {
   if (state_before_ == nullptr) state_before_ = make_state(Resume::kExecute, bci(), live_below(bci(), top_before_));
+  state_before_->is_counted = is_counted_;
   return state_before_;
 }
 

@@ -39,6 +39,12 @@ class Frame {
   Origin origin_at(int bci) const { return {&method, bci, call_}; }
   Origin origin() const { return origin_at(bci()); }
 
+  // Whether --count-sites has counted the call that the instruction makes. The state before it then says so.
+  bool is_counted() const { return is_counted_; }
+  void set_counted(bool is_counted) {
+    if (std::exchange(is_counted_, is_counted) != is_counted) state_before_ = nullptr;
+  }
+
   Node*& variable(int index) { return slots_[index]; }
   void push(Node& value);
   Node& pop(Type type) { return *slots_[top_ -= slot_count(type)]; }
@@ -69,6 +75,7 @@ class Frame {
   FrameState* caller_state_;
   const Origin* call_;
   Instruction instruction_{};
+  bool is_counted_ = false;
   // Popping leaves the values here, so that the frame as it was before the instruction can still be described.
   Slots slots_;
   size_t top_ = 0;

@@ -9,20 +9,33 @@
 namespace demi::jit {
 namespace {
 
-std::string_view inlining_obstacle(Operations& ops, Method& callee, Arguments arguments) {
+// Either one word for why a call is inlined, or what is in the way.
+struct Verdict {
+  Verdict(const char* obstacle) : obstacle(obstacle) {}
+  static Verdict inlined(std::string_view why) {
+    Verdict verdict("");
+    verdict.why = why;
+    return verdict;
+  }
+
+  std::string_view obstacle;
+  std::string_view why;
+};
+
+Verdict judge(Operations& ops, Method& callee, Arguments arguments) {
   Builder& b = ops.builder;
   Frame& frame = ops.frame;
   size_t bytes = callee.bytecode.size();
-  uint32_t nodes = b.graph().node_count();
+  uint32_t nodes = b.compilation.plain_graph_size();
   bool is_full = b.compilation.is_full();
   if (!b.compilation.options.inlining) return "inlining is off";
   // The builder of a chain cannot be passed: see builder_chains.h.
-  if (!arguments.empty() && arguments[0]->is(Op::kVirtual)) return {};
+  if (!arguments.empty() && arguments[0]->is(Op::kVirtual)) return Verdict::inlined("forced");
   if (bytes == 0 || callee.has(kDontInline) || find_builtin(callee) != nullptr) return "it has no bytecode to inline";
   if (frame.depth >= tunables::inline_forced_depth || nodes > tunables::inline_overfull_graph)
     return "the graph is full";
   if (!obstacle_to_compiling(callee).empty()) return "it cannot be compiled";
-  if (callee.has(kForceInline) || callee.has(kLambdaForm)) return {};
+  if (callee.has(kForceInline) || callee.has(kLambdaForm)) return Verdict::inlined("forced");
 
   int recursion = 0;
   int depth = 0;
@@ -39,7 +52,8 @@ std::string_view inlining_obstacle(Operations& ops, Method& callee, Arguments ar
                                     : static_cast<int>(std::clamp<size_t>(tunables::inline_recursive_bytes / bytes, 1,
                                                                           tunables::inline_recursive_copies));
   if (recursion > (is_full ? most_copies : 0)) return "it is recursive";
-  if (bytes <= tunables::inline_trivial_bytes && depth <= tunables::inline_trivial_depth && recursion == 0) return {};
+  if (bytes <= tunables::inline_trivial_bytes && depth <= tunables::inline_trivial_depth && recursion == 0)
+    return Verdict::inlined("trivial");
   if (depth > (is_full ? tunables::inline_depth : tunables::inline_quick_depth)) return "it is too deep";
   if (nodes > (is_full ? tunables::inline_full_graph : tunables::inline_quick_graph)) return "the graph is full";
   const MethodProfile* profile = callee.profile;
@@ -47,7 +61,8 @@ std::string_view inlining_obstacle(Operations& ops, Method& callee, Arguments ar
 
   double frequency = b.block->frequency;
   if (frequency < tunables::inline_warm_frequency) return "the call is rare";
-  if (!is_full) return bytes <= tunables::inline_quick_bytes ? "" : "it is too large for the quick tier";
+  if (!is_full)
+    return bytes <= tunables::inline_quick_bytes ? Verdict::inlined("small") : "it is too large for the quick tier";
   bool is_hot = frequency >= (nodes > tunables::inline_large_graph ? tunables::inline_large_graph_frequency
                                                                    : tunables::inline_hot_frequency) /
                                  (gets_new_object ? tunables::inline_new_object_frequency_gain : 1);
@@ -58,7 +73,7 @@ std::string_view inlining_obstacle(Operations& ops, Method& callee, Arguments ar
   if (code_bytes > tunables::inline_code_bytes * (gets_new_object ? tunables::inline_new_object_code_gain : 1)) {
     return "its code is too large";
   }
-  return {};
+  return Verdict::inlined(is_hot ? "hot" : "warm");
 }
 
 // Quick code keeps a profile for each place that it inlines a method, so that a shared helper is known by its caller.
@@ -76,15 +91,13 @@ MethodProfile& profile_for(Operations& ops, Method& callee) {
 }  // namespace
 
 std::optional<Node*> try_inlining(Operations& ops, Method& callee, Arguments arguments) {
-  std::string_view obstacle = inlining_obstacle(ops, callee, arguments);
-  if (obstacle.empty()) {
-    if (is_wanted(EventKind::kInlined)) ops.report(EventKind::kInlined, {}, callee.java_name());
-    return Parser(ops.builder, callee, profile_for(ops, callee), &ops).run(arguments);
+  Verdict verdict = judge(ops, callee, arguments);
+  if (!verdict.obstacle.empty()) {
+    ops.report_callee(EventKind::kNotInlined, callee, {}, verdict.obstacle);
+    return std::nullopt;
   }
-  if (is_wanted(EventKind::kNotInlined)) {
-    ops.report(EventKind::kNotInlined, {}, callee.java_name() + ": " + std::string(obstacle));
-  }
-  return std::nullopt;
+  ops.report_callee(EventKind::kInlined, callee, verdict.why);
+  return Parser(ops.builder, callee, profile_for(ops, callee), &ops).run(arguments);
 }
 
 }  // namespace demi::jit

@@ -21,6 +21,16 @@ KnownClass& exception_of(Reason reason) {
   }
 }
 
+void emit_here(const Operations& ops, Event event) {
+  if (ops.builder.compilation.is_rehearsal) return;
+  event.method = &ops.frame.method;
+  event.bci = ops.frame.bci();
+  event.compilation = ops.builder.compilation.id;
+  for (const Frame* caller = ops.frame.caller; caller != nullptr; caller = caller->caller)
+    event.callers.insert(event.callers.begin(), {&caller->method, caller->bci()});
+  emit(std::move(event));
+}
+
 }  // namespace
 
 void Operations::guard(Comparison comparison, Reason reason) {
@@ -145,11 +155,15 @@ TypeProfile Operations::type_counts() const {
 
 void Operations::report(EventKind kind, std::string_view choice, std::string reason,
                         std::vector<const Class*> classes) const {
+  if (is_wanted(kind))
+    emit_here(*this, {.kind = kind, .choice = choice, .classes = std::move(classes), .reason = std::move(reason)});
+}
+
+void Operations::report_callee(EventKind kind, const Method& callee, std::string_view choice,
+                               std::string_view obstacle) const {
   if (!is_wanted(kind)) return;
-  Event event{kind, &frame.method, frame.bci(), builder.compilation.id, choice, std::move(classes), std::move(reason)};
-  for (const Frame* caller = frame.caller; caller != nullptr; caller = caller->caller)
-    event.callers.insert(event.callers.begin(), {&caller->method, caller->bci()});
-  emit(std::move(event));
+  std::string reason = callee.java_name().append(obstacle.empty() ? "" : ": ").append(obstacle);
+  emit_here(*this, {.kind = kind, .choice = choice, .reason = std::move(reason), .callee = &callee});
 }
 
 }  // namespace demi::jit

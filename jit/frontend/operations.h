@@ -40,6 +40,9 @@ struct Operations {
   TypeProfile type_counts() const;
   void report(EventKind kind, std::string_view choice, std::string reason,
               std::vector<const Class*> classes = {}) const;
+  // The event's reason is the callee's name, and the obstacle if there is one.
+  void report_callee(EventKind kind, const Method& callee, std::string_view choice,
+                     std::string_view obstacle = {}) const;
 };
 
 }  // namespace demi::jit

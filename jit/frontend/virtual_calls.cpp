@@ -152,11 +152,11 @@ Node* CallPlanner::call_by_plan(const DispatchPlan& plan, const CallTarget& targ
                                 const Strategy& strategy) {
   std::vector<Path> results;
   // Each arm makes the call in its own way, and leaves the builder in the block `next`.
-  auto add_arm = [&, was_counted = is_counted_](Block* next, auto call) {
+  auto add_arm = [&, was_counted = frame_.is_counted()](Block* next, auto call) {
     if (b_.block != nullptr) {
       if (!plan.tests.empty() && ops_.flow.wants_checkpoint()) b_.effect(Op::kCheckpoint, {}, frame_.state_before());
-      is_counted_ = was_counted;
       Node* result = call();
+      frame_.set_counted(was_counted);
       results.push_back(b_.leave({result}));
     }
     b_.block = next;

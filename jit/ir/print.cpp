@@ -2,11 +2,15 @@
 //   b2 <- b0 b4 x100 loop:                          predecessors, and runs for each entry of the method
 //     v6 = Guard v5 u< v4 bounds @sum:12(v1 _ v5)   a state is method:offset(slots), then those of its callers
 //     v7 = Load.I v1[v5] I[] after(v6) [0..9]       type, inputs, payload, guards, stamp
+#include "jit/ir/print.h"
+
 #include <algorithm>
-#include <sstream>
+#include <array>
+#include <bit>
+#include <charconv>
+#include <concepts>
 
 #include "jit/ir/call_info.h"
-#include "jit/ir/graph.h"
 #include "runtime/objects/object.h"
 #include "vm/linker/call_target.h"
 
@@ -20,24 +24,65 @@ std::string_view short_name(const Class& klass) {
 template <typename T, typename... Options>
 concept is_one_of = (std::is_same_v<T, Options> || ...);
 
+struct Text {
+  std::string& text;
+
+  void add(char letter) { text += letter; }
+  // A name in a class file may hold a newline.
+  void add(std::string_view word) {
+    text += word;
+    std::replace(text.end() - std::ssize(word), text.end(), '\n', ' ');
+  }
+  void add(std::integral auto number) { add_number(number); }
+  void add(double number) { add_number(number, std::chars_format::general, 6); }
+
+  void add_number(auto... number) {
+    std::array<char, 32> digits;
+    text.append(digits.data(), std::to_chars(digits.begin(), digits.end(), number...).ptr);
+  }
+};
+
+struct Hash {
+  uint64_t value = 0;
+
+  void add(std::integral auto number) { value = (std::rotl(value, 23) ^ number) * 0x9E3779B97F4A7C15 + 1; }
+  // Words are literals, or lie in class files: none moves or changes.
+  void add(std::string_view word) { add(reinterpret_cast<uintptr_t>(word.data())); }
+  void add(double number) { add(std::bit_cast<uint64_t>(number)); }
+};
+
+template <typename Sink>
+struct Stream : Sink {
+  Stream& operator<<(const auto& item) {
+    Sink::add(item);
+    return *this;
+  }
+};
+
+// `Sink` is Text or Hash.
+template <typename Sink>
 class Printer {
  public:
-  std::string print(const Graph& graph) {
+  explicit Printer(Sink sink) : out_{sink} {}
+  const Sink& sink() const { return out_; }
+
+  void print(const Graph& graph) {
+    is_brief_ = false;
     is_listed_.resize(graph.node_count());
     for (const Block* block : graph.blocks) {
       for (const Node* node : block->nodes) is_listed_[node->id] = true;
     }
-    for (const Block* block : graph.blocks) print(*block);
-    return out_.str();
+    for (const Block* block : graph.blocks) {
+      print(*block);
+      for (const Node* phi : block->phis) print(*phi);
+      for (const Node* node : block->nodes) print(*node);
+    }
   }
 
- private:
   void print(const Block& block) {
     out_ << 'b' << block.id << (block.predecessors.empty() ? "" : " <-");
     for (const Block* predecessor : block.predecessors) out_ << " b" << predecessor->id;
-    out_ << " x" << static_cast<float>(block.frequency) << (block.is_loop_header() ? " loop:\n" : ":\n");
-    for (const Node* phi : block.phis) print(*phi);
-    for (const Node* node : block.nodes) print(*node);
+    out_ << " x" << static_cast<float>(block.frequency) << (block.is_loop_header() ? " loop:" : ":") << '\n';
   }
 
   void print(const Node& node) {
@@ -48,15 +93,17 @@ class Printer {
     if (node.type.is_vector()) out_ << 'x' << int{node.type.lanes};
     print_inputs(node);
     std::visit([&](const auto& payload) { print_payload(node, payload); }, node.payload);
-    print_guards(node);
+    if (!is_brief_) print_guards(node);
     if (node.has(kEndsBlock) && node.block != nullptr) {
       for (const Block* successor : node.block->successors) out_ << " b" << successor->id;
     }
     print_stamp(node);
-    for (const FrameState* state = node.state; state != nullptr; state = state->caller) print_state(*state);
+    for (const FrameState* state = node.state; state != nullptr; state = is_brief_ ? nullptr : state->caller)
+      print_state(*state);
     out_ << '\n';
   }
 
+ private:
   void print_inputs(const Node& node) {
     for (size_t i = 0; i < node.inputs.size(); ++i) {
       bool is_index = is_access(node) && i == 1 && node.index() != nullptr;
@@ -128,8 +175,11 @@ class Printer {
     if (stamp.klass != nullptr) out_ << (stamp.is_exact ? " =" : " :") << short_name(*stamp.klass);
     if (stamp.is_non_null) out_ << " non-null";
     if (node.type != Type::kInt || (stamp.low == INT32_MIN && stamp.high == INT32_MAX)) return;
-    out_ << " [" << (stamp.low == INT32_MIN ? "" : std::to_string(stamp.low)) << ".."
-         << (stamp.high == INT32_MAX ? "" : std::to_string(stamp.high)) << ']';
+    out_ << " [";
+    if (stamp.low != INT32_MIN) out_ << stamp.low;
+    out_ << "..";
+    if (stamp.high != INT32_MAX) out_ << stamp.high;
+    out_ << ']';
   }
 
   void print_state(const FrameState& state) {
@@ -186,12 +236,29 @@ class Printer {
     }
   }
 
-  std::ostringstream out_;
+  Stream<Sink> out_;
+  bool is_brief_ = true;
   std::vector<bool> is_listed_;
 };
 
+uint64_t hash_of(const auto& item) {
+  Printer printer(Hash{});
+  printer.print(item);
+  return printer.sink().value;
+}
+
 }  // namespace
 
-std::string to_text(const Graph& graph) { return Printer().print(graph); }
+std::string to_text(const Graph& graph) {
+  std::string text;
+  Printer(Text{text}).print(graph);
+  return text;
+}
+
+void append_line(std::string& text, const Block& block) { Printer(Text{text}).print(block); }
+void append_line(std::string& text, const Node& node) { Printer(Text{text}).print(node); }
+
+uint64_t hash_of_line(const Block& block) { return hash_of(block); }
+uint64_t hash_of_line(const Node& node) { return hash_of(node); }
 
 }  // namespace demi::jit

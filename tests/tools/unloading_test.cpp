@@ -71,9 +71,9 @@ TEST(Unloading, KeepsTheCountsOfSitesAndReceivers) {
   }
 }
 
-TEST(Unloading, LeavesAClassWhoseCodeIsAskedFor) {
+TEST(Unloading, GoesOnForAClassWhoseCodeIsAskedFor) {
   Observed observed = observe({"--report-code=Main.java:" + std::to_string(line_of(kPlugins, "// inside"))});
-  EXPECT_EQ(unloaded(observed), 4);
+  EXPECT_EQ(unloaded(observed), 5);
   EXPECT_FALSE(observed.report.code.empty());
 }
 

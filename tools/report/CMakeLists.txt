@@ -4,10 +4,11 @@ find_package(spdlog REQUIRED)
 add_compile_options(-O1 -g0 -ffunction-sections -fdata-sections)
 
 # The part that the lab and the tests link, too.
-add_library(demi_schema STATIC recording.cpp schema.cpp)
+add_library(demi_schema STATIC journal_schema.cpp recording.cpp schema.cpp)
 target_link_libraries(demi_schema PUBLIC nlohmann_json::nlohmann_json)
 
-add_library(demi_report STATIC inspection.cpp log.cpp recorder.cpp records.cpp report.cpp sampling.cpp)
+add_library(demi_report STATIC bytecode_text.cpp inspection.cpp journal.cpp log.cpp places.cpp recorder.cpp records.cpp
+                               report.cpp sampling.cpp wanted_graphs.cpp)
 target_link_libraries(demi_report PRIVATE demi_host demi_sampler demi_schema)
 # spdlog and fmt are used as headers: Debian has them only as shared libraries, which every start would have to load.
 target_include_directories(demi_report SYSTEM PRIVATE $<TARGET_PROPERTY:spdlog::spdlog,INTERFACE_INCLUDE_DIRECTORIES>)

@@ -24,9 +24,10 @@ inline std::string dump(const Json& json, int indent) {
 
 // Files of this format that were stored before the key was added lack it.
 inline constexpr std::string_view kAddedKeys[] = {
-    "why",     "strategies", "samples", "callers", "sort",     "brief",      "path",     "left_out", "library_left_out",
-    "date",    "commit",     "jdk",     "load",    "cpus",     "complete",   "stopped",  "cautions", "contrasts",
-    "control", "axes",       "values",  "vm",      "floor_ns", "warm_up_ms", "unsettled"};
+    "why",      "callee",     "compiled_at_exit", "strategies", "samples", "callers", "sort",   "brief",
+    "path",     "left_out",   "library_left_out", "date",       "commit",  "jdk",     "load",   "cpus",
+    "complete", "stopped",    "cautions",         "contrasts",  "control", "axes",    "values", "vm",
+    "floor_ns", "warm_up_ms", "unsettled"};
 constexpr bool is_optional(std::string_view key) { return std::ranges::count(kAddedKeys, key) > 0; }
 
 // The library would cast any number to an integer member, which is undefined or wrong for one that does not fit.
@@ -58,13 +59,13 @@ void read_member(const Json& record, const char* key, T& member) {
 
 #define DEMI_PLACE klass, method, descriptor, file, line, bci, library
 
-DEMI_JSON(Caller, klass, method, line, bci)
-DEMI_JSON(Decision, DEMI_PLACE, kind, time_ns, duration_ns, compilation, choice, classes, reason, callers)
+DEMI_JSON(Caller, klass, method, line, bci, descriptor)
+DEMI_JSON(Decision, DEMI_PLACE, kind, time_ns, duration_ns, compilation, choice, classes, reason, callers, callee)
 DEMI_JSON(Receiver, klass, count)
 DEMI_JSON(Site, DEMI_PLACE, instruction, callee, calls, hits, misses, receivers, history)
-DEMI_JSON(CodePosition, DEMI_PLACE, offset)
+DEMI_JSON(CodePosition, DEMI_PLACE, offset, callers)
 DEMI_JSON(CodeName, address, text)
-DEMI_JSON(Code, DEMI_PLACE, title, tier, compilation, loop_bci, address, bytes, positions, names)
+DEMI_JSON(Code, DEMI_PLACE, title, tier, compilation, loop_bci, address, bytes, positions, names, compiled_at_exit)
 DEMI_JSON(Slot, index, offset, name, descriptor, owner, parent_owner, origin, abstract)
 DEMI_JSON(InterfaceEntry, interface, name, descriptor, home_slot, owner, error)
 DEMI_JSON(Unslotted, name, descriptor, why)

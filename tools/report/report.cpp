@@ -6,12 +6,15 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "jit/observers.h"
 #include "runtime/base/locks.h"
 #include "tools/host/files.h"
+#include "tools/report/journal.h"
+#include "tools/report/places.h"
 #include "tools/report/recorder.h"
 #include "tools/report/records.h"
 #include "tools/report/sampling.h"
-#include "vm/compiler.h"
+#include "tools/report/wanted_graphs.h"
 #include "vm/objects/threads.h"
 
 namespace demi::report {
@@ -40,7 +43,7 @@ void record(const Event& event) {
   _exit(1);
 }
 
-void write_report(Thread& thread) {
+void complete_report(Thread& thread) {
   Report& report = recording->report;
   report.version = DEMI_VERSION;
   report.samples = finish_sampling();
@@ -50,7 +53,6 @@ void write_report(Thread& thread) {
     report.events = std::move(recording->events);
   }
   report.sites = counted_sites(report.events);
-  host::write_file(recording->options.file, to_text(report));
 }
 
 std::string place_of(const jit::SiteStrategy& site) { return site.file + ":" + std::to_string(site.line); }
@@ -60,11 +62,34 @@ void finish(Thread& thread, int /*status*/) try {
   for (const jit::SiteStrategy& site : recording->chosen_sites) {
     require_virtual_call_at(place_of(site));
   }
-  if (!recording->options.file.empty()) write_report(thread);
-  if (!recording->options.recording_file.empty())
-    host::write_file(recording->options.recording_file, recorded_receivers());
+  // Other threads go on, so the journal is taken before the report is written, which is slow.
+  const Options& options = recording->options;
+  if (!options.file.empty()) complete_report(thread);
+  if (!options.journal.empty()) host::write_file(options.journal, to_text(finish_journal()));
+  if (!options.file.empty()) host::write_file(options.file, to_text(recording->report));
+  if (!options.recording_file.empty()) host::write_file(options.recording_file, recorded_receivers());
+  explain_missing_graphs();
 } catch (const std::exception& error) {
   exit_with(error);
+}
+
+void watch_compiler(const Options& options, jit::Options& jit_options) {
+  std::vector<std::string> places;
+  for (const jit::SiteStrategy& site : jit_options.dispatch_at) places.push_back(place_of(site));
+  auto expect = [&](const char* flag, const std::string& name) { expect_graphs(flag, places.emplace_back(name)); };
+  for (const std::string& name : options.journal_keeps) expect("--journal-keep", name);
+  if (!options.print_ir.empty()) {
+    expect("--print-ir", options.print_ir);
+    jit::prints_graphs_of = [](const Method& method) { return names_method(recording->options.print_ir, method); };
+  }
+  watch_places(places, options.code);
+  if (!options.journal.empty()) start_journal(options.journal_bytes, options.journal_keeps);
+  jit_options.keep_listings = !options.code.empty() || !options.journal.empty();
+  if (!jit_options.keep_listings) return;
+  jit::keep_retired_code = [](const jit::CodeListing& listing) {
+    add_retired_code_to_places(listing);
+    add_retired_code_to_journal(listing);
+  };
 }
 
 }  // namespace
@@ -81,19 +106,18 @@ std::string start(const Options& options, jit::Options& jit_options) {
   if (!has_file && !(options.code.empty() && options.inspect.empty()))
     return "--report-code and --inspect need --report=FILE";
   if (!has_file && options.sample_rate != 0) return "--sample needs --report=FILE";
+  if (options.journal.empty() && !options.journal_keeps.empty()) return "--journal-keep needs --journal=FILE";
   for (EventKind kind : kEventKinds) {
     if (std::ranges::count(options.topics, event_topic(kind)) > 0) log_events(kind);
     if (has_file) subscribe(kind, record);
   }
-  jit_options.keep_listings = profiles_cold_code = !options.code.empty();
   if (!options.recording_file.empty()) start_recording_receivers();
-  if (has_file || !jit_options.dispatch_at.empty() || !options.recording_file.empty()) {
+  if (has_file || !jit_options.dispatch_at.empty() || !options.recording_file.empty() || !options.journal.empty() ||
+      !options.print_ir.empty()) {
     recording = new Recording{options, jit_options.dispatch_at};
     before_halt = finish;
     keep_sites_of_unloaded_classes();
-    std::vector<std::string> places = options.code;
-    for (const jit::SiteStrategy& site : jit_options.dispatch_at) places.push_back(place_of(site));
-    keep_classes_at(std::move(places));
+    watch_compiler(options, jit_options);
   }
   jit_options.keep_positions = options.sample_rate != 0;
   return options.sample_rate != 0 ? start_sampling(options.sample_rate) : "";

@@ -19,6 +19,12 @@ struct Options {
   std::vector<std::string> code;
   // --sample: how often to look at each thread, in a second of its processor time. Zero is never.
   int sample_rate = 0;
+  // --journal: the file to write at exit. Then --journal-limit, and the methods that --journal-keep names.
+  std::string journal;
+  size_t journal_bytes = 100'000'000;
+  std::vector<std::string> journal_keeps;
+  // --print-ir: "Class.method".
+  std::string print_ir;
   // --inspect: "tables" or "calls". The report describes the main class, which is then neither initialized nor run.
   std::string inspect;
   // --inspect-receivers: a file that names, one on a line, the classes to try as receivers of its calls.

@@ -13,8 +13,9 @@ bool names_class(std::string wanted, std::string klass) {
 
 bool names_place(const std::string& where, const Place& place) {
   if (where == place.file + ":" + std::to_string(place.line)) return true;
-  return where.ends_with("." + place.method) &&
-         names_class(where.substr(0, where.size() - place.method.size() - 1), place.klass);
+  return (where == place.method && !where.empty()) ||
+         (where.ends_with("." + place.method) &&
+          names_class(where.substr(0, where.size() - place.method.size() - 1), place.klass));
 }
 
 std::string to_text(const Report& report) {

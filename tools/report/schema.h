@@ -63,6 +63,7 @@ struct Site : Place {
 
 struct CodePosition : Place {
   uint32_t offset = 0;
+  std::vector<Caller> callers{};
 };
 
 struct CodeName {
@@ -208,7 +209,7 @@ struct Report {
 
 // Whether `wanted` is the class's name or the end of it, with dots or dollars: "Dog" and "Zoo.Dog" name "park.Zoo$Dog".
 bool names_class(std::string wanted, std::string klass);
-// Whether `where`, which is "File.java:21" or "Class.method", names the place.
+// Whether `where`, which is "File.java:21", "Class.method" or "method", names the place.
 bool names_place(const std::string& where, const Place& place);
 
 std::string to_text(const Report& report);

@@ -44,8 +44,7 @@ Translation& add_heat(Method& method, uint32_t heat) {
   Translation& translation = Translation::of(method);
   if (translation.is_warm) return translation;
   translation.heat += heat;
-  bool is_warm = profiles_cold_code ||
-                 translation.heat > std::min(tunables::warm_heat, MethodProfile::first_limit / tunables::warm_divisor);
+  bool is_warm = translation.heat > std::min(tunables::warm_heat, MethodProfile::first_limit / tunables::warm_divisor);
   return is_warm ? Translation::warm(method) : translation;
 }
 

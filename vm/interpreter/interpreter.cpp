@@ -5,6 +5,7 @@
 #include "runtime/code/entry_points.h"
 #include "runtime/threads/monitors.h"
 #include "vm/bytecode/arithmetic.h"
+#include "vm/compiler.h"
 #include "vm/interpreter/control.h"
 #include "vm/interpreter/sampled.h"
 #include "vm/library/jdk.h"
@@ -422,7 +423,7 @@ class Interpreter {
 
   void count_site() {
     Object* receiver = right<Ref>();
-    if (step_->has_constant || receiver != nullptr) {
+    if (!std::exchange(call_was_counted, false) && (step_->has_constant || receiver != nullptr)) {
       count_call(step_->record<SiteCounts>(), receiver != nullptr ? receiver->klass.get() : nullptr);
     }
     ++step_;

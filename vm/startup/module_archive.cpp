@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "vm/compiler.h"
 #include "vm/library/builtins.h"
 #include "vm/library/jdk.h"
 #include "vm/loader/module.h"
@@ -59,7 +60,8 @@ void restore(Thread& thread, const CacheEntry& entry) {
 }
 
 bool no() { return false; }
-int64_t no_seed() { return 0; }
+// It decides the order in Set.of() and Map.of(). For zero the library takes the time.
+int64_t seed_of_collections() { return runs_repeat ? 1 : 0; }
 
 // restore() has done what the two hooks ask for, before the library calls them.
 constexpr BuiltinMethod kMethods[] = {
@@ -68,7 +70,7 @@ constexpr BuiltinMethod kMethods[] = {
     builtin<no>("isDumpingClassList0"),
     builtin<no>("isDumpingArchive0"),
     builtin<no>("isSharingEnabled0"),
-    builtin<no_seed>("getRandomSeedForDumping"),
+    builtin<seed_of_collections>("getRandomSeedForDumping"),
 };
 const BuiltinTable kTable(jdk::cds, kMethods);
 
