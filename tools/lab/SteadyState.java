@@ -30,16 +30,16 @@ final class SteadyState {
     boolean isSettled() {
         if (slices.size() < FEWEST_SLICES) return false;
         double second = level(2), third = level(3), fourth = level(4);
-        long growth = slices.get(slices.size() - 1).residentBytes - slices.get(slices.size() / 2 - 1).residentBytes;
         return Math.max(second, Math.max(third, fourth)) <= TOLERANCE * Math.min(second, Math.min(third, fourth))
-            && growth <= MOST_GROWTH * nanosOf(quarters(3, 4));
+            && isMemorySteady();
     }
 
-    /** The mean of the second half, so that collections count. */
+    /** The mean of the second half, so that collections count; without the few slices in which the memory grew. */
     double nanosPerOperation() {
+        List<Slice> steady = isMemorySteady() ? withoutGrowth() : quarters(3, 4);
         double operations = 0;
-        for (Slice slice : quarters(3, 4)) operations += slice.operations;
-        return nanosOf(quarters(3, 4)) / operations;
+        for (Slice slice : steady) operations += slice.operations;
+        return nanosOf(steady) / operations;
     }
 
     /** The time before the first slice that came within a tenth of that mean. */
@@ -57,6 +57,20 @@ final class SteadyState {
         for (int i = 0; i < paces.length; i++) paces[i] = part.get(i).bestPace;
         Arrays.sort(paces);
         return paces[paces.length / 4];
+    }
+
+    private boolean isMemorySteady() { return 4 * withoutGrowth().size() >= 3 * quarters(3, 4).size(); }
+
+    /** Of the second half. */
+    private List<Slice> withoutGrowth() {
+        List<Slice> kept = new ArrayList<>();
+        long peak = 0;
+        for (int i = 0; i < slices.size(); i++) {
+            Slice slice = slices.get(i);
+            if (i >= slices.size() / 2 && slice.residentBytes - peak <= MOST_GROWTH * slice.nanos) kept.add(slice);
+            peak = Math.max(peak, slice.residentBytes);
+        }
+        return kept;
     }
 
     private List<Slice> quarters(int first, int last) {

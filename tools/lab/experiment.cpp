@@ -81,7 +81,8 @@ class Rounds {
       sample_until_clear(risk);
     }
     if (host::interrupted()) experiment_.stopped = "interrupt";
-    experiment_.processes = options_.processes != 0 && experiment_.stopped != "budget" ? options_.processes : rounds_;
+    experiment_.processes =
+        options_.processes != 0 && experiment_.stopped != "budget" ? options_.processes : std::max(rounds_, 1);
     mark_noisy_cells();
     add_cautions();
   }
@@ -182,7 +183,9 @@ class Rounds {
 
   void add_cautions() {
     Words& cautions = experiment_.cautions;
-    const char* cure = options_.processes != 0 ? "raise -n or leave it out" : "raise --budget";
+    const char* cure = experiment_.stopped == "count"    ? "raise -n"
+                       : experiment_.stopped == "budget" ? "raise --budget"
+                                                         : "let it finish";
     if (experiment_.control.differs())
       cautions.emplace_back("The machine is too noisy: a cell differed from itself, so no difference is reported.");
     if (cells_.back()->has_failed() && !cells_[experiment_.control.cell]->has_failed())

@@ -88,7 +88,7 @@ class Canvas {
 
   void join(const Plot::Point& from, const Plot::Point& to, size_t curve) {
     size_t start = column(from.x, curve), end = column(to.x, curve);
-    for (size_t at = start + 2; at + 1 < end; at += 2)
+    for (size_t at = start + 2 + start % 2; at + 1 < end; at += 2)
       rows_[row(std::lerp(from.y, to.y, static_cast<double>(at - start) / static_cast<double>(end - start)))][at] = "·";
   }
   void mark(const Plot::Point& point, size_t curve, const char* marker) {
