@@ -107,7 +107,7 @@ class Rounds {
   // False if an interrupt came first, or another round would pass the budget.
   bool sample_until(int rounds, double budget_seconds) {
     for (; rounds_ < rounds; ++rounds_) {
-      if (rounds_ > 0 && seconds() * (rounds_ + 1) / rounds_ > budget_seconds) return false;
+      if (rounds_ > 0 && seconds() + (seconds() - untimed_seconds_) / rounds_ > budget_seconds) return false;
       std::vector<size_t> order = all_of(cells_.size()).cells;
       std::shuffle(order.begin(), order.end(), random_);
       for (double done = rounds_; size_t cell : order) {
@@ -124,7 +124,11 @@ class Rounds {
   bool sample(size_t index) {
     Measurement &cell = *cells_[index], before = cell;
     try {
-      if (rounds_ == 0) visit_(index, 0);
+      if (rounds_ == 0) {
+        double start = seconds();
+        visit_(index, 0);
+        untimed_seconds_ += seconds() - start;
+      }
       if (!cell.has_failed()) visit_(index, rounds_ + 1);
     } catch (const std::exception&) {
       if (!host::interrupted()) throw;
@@ -216,6 +220,7 @@ class Rounds {
   const std::function<void(size_t, int)>& visit_;
   std::mt19937_64 random_{options_.seed};
   double start_ = options_.clock();
+  double untimed_seconds_ = 0;
   Progress progress_;
   // Those that every cell has finished, and those that the last look needed to show a difference.
   int rounds_ = 0, fewest_rounds_ = 0;
