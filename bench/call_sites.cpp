@@ -79,7 +79,9 @@ void time_site(benchmark::State& state, const Site& site, int classes, char orde
   HandleScope scope(thread);
   Handle receivers =
       scope.keep(call_java(thread, method_named(loops, "arrange"), classes, int32_t{order}, int64_t{1}).as_ref);
-  int32_t checksum = call_java(thread, method_named(loops, "warmUp"), int32_t{site.loop[0]}, receivers).as_int;
+  Handle harness =
+      scope.keep(call_java(thread, method_named(loops, "builtIn"), int32_t{site.loop[0]}, receivers).as_ref);
+  int32_t checksum = call_java(thread, method_named(loops, "warmUp"), harness).as_int;
   Method& loop = method_named(loops, site.loop);
   DEMI_CHECK(loop.compiled != nullptr);
   HandPlacedLoop by_hand(classes <= site.most_cached ? site.shape : site.overflow_shape, classes,

@@ -1,7 +1,8 @@
 /**
- * One cell of the dispatch experiment: {@code DispatchLoop CALL RECEIVERS ORDER SEED WARM_PASSES MILLISECONDS}.
- * Prints a checksum, and the picoseconds that a call took in the fastest pass. It is kept to plain Java, with no
- * lambdas or concatenation, because hundreds of processes run it.
+ * The loops that the lab times. One cell of the dispatch experiment is
+ * {@code DispatchLoop WARM_PASSES MILLISECONDS CALL RECEIVERS ORDER SEED}; a replay generates its own loops and classes.
+ * For each loop it prints a checksum, and the picoseconds that a call took in the fastest pass. It is kept to plain
+ * Java, with no lambdas or concatenation, because hundreds of processes run it.
  */
 final class DispatchLoop {
     /** Too many calls for a branch predictor to learn their order. They share a few objects, which stay in the cache. */
@@ -58,13 +59,58 @@ final class DispatchLoop {
         return x;
     }
 
-    static int pass(char call, Base[] receivers, int x) {
-        return switch (call) {
-            case 'v' -> virtualLoop(receivers, x);
-            case 'i' -> interfaceLoop(receivers, x);
-            case 'd' -> directLoop(receivers, x);
-            default -> emptyLoop(receivers, x);
+    /** A call site, and the receivers that it gets in each pass. */
+    abstract static class Loop {
+        Base[] receivers;
+        int checksum;
+        long best = Long.MAX_VALUE;
+
+        abstract int pass(Base[] receivers, int x);
+    }
+
+    static Loop builtIn(char call, Base[] receivers) {
+        Loop loop = new Loop() {
+            @Override int pass(Base[] receivers, int x) {
+                return switch (call) {
+                    case 'v' -> virtualLoop(receivers, x);
+                    case 'i' -> interfaceLoop(receivers, x);
+                    case 'd' -> directLoop(receivers, x);
+                    default -> emptyLoop(receivers, x);
+                };
+            }
         };
+        loop.receivers = receivers;
+        return loop;
+    }
+
+    abstract static class Recorded extends Loop {
+        /** At the lab's threshold, too few to have a loop compiled, and enough to have a method compiled. */
+        static final int SAMPLES = 1024, CALLS_OF_EACH = 256;
+
+        /** An object of each class, in the recording's order. */
+        abstract Base[] classes();
+
+        /** The file has a byte for each call. */
+        void read(String file) throws java.io.IOException {
+            Base[] classes = classes();
+            byte[] indexes;
+            try (var in = new java.io.FileInputStream(file)) {
+                indexes = in.readAllBytes();
+            }
+            receivers = new Base[indexes.length];
+            for (int i = 0; i < indexes.length; i++) receivers[i] = classes[indexes[i] & 0xff];
+            settle(classes);
+        }
+
+        /** The site's profile is made from the whole recording, and a rare class causes no compile later. */
+        private void settle(Base[] classes) {
+            Base[] sample = new Base[SAMPLES];
+            for (int i = 0; i < SAMPLES; i++) sample[i] = receivers[(int) (i * 2654435761L % receivers.length)];
+            pass(classes, pass(sample, 0));
+            for (Base each : classes) {
+                for (int i = 0; i < CALLS_OF_EACH; i++) each.step(i);
+            }
+        }
     }
 
     /** In turn, at random, or skewed: the first class nine times in ten, and the others at random. */
@@ -84,34 +130,55 @@ final class DispatchLoop {
     }
 
     /** One pass as many short loops, so that the loop's method is compiled whole, not entered in the middle. */
-    static int warmUp(char call, Base[] receivers) {
-        Base[] slice = new Base[SLICE];
+    static int warmUp(Loop loop) {
         int checksum = 0;
-        for (int start = 0; start < CALLS; start += SLICE) {
-            System.arraycopy(receivers, start, slice, 0, SLICE);
-            checksum = pass(call, slice, checksum);
+        for (int start = 0; start < loop.receivers.length; start += SLICE) {
+            Base[] slice = new Base[Math.min(SLICE, loop.receivers.length - start)];
+            System.arraycopy(loop.receivers, start, slice, 0, slice.length);
+            checksum = loop.pass(slice, checksum);
         }
         return checksum;
     }
 
-    public static void main(String[] args) {
-        char call = args[0].charAt(0);
-        Base[] receivers = arrange(Integer.parseInt(args[1]), args[2].charAt(0), Long.parseLong(args[3]));
-
-        int checksum = warmUp(call, receivers);
-        for (int i = Integer.parseInt(args[4]); i > 0; i--) pass(call, receivers, 0);
+    /** The loops take turns. */
+    static void measure(Loop[] loops, String[] args) {
+        for (Loop loop : loops) {
+            loop.checksum = warmUp(loop);
+            for (int i = Integer.parseInt(args[0]); i > 0; i--) loop.pass(loop.receivers, 0);
+        }
 
         Timing.begin();
-        long best = Long.MAX_VALUE, budget = Long.parseLong(args[5]) * 1_000_000;
+        long budget = Long.parseLong(args[1]) * 1_000_000;
         for (int passes = 0; budget > 0; passes++) {
-            long start = System.nanoTime();
-            int result = pass(call, receivers, 0);
-            long elapsed = System.nanoTime() - start;
-            if (result != checksum) throw new AssertionError("a pass gave another result");
-            best = Math.min(best, elapsed);
-            if (passes >= 2) budget -= elapsed;
+            for (Loop loop : loops) {
+                long start = System.nanoTime();
+                int result = loop.pass(loop.receivers, 0);
+                long elapsed = System.nanoTime() - start;
+                if (result != loop.checksum) throw new AssertionError("a pass gave another result");
+                loop.best = Math.min(loop.best, elapsed);
+                if (passes >= 2) budget -= elapsed;
+            }
         }
-        System.out.println(checksum);
-        System.out.println(best * 1000 / CALLS);
+        for (Loop loop : loops) {
+            System.out.println(loop.checksum);
+            System.out.println(loop.best == Long.MAX_VALUE ? 0 : loop.best * 1000 / loop.receivers.length);
+        }
+    }
+
+    /** The arguments end with a file for each site. */
+    static void replay(Recorded[] sites, String[] args) throws java.io.IOException {
+        Loop[] loops = new Loop[sites.length + 1];
+        for (int i = 0; i < sites.length; i++) {
+            sites[i].read(args[2 + i]);
+            loops[i] = sites[i];
+        }
+        // Random calls between the passes, so that the predictor forgets even a short recording.
+        loops[sites.length] = builtIn('v', arrange(16, 'r', 1));
+        measure(loops, args);
+    }
+
+    public static void main(String[] args) {
+        Base[] receivers = arrange(Integer.parseInt(args[3]), args[4].charAt(0), Long.parseLong(args[5]));
+        measure(new Loop[] {builtIn(args[2].charAt(0), receivers)}, args);
     }
 }

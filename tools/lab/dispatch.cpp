@@ -4,14 +4,10 @@
 #include <algorithm>
 #include <map>
 
-#include "tools/lab/experiment.h"
+#include "tools/lab/loops.h"
 
 namespace demi::lab {
 namespace {
-
-constexpr const char* kLoopSource =
-#include "DispatchLoop.java.inc"
-    ;
 
 // Not strategies of the VM: the peer, and the two floors.
 constexpr const char* kHotSpot = "hotspot";
@@ -30,22 +26,28 @@ Words flags_for(const Cell& cell, const Words& demi_flags) {
     if (cell.inlining == "off") flags.push_back("-XX:CompileCommand=dontinline,DispatchLoop$*::step");
     return flags;
   }
-  Words flags{"--jit-sync", "--jit-tier=full", "--jit-threshold=200", "--inline=" + cell.inlining};
-  if (cell.strategy == kDirect || cell.strategy == kEmpty) return flags + Words{"--devirtualize=final"} + demi_flags;
-  return flags + Words{"--devirtualize=none", "--dispatch=" + cell.strategy, "--pic-size=8"} + demi_flags;
+  if (cell.strategy == kDirect || cell.strategy == kEmpty)
+    return loop_flags("vtable", cell.inlining) + Words{"--devirtualize=final"} + demi_flags;
+  return loop_flags(cell.strategy, cell.inlining) + Words{"--pic-size=8"} + demi_flags;
+}
+
+// Tables and caches never know their target, so inlining changes nothing for them.
+bool can_inline(const std::string& strategy) {
+  if (strategy == kHotSpot) return true;
+  const Words& forms = strategy_named(strategy).forms;
+  return forms.empty() || std::ranges::count(forms, "guarded") > 0;
 }
 
 // The pairs of strategy and inlining.
 std::vector<std::pair<std::string, std::string>> series_of(const GridOptions& grid) {
-  Words strategies = or_default(grid.strategies, grid.quick ? Words{"vtable", "mono", "poly", "adaptive"}
-                                                            : Words{"lookup", "vtable", "mono", "poly", "adaptive"});
+  Words registered;
+  for (const Strategy& strategy : registered_strategies()) registered.push_back(strategy.name);
+  Words strategies = or_default(grid.strategies, registered);
   if (!grid.without_java && std::ranges::count(strategies, kHotSpot) == 0) strategies.push_back(kHotSpot);
   std::vector<std::pair<std::string, std::string>> series;
   for (const std::string& inlining : or_default(grid.inlining, {"off", "on"})) {
     for (const std::string& strategy : strategies) {
-      // Tables and caches never know their target, so inlining changes nothing for them unless it is asked for.
-      bool can_inline = std::ranges::count(Words{"lookup", "vtable", "mono", "poly"}, strategy) == 0;
-      bool is_dull = inlining == "on" ? !can_inline : can_inline && grid.quick;
+      bool is_dull = inlining == "on" ? !can_inline(strategy) : can_inline(strategy) && grid.quick;
       if (!is_dull || !grid.inlining.empty()) series.emplace_back(strategy, inlining);
     }
   }
@@ -57,8 +59,7 @@ std::vector<Cell> cells_of(const GridOptions& grid) {
   std::vector<Cell> cells{{{}, kEmpty, "none", "off", 1, orders[0]}, {{}, kDirect, "final", "off", 1, orders[0]}};
   for (const std::string& call : or_default(grid.calls, {"virtual", "interface"})) {
     for (const std::string& order : orders) {
-      for (int receivers :
-           or_default(grid.receivers, grid.quick ? std::vector{1, 2, 8} : std::vector{1, 2, 3, 4, 8, 16})) {
+      for (int receivers : or_default(grid.receivers, grid.quick ? std::vector{1, 4} : std::vector{1, 2, 4, 8, 16})) {
         // One class has only one order.
         if (receivers == 1 && order != orders[0]) continue;
         for (const auto& [strategy, inlining] : series_of(grid))
@@ -73,33 +74,9 @@ std::string loop_of(const Cell& cell) {
   return cell.strategy == kDirect || cell.strategy == kEmpty ? cell.strategy : cell.call;
 }
 
-// Whether the form that the compiler chose is one that the cell stands for. Other strategies may choose any.
-bool fits(const Cell& cell, const std::string& form) {
-  if (cell.strategy == "vtable") return form == (cell.call == "virtual" ? "vtable" : "interface");
-  if (std::ranges::count(Words{"lookup", "mono", "poly", kDirect}, cell.strategy) > 0) return form == cell.strategy;
-  return cell.strategy == kEmpty || !form.empty();
-}
-
-// Reads from a timed run's events what the site had become, and that nothing changed while it was timed.
-void confirm(Cell& cell, const std::vector<report::Decision>& events) {
-  std::string form, cache;
-  bool is_timing = false, is_inlined = false;
-  for (const report::Decision& event : events) {
-    is_timing |= event.kind == "class-loaded" && event.classes == Words{"DispatchLoop$Timing"};
-    bool is_loop = event.klass == "DispatchLoop" && event.method == loop_of(cell) + "Loop";
-    bool is_measured = is_loop || event.method == "step" || event.method == "fixedStep";
-    if (is_timing && is_measured && event.kind != "cache")
-      return mark_failed(cell, "unconfirmed", fmt::format("{} was {} while it was timed", event.method, event.kind));
-    if (!is_loop) continue;
-    if (event.kind == "dispatched") form = event.choice;
-    if (event.kind == "cache") cache = event.choice;
-    is_inlined |= event.kind == "inlined";
-  }
-  cell.used = form + (cache == "table" ? ", then table" : "") + (is_inlined ? ", inlined" : "");
-  if (!fits(cell, form) || (is_inlined && cell.inlining == "off")) {
-    mark_failed(cell, "unconfirmed",
-                form.empty() ? "the call was not compiled" : "the call was compiled as " + cell.used);
-  }
+Words forms_of(const Cell& cell) {
+  if (cell.strategy == kEmpty) return {""};
+  return cell.strategy == kDirect ? Words{kDirect} : strategy_named(cell.strategy).forms;
 }
 
 class Bench {
@@ -124,45 +101,35 @@ class Bench {
                                      .timeout_seconds = options_.timeout_seconds,
                                      .unless_interrupted = true}),
                           {}}
-            : observe(arguments(cell, 1, kTimedMilliseconds), options_.timeout_seconds);
+            : observe(arguments(cell, kWarmPasses, kTimedMilliseconds), options_.timeout_seconds);
     if (!check_outcome(cell, run.outcome)) return;
-    if (run.report) confirm(cell, run.report->events);
-    Words lines = host::split(run.outcome.out, '\n');
-    if (lines.size() != 2) return mark_failed(cell, "differs", "it printed more than a checksum and a time");
-    auto known = checksums_.try_emplace({cell.receivers, cell.order}, lines[0]).first;
-    if (known->second != lines[0]) return mark_failed(cell, "differs", "its checksum is not that of the other cells");
-    cell.samples.push_back(std::stod(lines[1]) / 1000);
+    if (run.report) confirm(cell, run.report->events, loop_of(cell) + "Loop", forms_of(cell), cell.inlining == "on");
+    std::vector<LoopTime> times = times_in(run.outcome.out);
+    if (times.size() != 1) return mark_failed(cell, "differs", "it printed more than a checksum and a time");
+    auto known = checksums_.try_emplace({cell.receivers, cell.order}, times[0].checksum).first;
+    if (known->second != times[0].checksum)
+      return mark_failed(cell, "differs", "its checksum is not that of the other cells");
+    cell.samples.push_back(times[0].ns_per_call);
   }
 
  private:
   static constexpr int kTimedMilliseconds = 5;
 
-  static ProgramOptions write_source(const std::string& file) {
-    host::write_file(file, kLoopSource);
-    return {"", "", {file}, {}};
-  }
-
   Words arguments(const Cell& cell, int warm_passes, int milliseconds) const {
     using std::to_string;
-    return cell.flags + program_.flags() +
-           Words{"DispatchLoop",
-                 loop_of(cell),
-                 to_string(cell.receivers),
-                 cell.order,
-                 to_string(static_cast<int64_t>(options_.seed)),
-                 to_string(warm_passes),
-                 to_string(milliseconds)};
+    return cell.flags + loops_.launch("DispatchLoop", warm_passes, milliseconds,
+                                      {loop_of(cell), to_string(cell.receivers), cell.order,
+                                       to_string(static_cast<int64_t>(options_.seed))});
   }
 
   const ExperimentOptions& options_;
-  host::TemporaryFolder folder_;
-  Program program_{write_source(folder_ / "DispatchLoop.java")};
-  std::map<std::pair<int, std::string>, std::string> checksums_;
+  Loops loops_;
+  std::map<std::pair<int, std::string>, int32_t> checksums_;
 };
 
-// Each strategy that does not inline is held against the vtable, and the adaptive one that does against HotSpot.
+// Each strategy that does not inline is held against the vtable, and each that does against HotSpot.
 std::string rival_of(const Cell& cell) {
-  if (cell.inlining == "on") return cell.strategy == "adaptive" ? kHotSpot : "";
+  if (cell.inlining == "on") return cell.strategy != kHotSpot ? kHotSpot : "";
   return cell.strategy == "vtable" || cell.strategy == "lookup" || cell.strategy == kHotSpot ? "" : "vtable";
 }
 
@@ -215,6 +182,7 @@ Words crossings(const Grid& grid) {
 
 Grid measure_dispatch(const GridOptions& grid, const Words& demi_flags, const ExperimentOptions& options) {
   Grid result;
+  result.strategies = registered_strategies();
   result.cells = cells_of(grid);
   std::vector<Words> configurations;
   for (Cell& cell : result.cells) {

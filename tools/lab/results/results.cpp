@@ -30,7 +30,10 @@ DEMI_JSON(Disassembly, listings, sources)
 DEMI_JSON(Contrast, DEMI_CONTRAST)
 DEMI_JSON(Control, DEMI_CONTRAST, samples)
 DEMI_JSON(Cell, strategy, call, inlining, receivers, order, DEMI_MEASUREMENT, calls, hits, misses)
-DEMI_JSON(Grid, DEMI_EXPERIMENT, cells)
+DEMI_JSON(Strategy, name, description, forms)
+DEMI_JSON(Grid, DEMI_EXPERIMENT, strategies, cells)
+DEMI_JSON(Replayed, strategy, site, DEMI_MEASUREMENT)
+DEMI_JSON(Replay, DEMI_EXPERIMENT, strategies, cells, advice, check, recording)
 DEMI_JSON(Variant, name, DEMI_MEASUREMENT, values, vm, floor_ns, warm_up_ms, unsettled)
 DEMI_JSON(Comparison, DEMI_EXPERIMENT, axes, cells)
 DEMI_JSON(Share, name, count)
@@ -47,7 +50,8 @@ namespace {
 // In a file, a cell's median is named for its unit.
 const char* median_key(const Result& result) {
   if (std::holds_alternative<Benchmarks>(result.body)) return "ns_per_op";
-  return std::holds_alternative<Grid>(result.body) ? "ns_per_call" : "ms";
+  return std::holds_alternative<Grid>(result.body) || std::holds_alternative<Replay>(result.body) ? "ns_per_call"
+                                                                                                  : "ms";
 }
 
 void rename_in_cells(Json& json, const std::string& from, const std::string& to) {
@@ -73,6 +77,14 @@ void require_frames(const report::Samples& samples) {
   for (const report::SampledStack& stack : samples.stacks) {
     if (stack.frames.empty() || std::ranges::max(stack.frames) >= samples.frames.size())
       throw std::runtime_error("a sampled stack lacks a frame");
+  }
+}
+
+void require_sites(const Replay& replay) {
+  std::ranges::for_each(replay.recording.sites, report::sequence_of);
+  for (const Replayed& cell : replay.cells) {
+    if (cell.site < kAllSites || cell.site >= std::ssize(replay.recording.sites))
+      throw std::runtime_error("a cell names no site of the recording");
   }
 }
 
@@ -103,6 +115,7 @@ Result parse_result(const std::string& text) try {
   rename_in_cells(json, median_key(result), "median");
   std::visit([&](auto& body) { from_json(json, body); }, result.body);
   if (const auto* profile = std::get_if<Profile>(&result.body)) require_frames(profile->samples);
+  if (const auto* replay = std::get_if<Replay>(&result.body)) require_sites(*replay);
   return result;
 } catch (const Json::exception& error) {
   std::string_view message = error.what();

@@ -10,6 +10,7 @@
 #include "tools/host/process.h"
 #include "tools/lab/results/profile.h"
 #include "tools/lab/results/source.h"
+#include "tools/report/recording.h"
 #include "tools/report/schema.h"
 
 namespace demi::lab {
@@ -110,7 +111,17 @@ struct Cell : Measurement {
   uint64_t calls = 0, hits = 0, misses = 0;
 };
 
+// As demi lists it.
+struct Strategy {
+  std::string name;
+  std::string description;
+  // What its calls may be compiled as; empty is anything.
+  Words forms;
+};
+
 struct Grid : Experiment {
+  // All that demi had.
+  std::vector<Strategy> strategies;
   std::vector<Cell> cells;
 };
 
@@ -135,12 +146,29 @@ struct Comparison : Experiment {
 // Its samples are nanoseconds an operation, and its first axis is the benchmark.
 struct Benchmarks : Comparison {};
 
-inline constexpr const char* kCommands[] = {"vtable",   "explain", "sites",   "asm",
-                                            "dispatch", "compare", "profile", "bench"};
+inline constexpr int kAllSites = -1;
+
+struct Replayed : Measurement {
+  std::string strategy;
+  // An index into the recording; or kAllSites, for their mean, weighted by their calls.
+  int site = kAllSites;
+};
+
+struct Replay : Experiment {
+  std::vector<Strategy> strategies;
+  report::Recording recording;
+  std::vector<Replayed> cells;
+  // Flags for demi, and the command that checks them on the real program.
+  Words advice;
+  std::string check;
+};
+
+inline constexpr const char* kCommands[] = {"vtable",  "explain", "sites",  "asm",  "dispatch",
+                                            "compare", "profile", "replay", "bench"};
 
 struct Result {
   // In the order of kCommands.
-  std::variant<ClassTables, Explanation, Sites, Disassembly, Grid, Comparison, Profile, Benchmarks> body;
+  std::variant<ClassTables, Explanation, Sites, Disassembly, Grid, Comparison, Profile, Replay, Benchmarks> body;
   std::string version{};
   std::string processor{};
   Words arguments{};

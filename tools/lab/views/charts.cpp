@@ -50,13 +50,19 @@ class Drawing {
   std::string body_;
 };
 
-// A palette that people who are colour-blind can tell apart.
-const char* colour_of(const std::string& strategy) {
-  static const std::map<std::string, const char*> kColours{{"lookup", "#999999"},   {"vtable", "#0072b2"},
-                                                           {"mono", "#e69f00"},     {"poly", "#009e73"},
-                                                           {"adaptive", "#d55e00"}, {"hotspot", "#000000"}};
-  auto found = kColours.find(strategy);
-  return found != kColours.end() ? found->second : "#cc79a7";
+// By its place among demi's strategies, so that it has one colour in all the results of a build. People who are
+// colour-blind can tell the first eight apart.
+const char* colour_of(const Grid& grid, const std::string& strategy) {
+  constexpr const char* kColours[] = {"#d55e00", "#cc79a7", "#56b4e9", "#332288", "#999999", "#e69f00",
+                                      "#009e73", "#0072b2", "#882255", "#999933", "#44aa99", "#aa4499"};
+  if (strategy == "hotspot") return "#000000";
+  std::set<std::string> names{strategy};
+  for (const Strategy& each : grid.strategies) names.insert(each.name);
+  // A stored result may list none.
+  for (const Cell& cell : grid.cells) {
+    if (!is_floor(cell) && cell.strategy != "hotspot") names.insert(cell.strategy);
+  }
+  return kColours[std::distance(names.begin(), names.find(strategy)) % std::size(kColours)];
 }
 
 bool is_measured(const Measurement& cell) { return cell.median > 0 && cell.low > 0 && cell.high > 0; }
@@ -95,14 +101,14 @@ class Axes {
   Point corner_;
 };
 
-void draw_curves(Drawing& drawing, const Axes& axes, const Panel& panel) {
+void draw_curves(Drawing& drawing, const Axes& axes, const Grid& grid, const Panel& panel) {
   std::map<std::string, std::map<int, const Cell*>> curves;
   for (const Cell* cell : panel.cells) {
     if (is_measured(*cell)) curves[series_name(*cell)][cell->receivers] = cell;
   }
   for (const auto& [name, cells] : curves) {
     const Cell& first = *cells.begin()->second;
-    const char* colour = colour_of(first.strategy);
+    const char* colour = colour_of(grid, first.strategy);
     std::vector<Point> points;
     for (const auto& [receivers, cell] : cells) {
       points.push_back(axes.at(receivers, *cell->median));
@@ -226,11 +232,11 @@ std::string curves_chart(const Grid& grid) {
     size_t row = i / columns;
     Axes axes({static_cast<double>(i % columns) * Axes::kWidth, static_cast<double>(row) * Axes::kHeight});
     axes.draw(drawing, panels[i]);
-    draw_curves(drawing, axes, panels[i]);
+    draw_curves(drawing, axes, grid, panels[i]);
     for (const Cell* cell : panels[i].cells) {
       if (!in_legend.insert(series_name(*cell)).second) continue;
       double y = 15 + 18 * static_cast<double>(in_legend.size());
-      drawing.line({{right, y}, {right + 26, y}}, colour_of(cell->strategy), 2, cell->inlining == "on");
+      drawing.line({{right, y}, {right + 26, y}}, colour_of(grid, cell->strategy), 2, cell->inlining == "on");
       drawing.text({right + 32, y}, series_name(*cell));
     }
   }

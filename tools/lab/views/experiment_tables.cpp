@@ -16,23 +16,6 @@ std::string number(std::optional<double> value, int decimals) {
   return value ? fmt::format("{:.{}f}", *value, decimals) : "";
 }
 
-// The median, and the distance to the farther end of the interval.
-std::string estimate(const Measurement& cell) {
-  if (!cell.median || !cell.low || !cell.high) return cell.status;
-  if (cell.samples.size() == 1) return number(cell.median, 2);
-  return fmt::format("{}{:.2f} ±{:.2f}", cell.status == "noisy" ? "noisy " : "", *cell.median,
-                     std::max(*cell.median - *cell.low, *cell.high - *cell.median));
-}
-
-Words record_of(const Measurement& cell) {
-  return {number(cell.median, 3),
-          number(cell.low, 3),
-          number(cell.high, 3),
-          fmt::format("{:.3f}", fmt::join(cell.samples, " ")),
-          cell.status,
-          cell.used};
-}
-
 // A row for each series, and a column for each number of receivers.
 Table table_of(const Panel& panel) {
   std::map<int, size_t> columns;
@@ -50,7 +33,14 @@ Table table_of(const Panel& panel) {
   return table;
 }
 
-bool is_floor(const Cell& cell) { return cell.call != "virtual" && cell.call != "interface"; }
+Table strategies_of(const Grid& grid) {
+  Table table{"Strategies"};
+  for (const Strategy& strategy : grid.strategies) {
+    if (std::ranges::count(grid.cells, strategy.name, &Cell::strategy) > 0)
+      table.rows.push_back({strategy.name, strategy.description});
+  }
+  return table;
+}
 
 // The tables around the times of a comparison's cells.
 std::vector<Table> tables_of(const Comparison& comparison, const Table& times) {
@@ -65,6 +55,22 @@ std::vector<Table> tables_of(const Comparison& comparison, const Table& times) {
 }
 
 }  // namespace
+
+std::string estimate(const Measurement& cell) {
+  if (!cell.median || !cell.low || !cell.high) return cell.status;
+  if (cell.samples.size() == 1) return number(cell.median, 2);
+  return fmt::format("{}{:.2f} ±{:.2f}", cell.status == "noisy" ? "noisy " : "", *cell.median,
+                     std::max(*cell.median - *cell.low, *cell.high - *cell.median));
+}
+
+Words record_of(const Measurement& cell) {
+  return {number(cell.median, 3),
+          number(cell.low, 3),
+          number(cell.high, 3),
+          fmt::format("{:.3f}", fmt::join(cell.samples, " ")),
+          cell.status,
+          cell.used};
+}
 
 Table sentences(const std::string& title, const Words& lines) {
   Table table{title};
@@ -121,6 +127,7 @@ View view_of(const Grid& grid) {
   }
   View view{{method_of(grid), floors}, records};
   for (const Panel& panel : panels_of(grid)) view.tables.push_back(table_of(panel));
+  view.tables.push_back(strategies_of(grid));
   view.tables.push_back(problems);
   view.tables.push_back(sentences("Where the curves cross, by number of receivers", grid.findings));
   view.tables.push_back(cautions_of(grid));

@@ -30,6 +30,7 @@ View view_of(const Sites& sites);
 View view_of(const Disassembly& disassembly);
 View view_of(const Profile& profile);
 View view_of(const Grid& grid);
+View view_of(const Replay& replay);
 View view_of(const Comparison& comparison);
 View view_of(const Benchmarks& benchmarks);
 
@@ -44,6 +45,10 @@ std::string to_text(const Result& result, bool with_colour);
 Table method_of(const Experiment& experiment);
 Table cautions_of(const Experiment& experiment);
 Table sentences(const std::string& title, const Words& lines);
+// "2.31 ±0.04": the median, and the distance to the farther end of the interval.
+std::string estimate(const Measurement& cell);
+// For CSV: the median, low, high, samples, status and used.
+Words record_of(const Measurement& cell);
 
 // "Zoo$Dog 75.0%, Zoo$Hen 25.0%".
 std::string receiver_shares(const report::Site& site, size_t most = 8);
@@ -53,6 +58,8 @@ std::span<const report::Site> shown_sites(const Sites& sites);
 Table failure_of(int exit_status);
 // "deoptimized class [Cat]: the reason".
 std::string describe(const report::Decision& event);
+// The loop with a direct call, or with none.
+inline bool is_floor(const Cell& cell) { return cell.call != "virtual" && cell.call != "interface"; }
 // "poly", "adaptive inlined".
 std::string series_name(const Cell& cell);
 // The cells that lie on one panel's curves. Those with one receiver serve every order.
