@@ -9,7 +9,7 @@ namespace {
 
 // As a class-loaded event gives it.
 std::string origin_of_program(const report::Report& report, const host::Words& launch) {
-  if (launch[0] == "-m" || launch[0] == "--module") return "jrt:/" + launch[1].substr(0, launch[1].find('/'));
+  if (launch[0] == "-m") return "jrt:/" + launch[1].substr(0, launch[1].find('/'));
   for (const report::Decision& event : report.events) {
     if (event.kind == "class-loaded" && event.classes[0] == launch[0]) return event.reason;
   }

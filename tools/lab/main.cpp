@@ -177,8 +177,12 @@ Words split_arguments(Request& request) {
   return {own.rbegin(), own.rend()};
 }
 
-Result perform(const std::string& command, const Request& request) {
-  if (command == "dispatch") return {measure_dispatch(request.grid, request.program.launch, request.experiment)};
+Result perform(const std::string& command, const Request& request, const Launch& launch) {
+  if (command == "dispatch") {
+    if (launch.kind != Launch::Kind::kNothing)
+      throw std::runtime_error("dispatch runs a program of its own, so only demi's flags may follow --");
+    return {measure_dispatch(request.grid, launch.flags, request.experiment)};
+  }
   Program program(request.program);
   if (command == "vtable") return {show_vtable(program)};
   if (command == "explain") return {explain(program)};
@@ -271,8 +275,10 @@ int run(Request& request) {
   }
   host::catch_interrupts();
   Result result{.body = {}, .version = DEMI_VERSION, .arguments = request.arguments, .commit = kCommit};
-  note_origin(result, {});
-  result.body = perform(command, request).body;
+  Launch launch = read_launch(request.program.launch);
+  choose_jdk(launch.flags);
+  note_origin(result, launch.flags);
+  result.body = perform(command, request, launch).body;
   result.complete = !host::interrupted();
   deliver(result, request);
   return status_of(result);

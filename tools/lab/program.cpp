@@ -5,9 +5,11 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <iterator>
 #include <set>
 #include <utility>
 
+#include "tools/lab/outline.h"
 #include "tools/lab/sources.h"
 #include "vm/linker/finding.h"
 
@@ -21,7 +23,7 @@ constexpr unsigned kSecondsToReport = 20;
 
 bool is_source(const std::string& word) { return word.ends_with(".java"); }
 
-bool is_one_of(const std::string& word, const Words& words) { return std::ranges::count(words, word) > 0; }
+Words jdk_flags;
 
 std::string joined_path(const Words& entries) { return fmt::format("{}", fmt::join(entries, ":")); }
 
@@ -41,6 +43,18 @@ Words classes_in(const std::string& entry) {
   return classes;
 }
 
+// As for demi it is the file's first class. If that has no main, it is the first that has, or else the file's namesake.
+std::string main_class_of(const std::string& file, const Words& compiled) {
+  std::vector<TopLevelType> types = top_level_types(read_source(file));
+  if (types.empty()) return "";
+  auto chosen = std::ranges::find(types, true, &TopLevelType::has_main);
+  if (chosen == types.end()) chosen = std::ranges::find(types, fs::path(file).stem().string(), &TopLevelType::name);
+  const std::string& name = (chosen != types.end() ? *chosen : types[0]).name;
+  auto found =
+      std::ranges::find(compiled, name, [](const std::string& klass) { return klass.substr(klass.rfind('.') + 1); });
+  return found != compiled.end() ? *found : "";
+}
+
 }  // namespace
 
 std::string demi_path() { return fs::read_symlink("/proc/self/exe").replace_filename("demi"); }
@@ -48,12 +62,17 @@ std::string demi_path() { return fs::read_symlink("/proc/self/exe").replace_file
 std::string jdk_tool(const std::string& name) {
   static const std::string home = [] {
     constexpr std::string_view kLabel = "Class library: ";
-    host::Outcome version = host::run({{demi_path(), "--version"}});
+    host::Outcome version = host::run({Words{demi_path()} + jdk_flags + Words{"--version"}});
     size_t label = version.out.find(kLabel);
     if (label == std::string::npos) throw demi_failure(version);
     return host::split(version.out.substr(label + kLabel.size()), '\n').at(0);
   }();
   return home + "/bin/" + name;
+}
+
+void choose_jdk(const Words& demi_flags) {
+  std::ranges::copy_if(demi_flags, std::back_inserter(jdk_flags),
+                       [](const std::string& flag) { return flag.starts_with("--jdk="); });
 }
 
 Observation observe(const Words& arguments, unsigned timeout_seconds, bool shares_streams) {
@@ -83,7 +102,6 @@ const report::Report& Observation::require_report() const {
 }
 
 Program::Program(const ProgramOptions& options) : source_path_(host::split(options.source_path, ':')) {
-  class_path_ = host::split(options.class_path, ':');
   for (const std::string& operand : options.operands) {
     if (is_source(operand)) {
       source_files_.push_back(operand);
@@ -91,37 +109,51 @@ Program::Program(const ProgramOptions& options) : source_path_(host::split(optio
       throw std::runtime_error("name one class; a program's own arguments go after -- and its name");
     }
   }
-  parse_launch(options.launch);
+  take_launch(options);
   std::ranges::copy_if(class_path_, std::back_inserter(source_files_), is_source);
   std::erase_if(class_path_, is_source);
   if (!source_files_.empty()) compile();
-  if (class_path_.empty()) class_path_ = host::split(getenv("CLASSPATH") != nullptr ? getenv("CLASSPATH") : ".", ':');
+  // What runs is a class by now.
+  std::erase_if(flags_, [](const std::string& flag) { return flag.starts_with("--source="); });
+  if (class_path_.empty() && launch_.empty()) class_path_ = {"."};
 }
 
-void Program::parse_launch(const Words& words) {
-  auto word = words.begin();
-  for (; word != words.end() && word->starts_with('-') && launch_.empty(); ++word) {
-    bool has_value = word + 1 != words.end();
-    if (has_value && is_one_of(*word, {"-cp", "-classpath", "--class-path"})) {
-      class_path_ = class_path_ + host::split(*++word, ':');
-    } else if (has_value && is_one_of(*word, {"-jar", "-m", "--module"})) {
-      launch_ = {word[0], word[1]};
-      ++word;
+void Program::take_launch(const ProgramOptions& options) {
+  // The lab's own class path comes before one that follows "--", and takes the place of the default.
+  bool has_own_path = !options.class_path.empty();
+  if (has_own_path) class_path_ = read_launch({"-cp", options.class_path}).class_path;
+  Launch launch = read_launch(has_own_path ? Words{"-cp", ""} + options.launch : options.launch);
+  flags_ = launch.flags;
+  arguments_ = launch.arguments;
+  if (launch.kind == Launch::Kind::kJar || launch.kind == Launch::Kind::kModule) {
+    launch_ = {launch.kind == Launch::Kind::kJar ? "-jar" : "-m", launch.target};
+  } else if (launch.kind != Launch::Kind::kNothing) {
+    if (!subject_.empty()) {
+      arguments_.insert(arguments_.begin(), launch.target);
+    } else if (launch.kind == Launch::Kind::kSource || is_source(launch.target)) {
+      source_files_.insert(source_files_.begin(), launch.target);
     } else {
-      flags_.push_back(*word);
-      bool takes_value = is_one_of(
-          *word, {"-p", "--module-path", "--jdk", "--add-modules", "--add-opens", "--add-exports", "--add-reads"});
-      if (has_value && takes_value) flags_.push_back(*++word);
+      subject_ = launch.target;
     }
   }
-  if (word != words.end() && launch_.empty() && subject_.empty()) {
-    if (is_source(*word)) {
-      source_files_.insert(source_files_.begin(), *word++);
-    } else {
-      subject_ = *word++;
-    }
-  }
-  arguments_.assign(word, words.end());
+  sees_current_folder_ = !source_files_.empty() && launch.class_path == Words{"."};
+  if (!sees_current_folder_) class_path_ = class_path_ + launch.class_path;
+}
+
+// demi's source launcher takes more than javac does: a byte order mark, a first line for the kernel, and any name for
+// the file. Then javac gets a copy.
+std::string Program::file_for_javac(const std::string& file) {
+  fs::path path = fs::absolute(file);
+  std::string text = read_source(file);
+  if (!is_source(file) && text.starts_with("#!")) text.erase(0, text.find('\n'));
+  std::vector<TopLevelType> types = top_level_types(text);
+  auto public_type = std::ranges::find(types, true, &TopLevelType::is_public);
+  std::string name = (public_type != types.end() ? public_type->name : path.stem().string()) + ".java";
+  source_path_.push_back(path.parent_path());
+  if (name == path.filename() && text.size() == fs::file_size(path)) return path;
+  host::write_file(folder_ / name, text);
+  source_path_.push_back(folder_.path());
+  return folder_ / name;
 }
 
 void Program::compile() {
@@ -136,26 +168,12 @@ void Program::compile() {
               "-d",
               classes};
   host::make_folders(classes);
-  for (const std::string& file : source_files_) {
-    fs::path path = fs::absolute(file);
-    source_path_.push_back(path.parent_path());
-    // javac refuses a byte order mark, so it gets a copy without one.
-    std::string text = read_source(file);
-    bool has_mark = text.size() != fs::file_size(path);
-    javac.push_back(has_mark ? folder_ / path.filename() : path.string());
-    if (has_mark) host::write_file(javac.back(), text);
-  }
+  for (const std::string& file : source_files_) javac.push_back(file_for_javac(file));
   class_path_.insert(class_path_.begin(), classes);
-  host::Outcome outcome =
-      host::run({.words = javac + Words{"-cp", joined_path(class_path_), "-sourcepath", joined_path(source_path_)}});
+  Words paths{"-cp", joined_path(class_path()), "-sourcepath", joined_path(source_path_)};
+  host::Outcome outcome = host::run({.words = javac + flags_for_javac(flags_) + paths});
   if (outcome.status != 0) throw std::runtime_error("javac failed\n" + outcome.err);
-
-  if (!subject_.empty()) return;
-  Words compiled = classes_in(classes);
-  std::erase_if(compiled, [](const std::string& name) { return name.find('$') != std::string::npos; });
-  auto named_as_file = std::ranges::find_if(
-      compiled, [&](const std::string& name) { return report::names_class(fs::path(source_files_[0]).stem(), name); });
-  if (!compiled.empty()) subject_ = named_as_file != compiled.end() ? *named_as_file : compiled[0];
+  if (subject_.empty()) subject_ = main_class_of(source_files_[0], classes_in(classes));
 }
 
 const std::string& Program::subject() const {
@@ -163,7 +181,9 @@ const std::string& Program::subject() const {
   return subject_;
 }
 
-Words Program::flags() const { return flags_ + Words{"-cp", joined_path(class_path_)}; }
+Words Program::flags() const { return flags_ + Words{"-cp", joined_path(class_path())}; }
+
+Words Program::class_path() const { return sees_current_folder_ ? class_path_ + Words{"."} : class_path_; }
 
 Words Program::launch() const {
   if (!launch_.empty()) return launch_ + arguments_;
@@ -190,8 +210,7 @@ std::optional<std::string> Program::find_class(const std::string& name) const {
 }
 
 std::vector<Source> Program::sources_of(const std::vector<report::Place>& places) const {
-  bool is_jar = !launch_.empty() && launch_[0] == "-jar";
-  return find_sources(places, source_path_, is_jar ? Words{launch_[1]} : class_path_);
+  return find_sources(places, source_path_, class_path_);
 }
 
 }  // namespace demi::lab

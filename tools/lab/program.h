@@ -5,6 +5,7 @@
 #include <string>
 
 #include "tools/host/files.h"
+#include "tools/lab/launch.h"
 #include "tools/lab/results/results.h"
 #include "vm/linker/finding.h"
 
@@ -16,13 +17,15 @@ struct ProgramOptions {
   std::string source_path;
   // Source files and class names.
   Words operands;
-  // What follows "--": flags, then a class, a source file, -jar or -m, then the program's arguments.
+  // What follows "--", which is a command line of demi's.
   Words launch;
 };
 
 // The demi beside this program, and a tool of the JDK that it runs on.
 std::string demi_path();
 std::string jdk_tool(const std::string& name);
+// Before the first jdk_tool(): of these flags, one may name another JDK.
+void choose_jdk(const Words& demi_flags);
 
 // The error to throw when demi has failed, in its own words.
 std::runtime_error demi_failure(const host::Outcome& outcome);
@@ -46,7 +49,7 @@ class Program {
   const std::string& subject() const;
   // The flags that were given, and the class path.
   Words flags() const;
-  const Words& class_path() const { return class_path_; }
+  Words class_path() const;
   // What to run, and its arguments.
   Words launch() const;
 
@@ -63,11 +66,14 @@ class Program {
   }
 
  private:
-  void parse_launch(const Words& words);
+  void take_launch(const ProgramOptions& options);
   void compile();
+  std::string file_for_javac(const std::string& file);
 
   host::TemporaryFolder folder_;
   Words class_path_;
+  // A source file's program also finds classes in the current folder, but they are not counted as its own.
+  bool sees_current_folder_ = false;
   Words source_path_;
   Words source_files_;
   Words flags_;

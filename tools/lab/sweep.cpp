@@ -70,14 +70,6 @@ Words flag_for(const std::string& name, const std::string& value) {
   return {name.starts_with('X') ? "-" + name + value : "--" + name + "=" + value};
 }
 
-// Leaves out the flags that only demi has.
-Words java_flags_among(Words flags) {
-  std::erase_if(flags, [](const std::string& flag) {
-    return flag.starts_with("--") && !flag.starts_with("--add-") && !flag.starts_with("--module");
-  });
-  return flags;
-}
-
 struct Axis {
   std::string name;
   Words values;
@@ -96,7 +88,7 @@ std::vector<Variant> crossed(const std::vector<Variant>& cells, const Axis& axis
   for (const Variant& cell : cells) {
     bool has_plain = false;
     for (const std::string& value : axis.values) {
-      Words flags = cell.vm.empty() ? flag_for(axis.name, value) : java_flags_among(flag_for(axis.name, value));
+      Words flags = cell.vm.empty() ? flag_for(axis.name, value) : flags_for_java(flag_for(axis.name, value));
       bool is_plain = !cell.vm.empty() && flags.empty();
       if (is_plain && std::exchange(has_plain, true)) continue;
       product.push_back(cell);
@@ -195,7 +187,7 @@ std::vector<Group> groups_of(const Comparison& comparison) {
 }
 
 Words vm_command(const Program& program, const Variant& cell) {
-  return (cell.vm.empty() ? Words{demi_path()} + program.flags() : Words{cell.vm} + java_flags_among(program.flags())) +
+  return (cell.vm.empty() ? Words{demi_path()} + program.flags() : Words{cell.vm} + flags_for_java(program.flags())) +
          cell.flags;
 }
 
