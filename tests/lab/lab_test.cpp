@@ -49,7 +49,7 @@ TEST(LabVtable, ShowsEachSlotAndWhereItCameFrom) {
   EXPECT_EQ(tables.klass, "Overriding$Dog");
   ASSERT_EQ(tables.slots.size(), 7);
   EXPECT_THAT(tables.slots[5], testing::FieldsAre(5, tables.slots[0].offset + 40, "say", "()V", "Overriding$Dog",
-                                                  "Overriding$Animal", "overrides", false));
+                                                  "Overriding$Animal", "overrides", false, testing::IsEmpty()));
   EXPECT_EQ(tables.slots[6].owner, "Overriding$Animal");
   EXPECT_EQ(tables.slots[6].origin, "inherited");
 }
@@ -58,8 +58,8 @@ TEST(LabVtable, ShowsTheInterfaceTableAndMethodsWithNoSlot) {
   auto tables = result_of<ClassTables>(Words{"vtable", "FiveInvokes$Base"} + seed("FiveInvokes"));
   EXPECT_EQ(tables.slots.back().origin, "new");
   EXPECT_THAT(tables.interface_table, ElementsAre(Field(&report::InterfaceEntry::owner, "FiveInvokes$Base")));
-  EXPECT_THAT(tables.no_slot, Contains(testing::FieldsAre("fold", "(I)I", HasSubstr("final"))));
-  EXPECT_THAT(tables.no_slot, Contains(testing::FieldsAre("hidden", "(I)I", HasSubstr("private"))));
+  EXPECT_THAT(tables.no_slot, Contains(testing::FieldsAre("fold", "(I)I", HasSubstr("final"), testing::IsEmpty())));
+  EXPECT_THAT(tables.no_slot, Contains(testing::FieldsAre("hidden", "(I)I", HasSubstr("private"), testing::IsEmpty())));
 }
 
 TEST(LabInspection, RunsNoUserCode) {

@@ -24,10 +24,10 @@ inline std::string dump(const Json& json, int indent) {
 
 // Files of this format that were stored before the key was added lack it.
 inline constexpr std::string_view kAddedKeys[] = {
-    "why",      "callee",     "compiled_at_exit", "strategies", "samples", "callers", "sort",   "brief",
-    "path",     "left_out",   "library_left_out", "date",       "commit",  "jdk",     "load",   "cpus",
-    "complete", "stopped",    "cautions",         "contrasts",  "control", "axes",    "values", "vm",
-    "floor_ns", "warm_up_ms", "unsettled"};
+    "why",      "callee",     "compiled_at_exit", "strategies", "samples", "callers",  "sort",   "brief",
+    "path",     "left_out",   "library_left_out", "date",       "commit",  "jdk",      "load",   "cpus",
+    "complete", "stopped",    "cautions",         "contrasts",  "control", "axes",     "values", "vm",
+    "floor_ns", "warm_up_ms", "unsettled",        "forwards",   "made_at", "in_bridge"};
 constexpr bool is_optional(std::string_view key) { return std::ranges::count(kAddedKeys, key) > 0; }
 
 // The library would cast any number to an integer member, which is undefined or wrong for one that does not fit.
@@ -66,13 +66,14 @@ DEMI_JSON(Site, DEMI_PLACE, instruction, callee, calls, hits, misses, receivers,
 DEMI_JSON(CodePosition, DEMI_PLACE, offset, callers)
 DEMI_JSON(CodeName, address, text)
 DEMI_JSON(Code, DEMI_PLACE, title, tier, compilation, loop_bci, address, bytes, positions, names, compiled_at_exit)
-DEMI_JSON(Slot, index, offset, name, descriptor, owner, parent_owner, origin, abstract)
-DEMI_JSON(InterfaceEntry, interface, name, descriptor, home_slot, owner, error)
-DEMI_JSON(Unslotted, name, descriptor, why)
+DEMI_JSON(MethodName, klass, name, descriptor)
+DEMI_JSON(Slot, index, offset, name, descriptor, owner, parent_owner, origin, abstract, forwards)
+DEMI_JSON(InterfaceEntry, interface, name, descriptor, home_slot, owner, error, forwards)
+DEMI_JSON(Unslotted, name, descriptor, why, forwards)
 DEMI_JSON(ClassTables, klass, parent, slots, interface_table, no_slot)
-DEMI_JSON(Lookup, klass, path, owner, error)
+DEMI_JSON(Lookup, klass, path, owner, error, forwards, made_at)
 DEMI_JSON(Call, DEMI_PLACE, instruction, pool_index, named_class, named_method, named_descriptor, rivals, owner, error,
-          bound_by, why, table, slot, receivers)
+          bound_by, why, table, slot, receivers, forwards, in_bridge)
 DEMI_JSON(SampledFrame, DEMI_PLACE, tier, inlined, compilation, symbol)
 DEMI_JSON(SampledStack, thread, activity, frames, count)
 DEMI_JSON(SampledInstruction, compilation, offset, count)

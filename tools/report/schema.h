@@ -85,6 +85,13 @@ struct Code : Place {
   bool compiled_at_exit = false;
 };
 
+// In `forwards`: a bridge method or a lambda only passes a call on, to these in turn. The last does the work.
+struct MethodName {
+  std::string klass;
+  std::string name;
+  std::string descriptor;
+};
+
 struct Slot {
   int index = 0;
   int offset = 0;
@@ -96,6 +103,7 @@ struct Slot {
   // "inherited", "overrides" or "new".
   std::string origin;
   bool abstract = false;
+  std::vector<MethodName> forwards;
 };
 
 struct InterfaceEntry {
@@ -106,12 +114,14 @@ struct InterfaceEntry {
   // One of these is empty.
   std::string owner;
   std::string error;
+  std::vector<MethodName> forwards;
 };
 
 struct Unslotted {
   std::string name;
   std::string descriptor;
   std::string why;
+  std::vector<MethodName> forwards;
 };
 
 struct ClassTables {
@@ -129,6 +139,9 @@ struct Lookup {
   // One of these is empty.
   std::string owner;
   std::string error;
+  std::vector<MethodName> forwards;
+  // Of a lambda: "File.java:21", or without lines "Class.method".
+  std::string made_at;
 };
 
 struct Call : Place {
@@ -151,6 +164,10 @@ struct Call : Place {
   std::string table;
   int slot = -1;
   std::vector<Lookup> receivers;
+  // Of the method, if no receiver is needed.
+  std::vector<MethodName> forwards;
+  // The call is in a bridge method, and not in the source.
+  bool in_bridge = false;
 };
 
 // An activation in a sampled stack: of a Java method, or with an empty place of something else.

@@ -41,19 +41,26 @@ std::string field_name(size_t index) { return "arg$" + std::to_string(index + 1)
 // Each step is false if the site is for the library.
 class LambdaWriter {
  public:
-  LambdaWriter(Thread& thread, const DynamicSite& site)
+  LambdaWriter(Thread& thread, const DynamicSite& site, const LambdaShape& shape)
       : thread_(thread),
         site_(site),
+        shape_(shape),
         out_(std::string(site.host.name) + "$$Lambda$" + std::to_string(++lambda_count)) {}
 
-  Shortcut link(bool has_flags) {
-    if (site_.name.starts_with('<') || !site_.has_argument(kDynamicType, Tag::kMethodType)) return {};
-    if (!load(site_.descriptor, factory_) || !load(site_.text(kDynamicType), dynamic_)) return {};
+  Shortcut link() {
+    if (site_.name.starts_with('<')) return {};
+    if (!load(site_.descriptor, factory_) || !load(site_.pool.text(shape_.dynamic_type), dynamic_)) return {};
     if (!find_implementation() || !add_interface(factory_.result) || !captures_fit()) return {};
     write_factory();
-    if (!write_forwarder(kDeclaredType, kAccPublic)) return {};
-    if (has_flags ? !follow_flags() : site_.arguments.size() != kFlags) return {};
-    bool is_serializable_by_accident = !is_serializable_ && std::ranges::any_of(interfaces_, extends_serializable);
+    for (int type : shape_.types) {
+      if (!write_forwarder(site_.pool.text(type))) return {};
+    }
+    for (int marker : shape_.markers) {
+      if (!add_interface(resolve_class(thread_, site_.host, marker))) return {};
+    }
+    if (shape_.is_serializable && !write_serialization()) return {};
+    bool is_serializable_by_accident =
+        !shape_.is_serializable && std::ranges::any_of(interfaces_, extends_serializable);
     Class* klass = is_serializable_by_accident ? nullptr : out_.define(thread_, site_.host);
     if (klass == nullptr) return {};
     Method& factory = klass->methods[0];
@@ -72,9 +79,8 @@ class LambdaWriter {
 
   // Its signature is that of the method handle: with the receiver, or the class that a constructor makes.
   bool find_implementation() {
-    if (!site_.has_argument(kImplementation, Tag::kMethodHandle)) return false;
-    kind_ = site_.pool.handle_kind(site_.arguments[kImplementation]);
-    int index = site_.pool.handle_member(site_.arguments[kImplementation]);
+    kind_ = site_.pool.handle_kind(shape_.implementation);
+    int index = site_.pool.handle_member(shape_.implementation);
     if (kind_ < HandleKind::kInvokeVirtual) return false;
     named_ = resolve_class(thread_, site_.host, site_.pool.first(index));
     auto [name, descriptor] = site_.pool.member(index);
@@ -141,12 +147,12 @@ class LambdaWriter {
     out_.member(Opcode::kGetfield, nullptr, field_name(index), descriptor_of(*factory_.parameters[index]));
   }
 
-  bool write_forwarder(int position, uint16_t access) {
+  bool write_forwarder(std::string_view type) {
     Signature declared;
-    if (!site_.has_argument(position, Tag::kMethodType) || !load(site_.text(position), declared)) return false;
+    if (!load(type, declared)) return false;
     if (declared.parameters.size() != dynamic_.parameters.size()) return false;
-    if (std::ranges::find(written_, site_.text(position)) != written_.end()) return false;
-    written_.push_back(site_.text(position));
+    if (std::ranges::find(written_, type) != written_.end()) return false;
+    written_.push_back(type);
     if (method_->is_constructor()) {
       out_.op(Opcode::kNew, named_);
       out_.op(Opcode::kDup);
@@ -165,7 +171,7 @@ class LambdaWriter {
     out_.call(named_, *method_);
     if (!is_assignable(*dynamic_.result, *declared.result) || !convert_result(*declared.result)) return false;
     out_.return_value(declared.result->type);
-    out_.end_method(access, site_.name, site_.text(position), method_->argument_slots + 3);
+    out_.end_method(kAccPublic, site_.name, type, method_->argument_slots + 3);
     return true;
   }
 
@@ -197,40 +203,16 @@ class LambdaWriter {
     return true;
   }
 
-  // After the flags come a count and that many marker interfaces, then likewise the types of bridges.
-  bool follow_flags() {
-    int position = kFlags;
-    auto next_number = [&]() -> std::optional<uint32_t> {
-      if (!site_.has_argument(position, Tag::kInteger)) return std::nullopt;
-      return site_.pool.bits32(site_.arguments[position++]);
-    };
-    std::optional<uint32_t> flags = next_number();
-    if (!flags) return false;
-    for (uint32_t list : {kHasMarkers, kHasBridges}) {
-      std::optional<uint32_t> count = (*flags & list) != 0 ? next_number() : 0;
-      if (!count) return false;
-      for (uint32_t left = *count; left > 0; --left, ++position) {
-        if (list == kHasMarkers ? !add_marker(position) : !write_forwarder(position, kAccPublic)) return false;
-      }
-    }
-    return position == site_.arguments.size() && ((*flags & kSerializable) == 0 || write_serialization());
-  }
-
-  bool add_marker(int position) {
-    return site_.has_argument(position, Tag::kClass) &&
-           add_interface(resolve_class(thread_, site_.host, site_.arguments[position]));
-  }
-
   bool write_serialization() {
     if (method_->holder != named_ || site_.name == "writeReplace") return false;
-    is_serializable_ = true;
     if (std::ranges::none_of(interfaces_, extends_serializable)) add_interface(&jdk::serializable.get());
     out_.op(Opcode::kNew, &jdk::serialized_lambda.get());
     out_.op(Opcode::kDup);
     out_.op(Opcode::kLdcW, &site_.host);
-    for (std::string_view text : {factory_.result->name, site_.name, site_.text(kDeclaredType)}) out_.push(text);
+    for (std::string_view text : {factory_.result->name, site_.name, site_.pool.text(shape_.types[0])}) out_.push(text);
     out_.push(static_cast<int32_t>(kind_));
-    for (auto text : {named_->name, method_->name, method_->descriptor, site_.text(kDynamicType)}) out_.push(text);
+    for (auto text : {named_->name, method_->name, method_->descriptor, site_.pool.text(shape_.dynamic_type)})
+      out_.push(text);
     out_.push(static_cast<int32_t>(factory_.parameters.size()));
     out_.op(Opcode::kAnewarray, &jdk::object.get());
     for (size_t index = 0; index < factory_.parameters.size(); ++index) {
@@ -248,6 +230,7 @@ class LambdaWriter {
 
   Thread& thread_;
   const DynamicSite& site_;
+  const LambdaShape& shape_;
   ClassWriter out_;
   Signature factory_;
   Signature dynamic_;
@@ -257,13 +240,42 @@ class LambdaWriter {
   Method* method_ = nullptr;
   std::vector<Class*> interfaces_;
   std::vector<std::string_view> written_;
-  bool is_serializable_ = false;
 };
 
 }  // namespace
 
+std::optional<LambdaShape> lambda_shape(const DynamicSite& site) {
+  if (!site.has_argument(kDeclaredType, Tag::kMethodType) || !site.has_argument(kImplementation, Tag::kMethodHandle) ||
+      !site.has_argument(kDynamicType, Tag::kMethodType)) {
+    return std::nullopt;
+  }
+  LambdaShape shape{site.arguments[kImplementation], site.arguments[kDynamicType], {site.arguments[kDeclaredType]}};
+  shape.has_flags = site.arguments.size() > kFlags;
+  if (!shape.has_flags) return shape;
+
+  int position = kFlags;
+  auto next_number = [&]() -> std::optional<uint32_t> {
+    if (!site.has_argument(position, Tag::kInteger)) return std::nullopt;
+    return site.pool.bits32(site.arguments[position++]);
+  };
+  std::optional<uint32_t> flags = next_number();
+  // A list that the flags announce is a count and that many entries.
+  auto read_list = [&](uint32_t flag, Tag tag, std::vector<int>& list) {
+    std::optional<uint32_t> left = (*flags & flag) != 0 ? next_number() : 0;
+    for (; left > 0U && site.has_argument(position, tag); --*left) list.push_back(site.arguments[position++]);
+    return left == 0U;
+  };
+  if (!flags || !read_list(kHasMarkers, Tag::kClass, shape.markers) ||
+      !read_list(kHasBridges, Tag::kMethodType, shape.types) || position != site.arguments.size()) {
+    return std::nullopt;
+  }
+  shape.is_serializable = (*flags & kSerializable) != 0;
+  return shape;
+}
+
 Shortcut link_lambda(Thread& thread, const DynamicSite& site, bool has_flags) {
-  return LambdaWriter(thread, site).link(has_flags);
+  std::optional<LambdaShape> shape = lambda_shape(site);
+  return shape && shape->has_flags == has_flags ? LambdaWriter(thread, site, *shape).link() : Shortcut{};
 }
 
 }  // namespace demi

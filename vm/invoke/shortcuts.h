@@ -2,6 +2,7 @@
 // site becomes a call of an ordinary method in a generated class, which the compiler inlines like any other.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,20 @@ struct DynamicSite {
   }
   std::string_view text(int position) const { return pool.text(arguments[position]); }
 };
+
+// What the static arguments of a lambda's site say, as indexes into the constant pool.
+struct LambdaShape {
+  int implementation;
+  int dynamic_type;
+  // Of the interface's method, then of its bridges.
+  std::vector<int> types;
+  // Further interfaces.
+  std::vector<int> markers{};
+  bool has_flags = false;
+  bool is_serializable = false;
+};
+// Nothing if they are not as either of LambdaMetafactory's methods wants them.
+std::optional<LambdaShape> lambda_shape(const DynamicSite& site);
 
 // A static method that takes the site's arguments, then the appendix if there is one.
 struct Shortcut {
