@@ -50,6 +50,7 @@ bool is_ascii(std::string_view text) {
 }
 
 std::u16string to_utf16(std::string_view text) {
+  if (is_ascii(text)) return {text.begin(), text.end()};
   std::u16string out;
   out.reserve(text.size());
   while (!text.empty()) {
@@ -71,6 +72,7 @@ std::string to_modified_utf8(std::u16string_view text) {
 }
 
 std::string to_utf8(std::u16string_view text) {
+  if (std::ranges::all_of(text, [](char16_t unit) { return unit < 0x80; })) return {text.begin(), text.end()};
   std::string out;
   out.reserve(text.size());
   for (size_t i = 0; i < text.size(); ++i) {

@@ -241,7 +241,7 @@ TEST(Sampler, ChangesNoDecision) {
   auto decisions = [](const Words& flags) {
     std::vector<std::string> all;
     for (const report::Decision& event :
-         observe_main(kLoops, flags + Words{"--jit-sync", "-Drounds=100"}).report.events) {
+         observe_main(kLoops, flags + Words{"--jit-sync", "--report-code=Main.spin", "-Drounds=100"}).report.events) {
       if (event.klass == "Main")
         all.push_back(event.kind + " " + event.method + " " + event.choice + " " + event.reason);
     }
@@ -250,6 +250,19 @@ TEST(Sampler, ChangesNoDecision) {
   std::vector<std::string> plain = decisions({});
   EXPECT_THAT(plain, testing::Contains(HasSubstr("compiled spin full")));
   EXPECT_EQ(decisions({"--sample=10000"}), plain);
+}
+
+TEST(Sampler, KeepsTheDecisionsAboutTheCallsThatItHasSeen) {
+  report::Report report = observe_main(kLoops, {"--sample=10000", "--jit-sync", "-Drounds=10000"}).report;
+  std::vector<std::string> inlined;
+  for (const report::Decision& event : report.events) {
+    if (event.kind != "inlined") continue;
+    inlined.push_back(event.reason);
+    EXPECT_TRUE(std::ranges::any_of(report.samples.frames, [&](const SampledFrame& frame) {
+      return frame.compilation == event.compilation && frame.method == event.method && frame.bci == event.bci;
+    })) << event.reason;
+  }
+  EXPECT_THAT(inlined, testing::Contains("Main.step"));
 }
 
 TEST(Sampler, ReportsHoweverTheProgramEnds) {

@@ -7,8 +7,8 @@
 #include <cstdio>
 
 #include "jit/observers.h"
-#include "runtime/base/locks.h"
 #include "tools/host/files.h"
+#include "tools/report/event_list.h"
 #include "tools/report/journal.h"
 #include "tools/report/places.h"
 #include "tools/report/recorder.h"
@@ -16,6 +16,7 @@
 #include "tools/report/sampling.h"
 #include "tools/report/wanted_graphs.h"
 #include "vm/objects/threads.h"
+#include "vm/profile/site_counts.h"
 
 namespace demi::report {
 namespace {
@@ -28,15 +29,11 @@ struct Recording {
   Options options;
   std::vector<jit::SiteStrategy> chosen_sites;
   Report report{};
-  Mutex lock{Rank::kReport};
-  std::vector<Decision> events{};
+  EventList events{};
 };
 Recording* recording = nullptr;
 
-void record(const Event& event) {
-  std::lock_guard guard(recording->lock);
-  recording->events.push_back(decision_of(event));
-}
+void record(const Event& event) { recording->events.add(event); }
 
 [[noreturn]] void exit_with(const std::exception& error) {
   std::fprintf(stderr, "demi: %s\n", error.what());
@@ -48,10 +45,9 @@ void complete_report(Thread& thread) {
   report.version = DEMI_VERSION;
   report.samples = finish_sampling();
   report.code = code_at(thread, recording->options.code);
-  {
-    std::lock_guard guard(recording->lock);
-    report.events = std::move(recording->events);
-  }
+  const Options& options = recording->options;
+  bool keeps_all = options.sample_rate == 0 || counting_sites || !options.code.empty() || !options.journal.empty();
+  report.events = recording->events.take([&](const Event& event) { return keeps_all || matters_to_samples(event); });
   report.sites = counted_sites(report.events);
 }
 

@@ -2,6 +2,7 @@
 #include "tools/report/sampling.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <map>
 #include <tuple>
@@ -48,6 +49,10 @@ class FrameTable {
     return known->second;
   }
   const Entry& operator[](uint32_t index) const { return entries_[index]; }
+  bool has_seen(uint32_t compilation, const Method* method, int bci) const {
+    return compiled_.lower_bound({compilation, low_address(method), bci, 0}) !=
+           compiled_.upper_bound({compilation, low_address(method), bci, kNoFrame});
+  }
 
   // Other methods may come to have their addresses. The number of a compilation is never used again.
   void forget_dying_methods() {
@@ -75,7 +80,7 @@ class FrameTable {
   uint32_t add_compiled(const CompiledCode& code, const jit::Origin& origin) {
     uint32_t caller = origin.caller != nullptr ? add_compiled(code, *origin.caller) : kNoFrame;
     uint32_t compilation = jit::compilation_of(code);
-    auto [known, is_new] = compiled_.try_emplace({compilation, caller, origin.method.bits(), origin.bci});
+    auto [known, is_new] = compiled_.try_emplace({compilation, origin.method.bits(), origin.bci, caller});
     if (!is_new) return known->second;
     SampledFrame frame{place_of(*origin.method, origin.bci), std::string(jit::tier_of(code)), caller != kNoFrame,
                        compilation, ""};
@@ -89,7 +94,8 @@ class FrameTable {
 
   std::vector<Entry> entries_;
   std::unordered_map<uint64_t, uint32_t> by_spot_;
-  std::map<std::tuple<uint32_t, uint32_t, uint32_t, int>, uint32_t> compiled_;
+  // By compilation, method, bci and caller.
+  std::map<std::tuple<uint32_t, uint32_t, int, uint32_t>, uint32_t> compiled_;
 };
 
 // A StackCounts::Stack's `kind`. Its `detail` is the sample's leaf.
@@ -198,8 +204,7 @@ class StackWriter {
         frames.push_back(java_frame(each));
     }
     if (kind.extent == Extent::kTruncated) frames.push_back(symbol("[truncated]"));
-    if (kind.extent == Extent::kUnknown) frames.push_back(symbol("[unknown]"));
-    if (frames.empty()) frames.push_back(symbol("[interpreter]"));
+    if (kind.extent == Extent::kUnknown || frames.empty()) frames.push_back(symbol("[unknown]"));
     std::ranges::reverse(frames);
     return frames;
   }
@@ -246,6 +251,14 @@ Samples finish_sampling() {
   StackWriter(*tally, samples).write();
   for (const auto& [at, count] : tally->instructions) samples.instructions.push_back({at.first, at.second, count});
   return samples;
+}
+
+bool matters_to_samples(const Event& event) {
+  using enum EventKind;
+  constexpr std::array kAboutCalls{kInlined, kNotInlined, kIntrinsic, kDispatched};
+  if (std::ranges::count(kAboutCalls, event.kind) == 0) return true;
+  std::lock_guard guard(tally->lock);
+  return tally->frames.has_seen(event.compilation, event.method, event.bci);
 }
 
 }  // namespace demi::report

@@ -1,0 +1,42 @@
+#include "tools/report/event_list.h"
+
+#include <algorithm>
+
+#include "runtime/records/arena.h"
+#include "tools/report/records.h"
+
+namespace demi::report {
+namespace {
+
+bool may_go(const void* record) { return Arena::of(record).is_collectable(); }
+
+bool names_what_may_go(const Event& event) {
+  return may_go(event.method) || may_go(event.callee) || std::ranges::any_of(event.classes, may_go) ||
+         std::ranges::any_of(event.callers, may_go, &Event::Caller::method);
+}
+
+}  // namespace
+
+void EventList::add(const Event& event) {
+  std::lock_guard guard(lock_);
+  Entry& entry = entries_.emplace_back(Entry{event, std::string(event.choice), nullptr});
+  entry.event.choice = entry.choice;
+  if (names_what_may_go(event)) entry.named = std::make_unique<Decision>(decision_of(event));
+}
+
+std::vector<Decision> EventList::take(const std::function<bool(const Event&)>& is_kept) {
+  std::deque<Entry> entries;
+  {
+    std::lock_guard guard(lock_);
+    entries.swap(entries_);
+  }
+  std::vector<Decision> decisions;
+  // It takes memory only where it is touched.
+  decisions.reserve(entries.size());
+  for (Entry& entry : entries) {
+    if (is_kept(entry.event)) decisions.push_back(entry.named ? std::move(*entry.named) : decision_of(entry.event));
+  }
+  return decisions;
+}
+
+}  // namespace demi::report
