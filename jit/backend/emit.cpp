@@ -289,7 +289,7 @@ Exit& Emitter::call_exit(Stub stub, const Step& step) {
 }
 
 void Emitter::note_position(const Origin& origin, bool is_jump_target) {
-  if (!positions_) return;
+  if (!positions_ || (origin == origin_ && !is_jump_target)) return;
   if (origin.method != nullptr) origin_ = origin;
   positions_->add(a_.position(), origin_, is_jump_target);
 }

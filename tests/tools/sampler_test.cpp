@@ -265,6 +265,29 @@ TEST(Sampler, KeepsTheDecisionsAboutTheCallsThatItHasSeen) {
   EXPECT_THAT(inlined, testing::Contains("Main.step"));
 }
 
+TEST(Sampler, CountsRepeatedDeoptimizations) {
+  Words flags{"--jit-sync", "--deopt-stress"};
+  auto failures = [](const report::Report& report) {
+    std::pair<uint64_t, uint64_t> records_and_times;
+    for (const report::Decision& event : report.events) {
+      if (event.kind != "deoptimized" || event.klass != "Main") continue;
+      ++records_and_times.first;
+      records_and_times.second += event.times;
+    }
+    return records_and_times;
+  };
+  constexpr const char* kSource = R"(
+    public class Main {
+      static int at(int[] array, int i) { return array[i & 7]; }
+      public static void main(String[] arguments) { for (int i = 0; i < 100_000; i++) at(new int[8 + i % 2], i); }
+    })";
+  auto [plain_records, plain_times] = failures(observe_main(kSource, flags).report);
+  auto [records, times] = failures(observe_main(kSource, flags + Words{"--sample"}).report);
+  EXPECT_EQ(plain_records, plain_times);
+  EXPECT_LT(records, plain_records);
+  EXPECT_GT(times, records);
+}
+
 TEST(Sampler, ReportsHoweverTheProgramEnds) {
   constexpr const char* kSource = R"(
     import java.lang.management.*;

@@ -59,13 +59,13 @@ std::optional<int> print_about_demi(const CommandLine& line, const Jdk& jdk) {
 
 [[noreturn]] void start_vm(CommandLine& line, const Jdk& jdk) {
   for (const auto& [name, value] : line.tunables) tunables::set(name, value);
+  counting_sites = line.count_sites;
   std::string problem = report::start(line.report, line.jit);
   if (!problem.empty()) throw UsageError(problem);
   start_logs(line.logs);
   line.vm.jdk_home = jdk.home;
   vm_options = line.vm;
   machine_options = line.machine;
-  counting_sites = line.count_sites;
   accepts_preview_classes = line.enable_preview;
   act_on_out_of_memory(line.out_of_memory);
   if (line.raises_file_limit) raise_open_file_limit();

@@ -19,7 +19,13 @@ bool names_what_may_go(const Event& event) {
 
 void EventList::add(const Event& event) {
   std::lock_guard guard(lock_);
+  Entry** first = nullptr;
+  if (counts_repeats_ && (event.kind == EventKind::kDeoptimized || event.kind == EventKind::kCacheChanged)) {
+    first = &repeatable_[{event.compilation, event.method, event.bci, event.reason}];
+    if (*first != nullptr) return static_cast<void>(++(*first)->times);
+  }
   Entry& entry = entries_.emplace_back(Entry{event, std::string(event.choice), nullptr});
+  if (first != nullptr) *first = &entry;
   entry.event.choice = entry.choice;
   if (names_what_may_go(event)) entry.named = std::make_unique<Decision>(decision_of(event));
 }
@@ -29,12 +35,15 @@ std::vector<Decision> EventList::take(const std::function<bool(const Event&)>& i
   {
     std::lock_guard guard(lock_);
     entries.swap(entries_);
+    repeatable_.clear();
   }
   std::vector<Decision> decisions;
   // It takes memory only where it is touched.
   decisions.reserve(entries.size());
   for (Entry& entry : entries) {
-    if (is_kept(entry.event)) decisions.push_back(entry.named ? std::move(*entry.named) : decision_of(entry.event));
+    if (!is_kept(entry.event)) continue;
+    decisions.push_back(entry.named ? std::move(*entry.named) : decision_of(entry.event));
+    decisions.back().times = entry.times;
   }
   return decisions;
 }

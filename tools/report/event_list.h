@@ -3,8 +3,10 @@
 
 #include <deque>
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "runtime/base/events.h"
@@ -17,6 +19,9 @@ namespace demi::report {
 // end, unless one of its classes may be unloaded before.
 class EventList {
  public:
+  // One that `counts_repeats` has one entry for like deoptimizations, or changes to a cache, of one place.
+  explicit EventList(bool counts_repeats) : counts_repeats_(counts_repeats) {}
+
   void add(const Event& event);
   // Empties the list. What an event points at may be gone, so `is_kept` can only compare addresses.
   std::vector<Decision> take(const std::function<bool(const Event&)>& is_kept);
@@ -27,10 +32,14 @@ class EventList {
     // The event only views it.
     std::string choice;
     std::unique_ptr<Decision> named;
+    uint64_t times = 1;
   };
 
+  const bool counts_repeats_;
   Mutex lock_{Rank::kReport};
   std::deque<Entry> entries_;
+  // By compilation, method, bci and reason.
+  std::map<std::tuple<uint32_t, const Method*, int, std::string>, Entry*> repeatable_;
 };
 
 }  // namespace demi::report

@@ -24,10 +24,10 @@ inline std::string dump(const Json& json, int indent) {
 
 // Files of this format that were stored before the key was added lack it.
 inline constexpr std::string_view kAddedKeys[] = {
-    "why",      "callee",     "compiled_at_exit", "strategies", "samples", "callers",  "sort",   "brief",
-    "path",     "left_out",   "library_left_out", "date",       "commit",  "jdk",      "load",   "cpus",
-    "complete", "stopped",    "cautions",         "contrasts",  "control", "axes",     "values", "vm",
-    "floor_ns", "warm_up_ms", "unsettled",        "forwards",   "made_at", "in_bridge"};
+    "why",      "callee",     "compiled_at_exit", "strategies", "samples", "callers",   "sort",   "brief",
+    "path",     "left_out",   "library_left_out", "date",       "commit",  "jdk",       "load",   "cpus",
+    "complete", "stopped",    "cautions",         "contrasts",  "control", "axes",      "values", "vm",
+    "floor_ns", "warm_up_ms", "unsettled",        "forwards",   "made_at", "in_bridge", "times"};
 constexpr bool is_optional(std::string_view key) { return std::ranges::count(kAddedKeys, key) > 0; }
 
 // The library would cast any number to an integer member, which is undefined or wrong for one that does not fit.
@@ -60,7 +60,8 @@ void read_member(const Json& record, const char* key, T& member) {
 #define DEMI_PLACE klass, method, descriptor, file, line, bci, library
 
 DEMI_JSON(Caller, klass, method, line, bci, descriptor)
-DEMI_JSON(Decision, DEMI_PLACE, kind, time_ns, duration_ns, compilation, choice, classes, reason, callers, callee)
+DEMI_JSON(Decision, DEMI_PLACE, kind, time_ns, duration_ns, compilation, choice, classes, reason, callers, callee,
+          times)
 DEMI_JSON(Receiver, klass, count)
 DEMI_JSON(Site, DEMI_PLACE, instruction, callee, calls, hits, misses, receivers, history)
 DEMI_JSON(CodePosition, DEMI_PLACE, offset, callers)

@@ -25,11 +25,16 @@ namespace {
 constexpr EventKind kEventKinds[] = {DEMI_EVENTS(DEMI_EVENT_KIND)};
 #undef DEMI_EVENT_KIND
 
+// Then the report has only the events that explain its samples.
+bool is_for_samples(const Options& options) {
+  return options.sample_rate != 0 && !counting_sites && options.code.empty() && options.journal.empty();
+}
+
 struct Recording {
   Options options;
   std::vector<jit::SiteStrategy> chosen_sites;
   Report report{};
-  EventList events{};
+  EventList events{is_for_samples(options)};
 };
 Recording* recording = nullptr;
 
@@ -45,8 +50,7 @@ void complete_report(Thread& thread) {
   report.version = DEMI_VERSION;
   report.samples = finish_sampling();
   report.code = code_at(thread, recording->options.code);
-  const Options& options = recording->options;
-  bool keeps_all = options.sample_rate == 0 || counting_sites || !options.code.empty() || !options.journal.empty();
+  bool keeps_all = !is_for_samples(recording->options);
   report.events = recording->events.take([&](const Event& event) { return keeps_all || matters_to_samples(event); });
   report.sites = counted_sites(report.events);
 }
@@ -105,7 +109,7 @@ std::string start(const Options& options, jit::Options& jit_options) {
   if (options.journal.empty() && !options.journal_keeps.empty()) return "--journal-keep needs --journal=FILE";
   for (EventKind kind : kEventKinds) {
     if (std::ranges::count(options.topics, event_topic(kind)) > 0) log_events(kind);
-    if (has_file) subscribe(kind, record);
+    if (has_file && !(is_for_samples(options) && event_topic(kind) == "class")) subscribe(kind, record);
   }
   if (!options.recording_file.empty()) start_recording_receivers();
   if (has_file || !jit_options.dispatch_at.empty() || !options.recording_file.empty() || !options.journal.empty() ||

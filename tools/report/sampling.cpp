@@ -49,6 +49,9 @@ class FrameTable {
     return known->second;
   }
   const Entry& operator[](uint32_t index) const { return entries_[index]; }
+  bool has_seen(uint32_t compilation) const {
+    return compiled_.lower_bound({compilation, 0, 0, 0}) != compiled_.lower_bound({compilation + 1, 0, 0, 0});
+  }
   bool has_seen(uint32_t compilation, const Method* method, int bci) const {
     return compiled_.lower_bound({compilation, low_address(method), bci, 0}) !=
            compiled_.upper_bound({compilation, low_address(method), bci, kNoFrame});
@@ -256,9 +259,10 @@ Samples finish_sampling() {
 bool matters_to_samples(const Event& event) {
   using enum EventKind;
   constexpr std::array kAboutCalls{kInlined, kNotInlined, kIntrinsic, kDispatched};
-  if (std::ranges::count(kAboutCalls, event.kind) == 0) return true;
   std::lock_guard guard(tally->lock);
-  return tally->frames.has_seen(event.compilation, event.method, event.bci);
+  if (event.kind == kCompiled) return tally->frames.has_seen(event.compilation);
+  return std::ranges::count(kAboutCalls, event.kind) == 0 ||
+         tally->frames.has_seen(event.compilation, event.method, event.bci);
 }
 
 }  // namespace demi::report

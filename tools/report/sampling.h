@@ -13,7 +13,7 @@ namespace demi::report {
 std::string start_sampling(int rate);
 // Empty if it was never started.
 Samples finish_sampling();
-// After that: false if the event is about a call in compiled code that no sample has seen. A large program has
+// After that: false if the event is about compiled code, or a call in it, that no sample has seen. A large program has
 // tens of thousands of those, which would take longer to write than all the sampling.
 bool matters_to_samples(const Event& event);
 

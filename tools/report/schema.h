@@ -43,6 +43,8 @@ struct Decision : Place {
   std::vector<Caller> callers;
   // What was inlined, or was not: "java.lang.String.charAt(I)C".
   std::string callee;
+  // In a report of samples, one record stands for all the failures of a guess, or like changes to a cache.
+  uint64_t times = 1;
 };
 
 struct Receiver {

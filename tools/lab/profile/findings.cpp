@@ -45,18 +45,18 @@ struct Tiers {
 struct Discards {
   size_t count = 0;
   std::set<uint32_t> compilations, by_surprise;
-  std::map<std::tuple<MethodName, int, std::string>, std::vector<const Decision*>> by_cause;
+  std::map<std::tuple<MethodName, int, std::string>, std::pair<size_t, const Decision*>> by_cause;
 
   void add(const Decision& event) {
-    ++count;
+    count += event.times;
     compilations.insert(event.compilation);
     if (event.choice != "unreached" && event.choice != "unresolved") by_surprise.insert(event.compilation);
-    by_cause[{name_of(event), event.line, event.choice}].push_back(&event);
+    auto& [times, latest] = by_cause[{name_of(event), event.line, event.choice}];
+    times += event.times;
+    latest = &event;
   }
   const Decision& commonest() const {
-    return *std::ranges::max_element(by_cause, {}, [](const auto& entry) {
-              return entry.second.size();
-            })->second.back();
+    return *std::ranges::max_element(by_cause, {}, [](const auto& entry) { return entry.second.first; })->second.second;
   }
 };
 
