@@ -225,7 +225,7 @@ public class Main {
   EXPECT_EQ(result.cells[3].status, "crashed");
   EXPECT_THAT(result.cells[3].problem, HasSubstr("IllegalStateException: worn out at Main.throwsLater(Main.java:8)"));
   EXPECT_THAT(lab(kBriefly + Words{"--method=takes", "-cp", classes, "Main"}).err,
-              HasSubstr("no method takes without parameters; it has asleep, "));
+              HasSubstr("no method takes that takes nothing and is not private; it has asleep, "));
 }
 
 TEST(Bench, RepeatsMainAndHoldsItsOutputAgainstJavas) {

@@ -17,8 +17,8 @@ final class SteadyState {
     static final double MOST_GROWTH = 0.01;
 
     /**
-     * {@code bestPace} is the nanoseconds an operation took in the slice's fastest batch. It shows the speed of the code
-     * even on a busy machine, whose other work only ever adds time.
+     * {@code bestPace} is the nanoseconds an operation took in the slice's fastest batch. It shows the speed of the
+     * code even on a busy machine, whose other work only ever adds time.
      */
     record Slice(long nanos, long operations, double bestPace, long residentBytes) {}
 

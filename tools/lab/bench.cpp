@@ -12,6 +12,9 @@ namespace {
 constexpr const char* kHarnessSource =
 #include "Harness.java.inc"
     ;
+constexpr const char* kLoopWriterSource =
+#include "LoopWriter.java.inc"
+    ;
 constexpr const char* kSteadyStateSource =
 #include "SteadyState.java.inc"
     ;
@@ -19,7 +22,7 @@ constexpr const char* kSteadyStateSource =
 // An empty method warms up at once.
 constexpr double kFloorSeconds = 0.15;
 
-// Runs Harness.java, whose comment describes its arguments and its answers.
+// Runs Harness.java and LoopWriter.java, whose comments describe their arguments and their answers.
 class Harness {
  public:
   Harness(const Program& program, unsigned timeout_seconds) : program_(program), timeout_seconds_(timeout_seconds) {}
@@ -30,61 +33,79 @@ class Harness {
     Words answer;
   };
 
-  Run list() const { return run({}, {"list", launch_[0]}, 0); }
+  // A line for each.
+  Words methods() const { return host::split(host::read_file(folder_ / "methods"), '\n'); }
 
   Run measure(const Variant& cell, const char* what, double least_seconds, double most_seconds) const {
     auto milliseconds = [](double seconds) { return fmt::format("{:.0f}", seconds * 1000); };
-    Words request{what, launch_[0], cell.values[0], milliseconds(least_seconds), milliseconds(most_seconds)};
-    return run(cell, request + Words(launch_.begin() + 1, launch_.end()), static_cast<unsigned>(most_seconds));
+    std::string file = folder_ / "answer";
+    std::remove(file.c_str());
+    Words request{"-cp",
+                  fmt::format("{}", fmt::join(loops_.class_path(), ":")),
+                  "demilab.Harness",
+                  file,
+                  what,
+                  launch_[0],
+                  cell.values[0],
+                  milliseconds(least_seconds),
+                  milliseconds(most_seconds)};
+    host::Outcome outcome =
+        host::run({.words = vm_command(program_, cell) + request + Words(launch_.begin() + 1, launch_.end()),
+                   .timeout_seconds = static_cast<unsigned>(most_seconds) + timeout_seconds_,
+                   .unless_interrupted = true});
+    return {outcome, host::exists(file) ? host::split(host::read_file(file), '\n') : Words()};
   }
 
  private:
-  ProgramOptions write_sources() const {
+  ProgramOptions write_harness() const {
     ProgramOptions options;
-    options.operands = {folder_ / "Harness.java", folder_ / "SteadyState.java"};
-    host::write_file(options.operands[0], kHarnessSource);
-    host::write_file(options.operands[1], kSteadyStateSource);
+    for (const auto& [name, text] : {std::pair("Harness.java", kHarnessSource),
+                                     {"LoopWriter.java", kLoopWriterSource},
+                                     {"SteadyState.java", kSteadyStateSource}})
+      host::write_file(options.operands.emplace_back(folder_ / name), text);
     return options;
   }
 
-  Run run(const Variant& cell, const Words& request, unsigned planned_seconds) const {
-    std::string file = folder_ / "answer";
-    std::remove(file.c_str());
-    std::string class_path = fmt::format("{}:{}", harness_.class_path()[0], fmt::join(program_.class_path(), ":"));
-    host::Outcome outcome =
-        host::run({.words = vm_command(program_, cell) + Words{"-cp", class_path, "demilab.Harness", file} + request,
-                   .timeout_seconds = planned_seconds + timeout_seconds_,
-                   .unless_interrupted = true});
-    return {outcome, host::exists(file) ? host::split(host::read_file(file), '\n') : Words()};
+  ProgramOptions write_loops() const {
+    ProgramOptions options;
+    options.class_path = fmt::format("{}:{}", harness_.class_path()[0], fmt::join(program_.class_path(), ":"));
+    options.operands = {folder_ / "DemiLabLoops.java"};
+    Words request{"-cp",      options.class_path,  "demilab.LoopWriter",
+                  launch_[0], options.operands[0], folder_ / "methods"};
+    host::Outcome outcome = host::run({vm_command(program_, {}) + request});
+    if (outcome.status != 0) throw demi_failure(outcome);
+    return options;
   }
 
   const Program& program_;
   unsigned timeout_seconds_;
   Words launch_ = program_.launch();
   host::TemporaryFolder folder_;
-  Program harness_{write_sources()};
+  Program harness_{write_harness()};
+  Program loops_{write_loops()};
 };
 
-// Those that were asked for; or else the public methods, or else main, or else all that are not private.
-Words benchmarks_of(const Harness::Run& listing, const std::string& klass, const Words& asked) {
-  if (listing.answer.empty()) throw demi_failure(listing.outcome);
-  if (listing.answer[0] == "failed") throw std::runtime_error("cannot load " + klass + ": " + listing.answer.at(1));
+// Those that were asked for; or else the public methods, or else main, or else all.
+Words benchmarks_of(const Words& methods, const std::string& klass, const Words& asked) {
   std::map<std::string, Words> by_kind;
   Words all;
-  for (size_t i = 1; i < listing.answer.size(); ++i) {
-    Words method = host::split(listing.answer[i], ' ');
+  for (const std::string& line : methods) {
+    Words method = host::split(line, ' ');
     all.push_back(method.at(0));
     by_kind[method.back()].push_back(method[0]);
   }
+  if (all.empty())
+    throw std::runtime_error(klass + " has no benchmark: give it a public method without parameters, or a main");
   for (const std::string& name : asked) {
-    if (std::ranges::count(all, name) == 0)
-      throw std::runtime_error(fmt::format("{} has no method {} without parameters{}{}", klass, name,
-                                           all.empty() ? "" : "; it has ", fmt::join(all, ", ")));
+    if (std::ranges::count(all, name) == 0) {
+      throw std::runtime_error(fmt::format("{} has no method {} that takes nothing and is not private; it has {}",
+                                           klass, name, fmt::join(all, ", ")));
+    }
   }
-  for (const Words& names : {asked, by_kind["public"], by_kind["main"], by_kind["other"]}) {
+  for (const Words& names : {asked, by_kind["public"], by_kind["main"]}) {
     if (!names.empty()) return names;
   }
-  throw std::runtime_error(klass + " has no benchmark: give it a public method without parameters, or a main");
+  return all;
 }
 
 // Marks the cell unless the run gave a time.
@@ -145,7 +166,7 @@ Benchmarks run_benchmarks(const Program& program, BenchOptions bench, const Comp
   Agreement agreement(comparison.ignored);
   Harness harness(program, options.timeout_seconds);
   Benchmarks result;
-  lay_out(result, program, comparison, benchmarks_of(harness.list(), klass, bench.methods));
+  lay_out(result, program, comparison, benchmarks_of(harness.methods(), klass, bench.methods));
 
   run_experiment(result, options, groups_of(result), [&](Variant& cell, int round) {
     if (round == 0) {
