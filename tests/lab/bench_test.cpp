@@ -42,6 +42,7 @@ TEST(Range, CountsStepsOrMultipliesAndEndsAtItsEnd) {
   EXPECT_THAT(values_of("10..35+10"), ElementsAre("10", "20", "30", "35"));
   EXPECT_THAT(values_of("25..200"), ElementsAre("25", "50", "100", "200"));
   EXPECT_THAT(values_of("0..9x3"), ElementsAre("0", "1", "3", "9"));
+  EXPECT_THAT(values_of("1..4x1.5"), ElementsAre("1", "2", "3", "4"));
   EXPECT_THAT(values_of("64m..1gx4"), ElementsAre("64m", "256m", "1g"));
   EXPECT_THAT(values_of("0.1..0.4+0.1"), ElementsAre("0.1", "0.2", "0.3", "0.4"));
   EXPECT_THAT(values_of("-1..1,../a,a..b"), ElementsAre("-1", "0", "1", "../a", "a..b"));

@@ -6,7 +6,7 @@ find_library(DEMI_ZYDIS Zydis REQUIRED)
 add_compile_options(-O1 -g0)
 
 # The experiments' Java sources become strings in the program, which then needs no other file.
-foreach(file DispatchLoop.java Harness.java SteadyState.java)
+foreach(file DispatchLoop.java Harness.java LoopWriter.java SteadyState.java)
   file(READ ${file} text)
   file(CONFIGURE OUTPUT ${file}.inc CONTENT "R\"java(@text@)java\"" @ONLY)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})

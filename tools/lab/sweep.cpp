@@ -43,12 +43,12 @@ Words range_of(const std::string& text) {
     throw std::runtime_error("--vary: a range rises, as 1..8, 10..50+10 and 16m..1gx4 do, unlike " + text);
 
   bool is_size = text.find_first_of("kmgKMG") != std::string::npos,
-       is_whole = text.find('.') == dots && text.rfind('.') == dots + 1;
+       is_whole = multiplies && std::trunc(*first) == *first && std::trunc(*last) == *last;
   Words values;
   auto add = [&](double value) {
     std::string word = is_size    ? size_text(value)
                        : is_whole ? fmt::format("{:.0f}", value)
-                                  : fmt::format("{:.12g}", value);
+                                  : fmt::format("{:.15g}", value);
     if (values.empty() || word != values.back()) values.push_back(word);
   };
   size_t steps = 0;
