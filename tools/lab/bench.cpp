@@ -68,11 +68,12 @@ class Harness {
 
   ProgramOptions write_loops() const {
     ProgramOptions options;
-    options.class_path = fmt::format("{}:{}", harness_.class_path()[0], fmt::join(program_.class_path(), ":"));
+    options.class_path = harness_.class_path()[0];
+    options.launch = program_.flags();
     options.operands = {folder_ / "DemiLabLoops.java"};
-    Words request{"-cp",      options.class_path,  "demilab.LoopWriter",
-                  launch_[0], options.operands[0], folder_ / "methods"};
-    host::Outcome outcome = host::run({vm_command(program_, {}) + request});
+    Words class_path{"-cp", fmt::format("{}:{}", options.class_path, fmt::join(program_.class_path(), ":"))};
+    Words request{"demilab.LoopWriter", launch_[0], options.operands[0], folder_ / "methods"};
+    host::Outcome outcome = host::run({vm_command(program_, {}) + class_path + request});
     if (outcome.status != 0) throw demi_failure(outcome);
     return options;
   }
