@@ -62,6 +62,10 @@ extern int64_t jump_table_sparseness;
 extern size_t always_tested_classes;
 extern double class_test_share, class_test_frequency;
 
+// Other strategies.
+extern size_t binary_search_classes;
+extern uint32_t global_cache_slots;
+
 // Inlining.
 extern size_t inline_trivial_bytes, inline_warm_bytes, inline_hot_bytes, inline_quick_bytes, inline_recursive_bytes,
     inline_recursive_copies;

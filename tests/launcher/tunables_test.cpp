@@ -135,6 +135,11 @@ TEST(Tunables, NoEndOfARangeChangesAResult) {
   }
 }
 
+TEST(Tunables, AStrategyCopesWithItsSmallestCache) {
+  expect_right_result({"--dispatch=binary", "--binary-search-classes=1"});
+  expect_right_result({"--dispatch=global", "--global-cache-slots=16"});
+}
+
 // DEMI_TUNABLE_SEEDS asks for more than the usual few.
 TEST(Tunables, NoMixtureChangesAResult) {
   const char* wanted = std::getenv("DEMI_TUNABLE_SEEDS");

@@ -3,12 +3,10 @@
 #include <algorithm>
 
 #include "jit/backend/stub_writer.h"
+#include "runtime/base/tunables.h"
 
 namespace demi::jit {
 namespace {
-
-// Each new class makes a new stub, so the memory for a site grows with the square of this.
-constexpr size_t kMostClasses = 32;
 
 void search(StubWriter& code, std::span<Class* const> classes) {
   // Two tests in turn take no more branches than a split and a test.
@@ -31,11 +29,13 @@ class Binary final : public Strategy {
   Binary() noexcept : Strategy("binary", "a binary search on the ids of the classes that have come", "binary") {}
 
   DispatchPlan plan(const CallSite& /*site*/, const Options& /*options*/) const override {
-    return {{}, DispatchPlan::kCache, "a search among up to " + std::to_string(kMostClasses) + " classes"};
+    return {{},
+            DispatchPlan::kCache,
+            "a search among up to " + std::to_string(tunables::binary_search_classes) + " classes"};
   }
 
   std::string on_miss(CacheContents& cache, const Miss& miss, const Options& /*options*/) const override {
-    cache.ends_in_table = cache.classes.size() == kMostClasses;
+    cache.ends_in_table = cache.classes.size() == tunables::binary_search_classes;
     if (cache.ends_in_table) return "the tree is full, so other classes take the table";
     cache.classes.insert(std::ranges::lower_bound(cache.classes, &miss.klass), &miss.klass);
     return "the class is added";

@@ -2,12 +2,13 @@
 // both and the method, and a miss replaces it. The original has one thread, and keeps the three in the table. Here the
 // table points at entries that never change, so that no thread sees half of one.
 #include "jit/backend/stub_writer.h"
+#include "runtime/base/tunables.h"
 
 namespace demi::jit {
 namespace {
 
-// A power of two, and several times the pairs of class and selector that a large program keeps using.
-constexpr uint32_t kSlots = 16384;
+// What hash_of() tells apart. Only the first tunables::global_cache_slots are used.
+constexpr uint32_t kMostSlots = 1 << 16;
 
 struct Entry {
   Low<Class> klass;
@@ -17,7 +18,7 @@ struct Entry {
   Low<Entry> next;
 };
 
-constinit Table<Entry> cached(kSlots);
+constinit Table<Entry> cached(kMostSlots);
 // An entry that has been replaced is used again when its turn comes.
 constinit PerClass<Entry> entries;
 
@@ -43,7 +44,7 @@ class Global final : public Strategy {
   }
 
   std::string on_miss(CacheContents& /*cache*/, const Miss& miss, const Options& /*options*/) const override {
-    cached.set((class_number(miss.klass) ^ hash_of(miss.target)) % kSlots, entry_for(miss));
+    cached.set((class_number(miss.klass) ^ hash_of(miss.target)) % tunables::global_cache_slots, entry_for(miss));
     return "its method is cached";
   }
 
@@ -51,7 +52,7 @@ class Global final : public Strategy {
     constexpr auto kSlot = StubWriter::kA, kEntry = StubWriter::kB;
     code.load_class_number(kSlot);
     code.xor_(kSlot, hash_of(code.target));
-    code.and_(kSlot, kSlots - 1);
+    code.and_(kSlot, tunables::global_cache_slots - 1);
     code.load(kEntry, cached, kSlot);
     code.test(kEntry, kEntry);
     code.je(code.otherwise);
