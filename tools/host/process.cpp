@@ -59,6 +59,7 @@ void on_interrupt(int number) {
   if (!interrupted()) {
     interrupt_time = Clock::now();
     signal_child(SIGTERM);
+    std::signal(SIGALRM, [](int) { signal_child(SIGKILL); });
     if (running_child > 0) alarm(running_grace);
   } else if (Clock::now() - interrupt_time.load() > kEcho) {
     if (running_child > 0) return signal_child(SIGKILL);
@@ -148,10 +149,8 @@ Outcome run(const Command& command) {
   running_child = 0;
   std::chrono::nanoseconds elapsed = Clock::now() - start;
   int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-  if (catches_interrupts && (interrupted() || signal == SIGALRM)) {
-    alarm(0);
-    end_orphans();
-  }
+  if (interrupted()) alarm(0);
+  if (interrupted() || (catches_interrupts && signal == SIGALRM)) end_orphans();
   return {.status = signal != 0 ? 128 + signal : WEXITSTATUS(status),
           .signal = signal,
           .out = streams[1].text(),
@@ -167,7 +166,6 @@ void catch_interrupts() {
     // As nohup asks.
     if (std::signal(number, on_interrupt) == SIG_IGN && number == SIGHUP) std::signal(number, SIG_IGN);
   }
-  std::signal(SIGALRM, [](int) { signal_child(SIGKILL); });
   // Programs would inherit SIG_IGN, but do not inherit a handler.
   std::signal(SIGPIPE, [](int) {});
 }
