@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ctime>
 #include <functional>
 #include <map>
 #include <random>
@@ -71,21 +72,25 @@ constexpr const char* kLoops = R"(
     }
   })";
 
+// A sample counts for one interval, or for a whole tick of the kernel, and the heavy ones add most to the variance.
 void expect_three_to_one(const Samples& samples, uint64_t three, uint64_t one) {
   ASSERT_GT(three + one, 0U);
-  auto both = static_cast<double>(three + one);
-  double looks = both * static_cast<double>(samples.taken) / static_cast<double>(total_of(samples));
-  double deviation = std::sqrt(0.75 * 0.25 / looks);
-  EXPECT_NEAR(static_cast<double>(three) / both, 0.75, std::max(0.05, 6 * deviation)) << looks << " samples";
+  timespec tick{};
+  clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+  auto heaviest = static_cast<uint64_t>(tick.tv_nsec / samples.interval_ns + 1);
+  uint64_t both = three + one;
+  uint64_t squares = std::min(both * heaviest, both + (total_of(samples) - samples.taken) * heaviest);
+  double deviation = std::sqrt(0.75 * 0.25 * static_cast<double>(squares)) / static_cast<double>(both);
+  EXPECT_NEAR(static_cast<double>(three) / static_cast<double>(both), 0.75, std::max(0.05, 5.5 * deviation));
 }
 
 Samples expect_shares_of_loops(const std::string& tier, const Words& flags) {
-  int rounds = tier != "interpreter" ? 15'000 : kDebugBuild ? 100 : 1500;
+  int rounds = tier != "interpreter" ? 60'000 : kDebugBuild ? 2500 : 10'000;
   Observed run =
-      observe_main(kLoops, flags + Words{"--sample=10000", "--jit-sync", "-Drounds=" + std::to_string(rounds)});
+      observe_main(kLoops, flags + Words{"--sample=2000", "--jit-sync", "-Drounds=" + std::to_string(rounds)});
   EXPECT_EQ(run.status, 0) << run.err;
   const Samples& samples = run.report.samples;
-  EXPECT_EQ(samples.interval_ns, 100'000);
+  EXPECT_EQ(samples.interval_ns, 500'000);
   expect_three_to_one(samples, count_of(samples, tier, "Main.main;Main.round;Main.heavy;Main.spin;"),
                       count_of(samples, tier, "Main.main;Main.round;Main.light;Main.spin;"));
   auto at_line = [&](const char* marker) {
@@ -127,7 +132,7 @@ constexpr const char* kKinds = R"(
   import java.util.zip.*;
   public class Main {
     static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
-    static final byte[] DATA = new byte[1 << 16];
+    static final byte[] DATA = new byte[1 << 20];
     static void spend(Runnable work) {
       long end = THREADS.getCurrentThreadCpuTime() + 120_000_000;
       while (THREADS.getCurrentThreadCpuTime() < end) work.run();
@@ -143,9 +148,11 @@ constexpr const char* kKinds = R"(
     static void powers() { for (int i = 0; i < 20_000; i++) sum += Math.pow(i, 1.5); }
     static void down(int depth) { if (depth > 0) down(depth - 1); else spend(Main::powers); }
     public static void main(String[] arguments) throws Exception {
+      for (int i = 0; i < 10; i++) powers();
+      deflate();
       spend(System::gc);
       spend(Main::powers);
-      down(3000);
+      down(6000);
       Thread worker = new Thread(() -> spend(Main::deflate), "a worker with a long name");
       worker.start();
       worker.join();

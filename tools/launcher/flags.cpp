@@ -198,7 +198,7 @@ constexpr Flag kFlags[] = {
     {"--report", kValue, "FILE", "write sites, events and code as JSON at exit", DEMI_APPLY(line.report.file = value)},
     {"--report-code", kValue, "WHERE", "put the code at FILE:LINE or CLASS.METHOD in the report",
      DEMI_APPLY(line.report.code.push_back(value))},
-    {"--sample", kPrefix, "[=HZ]", "put samples of where the time goes in the report; 997 a second", set_sample_rate},
+    {"--sample", kPrefix, "[=HZ]", "put samples of where the time goes in the report; 499 a second", set_sample_rate},
     {"--journal", kValue, "FILE", "write each compilation's graphs and code as JSON at exit",
      DEMI_APPLY(line.report.journal = value)},
     {"--journal-limit", kValue, "SIZE", "the most that it holds; cold code is dropped first",

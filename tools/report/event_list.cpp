@@ -31,16 +31,15 @@ void EventList::add(const Event& event) {
 }
 
 std::vector<Decision> EventList::take(const std::function<bool(const Event&)>& is_kept) {
-  std::deque<Entry> entries;
   {
     std::lock_guard guard(lock_);
-    entries.swap(entries_);
+    taken_.swap(entries_);
     repeatable_.clear();
   }
   std::vector<Decision> decisions;
   // It takes memory only where it is touched.
-  decisions.reserve(entries.size());
-  for (Entry& entry : entries) {
+  decisions.reserve(taken_.size());
+  for (Entry& entry : taken_) {
     if (!is_kept(entry.event)) continue;
     decisions.push_back(entry.named ? std::move(*entry.named) : decision_of(entry.event));
     decisions.back().times = entry.times;

@@ -23,7 +23,7 @@ class EventList {
   explicit EventList(bool counts_repeats) : counts_repeats_(counts_repeats) {}
 
   void add(const Event& event);
-  // Empties the list. What an event points at may be gone, so `is_kept` can only compare addresses.
+  // Once. What an event points at may be gone, so `is_kept` can only compare addresses.
   std::vector<Decision> take(const std::function<bool(const Event&)>& is_kept);
 
  private:
@@ -38,6 +38,8 @@ class EventList {
   const bool counts_repeats_;
   Mutex lock_{Rank::kReport};
   std::deque<Entry> entries_;
+  // They are left for the end of the process to free, which is much quicker.
+  std::deque<Entry> taken_;
   // By compilation, method, bci and reason.
   std::map<std::tuple<uint32_t, const Method*, int, std::string>, Entry*> repeatable_;
 };

@@ -9,8 +9,9 @@
 
 namespace demi::sampler {
 
-// Not a round number, so that it keeps step with nothing that a program does by the clock.
-inline constexpr int kDefaultRate = 997;
+// In a virtual machine an interrupt can take 15 microseconds, which at this rate is under 1% of the time. It is no
+// round number, so that it keeps step with nothing that a program does by the clock.
+inline constexpr int kDefaultRate = 499;
 inline constexpr int kHighestRate = 10'000;
 
 // Before the VM has any thread. Samples wait in a buffer, and a thread of the sampler's calls `empty_buffer` when that
