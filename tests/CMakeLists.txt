@@ -13,7 +13,7 @@ add_custom_target(tests)
 
 file(REAL_PATH ${Java_JAVAC_EXECUTABLE} javac_file)
 cmake_path(GET javac_file PARENT_PATH jdk_bin)
-add_library(demi_test_support STATIC support/java.cpp)
+add_library(demi_test_support STATIC support/browser.cpp support/java.cpp)
 target_link_libraries(demi_test_support PUBLIC demi_host demi_schema)
 target_compile_definitions(demi_test_support PRIVATE DEMI_BUILD_DIR="${PROJECT_BINARY_DIR}"
                            DEMI_SOURCE_DIR="${PROJECT_SOURCE_DIR}" DEMI_JDK_BIN="${jdk_bin}")

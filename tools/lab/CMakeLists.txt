@@ -1,5 +1,6 @@
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
+find_package(ZLIB REQUIRED)
 find_library(DEMI_ZYDIS Zydis REQUIRED)
 # The lab parses a report for every process. The linker keeps any one copy of an inline function, so one unoptimized file
 # would slow the parser down.
@@ -12,11 +13,25 @@ foreach(file DispatchLoop.java Harness.java LoopWriter.java SteadyState.java)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
 endforeach()
 
+# So does the explorer's page, with its style and its scripts, which share one scope and run in this order.
+set(page_files page.html style.css text.js data.js passes.js marks.js rows.js views.js heading.js search.js timeline.js
+               main.js)
+list(TRANSFORM page_files PREPEND explorer/page/)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page_files})
+list(POP_FRONT page_files page_file style_file)
+file(READ ${page_file} page)
+file(READ ${style_file} style)
+foreach(file ${page_files})
+  file(READ ${file} text)
+  string(APPEND script "${text}\n")
+endforeach()
+file(CONFIGURE OUTPUT explorer.html.inc CONTENT "R\"html(${page})html\"" @ONLY)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/main.cpp$")
 add_library(demi_lab STATIC ${sources})
 target_include_directories(demi_lab PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(demi_lab PUBLIC demi_host demi_schema fmt::fmt ${DEMI_ZYDIS})
+target_link_libraries(demi_lab PUBLIC demi_host demi_schema fmt::fmt ${DEMI_ZYDIS} ZLIB::ZLIB)
 
 # Only the program holds the commit, so that a new one relinks no test.
 add_custom_target(demi_commit BYPRODUCTS commit.cpp VERBATIM

@@ -7,6 +7,8 @@
 #include <csignal>
 
 #include "tools/lab/commands.h"
+#include "tools/lab/explore.h"
+#include "tools/lab/explorer/explorer_page.h"
 #include "tools/lab/origin.h"
 #include "tools/lab/profile/profile.h"
 #include "tools/lab/sites.h"
@@ -33,6 +35,7 @@ struct Request {
   ProfileOptions profile;
   std::string flame_file;
   std::string collapsed_file;
+  ExploreOptions exploration;
   std::string where;
   ExperimentOptions experiment;
   GridOptions grid;
@@ -46,7 +49,7 @@ CLI::App& add_command(CLI::App& app, Request& request, const char* name, const c
   command.add_option("--format", request.format, "How to write the result")
       ->check(CLI::IsMember({"text", "json", "csv"}));
   command.add_option("-o,--output", request.output_file,
-                     "Also save the result, as JSON unless --format says otherwise");
+                     "Also save the result: as --format says, else as a page if the name ends in .html, else as JSON");
   command.add_option("--html", request.page_file, "Also save the result as a page");
   return command;
 }
@@ -103,6 +106,16 @@ void define_commands(CLI::App& app, Request& request) {
       ->check(CLI::Range(0, INT32_MAX).description(""))
       ->capture_default_str();
   profile.add_flag("--library", request.profile.with_library, "Show the JDK's lines, not the lines that call them");
+  CLI::App& explore = with_program(
+      add_command(app, request, "explore", "Run a program: one page of its source, IR, assembly and samples"), request,
+      kToRun);
+  explore
+      .add_option("--size", request.exploration.most_megabytes,
+                  "Megabytes of code and text in the page; hot code comes first")
+      ->check(CLI::Range(0.0, 300.0).description(""))
+      ->capture_default_str();
+  explore.add_option("--keep", request.exploration.kept, "CLASS.METHOD: put all of it in the page, whatever the size")
+      ->allow_extra_args(false);
   with_program(add_command(app, request, "vtable", "A class's vtable and interface table"), request,
                "A class, and perhaps its .java file");
   with_program(add_command(app, request, "explain", "How each call in a class is resolved and selected"), request,
@@ -187,6 +200,7 @@ Result perform(const std::string& command, const Request& request, const Launch&
   if (command == "vtable") return {show_vtable(program)};
   if (command == "explain") return {explain(program)};
   if (command == "profile") return {take_profile(program, request.profile)};
+  if (command == "explore") return {explore(program, request.exploration)};
   if (command == "sites") return {count_sites(program, request.sites)};
   if (command == "asm") return {disassemble(program, request.where)};
   if (command == "bench") return {run_benchmarks(program, request.bench, request.comparison, request.experiment)};
@@ -198,12 +212,18 @@ std::string render(const Result& result, const std::string& format, bool with_co
   return format == "csv" ? to_csv(view_of(result).records) : to_text(result, with_colour);
 }
 
+// An exploration's page is its own, unless it is to stand among other results.
+std::string page_of(const std::vector<NamedResult>& results) {
+  bool is_explorer = results.size() == 1 && std::holds_alternative<Exploration>(results[0].result.body);
+  return is_explorer ? explorer_page(results[0].result) : to_page(results);
+}
+
 void deliver(const Result& result, const Request& request) {
   bool saves = !request.output_file.empty();
   bool with_colour = isatty(STDOUT_FILENO) != 0 && getenv("NO_COLOR") == nullptr;
   if (saves)
     host::write_file(request.output_file, render(result, request.format.empty() ? "json" : request.format, false));
-  if (!request.page_file.empty()) host::write_file(request.page_file, to_page({{result.command(), result}}));
+  if (!request.page_file.empty()) host::write_file(request.page_file, page_of({{result.command(), result}}));
   if (const auto* profile = std::get_if<Profile>(&result.body)) {
     if (!request.flame_file.empty()) host::write_file(request.flame_file, flame_graph(profile->samples));
     if (!request.collapsed_file.empty()) host::write_file(request.collapsed_file, collapsed_stacks(profile->samples));
@@ -239,7 +259,17 @@ void make_page(const Request& request) {
       throw std::runtime_error(file + " is not a result of demi-lab: " + error.what());
     }
   }
-  host::write_file(request.page_file, to_page(results));
+  host::write_file(request.page_file, page_of(results));
+}
+
+// A page is all that `explore` is for, so it makes one unless it is asked for something else.
+void choose_page_file(const std::string& command, Request& request) {
+  if (!request.page_file.empty() || !request.format.empty()) return;
+  if (request.output_file.ends_with(".html")) {
+    request.page_file = std::exchange(request.output_file, "");
+  } else if (command == "explore" && request.output_file.empty()) {
+    request.page_file = "explore.html";
+  }
 }
 
 // So that a long experiment is not lost to a misspelt path.
@@ -265,10 +295,11 @@ int run(Request& request) {
     std::cerr << app.help();
     return kMisused;
   }
+  std::string command = app.get_subcommands()[0]->get_name();
+  choose_page_file(command, request);
   for (const std::string& file : {request.output_file, request.page_file, request.flame_file, request.collapsed_file})
     require_writable(file);
 
-  std::string command = app.get_subcommands()[0]->get_name();
   if (command == "report") {
     make_page(request);
     return 0;
@@ -281,6 +312,8 @@ int run(Request& request) {
   result.body = perform(command, request, launch).body;
   result.complete = !host::interrupted();
   deliver(result, request);
+  if (command == "explore" && !request.page_file.empty())
+    std::cerr << "Open " << request.page_file << " in a browser.\n";
   return status_of(result);
 }
 

@@ -25,7 +25,7 @@ DEMI_JSON(Source, file, lines, path)
 DEMI_JSON(Explanation, calls, sources)
 DEMI_JSON(Sites, exit_status, sites, events, sources, sort, brief, left_out, library_left_out)
 DEMI_JSON(MachineInstruction, address, bytes, text, file, line)
-DEMI_JSON(Listing, title, tier, instructions)
+DEMI_JSON(Listing, title, tier, instructions, compiled_at_exit)
 DEMI_JSON(Disassembly, listings, sources)
 DEMI_JSON(Contrast, DEMI_CONTRAST)
 DEMI_JSON(Control, DEMI_CONTRAST, samples)
@@ -43,6 +43,11 @@ DEMI_JSON(HotCall, DEMI_PLACE, overhead, self, total, targets, dispatch, classes
 DEMI_JSON(Finding, DEMI_PLACE, kind, problem, advice)
 DEMI_JSON(Profile, exit_status, elapsed_ns, top, total, in_program, activities, methods, lines, calls, findings,
           sources, samples)
+DEMI_JSON(ExploredMethod, DEMI_PLACE, samples, bytecode, source)
+DEMI_JSON(ExploredCompilation, number, method, tier, loop_bci, refused, reason, time_ns, duration_ns, samples, inlined,
+          code, graphs)
+DEMI_JSON(TimelineEvent, kind, time_ns, duration_ns, compilation, choice, reason, count, origins)
+DEMI_JSON(Exploration, exit_status, duration_ns, samples, methods, compilations, timeline, notes, parts)
 DEMI_JSON(Result, version, processor, arguments, date, commit, jdk, load, cpus, complete)
 
 namespace {

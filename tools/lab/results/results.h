@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "tools/host/process.h"
+#include "tools/lab/results/exploration.h"
 #include "tools/lab/results/profile.h"
 #include "tools/lab/results/source.h"
 #include "tools/report/recording.h"
@@ -49,6 +50,8 @@ struct Listing {
   std::string title;
   std::string tier;
   std::vector<MachineInstruction> instructions;
+  // It never ran.
+  bool compiled_at_exit = false;
 };
 
 struct Disassembly {
@@ -163,12 +166,13 @@ struct Replay : Experiment {
   std::string check;
 };
 
-inline constexpr const char* kCommands[] = {"vtable",  "explain", "sites",  "asm",  "dispatch",
-                                            "compare", "profile", "replay", "bench"};
+inline constexpr const char* kCommands[] = {"vtable",  "explain", "sites",  "asm",   "dispatch",
+                                            "compare", "profile", "replay", "bench", "explore"};
 
 struct Result {
   // In the order of kCommands.
-  std::variant<ClassTables, Explanation, Sites, Disassembly, Grid, Comparison, Profile, Replay, Benchmarks> body;
+  std::variant<ClassTables, Explanation, Sites, Disassembly, Grid, Comparison, Profile, Replay, Benchmarks, Exploration>
+      body;
   std::string version{};
   std::string processor{};
   Words arguments{};

@@ -171,9 +171,14 @@ View view_of(const Explanation& explanation) {
 }
 
 View view_of(const Disassembly& disassembly) {
-  View view{{}, {"", {"listing", "tier", "address", "bytes", "text", "file", "line"}}};
+  View view{{}, {"", {"listing", "tier", "address", "bytes", "text", "file", "line", "compiled_at_exit"}}};
   for (const Listing& listing : disassembly.listings) {
     Table table{listing.title};
+    if (listing.compiled_at_exit) {
+      table.title += ": this code did not run";
+      table.rows.push_back(
+          {"The method had no code of its own, so it was compiled at exit, with little or no profile."});
+    }
     std::string shown;
     uint64_t next = 0;
     for (const MachineInstruction& instruction : listing.instructions) {
@@ -187,7 +192,8 @@ View view_of(const Disassembly& disassembly) {
       std::string address = fmt::format("{:#x}", instruction.address);
       table.rows.push_back({address, instruction.text});
       view.records.rows.push_back({listing.title, listing.tier, address, instruction.bytes, instruction.text,
-                                   instruction.file, to_string(instruction.line)});
+                                   instruction.file, to_string(instruction.line),
+                                   listing.compiled_at_exit ? "true" : "false"});
     }
     view.tables.push_back(table);
   }

@@ -29,6 +29,7 @@ View view_of(const Explanation& explanation);
 View view_of(const Sites& sites);
 View view_of(const Disassembly& disassembly);
 View view_of(const Profile& profile);
+View view_of(const Exploration& run);
 View view_of(const Grid& grid);
 View view_of(const Replay& replay);
 View view_of(const Comparison& comparison);
