@@ -10,7 +10,7 @@
 #include "tools/lab/explore.h"
 #include "tools/lab/explorer/explorer_page.h"
 #include "tools/lab/origin.h"
-#include "tools/lab/profile/profile.h"
+#include "tools/lab/profile.h"
 #include "tools/lab/sites.h"
 #include "tools/lab/views/flame_graph.h"
 #include "tools/lab/views/page.h"
@@ -225,7 +225,7 @@ void deliver(const Result& result, const Request& request) {
     host::write_file(request.output_file, render(result, request.format.empty() ? "json" : request.format, false));
   if (!request.page_file.empty()) host::write_file(request.page_file, page_of({{result.command(), result}}));
   if (const auto* profile = std::get_if<Profile>(&result.body)) {
-    if (!request.flame_file.empty()) host::write_file(request.flame_file, flame_graph(profile->samples));
+    if (!request.flame_file.empty()) host::write_file(request.flame_file, zoomable_flame_graph(profile->samples));
     if (!request.collapsed_file.empty()) host::write_file(request.collapsed_file, collapsed_stacks(profile->samples));
   }
   // A reader that has seen enough, such as `head`, ends the lab without a word.

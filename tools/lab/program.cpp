@@ -210,7 +210,7 @@ std::optional<std::string> Program::find_class(const std::string& name) const {
 }
 
 std::vector<Source> Program::sources_of(const std::vector<report::Place>& places) const {
-  return find_sources(places, source_path_, class_path_);
+  return find_sources(places, source_path_, class_path_, jdk_tool("jar"));
 }
 
 }  // namespace demi::lab

@@ -4,16 +4,19 @@
 #include <filesystem>
 #include <map>
 
-#include "tools/lab/program.h"
+#include "tools/host/files.h"
 
 namespace demi::lab {
+using host::Words;
+using host::operator+;  // NOLINT(misc-unused-using-decls)
+
 namespace {
 
 namespace fs = std::filesystem;
 
 class Search {
  public:
-  explicit Search(const std::vector<report::Place>& places) {
+  Search(const std::vector<report::Place>& places, std::string jar_tool) : jar_tool_(std::move(jar_tool)) {
     for (const report::Place& place : places) {
       // A class file can name any path as its source.
       if (place.file.ends_with(".java") && place.file.find('/') == std::string::npos)
@@ -21,9 +24,8 @@ class Search {
     }
   }
 
-  bool is_done() const { return wanted_.empty(); }
   void look_in(const std::string& entry) {
-    if (is_done()) return;
+    if (wanted_.empty()) return;
     std::error_code unreadable;
     if (fs::is_directory(entry, unreadable)) look_in_folder(entry);
     if (fs::is_regular_file(entry, unreadable)) look_in_archive(entry);
@@ -53,10 +55,11 @@ class Search {
   }
 
   void look_in_archive(const std::string& archive) {
-    Words jar{jdk_tool("jar"), "-J-Dfile.encoding=UTF-8"};
+    Words jar{jar_tool_, "-J-Dfile.encoding=UTF-8"};
     std::string file = fs::absolute(archive);
     std::map<std::string, std::string> entries;
     for (const std::string& entry : host::split(host::run({jar + Words{"tf", file}}).out, '\n')) {
+      // Or under a module's folder.
       for (const std::string& path : {entry, entry.substr(entry.find('/') + 1)}) {
         if (wanted_.contains(path) && (path == entry || path.find('/') != std::string::npos))
           entries.try_emplace(path, entry);
@@ -70,6 +73,7 @@ class Search {
     for (const auto& [path, entry] : entries) take(path, folder / entry);
   }
 
+  std::string jar_tool_;
   // By Source::path.
   std::map<std::string, const report::Place*> wanted_;
   std::vector<Source> found_;
@@ -84,12 +88,12 @@ std::string read_source(const std::string& path) {
 }
 
 std::vector<Source> find_sources(const std::vector<report::Place>& places, const Words& source_path,
-                                 const Words& class_path) {
-  Search search(places);
+                                 const Words& class_path, const std::string& jar_tool) {
+  Search search(places, jar_tool);
   for (const std::string& entry : source_path) search.look_in(entry);
   for (const std::string& entry : class_path + Words{"."})
     search.look_in(fs::is_directory(entry) ? entry : fs::path(entry).replace_extension().string() + "-sources.jar");
-  if (!search.is_done()) search.look_in(fs::path(jdk_tool("jar")).parent_path().parent_path() / "lib/src.zip");
+  search.look_in(fs::path(jar_tool).parent_path().parent_path() / "lib/src.zip");
   return std::move(search).found();
 }
 

@@ -15,6 +15,7 @@
 #include "tools/report/records.h"
 #include "tools/report/sampling.h"
 #include "tools/report/wanted_graphs.h"
+#include "vm/loader/loader.h"
 #include "vm/objects/threads.h"
 #include "vm/profile/site_counts.h"
 
@@ -38,7 +39,13 @@ struct Recording {
 };
 Recording* recording = nullptr;
 
-void record(const Event& event) { recording->events.add(event); }
+void record(const Event& event) {
+  // Where the other classes came from tells which samples are the program's.
+  if (event.kind == EventKind::kClassLoaded && is_for_samples(recording->options) &&
+      event.classes[0]->loader->is_boot())
+    return;
+  recording->events.add(event);
+}
 
 [[noreturn]] void exit_with(const std::exception& error) {
   std::fprintf(stderr, "demi: %s\n", error.what());
@@ -109,7 +116,7 @@ std::string start(const Options& options, jit::Options& jit_options) {
   if (options.journal.empty() && !options.journal_keeps.empty()) return "--journal-keep needs --journal=FILE";
   for (EventKind kind : kEventKinds) {
     if (std::ranges::count(options.topics, event_topic(kind)) > 0) log_events(kind);
-    if (has_file && !(is_for_samples(options) && event_topic(kind) == "class")) subscribe(kind, record);
+    if (has_file) subscribe(kind, record);
   }
   if (!options.recording_file.empty()) start_recording_receivers();
   if (has_file || !jit_options.dispatch_at.empty() || !options.recording_file.empty() || !options.journal.empty() ||

@@ -24,6 +24,10 @@ constexpr int64_t kLeastNs = 60'000'000;
 // A program that allocates at all gives the collector some of its time.
 constexpr double kLeastCollectorShare = 0.25;
 constexpr double kLeastWarmUpShare = 0.5;
+// Tests of classes are cheap unless they are mispredicted, and that time shows in the inlined callees.
+constexpr double kLeastMispredictedShare = 0.25;
+// Of such a call's time. With less in the tests themselves, the callees are doing real work.
+constexpr double kLeastTestingShare = 0.08;
 // The compiler's tests deal well with fewer classes, and a call of fewer targets is easy to predict.
 constexpr size_t kManyTestedClasses = 5, kManyTargets = 3;
 // A healthy method loses its code once or twice as it meets the program's phases.
@@ -31,12 +35,15 @@ constexpr size_t kManyDiscards = 5;
 // One guess fails at most a few hundred times before its code is replaced.
 constexpr size_t kManyFailures = 2000;
 
-// Overloads count together, since a caller in an event has no descriptor.
-using MethodName = std::pair<std::string, std::string>;
-MethodName name_of(const auto& place) { return {place.klass, place.method}; }
+struct MethodName {
+  std::string klass, method, descriptor;
+
+  auto operator<=>(const MethodName&) const = default;
+};
+MethodName name_of(const auto& place) { return {place.klass, place.method, place.descriptor}; }
 
 struct Tiers {
-  uint64_t all = 0, interpreter = 0, quick = 0;
+  uint64_t all = 0, interpreter = 0, quick = 0, vm = 0;
 
   uint64_t low() const { return interpreter + quick; }
 };
@@ -68,6 +75,7 @@ class Examination {
       const SampledFrame& frame = running_frame(stack);
       Tiers& time = tiers_[name_of(frame)];
       time.all += stack.count;
+      if (stack.activity == "vm") time.vm += stack.count;
       if (frame.tier == "interpreter") time.interpreter += stack.count;
       if (frame.tier == "quick") time.quick += stack.count;
     }
@@ -131,21 +139,27 @@ class Examination {
     return blame;
   }
 
+  // What a call's many classes cost, or zero if it has few or they cost little.
+  uint64_t cost_of_choosing(const HotCall& call) const {
+    if (call.dispatch == "interpreted" || call.dispatch == "direct") return 0;
+    if (!call.inlined)
+      return call.targets.size() >= kManyTargets && matters(call.overhead, profile_.in_program) ? call.overhead : 0;
+    bool is_mispredicted = matters(call.self, profile_.in_program, kLeastMispredictedShare) &&
+                           fraction(call.overhead, call.self) >= kLeastTestingShare;
+    return call.classes.size() >= kManyTestedClasses && is_mispredicted ? call.self : 0;
+  }
+
   void find_megamorphic_call() {
-    const HotCall* worst = nullptr;
-    for (const HotCall& call : profile_.calls) {
-      if (call.dispatch == "interpreted" || call.dispatch == "direct") continue;
-      bool has_many = call.inlined ? call.classes.size() >= kManyTestedClasses : call.targets.size() >= kManyTargets;
-      if (has_many && (worst == nullptr || call.overhead > worst->overhead)) worst = &call;
-    }
-    if (worst == nullptr || !matters(worst->overhead, profile_.in_program)) return;
-    add(worst->overhead,
-        {*worst, "megamorphic",
-         fmt::format("A megamorphic call: choosing among {} or more classes takes {} of the program's time.",
-                     std::max(worst->targets.size(), worst->classes.size()), percent(worst->overhead)),
-         fmt::format("Group the receivers by class, or give the commonest a call of their own. To count them: "
-                     "sites --match {}",
-                     where(*worst))});
+    auto worst =
+        std::ranges::max_element(profile_.calls, {}, [&](const HotCall& call) { return cost_of_choosing(call); });
+    uint64_t cost = worst == profile_.calls.end() ? 0 : cost_of_choosing(*worst);
+    if (cost == 0) return;
+    add(cost, {*worst, "megamorphic",
+               fmt::format("A megamorphic call: choosing among {} or more classes{} takes {} of the program's time.",
+                           std::max(worst->targets.size(), worst->classes.size()),
+                           worst->inlined ? ", with their short methods," : "", percent(cost)),
+               "Group the receivers by class, or give the commonest its own call. Count them with sites --match " +
+                   where(*worst)});
   }
 
   void find_deoptimizations() {
@@ -154,20 +168,31 @@ class Examination {
       if (!(event.kind == "deoptimized" && event.choice != "hot-loop") && event.kind != "invalidated") continue;
       methods[event.callers.empty() ? name_of(event) : name_of(event.callers[0])].add(event);
     }
-    for (const auto& [name, discards] : methods) {
+    // One cause often shows in each method that inlines it, so only the worst is told.
+    const decltype(methods)::value_type* worst = nullptr;
+    uint64_t cost = 0;
+    for (const auto& entry : methods) {
+      const auto& [name, discards] = entry;
       const Tiers& time = tiers_[name];
       // Code is also left where the program first goes on to something new, which mostly costs nothing.
       bool is_often = discards.by_surprise.size() >= kManyDiscards || discards.count >= kManyFailures ||
                       (discards.compilations.size() >= kManyDiscards && matters(time.low(), profile_.in_program));
       if (!is_often || !matters(time.all, profile_.in_program)) continue;
-      const Decision& event = discards.commonest();
       explained_.insert(name);
-      add(time.low(), {event, "deoptimization",
-                       fmt::format("Repeated deoptimization: {} left its code {} times, in {} compilations. Here {}.",
-                                   short_method(name.first, name.second), discards.count, discards.compilations.size(),
-                                   event.reason),
-                       "Move the rare case into a method of its own, or meet it early. --log=deopt lists each."});
+      cost += time.low() + time.vm;
+      if (worst == nullptr || discards.count > worst->second.count) worst = &entry;
     }
+    if (worst == nullptr) return;
+    const auto& [name, discards] = *worst;
+    const Decision& event = discards.commonest();
+    add(cost,
+        {event, "deoptimization",
+         fmt::format(
+             "Repeated deoptimization: {} left its code {} times{}. Here {}.", short_method(name.klass, name.method),
+             discards.count,
+             discards.compilations.size() == 1 ? "" : fmt::format(", in {} compilations", discards.compilations.size()),
+             event.reason),
+         "Remove the case, move it into a method of its own, or meet it early. --log=deopt lists each time."});
   }
 
   void find_low_tier() {
@@ -180,7 +205,7 @@ class Examination {
     if (!matters(time.low(), profile_.in_program) || time.low() < time.all / 2) return;
     explained_.insert(name);
     std::string problem =
-        fmt::format("{} takes {} of the program's time in {}", short_method(name.first, name.second),
+        fmt::format("{} takes {} of the program's time in {}", short_method(name.klass, name.method),
                     percent(time.low()), time.quick > time.interpreter ? "quick code" : "the interpreter");
     report::Place place = blame([&](const SampledStack& stack) {
                             return is_in_program(profile_.samples, stack) && name_of(running_frame(stack)) == name;

@@ -28,13 +28,12 @@ std::vector<size_t> source_frames(const Samples& samples, const SampledStack& st
 template <typename Row>
 class Rows {
  public:
-  using Part = int (*)(const report::Place&);
-
-  Rows(const Samples& samples, Part part) {
-    std::map<std::tuple<std::string_view, std::string_view, std::string_view, int>, size_t> index_of;
+  // Frames with equal keys share a row.
+  template <typename KeyOf>
+  Rows(const Samples& samples, KeyOf key_of) {
+    std::map<std::invoke_result_t<KeyOf, const SampledFrame&>, size_t> index_of;
     for (const SampledFrame& frame : samples.frames) {
-      auto [entry, is_new] =
-          index_of.try_emplace({frame.klass, frame.method, frame.descriptor, part(frame)}, rows.size());
+      auto [entry, is_new] = index_of.try_emplace(key_of(frame), rows.size());
       if (is_new) static_cast<report::Place&>(rows.emplace_back()) = frame;
       index_of_frame_.push_back(entry->second);
     }
@@ -79,45 +78,55 @@ Copy copy_at(const Samples& samples, const SampledStack& stack, size_t position)
 }
 
 struct CallTally : HotCall {
-  // Samples beneath each copy, where its callee was inlined and where not.
-  std::map<std::pair<Copy, bool>, uint64_t> copies;
+  struct Time {
+    uint64_t all = 0, inlined = 0, called = 0;
+  };
+  std::map<Copy, Time> copies;
 };
 
 void tally_calls(const Samples& samples, const SampledStack& stack, Rows<CallTally>& calls) {
   auto frame_at = [&](size_t position) -> const SampledFrame& { return samples.frames[stack.frames[position]]; };
   std::vector<size_t> positions = source_frames(samples, stack);
+  // A recursive call counts once, where it is innermost.
+  std::set<const CallTally*> seen, charged;
+  auto charge = [&](CallTally& call) { call.self += charged.insert(&call).second ? stack.count : 0; };
+
+  CallTally& running = calls.of(stack.frames[positions.back()]);
+  seen.insert(&running);
+  charge(running);
+  running.total += stack.count;
+  if (stack.activity != "vm") {
+    running.overhead += stack.count;
+    running.copies[copy_at(samples, stack, positions.back())].all += stack.count;
+  }
   // Whether all that is beneath the callee was inlined into it.
   bool is_callees_code = true;
-  std::set<const CallTally*> seen, charged;
   for (size_t i = positions.size() - 1; i > 0; --i) {
+    size_t caller = positions[i - 1];
     const SampledFrame& callee = frame_at(positions[i]);
-    CallTally& call = calls.of(stack.frames[positions[i - 1]]);
+    CallTally& call = calls.of(stack.frames[caller]);
     bool is_inlined = true, is_innermost = i + 1 == positions.size();
-    for (size_t position = positions[i - 1] + 1; position <= positions[i]; ++position)
-      is_inlined &= frame_at(position).inlined;
-    if ((is_innermost || (is_callees_code && !is_inlined)) && charged.insert(&call).second) call.self += stack.count;
-    if (is_innermost && !is_inlined && callee.bci <= 0 && !callee.inlined && callee.compilation != 0)
-      call.overhead += stack.count;
+    for (size_t position = caller + 1; position <= positions[i]; ++position) is_inlined &= frame_at(position).inlined;
+    // A call that is still interpreted is made seldom: it only leads to the work.
+    if (is_innermost || (is_callees_code && !is_inlined && frame_at(caller).compilation != 0)) charge(call);
+    if (is_innermost && callee.bci <= 0 && !callee.inlined && callee.compilation != 0) call.overhead += stack.count;
     is_callees_code &= is_inlined;
-    // A recursive call counts once.
     if (!seen.insert(&call).second) continue;
     call.total += stack.count;
     add(call.targets, callee.klass + "." + callee.method, stack.count);
-    call.copies[{copy_at(samples, stack, positions[i - 1]), is_inlined}] += stack.count;
+    CallTally::Time& time = call.copies[copy_at(samples, stack, caller)];
+    time.all += stack.count;
+    (is_inlined ? time.inlined : time.called) += stack.count;
   }
-  CallTally& innermost = calls.of(stack.frames[positions.back()]);
-  if (!seen.contains(&innermost)) innermost.total += stack.count;
-  if (!charged.contains(&innermost)) innermost.self += stack.count;
-  if (stack.activity != "vm") innermost.overhead += stack.count;
 }
 
 // The events of each compilation.
 using Compilations = std::map<uint32_t, std::vector<const report::Decision*>>;
 
 void add_decisions(CallTally& call, const Compilations& compilations) {
-  auto costliest = std::ranges::max_element(call.copies, {}, [](const auto& entry) { return entry.second; });
-  const Copy& copy = costliest->first.first;
-  call.inlined = costliest->first.second;
+  const auto& [copy, time] =
+      *std::ranges::max_element(call.copies, {}, [](const auto& entry) { return entry.second.all; });
+  call.inlined = time.inlined > time.called;
   call.dispatch = copy.compilation == 0 ? "interpreted" : "direct";
   auto events = compilations.find(copy.compilation);
   if (copy.compilation == 0 || events == compilations.end()) return;
@@ -131,6 +140,9 @@ void add_decisions(CallTally& call, const Compilations& compilations) {
       call.dispatch = event->choice;
       call.classes = event->classes;
       why_dispatched = event->reason;
+    } else if (event->kind == "inlined") {
+      // A callee may be too short for any sample to fall in it.
+      call.inlined |= time.called == 0;
     } else if (event->kind == "not-inlined") {
       // It begins with the callee. Of several, the costliest matters.
       if (call.reason.empty() || event->reason.starts_with(call.targets[0].name + ":"))
@@ -164,7 +176,8 @@ std::vector<Share> activities_of(const Samples& samples) {
 }
 
 std::vector<HotMethod> hot_methods(const Samples& samples) {
-  Rows<HotMethod> methods(samples, [](const report::Place&) { return 0; });
+  Rows<HotMethod> methods(
+      samples, [](const SampledFrame& frame) { return std::tie(frame.klass, frame.method, frame.descriptor); });
   for (const SampledStack& stack : samples.stacks) {
     if (!is_in_program(samples, stack)) continue;
     std::vector<size_t> positions = source_frames(samples, stack);
@@ -174,7 +187,7 @@ std::vector<HotMethod> hot_methods(const Samples& samples) {
     for (HotMethod* method : active) method->total += stack.count;
     uint32_t innermost = stack.frames[positions.back()];
     methods.of(innermost).self += stack.count;
-    add(methods.of(innermost).tiers, tier_name(samples.frames[innermost]), stack.count);
+    add(methods.of(innermost).tiers, stack.activity == "vm" ? "vm" : tier_name(samples.frames[innermost]), stack.count);
   }
   for (HotMethod& method : methods.rows) {
     method.line = method.bci = -1;
@@ -184,7 +197,11 @@ std::vector<HotMethod> hot_methods(const Samples& samples) {
 }
 
 std::vector<HotLine> hot_lines(const Samples& samples, bool with_library) {
-  Rows<HotLine> lines(samples, [](const report::Place& place) { return place.line; });
+  Rows<HotLine> lines(samples, [](const SampledFrame& frame) {
+    // Without a line, the method stands for it.
+    return std::pair(frame.line < 0 || frame.file.empty() ? frame.klass + "." + frame.method : source_path_of(frame),
+                     frame.line);
+  });
   for (const SampledStack& stack : samples.stacks) {
     if (!is_in_program(samples, stack)) continue;
     const SampledFrame* innermost = &samples.frames[stack.frames[source_frames(samples, stack).back()]];
@@ -197,7 +214,9 @@ std::vector<HotLine> hot_lines(const Samples& samples, bool with_library) {
 }
 
 std::vector<HotCall> hot_calls(const Samples& samples, const std::vector<report::Decision>& events) {
-  Rows<CallTally> tallies(samples, [](const report::Place& place) { return place.bci; });
+  Rows<CallTally> tallies(samples, [](const SampledFrame& frame) {
+    return std::tie(frame.klass, frame.method, frame.descriptor, frame.bci);
+  });
   for (const SampledStack& stack : samples.stacks) {
     if (is_in_program(samples, stack)) tally_calls(samples, stack, tallies);
   }
@@ -206,8 +225,8 @@ std::vector<HotCall> hot_calls(const Samples& samples, const std::vector<report:
 
   std::vector<HotCall> calls;
   for (CallTally& tally : tallies.rows) {
-    // Any other instruction.
-    if (tally.targets.empty()) continue;
+    // An instruction that is no call, or a native method.
+    if (tally.targets.empty() || tally.bci < 0) continue;
     rank(tally.targets);
     add_decisions(tally, compilations);
     calls.push_back(tally);

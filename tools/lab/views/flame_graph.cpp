@@ -48,7 +48,8 @@ std::vector<std::reference_wrapper<const SampledFrame>> shown_frames(const repor
 
 // The activations of one method that have the same callers.
 struct Bar {
-  std::string label;
+  // The second is for a narrow bar: a method's name says more than the start of its class's.
+  std::string label, brief_label;
   uint64_t count = 0;
   std::array<uint64_t, std::size(kKinds)> kinds{};
   // Indexes of bars, by full name.
@@ -57,14 +58,15 @@ struct Bar {
 
 // The first is the whole.
 std::vector<Bar> bars_of(const report::Samples& samples) {
-  std::vector<Bar> bars{{"all"}};
+  std::vector<Bar> bars{{"all", "all"}};
   for (const report::SampledStack& stack : samples.stacks) {
     size_t bar = 0;
     bars[bar].count += stack.count;
     for (const SampledFrame& frame : shown_frames(samples, stack)) {
       bar = bars[bar].callees.try_emplace(name_of(frame), bars.size()).first->second;
       if (bar == bars.size())
-        bars.push_back({frame.klass.empty() ? frame.symbol : short_method(frame.klass, frame.method)});
+        bars.push_back(frame.klass.empty() ? Bar{frame.symbol, frame.symbol}
+                                           : Bar{short_method(frame.klass, frame.method), frame.method});
       bars[bar].count += stack.count;
       bars[bar].kinds[kind_of(frame, stack)] += stack.count;
     }
@@ -104,16 +106,39 @@ std::string bar_svg(const Bar& bar, const Placement& at, double width, uint64_t 
   const Kind& kind =
       at.bar == 0 ? std::end(kKinds)[-1] : kKinds[std::ranges::max_element(bar.kinds) - bar.kinds.begin()];
   double y = kTop + kRow * at.depth;
-  std::string svg =
-      fmt::format("<g><title>{}</title><rect x=\"{:.1f}\" y=\"{}\" width=\"{:.1f}\" height=\"{}\" fill=\"{}\"/>",
-                  escaped(tip), at.x, y, width > 3 ? width - 1 : width, kRow - 1, kind.colour);
+  std::string svg = fmt::format(R"(<g data-x="{:.3f}" data-width="{:.3f}" data-label="{}"><title>{}</title>)", at.x,
+                                width, escaped(bar.label), escaped(tip));
+  svg += fmt::format(R"(<rect x="{:.1f}" y="{}" width="{:.1f}" height="{}" fill="{}"/>)", at.x, y,
+                     width > 3 ? width - 1 : width, kRow - 1, kind.colour);
   if (auto letters = static_cast<size_t>(std::max(width - 5, 0.0) / kLetter); letters >= 5) {
-    // A method's name says more than the start of its class's.
-    std::string label = bar.label.size() <= letters ? bar.label : bar.label.substr(bar.label.rfind('.') + 1);
+    const std::string& label = bar.label.size() <= letters ? bar.label : bar.brief_label;
     svg += fmt::format("<text x=\"{:.1f}\" y=\"{}\">{}</text>", at.x + 3, y + 12, escaped(clipped(label, letters)));
   }
   return svg + "</g>\n";
 }
+
+// A click spreads a bar over the width of the first.
+constexpr const char* kZoom = R"js(<style>g { cursor: pointer; }</style>
+<script><![CDATA[
+const bars = [...document.querySelectorAll('g')].map(g => ({g, x: +g.dataset.x, width: +g.dataset.width}));
+const whole = bars[0], letter = document.querySelector('text').getSubStringLength(0, 1);
+function zoom(to) {
+  const place = x => whole.x + Math.min(Math.max((x - to.x) / to.width, 0), 1) * whole.width;
+  for (const {g, x, width} of bars) {
+    const left = place(x), room = place(x + width) - left, rect = g.querySelector('rect');
+    rect.setAttribute('x', left);
+    rect.setAttribute('width', room > 3 ? room - 1 : room);
+    const text = g.querySelector('text') || g.appendChild(document.createElementNS(g.namespaceURI, 'text'));
+    text.setAttribute('x', left + 3);
+    text.setAttribute('y', +rect.getAttribute('y') + 12);
+    const label = g.dataset.label, letters = Math.floor((room - 5) / letter);
+    text.textContent = label.length <= letters ? label : letters < 5 ? '' : '\u2026' + label.slice(1 - letters);
+  }
+}
+for (const bar of bars) bar.g.addEventListener('click', () => zoom(bar));
+document.querySelector('text').textContent += ' Click to zoom; "all" zooms out.';
+]]></script>
+)js";
 
 }  // namespace
 
@@ -137,6 +162,11 @@ std::string flame_graph(const report::Samples& samples) {
       "aria-label=\"Flame graph\" font-family=\"monospace\" font-size=\"11\" fill=\"#111\">\n"
       "<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n{2}{3}</svg>\n",
       kWidth, kTop + kRow * (deepest + 1) + kMargin, legend(), body);
+}
+
+std::string zoomable_flame_graph(const report::Samples& samples) {
+  std::string svg = flame_graph(samples);
+  return svg.insert(svg.rfind("</svg>"), kZoom);
 }
 
 std::string collapsed_stacks(const report::Samples& samples) {

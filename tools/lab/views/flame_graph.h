@@ -7,8 +7,10 @@
 
 namespace demi::lab {
 
-// An SVG element that can also stand alone, and needs no script.
+// An SVG element that needs no script.
 std::string flame_graph(const report::Samples& samples);
+// For a file of its own: the same, with a script that zooms to the bar that is clicked.
+std::string zoomable_flame_graph(const report::Samples& samples);
 
 // A line "outer;inner count" for each stack of methods, sorted.
 std::string collapsed_stacks(const report::Samples& samples);

@@ -13,7 +13,7 @@ namespace {
 using std::to_string;
 
 // So that a row fits a wide terminal.
-constexpr size_t kMostName = 44, kMostSourceText = 72;
+constexpr size_t kMostName = 48, kMostSourceText = 72;
 
 std::string percent(uint64_t part, uint64_t whole) { return fmt::format("{:.1f}%", 100 * fraction(part, whole)); }
 
@@ -26,7 +26,7 @@ std::string mixture(const std::vector<Share>& shares, size_t most) {
   for (const Share& share : shares) {
     double part = 100 * fraction(share.count, whole);
     if (part >= 99.5) return share.name;
-    words.push_back(fmt::format("{} {:.0f}%", share.name, part));
+    if (part > 0.5) words.push_back(fmt::format("{} {:.0f}%", share.name, part));
   }
   return first_few(words, most);
 }
@@ -56,16 +56,15 @@ Table summary_of(const Profile& profile) {
 template <typename Row>
 std::string title_of(const char* name, const Profile& profile, const std::vector<Row>& rows) {
   size_t count = shown(profile, rows).size();
-  return count == rows.size() ? name : fmt::format("{} ({} of {}; see --top)", name, count, rows.size());
+  return count == rows.size() ? name : fmt::format("{} ({} of {}; see --top and --flame)", name, count, rows.size());
 }
 
 Table methods_of(const Profile& profile) {
   Table table{title_of("Hottest methods", profile, profile.methods), {"self", "total", "method", "ran as"}};
   for (const HotMethod& method : shown(profile, profile.methods)) {
-    table.rows.push_back(
-        {percent(method.self, profile.in_program), percent(method.total, profile.in_program),
-         clipped(short_method(method.klass, signature(method.method, method.descriptor)), kMostSourceText),
-         mixture(method.tiers, 3)});
+    table.rows.push_back({percent(method.self, profile.in_program), percent(method.total, profile.in_program),
+                          clipped(short_method(method.klass, signature(method.method, method.descriptor)), kMostName),
+                          mixture(method.tiers, 3)});
   }
   return table;
 }
@@ -91,8 +90,10 @@ std::string callees_of(const HotCall& call) {
 std::string dispatch_of(const HotCall& call) {
   Words classes = call.classes;
   std::ranges::transform(classes, classes.begin(), short_class);
-  std::string text = call.dispatch;
-  if (!classes.empty()) text += " [" + clipped(first_few(classes, 3), kMostName) + "]";
+  std::string text = call.dispatch == "interpreted" ? "from the interpreter" : call.dispatch;
+  size_t most = classes.size();
+  while (most > 1 && first_few(classes, most).size() > kMostName) --most;
+  if (!classes.empty()) text += " [" + first_few(classes, most) + "]";
   if (call.inlined) return call.dispatch == "direct" ? "inlined" : text + ", inlined";
   return call.reason.empty() ? text : text + ", not inlined: " + call.reason;
 }

@@ -1,4 +1,4 @@
-#include "tools/lab/profile/profile.h"
+#include "tools/lab/profile.h"
 
 #include <fmt/format.h>
 
@@ -9,6 +9,19 @@
 #include "tools/lab/profile/hot_spots.h"
 
 namespace demi::lab {
+namespace {
+
+// Whether a class was loaded from outside the JDK, or the JDK's own program has run.
+bool has_begun(const report::Report& report) {
+  auto loads_from_file = [](const report::Decision& event) {
+    return event.kind == "class-loaded" && event.reason.starts_with("file:");
+  };
+  auto is_of_program = [](const report::Place& frame) { return !frame.library && !frame.klass.empty(); };
+  return std::ranges::any_of(report.events, loads_from_file) ||
+         std::ranges::any_of(report.samples.frames, is_of_program);
+}
+
+}  // namespace
 
 Profile profile_of(report::Report report, const ProfileOptions& options) {
   Profile profile;
@@ -33,16 +46,13 @@ Profile take_profile(const Program& program, const ProfileOptions& options) {
     throw std::runtime_error(fmt::format("demi ended with status {} and left no samples", run.outcome.status));
   adopt_launched_module(*run.report, program.launch());
 
-  Profile profile = profile_of(*std::move(run.report), options);
-  profile.exit_status = host::interrupted() ? 0 : run.outcome.status;
-  profile.elapsed_ns = run.outcome.elapsed_ns;
-  if (profile.exit_status != 0 && std::ranges::all_of(profile.samples.frames, [](const report::Place& frame) {
-        return frame.library || frame.klass.empty();
-      })) {
-    throw std::runtime_error(
-        fmt::format("the program ended with status {} before a sample fell in its code", profile.exit_status));
-  }
+  int status = host::interrupted() ? 0 : run.outcome.status;
+  if (status != 0 && !has_begun(*run.report))
+    throw std::runtime_error(fmt::format("demi ended with status {} before the program began", status));
 
+  Profile profile = profile_of(*std::move(run.report), options);
+  profile.exit_status = status;
+  profile.elapsed_ns = run.outcome.elapsed_ns;
   std::span<const HotLine> lines = shown(profile, profile.lines);
   std::vector<report::Place> quoted(lines.begin(), lines.end());
   quoted.insert(quoted.end(), profile.findings.begin(), profile.findings.end());
