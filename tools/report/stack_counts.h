@@ -5,11 +5,11 @@
 #pragma once
 
 #include <algorithm>
-#include <compare>
 #include <cstdint>
 #include <map>
 #include <random>
 #include <string>
+#include <tuple>
 #include <utility>
 
 namespace demi::report {
@@ -24,7 +24,9 @@ class StackCounts {
     // Whatever else tells stacks apart.
     uint64_t detail = 0;
 
-    auto operator<=>(const Stack&) const = default;
+    bool operator<(const Stack& other) const {
+      return std::tie(kind, frames, detail) < std::tie(other.kind, other.frames, other.detail);
+    }
     size_t bytes() const { return kBytesPerStack + frames.size() * sizeof(char32_t); }
   };
 
