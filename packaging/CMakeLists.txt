@@ -15,7 +15,8 @@ install(FILES ${pages} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 set(manual ${CMAKE_INSTALL_DATADIR}/doc/demitasse)
 install(DIRECTORY ../docs ../examples DESTINATION ${manual} COMPONENT manual)
 # The pages outside docs/, and the sources that the manual links to.
-foreach(file README.md CHANGELOG.md jit/dispatch/strategy.h tools/lab/DispatchLoop.java tests/programs/README.md
+foreach(file README.md CHANGELOG.md jit/backend/stub_writer.h jit/dispatch/class_tables.h jit/dispatch/strategy.h
+        tools/lab/DispatchLoop.java tests/programs/README.md
         tests/programs/seeds/FiveInvokes.java tests/programs/seeds/Overloading.java
         tests/programs/seeds/SingleDispatch.java)
   cmake_path(GET file PARENT_PATH folder)

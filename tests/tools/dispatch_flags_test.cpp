@@ -180,6 +180,52 @@ TEST(Poly, GrowsToItsSizeAndThenUsesTheTable) {
   EXPECT_LE(overflows.site("viaClass").hits, 3 * kPhase - kPhase / 3);
 }
 
+TEST(Itable, SearchesForInterfaceCallsOnly) {
+  Trace run("A,AB,ABC", kPlain + Words{"--dispatch=itable"});
+  EXPECT_EQ(run.form("viaClass"), "vtable");
+  EXPECT_EQ(run.form("viaInterface"), "itable");
+  EXPECT_EQ(run.site("viaInterface").misses, 3);
+  EXPECT_GE(run.site("viaInterface").hits, 3 * kPhase - kInterpreted - 3);
+  EXPECT_THAT(code_of("viaInterface", "AB", kPlain + Words{"--dispatch=itable"}),
+              ContainsRegex("call <itable stub for Main\\$Face.face>.*cmp [^\n]*<Main\\$Face>"));
+}
+
+// Two pairs of class and selector may share a slot, by the chance of their addresses; so each phase has one.
+TEST(Global, MissesOnceForAClassAndASelector) {
+  Trace run("A,B,C", kPlain + Words{"--dispatch-at=" + line_in("viaClass") + "=global"});
+  EXPECT_EQ(run.form("viaClass"), "global");
+  EXPECT_EQ(run.site("viaClass").misses, 3);
+  EXPECT_GE(run.site("viaClass").hits, 3 * kPhase - kInterpreted - 3);
+}
+
+TEST(Binary, SplitsTheClassesThatHaveCome) {
+  Trace run("DB,ABCD", kPlain + Words{"--dispatch=binary"});
+  for (const char* method : {"viaClass", "viaInterface"}) {
+    EXPECT_EQ(run.form(method), "binary");
+    EXPECT_EQ(run.site(method).misses, 4);
+  }
+  EXPECT_THAT(code_of("viaClass", "ABCD", kPlain + Words{"--dispatch=binary"}),
+              ContainsRegex("cmp eax, <Main\\$[A-D]>\n[^\n]*jnb "));
+}
+
+TEST(Strategies, AreEachInTheHelpAndCountedExactly) {
+  std::string help = run_demi({"--help"}).out;
+  Words lines = host::split(run_demi({"--list-strategies"}).out, '\n');
+  EXPECT_THAT(lines, testing::Contains(testing::MatchesRegex("vtable\t[^\t]+\tvtable interface")));
+  for (const std::string& line : lines) {
+    SCOPED_TRACE(line);
+    Words fields = host::split(line, '\t');
+    EXPECT_THAT(help, testing::AllOf(HasSubstr(" " + fields.at(0) + " "), HasSubstr(fields.at(1))));
+    Trace run("A,ABCD", kPlain + Words{"--dispatch=" + fields[0]});
+    for (const char* method : {"viaClass", "viaInterface"}) {
+      EXPECT_EQ(run.site(method).calls, 2 * kPhase);
+      if (fields.size() > 2) {
+        EXPECT_THAT(host::split(fields[2], ' '), testing::Contains(run.form(method)));
+      }
+    }
+  }
+}
+
 TEST(Adaptive, TestsClassesInTheCallerAndInlines) {
   Trace run("BBC", {"--devirtualize=none"});
   EXPECT_EQ(run.history("viaClass", "dispatched").at(0), "guarded BC");

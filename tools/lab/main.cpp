@@ -11,6 +11,7 @@
 #include "tools/lab/explorer/explorer_page.h"
 #include "tools/lab/origin.h"
 #include "tools/lab/profile.h"
+#include "tools/lab/replay.h"
 #include "tools/lab/sites.h"
 #include "tools/lab/views/flame_graph.h"
 #include "tools/lab/views/page.h"
@@ -40,6 +41,7 @@ struct Request {
   ExperimentOptions experiment;
   GridOptions grid;
   CompareOptions comparison;
+  ReplayOptions replay;
   BenchOptions bench;
   Words result_files;
 };
@@ -135,12 +137,24 @@ void define_commands(CLI::App& app, Request& request) {
       .add_option("--at", request.where, "FILE.java:LINE or CLASS.METHOD")
       ->required();
 
+  CLI::App& replay = with_program(
+      add_command(app, request, "replay", "Record a program's receivers, and time them under each strategy"), request,
+      kToRun);
+  with_experiment(replay, request.experiment);
+  replay.add_option("--from", request.replay.from, "Replay the recording in a saved result, and run no program");
+  replay.add_option("--top", request.replay.most_sites, "How many of the hottest sites to replay")
+      ->capture_default_str()
+      ->check(CLI::Range(size_t{1}, report::kMostRecordedSites));
+  replay.add_option("--strategy", request.replay.strategies, "Values of demi's --dispatch; by default all")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+
   CLI::App& dispatch =
       with_experiment(add_command(app, request, "dispatch", "Measure a call under each strategy"), request.experiment);
   GridOptions& grid = request.grid;
   dispatch.add_flag("--quick", grid.quick, "A smaller grid");
   dispatch.add_flag("--no-java", grid.without_java, "Leave out HotSpot");
-  dispatch.add_option("--strategy", grid.strategies, "Values of demi's --dispatch")->delimiter(',');
+  dispatch.add_option("--strategy", grid.strategies, "Values of demi's --dispatch; by default all")->delimiter(',');
   dispatch.add_option("--call", grid.calls, "Kinds of call")
       ->delimiter(',')
       ->check(CLI::IsMember({"virtual", "interface"}));
@@ -196,6 +210,7 @@ Result perform(const std::string& command, const Request& request, const Launch&
       throw std::runtime_error("dispatch runs a program of its own, so only demi's flags may follow --");
     return {measure_dispatch(request.grid, launch.flags, request.experiment)};
   }
+  if (command == "replay") return {replay(request.program, request.replay, request.experiment)};
   Program program(request.program);
   if (command == "vtable") return {show_vtable(program)};
   if (command == "explain") return {explain(program)};

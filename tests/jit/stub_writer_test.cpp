@@ -1,0 +1,45 @@
+// A strategy's code cannot harm the call that it dispatches.
+#include "jit/backend/stub_writer.h"
+
+#include <gtest/gtest.h>
+
+namespace demi::jit {
+namespace {
+
+class Scripted final : public Strategy {
+ public:
+  Scripted() noexcept : Strategy("scripted", "whatever a test writes") {}
+  DispatchPlan plan(const CallSite& /*site*/, const Options& /*options*/) const override {
+    return {{}, DispatchPlan::kCache, ""};
+  }
+  void emit(StubWriter& code, const CacheContents& /*cache*/) const override { script(code); }
+
+  void (*script)(StubWriter&) = nullptr;
+} scripted;
+
+WrittenStub write(void (*script)(StubWriter&)) {
+  scripted.script = script;
+  return write_stub(scripted, {}, {});
+}
+
+TEST(StubWriter, TakesWhatKeepsToTheFreeRegisters) {
+  WrittenStub stub = write([](StubWriter& code) {
+    code.imul(code.kA, code.kClass, 3);
+    code.mov(code.kC, x86::esi);
+    code.cmp(code.kClass, code.kA);
+    code.je(code.otherwise);
+  });
+  EXPECT_NE(stub.address, 0);
+}
+
+TEST(StubWriter, RefusesTheRest) {
+  constexpr const char* kComplaint = "the strategy scripted may write only kA, kB and kC";
+  EXPECT_DEATH(write([](StubWriter& code) { code.mov(x86::esi, 1); }), kComplaint);
+  EXPECT_DEATH(write([](StubWriter& code) { code.shr(code.kClass, 1); }), kComplaint);
+  EXPECT_DEATH(write([](StubWriter& code) { code.mov(code.field(code.kA, 0), code.kB); }), kComplaint);
+  EXPECT_DEATH(write([](StubWriter& code) { code.imul(code.kA); }), kComplaint);
+  EXPECT_DEATH(write([](StubWriter& code) { code.jmp(code.kA.r64()); }), kComplaint);
+}
+
+}  // namespace
+}  // namespace demi::jit
