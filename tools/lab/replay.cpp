@@ -175,7 +175,8 @@ Words words_of(const ProgramOptions& program) {
 }
 
 bool shapes_a_strategy(const std::string& flag) {
-  return flag.starts_with("--pic-size=") || flag.starts_with("--ic-miss=");
+  return std::ranges::count(Words{"--pic-size", "--ic-miss", "--binary-search-classes", "--global-cache-slots"},
+                            flag.substr(0, flag.find('='))) > 0;
 }
 
 }  // namespace
