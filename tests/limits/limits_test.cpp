@@ -139,6 +139,31 @@ TEST(Faults, AnAccessToATruncatedMappedFileThrowsEachTime) {
   }
 }
 
+TEST(Limits, ARecursionThatLeavesCompiledCodeAtEveryLevelOverflowsCleanly) {
+  // Each failed guard turns one compiled frame into eight interpreted ones, the youngest of which calls the code again.
+  Outcome outcome = run_main(R"(public class Main {
+    static final int[] ONES = {1, 1, 1};
+    static int a(int n) { return b(n) + 1; }
+    static int b(int n) { return c(n) + 1; }
+    static int c(int n) { return d(n) + 1; }
+    static int d(int n) { return e(n) + 1; }
+    static int e(int n) { return f(n) + 1; }
+    static int f(int n) { return g(n) + 1; }
+    static int g(int n) { return h(n) + 1; }
+    static int h(int n) { return n == 0 ? 0 : a(n - ONES[n % 3]) + 1; }
+    public static void main(String[] args) {
+      String kept = "whole ";
+      for (int round = 0; round < 3; round++) {
+        for (int i = 0; i < 30; i++) a(i % 5);
+        try { a(1_000_000_000); } catch (StackOverflowError e) { System.out.print(kept.toUpperCase() + a(100) + ";"); }
+      }
+    }
+  })",
+                             {"-Xss1m", "--jit-sync", "--jit-threshold=20", "--deopt-stress", "--deopt-stress-gap=1",
+                              "--deopt-stress-step=1024"});
+  EXPECT_EQ(outcome.out, "WHOLE 807;WHOLE 807;WHOLE 807;") << outcome.err;
+}
+
 TEST(Limits, WhatJavacWritesForSynchronizedIsCompiled) {
   Outcome outcome = run_main(R"(
     public class Main {
