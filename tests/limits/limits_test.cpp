@@ -159,7 +159,7 @@ TEST(Limits, ARecursionThatLeavesCompiledCodeAtEveryLevelOverflowsCleanly) {
       }
     }
   })",
-                             {"-Xss1m", "--jit-sync", "--jit-threshold=20", "--deopt-stress", "--deopt-stress-gap=1",
+                             {"-Xss2m", "--jit-sync", "--jit-threshold=20", "--deopt-stress", "--deopt-stress-gap=1",
                               "--deopt-stress-step=1024"});
   EXPECT_EQ(outcome.out, "WHOLE 807;WHOLE 807;WHOLE 807;") << outcome.err;
 }
