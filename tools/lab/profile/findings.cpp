@@ -38,7 +38,7 @@ constexpr size_t kManyFailures = 2000;
 struct MethodName {
   std::string klass, method, descriptor;
 
-  auto operator<=>(const MethodName&) const = default;
+  auto operator<=>(const MethodName&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 MethodName name_of(const auto& place) { return {place.klass, place.method, place.descriptor}; }
 

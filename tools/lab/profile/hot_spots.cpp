@@ -67,7 +67,7 @@ struct Copy {
   uint32_t compilation;
   std::vector<int> path;
 
-  auto operator<=>(const Copy&) const = default;
+  auto operator<=>(const Copy&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 Copy copy_at(const Samples& samples, const SampledStack& stack, size_t position) {
