@@ -46,7 +46,7 @@ struct CacheContents {
   std::vector<Class*> classes;
   bool ends_in_table = false;
 
-  auto operator<=>(const CacheContents&) const = default;
+  auto operator<=>(const CacheContents&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 // A call that its stub could not finish. One that selects no method throws, and the strategy hears nothing of it.

@@ -32,13 +32,16 @@ TEST(StubWriter, TakesWhatKeepsToTheFreeRegisters) {
   EXPECT_NE(stub.address, 0);
 }
 
+void expect_refused(void (*script)(StubWriter&)) {
+  EXPECT_DEATH(write(script), "the strategy scripted may write only kA, kB and kC");
+}
+
 TEST(StubWriter, RefusesTheRest) {
-  constexpr const char* kComplaint = "the strategy scripted may write only kA, kB and kC";
-  EXPECT_DEATH(write([](StubWriter& code) { code.mov(x86::esi, 1); }), kComplaint);
-  EXPECT_DEATH(write([](StubWriter& code) { code.shr(code.kClass, 1); }), kComplaint);
-  EXPECT_DEATH(write([](StubWriter& code) { code.mov(code.field(code.kA, 0), code.kB); }), kComplaint);
-  EXPECT_DEATH(write([](StubWriter& code) { code.imul(code.kA); }), kComplaint);
-  EXPECT_DEATH(write([](StubWriter& code) { code.jmp(code.kA.r64()); }), kComplaint);
+  expect_refused([](StubWriter& code) { code.mov(x86::esi, 1); });
+  expect_refused([](StubWriter& code) { code.shr(code.kClass, 1); });
+  expect_refused([](StubWriter& code) { code.mov(code.field(code.kA, 0), code.kB); });
+  expect_refused([](StubWriter& code) { code.imul(code.kA); });
+  expect_refused([](StubWriter& code) { code.jmp(code.kA.r64()); });
 }
 
 }  // namespace

@@ -61,7 +61,7 @@ struct StandIn {
   int number;
 
   std::string name() const { return fmt::format("R{}_{}", target, number); }
-  auto operator<=>(const StandIn&) const = default;
+  auto operator<=>(const StandIn&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 std::vector<StandIn> stand_ins(const RecordedSite& site) {
