@@ -175,12 +175,13 @@ class Indexer {
 
   void thin_out_collections() {
     std::vector<TimelineEvent>& events = result_.timeline;
-    auto collections = std::ranges::stable_partition(events, [](const auto& each) { return each.kind != "collected"; });
-    if (collections.size() > kMostCollections) {
+    auto first =
+        std::stable_partition(events.begin(), events.end(), [](const auto& each) { return each.kind != "collected"; });
+    if (size_t count = events.end() - first; count > kMostCollections) {
       result_.notes.push_back(fmt::format("The timeline has the {} longest of {} collections. --log=gc lists all.",
-                                          kMostCollections, collections.size()));
-      std::ranges::sort(collections, std::greater(), &TimelineEvent::duration_ns);
-      events.erase(collections.begin() + kMostCollections, events.end());
+                                          kMostCollections, count));
+      std::ranges::sort(first, events.end(), std::greater(), &TimelineEvent::duration_ns);
+      events.erase(first + kMostCollections, events.end());
     }
     std::ranges::stable_sort(events, {}, &TimelineEvent::time_ns);
   }
