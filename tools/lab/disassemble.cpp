@@ -1,4 +1,6 @@
 // The asm command: machine code as text, with names in place of addresses.
+#include "tools/lab/disassemble.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -50,6 +52,8 @@ Listing list(const report::Code& code, LineFilter* filter) {
 }
 
 }  // namespace
+
+Listing listing_of(const report::Code& code) { return list(code, nullptr); }
 
 Disassembly disassemble(const Program& program, const std::string& where) {
   Observation run = observe(Words{"--jit-sync", "--report-code=" + where} + program.flags() + program.launch());

@@ -12,6 +12,7 @@
 #include "tools/lab/origin.h"
 #include "tools/lab/profile.h"
 #include "tools/lab/replay.h"
+#include "tools/lab/saved_files.h"
 #include "tools/lab/sites.h"
 #include "tools/lab/views/flame_graph.h"
 #include "tools/lab/views/page.h"
@@ -188,8 +189,10 @@ void define_commands(CLI::App& app, Request& request) {
       ->capture_default_str()
       ->check(CLI::Range(0.0, 3600.0));
 
-  CLI::App& report = *app.add_subcommand("report", "Make one page from saved results");
+  CLI::App& report =
+      *app.add_subcommand("report", "Make one page from saved results, and from what demi --report wrote");
   report.add_option("results", request.result_files, "JSON files")->required();
+  report.add_option("--source-path", request.program.source_path, "Where to find source text for demi's reports");
   report.add_option("-o,--output,--html", request.page_file, "The page to write")->required();
 }
 
@@ -265,16 +268,8 @@ int status_of(const Result& result) {
 }
 
 void make_page(const Request& request) {
-  std::vector<NamedResult> results;
-  for (const std::string& file : request.result_files) {
-    std::string text = host::read_file(file);
-    try {
-      results.push_back({file, parse_result(text)});
-    } catch (const std::runtime_error& error) {
-      throw std::runtime_error(file + " is not a result of demi-lab: " + error.what());
-    }
-  }
-  host::write_file(request.page_file, page_of(results));
+  auto [results, logs] = open_files(request.result_files, host::split(request.program.source_path, ':'));
+  host::write_file(request.page_file, logs.empty() ? page_of(results) : to_page(results, logs));
 }
 
 // A page is all that `explore` is for, so it makes one unless it is asked for something else.

@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "tools/lab/launched_module.h"
+#include "tools/lab/views/event_tables.h"
 #include "tools/lab/views/tables.h"
 
 namespace demi::lab {
@@ -91,8 +92,7 @@ Sites choose_sites(report::Report report, const SiteOptions& options) {
     for (report::Decision& event : site.history) load_places.add_to(event);
   }
   for (report::Decision& event : report.events) {
-    bool is_shown = event.kind == "compiled" || event.kind == "deoptimized" || event.kind == "invalidated";
-    if (!is_shown || is_hidden(event) || !matches(options.match, event)) continue;
+    if (!is_about_code(event) || is_hidden(event) || !matches(options.match, event)) continue;
     load_places.add_to(event);
     result.events.push_back(std::move(event));
   }

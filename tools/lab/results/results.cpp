@@ -1,6 +1,7 @@
 // Results as JSON.
 #include "tools/lab/results/results.h"
 
+#include "tools/lab/results/vm_report.h"
 #include "tools/report/json.h"
 
 template <>
@@ -78,6 +79,18 @@ Result empty_result(const std::string& command) {
   }
 }
 
+void require_format(const Json& format) {
+  if (format == report::kFormat) return;
+  throw std::runtime_error("it has format " + format.dump() + ", and this version reads format " +
+                           std::to_string(report::kFormat));
+}
+
+// Without the library's code for it.
+std::runtime_error plain_error(const Json::exception& error) {
+  std::string_view message = error.what();
+  return std::runtime_error(std::string(message.substr(message.find(' ') + 1)));
+}
+
 void require_frames(const report::Samples& samples) {
   for (const report::SampledStack& stack : samples.stacks) {
     if (stack.frames.empty() || std::ranges::max(stack.frames) >= samples.frames.size())
@@ -111,10 +124,7 @@ std::string to_json_text(const Result& result) {
 
 Result parse_result(const std::string& text) try {
   Json json = Json::parse(text, limit_depth);
-  if (json.at("format") != report::kFormat) {
-    throw std::runtime_error("it has format " + json["format"].dump() + ", and this version reads format " +
-                             std::to_string(report::kFormat));
-  }
+  require_format(json.at("format"));
   Result result = empty_result(json.at("command"));
   from_json(json, result);
   rename_in_cells(json, median_key(result), "median");
@@ -123,8 +133,16 @@ Result parse_result(const std::string& text) try {
   if (const auto* replay = std::get_if<Replay>(&result.body)) require_sites(*replay);
   return result;
 } catch (const Json::exception& error) {
-  std::string_view message = error.what();
-  throw std::runtime_error(std::string(message.substr(message.find(' ') + 1)));
+  throw plain_error(error);
+}
+
+report::Report parse_saved_report(const std::string& text) try {
+  report::Report report = report::parse_report(text);
+  require_format(report.format);
+  require_frames(report.samples);
+  return report;
+} catch (const Json::exception& error) {
+  throw plain_error(error);
 }
 
 }  // namespace demi::lab

@@ -4,8 +4,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 
+#include "tools/lab/views/event_tables.h"
 #include "tools/lab/views/flame_graph.h"
 #include "tools/lab/views/tables.h"
 
@@ -102,6 +104,19 @@ std::string article_html(const NamedResult& named) {
   return html + "</article>\n";
 }
 
+std::string article_html(const NamedEvents& log) {
+  Sites charted;
+  std::ranges::copy_if(log.events, std::back_inserter(charted.events), is_about_code);
+  std::string html =
+      fmt::format("<article><h3>{}</h3>\n{}<div class=tables>", escaped(log.name), timeline_chart(charted));
+  for (const Table& table : event_tables(log.events)) html += table_html(table);
+  return html + "</div></article>\n";
+}
+
+std::string section_html(std::string_view heading, const std::string& articles) {
+  return articles.empty() ? "" : fmt::format("<h2>{}</h2>\n<div class=beside>\n{}</div>\n", heading, articles);
+}
+
 }  // namespace
 
 std::string escaped(std::string_view text) {
@@ -124,16 +139,18 @@ std::string escaped(std::string_view text) {
   return safe;
 }
 
-std::string to_page(const std::vector<NamedResult>& results) {
+std::string to_page(const std::vector<NamedResult>& results, const std::vector<NamedEvents>& logs) {
   std::string html = kHead;
   for (std::string_view command : kCommands) {
     std::string articles;
     for (const NamedResult& named : results) {
       if (named.result.command() == command) articles += article_html(named);
     }
-    if (!articles.empty()) html += fmt::format("<h2>{}</h2>\n<div class=beside>\n{}</div>\n", command, articles);
+    html += section_html(command, articles);
   }
-  return html + "</html>\n";
+  std::string articles;
+  for (const NamedEvents& log : logs) articles += article_html(log);
+  return html + section_html("events", articles) + "</html>\n";
 }
 
 }  // namespace demi::lab

@@ -10,8 +10,13 @@ struct NamedResult {
   Result result;
 };
 
-// Results of the same command stand side by side.
-std::string to_page(const std::vector<NamedResult>& results);
+struct NamedEvents {
+  std::string name;
+  std::vector<report::Decision> events;
+};
+
+// Results of the same command stand side by side, and so do the events of the VM's reports.
+std::string to_page(const std::vector<NamedResult>& results, const std::vector<NamedEvents>& logs = {});
 
 // For HTML and SVG, in an element or an attribute.
 std::string escaped(std::string_view text);

@@ -33,8 +33,10 @@ std::string mixture(const std::vector<Share>& shares, size_t most) {
 
 Table summary_of(const Profile& profile) {
   double seconds = static_cast<double>(profile.total) * static_cast<double>(profile.samples.interval_ns) / 1e9;
-  Table table{fmt::format("Where the time went: {:.2f} s on processors, in a run of {:.2f} s", seconds,
-                          static_cast<double>(profile.elapsed_ns) / 1e9)};
+  Table table{fmt::format("Where the time went: {:.2f} s on processors", seconds)};
+  // The VM's own report does not say how long the run was.
+  if (profile.elapsed_ns != 0)
+    table.title += fmt::format(", in a run of {:.2f} s", static_cast<double>(profile.elapsed_ns) / 1e9);
   Words parts;
   for (const auto& [activity, count] : profile.activities) {
     bool is_code = activity == "full" || activity == "quick" || activity == "native";
