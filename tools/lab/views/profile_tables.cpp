@@ -55,15 +55,27 @@ Table summary_of(const Profile& profile) {
   return table;
 }
 
-template <typename Row>
-std::string title_of(const char* name, const Profile& profile, const std::vector<Row>& rows) {
-  size_t count = shown(profile, rows).size();
-  return count == rows.size() ? name : fmt::format("{} ({} of {}; see --top and --flame)", name, count, rows.size());
+std::string title_of(const char* name, size_t count, size_t all) {
+  return count == all ? name : fmt::format("{} ({} of {}; see --top and --flame)", name, count, all);
+}
+
+// The hottest; and where those are mostly the library's, the program's own hottest too.
+std::vector<HotMethod> shown_methods(const Profile& profile) {
+  std::vector<HotMethod> methods;
+  size_t own = 0, hottest = shown(profile, profile.methods).size();
+  for (const HotMethod& method : profile.methods) {
+    if (methods.size() >= hottest && (method.library || method.self == 0 || own >= hottest / 2)) continue;
+    methods.push_back(method);
+    own += method.library ? 0 : 1;
+  }
+  return methods;
 }
 
 Table methods_of(const Profile& profile) {
-  Table table{title_of("Hottest methods", profile, profile.methods), {"self", "total", "method", "ran as"}};
-  for (const HotMethod& method : shown(profile, profile.methods)) {
+  std::vector<HotMethod> methods = shown_methods(profile);
+  Table table{title_of("Hottest methods", methods.size(), profile.methods.size()),
+              {"self", "total", "method", "ran as"}};
+  for (const HotMethod& method : methods) {
     table.rows.push_back({percent(method.self, profile.in_program), percent(method.total, profile.in_program),
                           clipped(short_method(method.klass, signature(method.method, method.descriptor)), kMostName),
                           mixture(method.tiers, 3)});
@@ -72,7 +84,8 @@ Table methods_of(const Profile& profile) {
 }
 
 Table lines_of(const Profile& profile) {
-  Table table{title_of("Hottest lines", profile, profile.lines), {"time", "in JDK", "line", "source"}};
+  Table table{title_of("Hottest lines", shown(profile, profile.lines).size(), profile.lines.size()),
+              {"time", "in JDK", "line", "source"}};
   for (const HotLine& line : shown(profile, profile.lines)) {
     std::string text = text_at(profile.sources, line);
     table.rows.push_back(
@@ -101,7 +114,8 @@ std::string dispatch_of(const HotCall& call) {
 }
 
 Table calls_of(const Profile& profile) {
-  Table table{title_of("Costliest calls", profile, profile.calls), {"cost", "total", "site", "calls", "dispatch"}};
+  Table table{title_of("Costliest calls", shown(profile, profile.calls).size(), profile.calls.size()),
+              {"cost", "total", "site", "calls", "dispatch"}};
   for (const HotCall& call : shown(profile, profile.calls)) {
     table.rows.push_back({percent(call.self, profile.in_program), percent(call.total, profile.in_program), where(call),
                           callees_of(call), dispatch_of(call)});
