@@ -5,6 +5,10 @@ find_library(DEMI_ZYDIS Zydis REQUIRED)
 # The lab parses a report for every process. The linker keeps any one copy of an inline function, so one unoptimized file
 # would slow the parser down.
 add_compile_options(-O1 -g0)
+# The sanitizers more than double the time that it takes to compile, so only the fuzzer has them here.
+if(CMAKE_BUILD_TYPE STREQUAL Debug AND NOT CMAKE_CXX_FLAGS_DEBUG MATCHES fuzzer)
+  add_compile_options(-fno-sanitize=all -D_GLIBCXX_ASSERTIONS)
+endif()
 
 # The experiments' Java sources become strings in the program, which then needs no other file.
 foreach(file DispatchLoop.java Harness.java LoopWriter.java SteadyState.java)
