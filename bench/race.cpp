@@ -92,10 +92,11 @@ Figures race(const Options& options, const std::string& classes, const std::stri
 
 void run(const Options& options) {
   std::string folder = test::source_path("bench/java/");
+  std::string large = test::source_path("bench/large/");
   host::TemporaryFolder classes;
-  Words javac{test::jdk_tool("javac"), "-encoding", "UTF-8", "-cp", kJars, "-d", classes.path(),
-              folder + "Harness.java"},
-      titles;
+  Words javac{test::jdk_tool("javac"), "-encoding", "UTF-8", "-cp", kJars, "-d", classes.path()};
+  javac.insert(javac.end(), {"-sourcepath", large, folder + "Harness.java"});
+  Words titles;
   for (const std::string& file : host::files_under(folder)) {
     Words parts = host::split(file.substr(0, file.rfind('.')), '/');
     if (parts.size() != 2 ||
@@ -109,7 +110,6 @@ void run(const Options& options) {
     if (is_named) titles.push_back(parts[0] + "/" + parts[1]);
     return is_named;
   };
-  std::string large = test::source_path("bench/large/");
   for (const std::string& file : host::files_under(large)) {
     if (add_if_named({"large", file.substr(0, file.rfind('.'))})) javac.push_back(large + file);
   }

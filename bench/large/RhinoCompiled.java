@@ -12,7 +12,7 @@ public class RhinoCompiled implements Harness.Benchmark {
         Node.prototype.each = function (f) { if (this.left) this.left.each(f); f(this); if (this.right) this.right.each(f); };
         (function () {
             var root = new Node(2500), seed = 1, words = [], seen = {};
-            for (var i = 0; i < 60000; i++) { seed = seed * 16807 % 2147483647; root.add(seed % 5000); }
+            for (var i = 0; i < %d; i++) { seed = seed * 16807 %% 2147483647; root.add(seed %% 5000); }
             root.each(function (n) { words.push('w' + n.key.toString(16) + '_' + n.count); });
             words.map(function (w) { return w.replace(/[a-f]+/g, 'x').split('_')[0]; }).sort().forEach(function (w) { seen[w] = (seen[w] || 0) + 1; });
             return JSON.stringify(seen).length;
@@ -22,10 +22,12 @@ public class RhinoCompiled implements Harness.Benchmark {
     private final Scriptable scope;
     private final Script script;
 
-    public RhinoCompiled() {
-        context.setOptimizationLevel(9);
+    public RhinoCompiled() { this(9, 60_000); }
+
+    protected RhinoCompiled(int optimizationLevel, int keys) {
+        context.setOptimizationLevel(optimizationLevel);
         scope = context.initStandardObjects();
-        script = context.compileString(SOURCE, "tree.js", 1, null);
+        script = context.compileString(SOURCE.formatted(keys), "tree.js", 1, null);
     }
 
     @Override public long run() { return (long) Context.toNumber(script.exec(context, scope)); }

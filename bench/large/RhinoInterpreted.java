@@ -1,32 +1,4 @@
-import org.mozilla.javascript.*;
-
-/** Rhino runs a script of closures, prototypes, arrays and strings at optimization level -1. */
-public class RhinoInterpreted implements Harness.Benchmark {
-    private static final String SOURCE = """
-        function Node(key) { this.key = key; this.left = null; this.right = null; this.count = 1; }
-        Node.prototype.add = function (key) {
-            if (key === this.key) this.count++;
-            else if (key < this.key) { if (this.left) this.left.add(key); else this.left = new Node(key); }
-            else if (this.right) this.right.add(key); else this.right = new Node(key);
-        };
-        Node.prototype.each = function (f) { if (this.left) this.left.each(f); f(this); if (this.right) this.right.each(f); };
-        (function () {
-            var root = new Node(2500), seed = 1, words = [], seen = {};
-            for (var i = 0; i < 25000; i++) { seed = seed * 16807 % 2147483647; root.add(seed % 5000); }
-            root.each(function (n) { words.push('w' + n.key.toString(16) + '_' + n.count); });
-            words.map(function (w) { return w.replace(/[a-f]+/g, 'x').split('_')[0]; }).sort().forEach(function (w) { seen[w] = (seen[w] || 0) + 1; });
-            return JSON.stringify(seen).length;
-        })();
-        """;
-    private final Context context = Context.enter();
-    private final Scriptable scope;
-    private final Script script;
-
-    public RhinoInterpreted() {
-        context.setOptimizationLevel(-1);
-        scope = context.initStandardObjects();
-        script = context.compileString(SOURCE, "tree.js", 1, null);
-    }
-
-    @Override public long run() { return (long) Context.toNumber(script.exec(context, scope)); }
+/** Rhino's own interpreter runs the script of {@link RhinoCompiled}. */
+public class RhinoInterpreted extends RhinoCompiled {
+    public RhinoInterpreted() { super(-1, 25_000); }
 }
