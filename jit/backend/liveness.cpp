@@ -136,10 +136,7 @@ void Liveness::scan(Block& block, ValueSet& live, bool notes_deaths) {
     most = {std::max(most[0], count[0]), std::max(most[1], count[1])};
     define(node);
     for (Node* input : node.inputs) use(*input);
-    for (FrameState* state = node.state; state != nullptr && state->visit != visit; state = state->caller) {
-      state->visit = visit;
-      for_each_slot(*state, [&](Node* value) { for_each_state_value(*value, use); });
-    }
+    for_each_unseen_slot(node.state, visit, [&](Node* value) { for_each_state_value(*value, use); });
     deaths_end_[start_of(block) + 1 + i] = deaths_.size();
   }
   for (Node* phi : block.phis) define(*phi);

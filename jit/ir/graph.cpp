@@ -19,10 +19,7 @@ void for_each_use(Graph& graph, Visit visit) {
   };
   auto in_node = [&](Node* node) {
     for (Node*& input : node->inputs) visit(input);
-    for (FrameState* state = node->state; state != nullptr && state->visit != mark; state = state->caller) {
-      state->visit = mark;
-      for_each_slot(*state, [&](Node*& value) { in_state(in_state, value); });
-    }
+    for_each_unseen_slot(node->state, mark, [&](Node*& value) { in_state(in_state, value); });
   };
   for (Block* block : graph.blocks) {
     std::for_each(block->phis.begin(), block->phis.end(), in_node);

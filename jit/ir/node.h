@@ -177,6 +177,15 @@ void for_each_slot(FrameState& state, Visit visit) {
   if (state.locked != nullptr) visit(state.locked);
 }
 
+// The same for a state and its callers, but for those that a walk with this Graph::new_visit() has seen.
+template <typename Visit>
+void for_each_unseen_slot(FrameState* state, uint32_t walk, Visit visit) {
+  for (; state != nullptr && state->visit != walk; state = state->caller) {
+    state->visit = walk;
+    for_each_slot(*state, visit);
+  }
+}
+
 // Calls `visit(Node&)` for each value that deoptimizing in a state needs, those in Virtual nodes too; perhaps twice.
 template <typename Visit>
 void for_each_state_value(Node& value, Visit& visit) {

@@ -122,6 +122,12 @@ std::optional<bool> Simplifier::decide(Comparison& comparison) {
   return std::nullopt;
 }
 
+void Simplifier::assume_branch_taken() {
+  if (block->predecessors.size() != 1 || !block->dominator->last().is(Op::kIf)) return;
+  Comparison comparison = Comparison::of(block->dominator->last());
+  assume(block->dominator->successors[0] == block ? comparison : comparison.negated());
+}
+
 void Simplifier::assume(const Comparison& comparison) {
   remember(comparison);
   auto [test, left, right] = comparison;

@@ -42,6 +42,8 @@ class Simplifier {
   std::optional<bool> decide(Comparison& comparison);
   // It holds from here on, in this block and those that it dominates. It is in its simplest form.
   void assume(const Comparison& comparison);
+  // Assumes the outcome of the branch that is the only way into this block, if there is one.
+  void assume_branch_taken();
   // What is certain of the value here.
   Stamp stamp(const Node& node) const;
 

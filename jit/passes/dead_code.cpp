@@ -22,10 +22,7 @@ bool remove_dead_code(Graph& graph) {
     Node& node = *pending.back();
     pending.pop_back();
     for (Node* input : node.inputs) need(input);
-    for (FrameState* state = node.state; state != nullptr && state->visit != visit; state = state->caller) {
-      state->visit = visit;
-      for_each_slot(*state, need);
-    }
+    for_each_unseen_slot(node.state, visit, need);
   }
   size_t removed = 0;
   auto is_dead = [&](const Node* node) { return !is_needed[node->id]; };

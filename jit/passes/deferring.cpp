@@ -27,13 +27,10 @@ std::vector<Uses> find_uses_by_phis_and_states(Graph& graph) {
     bool has_call = std::ranges::any_of(block->nodes, [](const Node* node) { return is_call(*node); });
     uint32_t visit = graph.new_visit();
     for (const Node* node : block->nodes) {
-      for (FrameState* state = node->state; state != nullptr && state->visit != visit; state = state->caller) {
-        state->visit = visit;
-        for_each_slot(*state, [&](Node* value) {
-          if (value->is(Op::kVirtual)) for_each_state_value(*value, take);
-          uses[value->id].is_far |= has_call || value->block != block;
-        });
-      }
+      for_each_unseen_slot(node->state, visit, [&](Node* value) {
+        if (value->is(Op::kVirtual)) for_each_state_value(*value, take);
+        uses[value->id].is_far |= has_call || value->block != block;
+      });
     }
   }
   return uses;

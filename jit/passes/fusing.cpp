@@ -18,10 +18,7 @@ std::vector<uint32_t> count_uses(Graph& graph) {
     for (const std::vector<Node*>* nodes : {&block->phis, &block->nodes}) {
       for (const Node* node : *nodes) {
         for (const Node* input : node->inputs) use(*input);
-        for (FrameState* state = node->state; state != nullptr && state->visit != visit; state = state->caller) {
-          state->visit = visit;
-          for_each_slot(*state, [&](Node* value) { for_each_state_value(*value, use); });
-        }
+        for_each_unseen_slot(node->state, visit, [&](Node* value) { for_each_state_value(*value, use); });
       }
     }
   }

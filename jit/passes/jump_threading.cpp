@@ -60,10 +60,7 @@ class JumpThreading {
 
   void learn_tests(Block& block) {
     simplifier_.block = &block;
-    if (block.predecessors.size() == 1 && block.dominator->last().is(Op::kIf)) {
-      Comparison comparison = Comparison::of(block.dominator->last());
-      simplifier_.assume(block.dominator->successors[0] == &block ? comparison : comparison.negated());
-    }
+    simplifier_.assume_branch_taken();
     for (const Node* node : block.nodes) {
       if (node->is(Op::kGuard)) simplifier_.assume(Comparison::of(*node));
     }

@@ -88,24 +88,31 @@ bool can_peel(const Loop& loop) {
          std::ranges::none_of(loop.blocks, [](const Block* block) { return block->last().is(Op::kMayThrow); });
 }
 
-Block& peel_iteration(Duplicator& duplicator, const Loop& loop, double frequency) {
+Block& copy_loop(Duplicator& duplicator, const Loop& loop, Block& entry, BackEdge back_edge,
+                 const std::function<double(const Block&)>& frequency_of_copy) {
   Block& header = *loop.header;
-  Block& preheader = loop.preheader();
   std::vector<Block*> copies;
-  for (const Block* block : loop.blocks) {
-    copies.push_back(&duplicator.copy(*block, frequency * std::min(block->frequency / loop.latch().frequency, 1.0)));
-  }
+  for (const Block* block : loop.blocks) copies.push_back(&duplicator.copy(*block, frequency_of_copy(*block)));
   auto copy_of = [&](const Block& block) -> Block& { return *copies[block.order - header.order]; };
-  duplicator.add_edge_like(preheader, copy_of(header), header, 0);
+  duplicator.add_edge_like(entry, copy_of(header), header, 0);
   for (const Block* block : loop.blocks) {
     for (Block* next : block->successors) {
-      Block& target = loop.contains(*next) && next != &header ? copy_of(*next) : *next;
+      bool stays_in_copy = next == &header ? back_edge == BackEdge::kToCopy : loop.contains(*next);
+      Block& target = stays_in_copy ? copy_of(*next) : *next;
       duplicator.add_edge_like(copy_of(*block), target, *next, next->predecessor_index(*block));
     }
   }
-  remove_edge(preheader, header);
-  swap_entries(header);
   return copy_of(header);
+}
+
+Block& peel_iteration(Duplicator& duplicator, const Loop& loop, double frequency) {
+  Block& preheader = loop.preheader();
+  Block& first = copy_loop(duplicator, loop, preheader, BackEdge::kToOriginal, [&](const Block& block) {
+    return frequency * std::min(block.frequency / loop.latch().frequency, 1.0);
+  });
+  remove_edge(preheader, *loop.header);
+  swap_entries(*loop.header);
+  return first;
 }
 
 void swap_entries(Block& header) {

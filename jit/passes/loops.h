@@ -53,6 +53,10 @@ int32_t unpolled_iterations(const Loop& loop);
 
 // Whether it is innermost, and none of its calls has a handler, which could not serve two.
 bool can_peel(const Loop& loop);
+// Copies the loop's blocks and their edges, with a way in from `entry`, and returns the copy of the header.
+enum class BackEdge : uint8_t { kToCopy, kToOriginal };
+Block& copy_loop(Duplicator& duplicator, const Loop& loop, Block& entry, BackEdge back_edge,
+                 const std::function<double(const Block&)>& frequency_of_copy);
 // Puts a copy of the loop's blocks in front of it, to run so often, and returns the copy of the header.
 Block& peel_iteration(Duplicator& duplicator, const Loop& loop, double frequency);
 // For a header that has just been given its preheader as its second predecessor.

@@ -83,10 +83,7 @@ class Simplification {
     std::erase_if(block.phis, [](Node* phi) { return remove_if_trivial(*phi); });
     remove_twin_phis(block);
     for (Node* phi : block.phis) sharpen(*phi);
-    if (block.predecessors.size() == 1 && block.dominator->last().is(Op::kIf)) {
-      Comparison comparison = Comparison::of(block.dominator->last());
-      simplifier_.assume(block.dominator->successors[0] == &block ? comparison : comparison.negated());
-    }
+    simplifier_.assume_branch_taken();
     for (Node* node : std::exchange(block.nodes, {})) visit(*node);
     fold_choice(block);
   }

@@ -48,10 +48,9 @@ bool is_worth_copying(const Loop& loop) {
 
 // The loop keeps the other side, under a new preheader.
 void copy_for(Graph& graph, Duplicator& duplicator, const Loop& loop, const Case& chosen) {
-  Block& header = *loop.header;
   Block& fork = loop.preheader();
   const Node& checkpoint = *checkpoint_before(loop);
-  Block& other = split_edge(graph, fork, header);
+  Block& other = split_edge(graph, fork, *loop.header);
   Block& entry = graph.new_block(fork.frequency * chosen.share());
   other.frequency = fork.frequency - entry.frequency;
   append(entry, graph.new_node(Op::kGoto, Type::kVoid));
@@ -63,23 +62,16 @@ void copy_for(Graph& graph, Duplicator& duplicator, const Loop& loop, const Case
   fork.nodes.pop_back();
   append(fork, test);
 
-  std::vector<Block*> copies;
-  for (Block* block : loop.blocks) {
-    // A side of the test keeps its frequency in the loop that keeps that side.
+  // A side of the test keeps its frequency in the loop that keeps that side.
+  auto part_of = [&](const Block& block, double share) {
     bool is_side =
-        block != chosen.test->block &&
-        std::ranges::any_of(chosen.test->block->successors, [&](const Block* side) { return side->dominates(*block); });
-    copies.push_back(&duplicator.copy(*block, block->frequency * (is_side ? 1 : chosen.share())));
-    block->frequency *= is_side ? 1 : 1 - chosen.share();
-  }
-  auto copy_of = [&](const Block& block) -> Block& { return *copies[block.order - header.order]; };
-  duplicator.add_edge_like(entry, copy_of(header), header, 0);
-  for (const Block* block : loop.blocks) {
-    for (Block* next : block->successors) {
-      Block& target = loop.contains(*next) ? copy_of(*next) : *next;
-      duplicator.add_edge_like(copy_of(*block), target, *next, next->predecessor_index(*block));
-    }
-  }
+        &block != chosen.test->block &&
+        std::ranges::any_of(chosen.test->block->successors, [&](const Block* side) { return side->dominates(block); });
+    return block.frequency * (is_side ? 1 : share);
+  };
+  double share = chosen.share();
+  copy_loop(duplicator, loop, entry, BackEdge::kToCopy, [&](const Block& block) { return part_of(block, share); });
+  for (Block* block : loop.blocks) block->frequency = part_of(*block, 1 - share);
 }
 
 }  // namespace
