@@ -42,6 +42,8 @@ struct VmOptions {
   std::vector<std::string> boot_path;
   bool verify = true;
   bool may_unload_classes = true;
+  // Whether finalize() is ever called.
+  bool finalizes = true;
   // Whether System.gc() does anything.
   bool collects_on_request = true;
   // SIGHUP, SIGINT, SIGTERM and SIGQUIT.

@@ -34,6 +34,7 @@ struct Intrinsic {
   Node* (*expand)(const IntrinsicCall&);
   // It gives way only through or_call(), and so is expanded even where it has failed.
   bool calls_on_failure = false;
+  Releases releases{};
 
   bool matches(const Method& method) const;
 };

@@ -84,6 +84,9 @@ class ConstantPool {
   HandleKind handle_kind(int index) const { return static_cast<HandleKind>(*body(index)); }
   int handle_member(int index) const { return read_u2(body(index) + 1); }
 
+  // The start of the class file.
+  const uint8_t* file() const { return file_; }
+
   std::atomic<uint32_t>& resolved(int index) const { return entries_[index].resolved; }
 
  private:

@@ -19,7 +19,9 @@ std::atomic<bool>& interrupt_flag(Thread& thread) {
   return thread.java_thread->at<std::atomic<bool>>(thread_layout.interrupted);
 }
 
-ThreadStatus& status_of(const Thread& thread) { return thread.java_thread->at<ThreadStatus>(thread_layout.status); }
+ThreadStatus& status_of(const Thread& thread) {
+  return field_holder_of(thread.java_thread)->at<ThreadStatus>(thread_layout.status);
+}
 
 std::optional<WaitKind> wait_kind_of(ThreadStatus status) {
   if (status == ThreadStatus::kBlocked) return WaitKind::kBlocked;
@@ -30,8 +32,12 @@ WaitTally& tally_of(const Thread& thread, WaitKind kind) { return thread.details
 
 }  // namespace
 
+Object* field_holder_of(Object* java_thread) {
+  return thread_layout.holder == 0 ? java_thread : java_thread->load_ref(thread_layout.holder);
+}
+
 void set_status(Thread& thread, ThreadStatus status) {
-  if (thread.java_thread == nullptr) return;
+  if (thread.java_thread == nullptr || field_holder_of(thread.java_thread) == nullptr) return;
   std::optional<WaitKind> ended = wait_kind_of(std::exchange(status_of(thread), status));
   std::optional<WaitKind> begun = wait_kind_of(status);
   if (ended == begun) return;

@@ -24,8 +24,13 @@ enum class ThreadStatus : int32_t {
 struct ThreadLayout {
   uint32_t status;
   uint32_t interrupted;
+  // Of the reference to the object that has the status; zero if that is the Thread itself.
+  uint32_t holder = 0;
 };
 inline ThreadLayout thread_layout;
+
+// Null while the constructor has yet to make it.
+Object* field_holder_of(Object* java_thread);
 
 void set_status(Thread& thread, ThreadStatus status);
 

@@ -11,9 +11,12 @@
 
 #include "runtime/base/concat.h"
 #include "runtime/base/files.h"
+#include "runtime/records/names.h"
 #include "tools/launcher/argument_text.h"
 #include "tools/launcher/flags.h"
+#include "tools/launcher/source_tree.h"
 #include "tools/launcher/tunable_flags.h"
+#include "vm/library/jdk.h"
 
 namespace demi {
 namespace {
@@ -234,13 +237,18 @@ std::string cache_folder() {
   return "";
 }
 
+std::string source_launcher_name() {
+  return "jdk.compiler/" +
+         dotted(runs_source_trees() ? jdk::tree_launcher.class_name() : jdk::source_launcher.class_name());
+}
+
 void add_launcher_properties(CommandLine& line) {
   auto& properties = line.vm.properties;
   line.class_path = class_path_of(line);
   properties.emplace_back("java.class.path", *line.class_path);
   properties.emplace_back("sun.java.launcher", "SUN_STANDARD");
   std::string arguments = join(line.program_arguments, " ");
-  std::string launcher = line.action == Action::kSource ? "jdk.compiler/com.sun.tools.javac.launcher.Main " : "";
+  std::string launcher = line.action == Action::kSource ? source_launcher_name() + " " : "";
   properties.emplace_back("sun.java.command", launcher + line.target + (arguments.empty() ? "" : " ") + arguments);
   if (line.action == Action::kModule) properties.emplace_back("jdk.module.main", split(line.target, '/').front());
 }

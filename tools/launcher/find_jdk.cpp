@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <charconv>
 #include <climits>
 #include <cstdlib>
 #include <optional>
@@ -10,6 +11,7 @@
 #include "runtime/base/files.h"
 #include "tools/launcher/argument_text.h"
 #include "tools/launcher/command_line.h"
+#include "vm/library/release.h"
 
 namespace demi {
 namespace {
@@ -39,7 +41,9 @@ std::string version_of(const std::string& home) {
 
 std::optional<Jdk> jdk_at(const std::string& home) {
   std::string version = home.empty() ? "" : version_of(home);
-  if (version != "17" && !version.starts_with("17.")) return std::nullopt;
+  int number = 0;
+  std::from_chars(version.data(), version.data() + version.size(), number);
+  if (find_release(number) == nullptr) return std::nullopt;
   if (access((home + "/lib/modules").c_str(), R_OK) != 0) return std::nullopt;
   return Jdk{real_path(home), version};
 }
@@ -63,15 +67,15 @@ Jdk find_jdk(const std::string& requested, const std::string& system_folder) {
     if (auto jdk = jdk_at(requested)) return *jdk;
     std::string version = version_of(requested);
     throw UsageError("--jdk=" + requested + ": " + (version.empty() ? "no JDK is there" : "that is Java " + version) +
-                     "; name the folder of a JDK 17, which holds release and lib/modules");
+                     "; name the folder of a JDK " + list_releases() + ", which holds release and lib/modules");
   }
   if (auto jdk = jdk_at(variable("JAVA_HOME"))) return *jdk;
   if (auto jdk = jdk_on_path()) return *jdk;
   for (const std::string& name : list_folder(system_folder)) {
     if (auto jdk = jdk_at((system_folder + "/").append(name))) return *jdk;
   }
-  throw UsageError(
-      "found no JDK 17; install one (on Debian: apt install openjdk-17-jdk-headless), or name it with --jdk");
+  throw UsageError("found no JDK " + list_releases() +
+                   "; install one (on Debian: apt install default-jdk-headless), or name it with JAVA_HOME or --jdk");
 }
 
 }  // namespace demi

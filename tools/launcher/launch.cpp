@@ -11,14 +11,17 @@
 #include "runtime/records/names.h"
 #include "runtime/records/unicode.h"
 #include "tools/launcher/source_file.h"
+#include "tools/launcher/source_tree.h"
 #include "vm/jni/libraries.h"
 #include "vm/library/jdk.h"
 #include "vm/linker/finding.h"
 #include "vm/linker/lookup.h"
 #include "vm/loader/loader.h"
+#include "vm/objects/allocation.h"
 #include "vm/objects/arrays.h"
 #include "vm/objects/exceptions.h"
 #include "vm/objects/strings.h"
+#include "vm/reflection/members.h"
 #include "vm/upward.h"
 
 namespace demi {
@@ -30,7 +33,9 @@ void complain(const std::string& what, const std::string& cure) {
 
 std::string cure_for_load_error(Thread& thread, const CommandLine& line, const std::string& message) {
   if (pending_is(thread, jdk::unsupported_class_version_error)) {
-    return "demi runs class files up to Java 17's: compile with javac --release 17.";
+    std::string release = std::to_string(library_release.number);
+    return concat({"The JDK in use is ", line.vm.jdk_home, ", of Java ", release, ": compile with javac --release ",
+                   release, ", or choose another with JAVA_HOME or --jdk."});
   }
   if (pending_is(thread, jdk::class_format_error) || pending_is(thread, jdk::verify_error)) {
     return "The file is damaged or is no class file: compile it again with javac.";
@@ -53,6 +58,17 @@ void report_load_error(Thread& thread, const CommandLine& line) {
   complain("Could not find or load main class " + line.target + "\nCaused by: " + cause, cure);
 }
 
+Class* ask_launcher_helper(Thread& thread, const CommandLine& line) {
+  if (jdk::launcher_helper.initialized(thread) == nullptr) return nullptr;
+  Object* target = new_platform_string(thread, line.target);
+  if (target == nullptr) return nullptr;
+  Value mirror = call_java(thread, jdk::launcher_helper.check_and_load_main.get(), true,
+                           static_cast<int32_t>(line.action), target);
+  return thread.has_exception() ? nullptr : &class_of_mirror(mirror.as_ref);
+}
+
+bool needs_launcher_helper(const CommandLine& line) { return line.action != Action::kClass || line.diagnoses; }
+
 // The library's LauncherHelper reads manifests and modules, and ends the process if they are wrong. A plain class needs
 // none of that, and starts sooner without it.
 Class* load_main_class(Thread& thread, const CommandLine& line) {
@@ -61,28 +77,46 @@ Class* load_main_class(Thread& thread, const CommandLine& line) {
              std::string(std::strerror(errno)) + ": check the path after -jar.");
     return nullptr;
   }
-  HandleScope scope(thread);
-  Handle target = scope.keep(new_platform_string(thread, line.target));
-  if (!target) return nullptr;
-  if (line.action != Action::kClass || line.diagnoses) {
-    if (jdk::launcher_helper.initialized(thread) == nullptr) return nullptr;
-    Value mirror = call_java(thread, jdk::launcher_helper.check_and_load_main.get(), true,
-                             static_cast<int32_t>(line.action), target);
-    return thread.has_exception() ? nullptr : &class_of_mirror(mirror.as_ref);
-  }
-  Class* klass = find_class(thread, application_loader(), slashed(to_modified_utf8(target.get())));
+  if (needs_launcher_helper(line)) return ask_launcher_helper(thread, line);
+  Object* target = new_platform_string(thread, line.target);
+  if (target == nullptr) return nullptr;
+  Class* klass = find_class(thread, application_loader(), slashed(to_modified_utf8(target)));
   if (klass != nullptr && link_class(thread, *klass)) return klass;
   report_load_error(thread, line);
   return nullptr;
 }
 
-Method* find_main(Class& klass) {
+// Where the library knows other kinds of main method, it chooses, or ends the process. Java 21's preview may even
+// prefer one of them.
+Method* find_main(Thread& thread, const CommandLine& line, Class& klass) {
   Method* main = lookup_method(klass, "main", concat({"([", jdk::kStringDescriptor, ")V"}));
-  if (main != nullptr && main->is_public() && main->is_static()) return main;
+  bool is_classic = main != nullptr && main->is_public() && main->is_static();
+  if (is_classic && !line.enable_preview) return main;
+  auto& helper = jdk::launcher_helper;
+  if (helper.no_arg_main.exists() || (line.enable_preview && helper.main_type.exists())) {
+    if (!needs_launcher_helper(line) && ask_launcher_helper(thread, line) == nullptr) return nullptr;
+    Object* statics = helper.get().mirror;
+    bool takes_nothing =
+        helper.no_arg_main.exists() ? helper.no_arg_main.get(statics) : helper.main_type.get(statics) % 2 != 0;
+    if (takes_nothing) main = lookup_method(klass, "main", "()V");
+    if (main != nullptr) return main;
+  }
+  if (is_classic) return main;
   std::string problem = main != nullptr && main->is_public() ? "is not static" : "not found";
   complain("Main method " + problem + " in class " + klass.java_name() + ", please define the main method as:",
            "   public static void main(String[] args)");
   return nullptr;
+}
+
+void call_main(Thread& thread, Class& klass, Method& main, Handle arguments) {
+  if (main.is_static()) {
+    call_java(thread, main, arguments);
+    return;
+  }
+  Handle program = new_handle(thread, instantiate(thread, klass));
+  if (program) call_java(thread, *klass.declared_method("<init>", "()V"), program);
+  Method* selected = thread.has_exception() ? nullptr : select_override(thread, main, program.get());
+  if (selected != nullptr) call_java(thread, *selected, program, arguments);
 }
 
 }  // namespace
@@ -106,13 +140,15 @@ std::optional<int> answer_queries(Thread& thread, const CommandLine& line) {
 }
 
 int run_program(Thread& thread, const CommandLine& line) {
-  if (line.action == Action::kSource) return line.is_dry_run ? 0 : run_source_file(thread, line);
+  if (line.action == Action::kSource) {
+    return line.is_dry_run ? 0 : (runs_source_trees() ? run_source_tree : run_source_file)(thread, line);
+  }
   Class* klass = load_main_class(thread, line);
-  Method* main = klass != nullptr ? find_main(*klass) : nullptr;
+  Method* main = klass != nullptr ? find_main(thread, line, *klass) : nullptr;
   if (main != nullptr && line.is_dry_run) return 0;
   if (main == nullptr || !initialize_class(thread, *klass)) return 1;
-  Object* array = new_platform_strings(thread, line.program_arguments);
-  if (array != nullptr) call_java(thread, *main, array);
+  Handle arguments = new_handle(thread, new_platform_strings(thread, line.program_arguments));
+  if (arguments) call_main(thread, *klass, *main, arguments);
   return thread.has_exception() ? 1 : 0;
 }
 

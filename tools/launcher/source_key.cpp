@@ -1,4 +1,4 @@
-// The library's source launcher gives javac an empty source path and no annotation processors. So javac sees the
+// The library's source launcher gives javac no annotation processors. So apart from a tree of sources, javac sees the
 // source, the JDK, and the class files and plug-ins of the class path. A class that it reads may lead it to any other,
 // and one that it misses may appear later: the key holds every class of the class path, or none if it can reach none.
 #include "tools/launcher/source_key.h"
@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 #include <clocale>
+#include <set>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -69,12 +70,16 @@ bool add_classes(std::string& key, const std::string& folder, int& budget) {
 // Identifiers may hold control characters, which do not count.
 bool is_plain(char letter) { return (letter >= ' ' && letter <= '~') || (letter >= '\t' && letter <= '\r'); }
 
+bool may_hide_names(std::string_view source) {
+  return source.find("\\u") != std::string_view::npos || !std::ranges::all_of(source, is_plain);
+}
+
 // The first class that javac reads is in the unnamed package, in one that the source names, or in java.lang.
 bool offers_a_first_class(const std::string& folder, std::string_view source) {
-  bool may_hide_names = source.find("\\u") != std::string_view::npos || !std::ranges::all_of(source, is_plain);
+  bool names_anything = may_hide_names(source);
   return std::ranges::any_of(list_folder(folder), [&](const std::string& name) {
     if (name.ends_with(".class")) return true;
-    bool is_named = may_hide_names || name == "java" || source.find(name) != std::string_view::npos;
+    bool is_named = names_anything || name == "java" || source.find(name) != std::string_view::npos;
     return is_named && type_of(folder + "/" + name) == S_IFDIR;
   });
 }
@@ -85,12 +90,56 @@ bool hides_inputs(const std::string& entry) {
   return type != 0 && (type != S_IFDIR || type_of(entry + "/META-INF/services/com.sun.source.util.Plugin") != 0);
 }
 
+std::vector<std::string> class_folders(const CommandLine& line) {
+  std::vector<std::string> folders = split(*line.class_path, ':');
+  std::ranges::replace(folders, std::string(), std::string("."));
+  return folders;
+}
+
+bool reaches_classes(std::span<const std::string> folders, std::string_view source) {
+  return std::ranges::any_of(folders, [&](const std::string& folder) { return offers_a_first_class(folder, source); });
+}
+
+bool add_all_classes(std::string& key, std::span<const std::string> folders) {
+  int budget = kMaxFiles;
+  return std::ranges::all_of(folders, [&](const std::string& folder) { return add_classes(key, folder, budget); });
+}
+
+// javac reads another source file, or looks in a package, only if something that it has read names it.
+struct ReachedSources {
+  // False if there are too many files, or one cannot be read.
+  bool search(const std::string& folder, bool is_root, int& budget) {
+    constexpr std::string_view kSuffix = ".java";
+    for (const std::string& name : list_folder(folder)) {
+      if (--budget < 0) return false;
+      std::string path = (folder + "/").append(name);
+      bool is_source = name.ends_with(kSuffix);
+      std::string stem = name.substr(0, name.size() - (is_source ? kSuffix.size() : 0));
+      // Any file makes its package exist.
+      if (is_source && !is_root) add(key, path);
+      if (!names_anything && stem != "java" && stem != "package-info" && text.find(stem) == std::string::npos) continue;
+      if (!is_source && type_of(path) == S_IFDIR && !search(path, false, budget)) return false;
+      if (!is_source || !files.insert(path).second) continue;
+      std::optional<std::string> source = read_plain_file(path);
+      if (!source) return false;
+      add(key, path);
+      add(key, *source);
+      text += *source;
+    }
+    return true;
+  }
+
+  std::string text;
+  bool names_anything = false;
+  std::set<std::string> files{};
+  std::string key{};
+};
+
 }  // namespace
 
 std::optional<std::string> source_key(const CommandLine& line, const std::string& javac_options) {
   std::optional<std::string> source = read_plain_file(line.target);
-  std::vector<std::string> folders = split(*line.class_path, ':');
-  std::ranges::replace(folders, std::string(), std::string("."));
+  std::vector<std::string> folders = class_folders(line);
   if (!source || std::ranges::any_of(folders, hides_inputs)) return std::nullopt;
 
   std::string key = "source";
@@ -104,13 +153,26 @@ std::optional<std::string> source_key(const CommandLine& line, const std::string
     if (is_among(name, kWordingProperties)) add(key, (name + "=").append(value));
   }
 
-  if (std::ranges::any_of(folders, [&](const std::string& folder) { return offers_a_first_class(folder, *source); })) {
-    int budget = kMaxFiles;
-    for (const std::string& folder : folders) {
-      if (!add_classes(key, folder, budget)) return std::nullopt;
-    }
-  }
+  if (reaches_classes(folders, *source) && !add_all_classes(key, folders)) return std::nullopt;
   return key;
+}
+
+std::optional<std::string> source_tree_key(const CommandLine& line, const std::string& root) {
+  std::optional<std::string> source = read_plain_file(line.target);
+  if (!source || type_of(root) != S_IFDIR || type_of(root + "/module-info.java") != 0) return std::nullopt;
+  std::vector<std::string> folders = class_folders(line);
+  ReachedSources reached{*source};
+  bool reads_classes = false;
+  for (size_t known = SIZE_MAX; known != reached.files.size();) {
+    known = reached.files.size();
+    // A class may name any source file.
+    reads_classes = reaches_classes(folders, reached.text);
+    reached.names_anything = reads_classes || may_hide_names(reached.text);
+    int budget = kMaxFiles;
+    if (!reached.search(root, true, budget)) return std::nullopt;
+  }
+  if (reads_classes && !add_all_classes(reached.key, folders)) return std::nullopt;
+  return std::to_string(std::hash<std::string>()(reached.key));
 }
 
 }  // namespace demi

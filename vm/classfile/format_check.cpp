@@ -13,8 +13,6 @@ namespace {
 
 constexpr uint32_t kMagic = 0xcafebabe;
 constexpr int kPreviewMinorVersion = 0xffff;
-// Java N writes version N + 44.
-constexpr int kVersionOfJavaZero = 44;
 constexpr unsigned kVisibility = kAccPublic | kAccPrivate | kAccProtected;
 
 bool has_any(unsigned access, unsigned flags) { return (access & flags) != 0; }
@@ -32,16 +30,18 @@ void check_version(int major, int minor, std::string_view name) {
                       concat({name, " (class file version ", std::to_string(major), ".", std::to_string(minor), ") ",
                               concat(reason)})};
   };
-  if (major > kNewestVersion) {
+  int newest = library_release.class_file_version();
+  if (major > newest) {
+    std::string able = list_releases(major - kVersionOfJavaZero);
     refuse({"has been compiled by a more recent version of the Java Runtime, for Java ",
             std::to_string(major - kVersionOfJavaZero), "; this one only recognizes class file versions up to ",
-            std::to_string(kNewestVersion), ".0. Compile it with --release ",
-            std::to_string(kNewestVersion - kVersionOfJavaZero)});
+            std::to_string(newest), ".0. Compile it with --release ", std::to_string(library_release.number),
+            able.empty() ? "" : concat({", or install JDK ", able, " and name it with JAVA_HOME or --jdk"})});
   }
   if (major < kOldestVersion) refuse({"was compiled with an invalid major version"});
   if (major < kPreviewVersion || minor == 0) return;
   if (minor != kPreviewMinorVersion) refuse({"was compiled with an invalid non-zero minor version"});
-  if (major != kNewestVersion) refuse({"was compiled with the preview features of another Java"});
+  if (major != newest) refuse({"was compiled with the preview features of another Java"});
   if (!accepts_preview_classes) refuse({"uses preview features. Try running with '--enable-preview'"});
 }
 

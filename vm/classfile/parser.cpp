@@ -92,13 +92,14 @@ class Parser {
     std::span<Field> fields = arena_.make_array<Field>(declared + injected.size());
     for (Field& field : fields.first(declared)) parse_member(field, kFieldFlags);
     for (const KnownMember* member : injected) {
+      if (std::ranges::count(fields.first(declared), member->name(), &Field::name) != 0) continue;
       Field& field = fields[declared++];
       field.name = member->name();
       field.descriptor = member->descriptor() == "L" ? jdk::kObjectDescriptor : member->descriptor();
       field.access = kAccPrivate;
       field.traits = kInjected;
     }
-    return fields;
+    return fields.first(declared);
   }
 
   void parse_method(Method& method) {

@@ -16,8 +16,8 @@ inline constexpr int kModuleVersion = 53;
 inline constexpr int kDynamicConstantVersion = 55;
 inline constexpr int kPreviewVersion = 56;
 inline constexpr int kAlwaysStrictVersion = 61;
-inline constexpr int kNewestVersion = 61;
 
+inline constexpr size_t kMinorVersionOffset = 4;
 inline constexpr size_t kMajorVersionOffset = 6;
 inline constexpr size_t kPoolCountOffset = 8;
 

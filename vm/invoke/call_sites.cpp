@@ -52,6 +52,7 @@ Shortcut find_shortcut(Thread& thread, Class& host, int index) {
   if (is(jdk::string_concat_factory.make_concat_with_constants)) {
     return link_concatenation(thread, site, true);
   }
+  if (is(jdk::switch_bootstraps.type_switch)) return link_type_switch(thread, site);
   return is(jdk::object_methods.bootstrap) ? link_record_method(thread, site) : Shortcut{};
 }
 

@@ -17,16 +17,17 @@ constexpr int64_t kUtf16 = int64_t{1} << 32;
 struct Helpers {
   KnownMethod& mix;
   KnownMethod& prepend;
+  KnownMethod& prepend_two;
 };
 
 Helpers helpers_for(Type piece) {
   auto& helper = jdk::string_concat_helper;
   switch (piece) {
-    case Type::kBoolean: return {helper.mix_boolean, helper.prepend_boolean};
-    case Type::kChar: return {helper.mix_char, helper.prepend_char};
-    case Type::kInt: return {helper.mix_int, helper.prepend_int};
-    case Type::kLong: return {helper.mix_long, helper.prepend_long};
-    default: return {helper.mix_string, helper.prepend_string};
+    case Type::kBoolean: return {helper.mix_boolean, helper.prepend_boolean, helper.prepend_two_boolean};
+    case Type::kChar: return {helper.mix_char, helper.prepend_char, helper.prepend_two_char};
+    case Type::kInt: return {helper.mix_int, helper.prepend_int, helper.prepend_two_int};
+    case Type::kLong: return {helper.mix_long, helper.prepend_long, helper.prepend_two_long};
+    default: return {helper.mix_string, helper.prepend_string, helper.prepend_two_string};
   }
 }
 
@@ -74,17 +75,7 @@ int64_t Concatenation::measure_text() const {
   return measure;
 }
 
-void Concatenation::finish() {
-  out_.push(measure_text());
-  for (const Piece& piece : pieces_) {
-    if (piece.type == Type::kVoid) continue;
-    out_.load(piece.type, piece.slot);
-    out_.call(helpers_for(piece.type).mix);
-  }
-  int array = free_slot_;
-  out_.op(Opcode::kDup2);
-  out_.call(jdk::string_concat_helper.new_array);
-  out_.store(Type::kRef, array);
+void Concatenation::fill_singly(int array) {
   for (auto piece = pieces_.rbegin(); piece != pieces_.rend(); ++piece) {
     if (!piece->text.empty()) {
       out_.load(Type::kRef, array);
@@ -96,6 +87,36 @@ void Concatenation::finish() {
     out_.load(piece->type, piece->slot);
     out_.call(helpers_for(piece->type).prepend);
   }
+}
+
+// Each value goes with the text before it.
+void Concatenation::fill_in_pairs(int array) {
+  if (!pieces_.back().text.empty()) {
+    out_.load(Type::kRef, array);
+    out_.push(pieces_.back().text);
+    out_.push("");
+    out_.call(helpers_for(Type::kRef).prepend_two);
+  }
+  for (size_t index = pieces_.size() - 1; index > 0; --index) {
+    out_.load(Type::kRef, array);
+    out_.load(pieces_[index].type, pieces_[index].slot);
+    out_.push(pieces_[index - 1].text);
+    out_.call(helpers_for(pieces_[index].type).prepend_two);
+  }
+}
+
+void Concatenation::finish() {
+  out_.push(measure_text());
+  for (const Piece& piece : pieces_) {
+    if (piece.type == Type::kVoid) continue;
+    out_.load(piece.type, piece.slot);
+    out_.call(helpers_for(piece.type).mix);
+  }
+  int array = free_slot_;
+  out_.op(Opcode::kDup2);
+  out_.call(jdk::string_concat_helper.new_array);
+  out_.store(Type::kRef, array);
+  jdk::string_concat_helper.prepend_string.exists() ? fill_singly(array) : fill_in_pairs(array);
   out_.store(Type::kLong, array + 1);
   out_.load(Type::kRef, array);
   out_.load(Type::kLong, array + 1);

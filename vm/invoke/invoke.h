@@ -10,6 +10,9 @@
 
 namespace demi {
 
+// Among the flags of a MemberName, or of a stack frame.
+inline constexpr int32_t kIsCallerSensitive = 0x100000;
+
 // Any loadable constant (JVMS 4.4), resolved once. On failure an exception is pending.
 Value load_constant(Thread& thread, Class& holder, int index);
 

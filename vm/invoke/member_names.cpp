@@ -3,6 +3,7 @@
 
 #include "runtime/records/constant_pool.h"
 #include "runtime/records/names.h"
+#include "vm/invoke/invoke.h"
 #include "vm/invoke/linkers.h"
 #include "vm/invoke/upcalls.h"
 #include "vm/library/builtins.h"
@@ -24,7 +25,6 @@ namespace {
 constexpr int32_t kIsMethod = 0x10000;
 constexpr int32_t kIsConstructor = 0x20000;
 constexpr int32_t kIsField = 0x40000;
-constexpr int32_t kIsCallerSensitive = 0x100000;
 constexpr int32_t kIsTrustedFinal = 0x200000;
 constexpr int kKindShift = 24;
 constexpr int32_t kKindMask = 0xF;
@@ -159,7 +159,7 @@ void set_target(Object* site, Object* target) {
 
 constexpr BuiltinMethod kMethods[] = {
     builtin<do_nothing>("registerNatives"),
-    builtin<do_nothing>("clearCallSiteContext"),
+    builtin<do_nothing>("clearCallSiteContext").in(until(17)),
     builtin<do_nothing>("getNamedCon"),
     builtin<resolve>("resolve"),
     builtin<init>("init"),

@@ -1,4 +1,4 @@
-// The three bootstrap methods that javac uses, done in the VM: the library takes milliseconds over each first use. A
+// The bootstrap methods that javac uses most, done in the VM: the library takes milliseconds over each first use. A
 // site becomes a call of an ordinary method in a generated class, which the compiler inlines like any other.
 #pragma once
 
@@ -48,6 +48,7 @@ struct Shortcut {
 Shortcut link_lambda(Thread& thread, const DynamicSite& site, bool has_flags);
 Shortcut link_concatenation(Thread& thread, const DynamicSite& site, bool has_recipe);
 Shortcut link_record_method(Thread& thread, const DynamicSite& site);
+Shortcut link_type_switch(Thread& thread, const DynamicSite& site);
 
 // Writes the rest of a method that returns a new string. Its length is known before anything is copied.
 class Concatenation {
@@ -72,6 +73,8 @@ class Concatenation {
 
   void convert_to_string(std::string_view descriptor);
   int64_t measure_text() const;
+  void fill_singly(int array);
+  void fill_in_pairs(int array);
 
   ClassWriter& out_;
   int free_slot_;

@@ -76,7 +76,8 @@ Object* static_arguments(Thread& thread, Class& holder, IndexList indexes) {
 }
 
 template <typename... Box>
-Object* bootstrap(Thread& thread, KnownMethod& linker, Class& holder, int index, Box... box) {
+Object* bootstrap(Thread& thread, KnownMethod& linker, KnownMethod& indexed_linker, Class& holder, int index,
+                  Box... box) {
   BootstrapMethod specifier = bootstrap_method(holder, index);
   NameAndType member = holder.pool->member(index);
   Upcall upcall(thread);
@@ -84,7 +85,8 @@ Object* bootstrap(Thread& thread, KnownMethod& linker, Class& holder, int index,
   Handle name = upcall.name(member.name);
   Handle type = upcall.type(holder, member.descriptor);
   Handle arguments = upcall.keep([&] { return static_arguments(thread, holder, specifier.arguments); });
-  return upcall.call(linker, holder.mirror.get(), index, handle, name, type, arguments, box...);
+  if (linker.exists()) return upcall.call(linker, holder.mirror.get(), handle, name, type, arguments, box...);
+  return upcall.call(indexed_linker, holder.mirror.get(), index, handle, name, type, arguments, box...);
 }
 
 }  // namespace
@@ -120,11 +122,13 @@ Object* method_handle(Thread& thread, Class& holder, int index) {
 }
 
 Object* bootstrap_constant(Thread& thread, Class& holder, int index) {
-  return bootstrap(thread, jdk::method_handle_natives.link_dynamic_constant, holder, index);
+  return bootstrap(thread, jdk::method_handle_natives.link_dynamic_constant,
+                   jdk::method_handle_natives.link_indexed_dynamic_constant, holder, index);
 }
 
 Object* bootstrap_call_site(Thread& thread, Class& holder, int index, Handle box) {
-  return bootstrap(thread, jdk::method_handle_natives.link_call_site, holder, index, box);
+  return bootstrap(thread, jdk::method_handle_natives.link_call_site, jdk::method_handle_natives.link_indexed_call_site,
+                   holder, index, box);
 }
 
 Object* link_invoker(Thread& thread, Class& caller, const Method& declared, std::string_view descriptor, Handle box) {

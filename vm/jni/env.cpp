@@ -1,7 +1,12 @@
 // Each thread's JNIEnv, the JavaVM, and the invocation interface.
+#include <algorithm>
+#include <array>
+#include <cstring>
+
 #include "runtime/objects/roots.h"
 #include "runtime/threads/lifecycle.h"
 #include "vm/jni/functions.h"
+#include "vm/library/string_view.h"
 #include "vm/objects/exceptions.h"
 #include "vm/objects/threads.h"
 
@@ -9,14 +14,34 @@ namespace demi {
 namespace {
 
 bool is_supported(jint version) {
-  return version == JNI_VERSION_1_1 || version == JNI_VERSION_1_2 || version == JNI_VERSION_1_4 ||
-         version == JNI_VERSION_1_6 || version == JNI_VERSION_1_8 || version == JNI_VERSION_9 ||
-         version == JNI_VERSION_10;
+  // The major number is in the high half.
+  constexpr std::array kVersions{0x10001, 0x10002,  0x10004,  0x10006,  0x10008, 0x90000,
+                                 0xa0000, 0x130000, 0x140000, 0x150000, 0x180000};
+  return version <= library_release.jni_version && std::ranges::count(kVersions, version) != 0;
 }
 
-JniTable make_table() {
-  JniTable table{};
-  table.GetVersion = [](JNIEnv*) -> jint { return JNI_VERSION_10; };
+bool is_virtual_thread(Thread& /*thread*/, Object* object) {
+  return object != nullptr && jdk::base_virtual_thread.is_supertype_of(*object->klass);
+}
+
+size_t whole_utf8_length(Thread& /*thread*/, Object* string) { return to_modified_utf8(string).size(); }
+
+// The functions after GetModule, which the jni.h of an older JDK does not declare.
+struct JniAdditions {
+  jboolean (*is_virtual_thread)(JNIEnv*, jobject);
+  jlong (*get_string_utf_length_as_long)(JNIEnv*, jstring);
+};
+
+// Whichever jni.h the VM is compiled with, the additions follow GetModule.
+struct WholeTable {
+  JniTable declared;
+  JniAdditions room;
+};
+
+WholeTable make_table() {
+  WholeTable whole{};
+  JniTable& table = whole.declared;
+  table.GetVersion = [](JNIEnv*) -> jint { return library_release.jni_version; };
   table.GetJavaVM = [](JNIEnv*, JavaVM** vm) -> jint {
     *vm = the_java_vm();
     return JNI_OK;
@@ -25,7 +50,10 @@ JniTable make_table() {
   add_class_functions(table);
   add_data_functions(table);
   add_reference_functions(table);
-  return table;
+  JniAdditions additions{Jni<is_virtual_thread>::entry, Jni<whole_utf8_length>::entry};
+  std::memcpy(reinterpret_cast<char*>(&whole) + offsetof(JniTable, GetModule) + sizeof table.GetModule, &additions,
+              sizeof additions);
+  return whole;
 }
 
 jint get_env(JavaVM* /*vm*/, void** env, jint version) {
@@ -82,8 +110,8 @@ constinit JavaVM java_vm{&kInvokeInterface};
 JavaVM* the_java_vm() { return &java_vm; }
 
 Env& make_env(Thread& thread) {
-  static const JniTable kTable = make_table();
-  auto* env = new Env{{&kTable}, &thread, thread.handles_top, {}, {}};
+  static const WholeTable kTable = make_table();
+  auto* env = new Env{{&kTable.declared}, &thread, thread.handles_top, {}, {}};
   thread.binding = env;
   return *env;
 }

@@ -9,6 +9,7 @@
 
 #include "vm/jni/entry.h"
 #include "vm/library/jdk.h"
+#include "vm/loader/image.h"
 #include "vm/objects/arrays.h"
 #include "vm/objects/exceptions.h"
 #include "vm/options.h"
@@ -50,6 +51,8 @@ DEMI_EXPORT void* JVM_LoadLibrary(const char* path, jboolean should_throw) {
 
 DEMI_EXPORT void JVM_UnloadLibrary(void* library) { dlclose(library); }
 DEMI_EXPORT void* JVM_FindLibraryEntry(void* library, const char* name) { return dlsym(library, name); }
+DEMI_EXPORT void* JVM_LoadZipLibrary() { return zip_library(); }
+DEMI_EXPORT jboolean JVM_IsStaticallyLinked() { return JNI_FALSE; }
 DEMI_EXPORT char* JVM_NativePath(char* path) { return path; }
 
 DEMI_EXPORT void* JVM_RawMonitorCreate() { return new std::recursive_mutex; }

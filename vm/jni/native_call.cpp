@@ -69,10 +69,18 @@ std::string mangle(std::string_view name) {
   return symbol;
 }
 
-void* find_in_loader(Thread& thread, Loader& loader, const std::string& symbol) {
-  Object* name = new_string(thread, symbol);
-  if (name == nullptr) return nullptr;
-  Value address = call_java(thread, jdk::class_loader.find_native.get(), loader.object(), name);
+void* find_in_loader(Thread& thread, const Method& method, const std::string& symbol) {
+  HandleScope scope(thread);
+  Handle entry = scope.keep(new_string(thread, symbol));
+  if (!entry) return nullptr;
+  const Class& holder = *method.holder;
+  Value address = 0;
+  if (jdk::class_loader.find_native.exists()) {
+    address = call_java(thread, jdk::class_loader.find_native.get(), holder.loader->object(), entry);
+  } else if (Object* name = new_string(thread, method.name)) {
+    address = call_java(thread, jdk::class_loader.find_native_of_method.get(), holder.loader->object(),
+                        holder.mirror.get(), entry, name);
+  }
   return thread.has_exception() ? nullptr : at_address<void>(address.as_long);
 }
 
@@ -85,7 +93,7 @@ void* find_in_loader(Thread& thread, Loader& loader, const std::string& symbol) 
     if (void* found = loader.is_boot() ? libjava_symbol(symbol.c_str()) : nullptr) return found;
   }
   for (const std::string& symbol : symbols) {
-    void* found = find_in_loader(thread, loader, symbol);
+    void* found = find_in_loader(thread, method, symbol);
     if (found != nullptr || thread.has_exception()) return found;
   }
   return throw_new(thread, jdk::unsatisfied_link_error, "'" + source_signature(method) + "'");

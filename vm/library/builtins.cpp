@@ -17,7 +17,8 @@ const BuiltinMethod* match_builtin(const Method& method) {
   if (holder == nullptr || !holder->is(*method.holder)) return nullptr;
   for (const BuiltinTable* table = holder->builtins; table != nullptr; table = table->next()) {
     for (const BuiltinMethod& entry : table->methods()) {
-      if (entry.name == method.name && fits_pattern(method.descriptor, entry.descriptor)) return &entry;
+      if (entry.name != method.name || (entry.needs_native && !method.is_native())) continue;
+      if (fits_pattern(method.descriptor, entry.descriptor)) return &entry;
     }
   }
   return nullptr;

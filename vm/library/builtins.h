@@ -48,10 +48,23 @@ struct BuiltinMethod {
   bool is_shortcut = false;
   // On a processor that lacks one of these, the method has no builtin.
   Features needed = 0;
+  Releases releases{};
+  // It gives way where the library has bytecode for the method.
+  bool needs_native = false;
 
   constexpr BuiltinMethod needing(Features features) const {
     BuiltinMethod method = *this;
     method.needed = features;
+    return method;
+  }
+  constexpr BuiltinMethod in(Releases those) const {
+    BuiltinMethod method = *this;
+    method.releases = those;
+    return method;
+  }
+  constexpr BuiltinMethod native_in(Releases those) const {
+    BuiltinMethod method = in(those);
+    method.needs_native = true;
     return method;
   }
 };
@@ -82,6 +95,11 @@ const BuiltinMethod* match_builtin(const Method& method);
 
 // For registerNatives, and the like.
 inline void do_nothing() {}
+
+template <auto value>
+auto constant() {
+  return value;
+}
 
 namespace builtin_detail {
 

@@ -8,7 +8,7 @@ namespace {
 
 constexpr KnownClass* kClasses[] = {
 #define DEMI_CLASS(variable, name) &variable,
-#define DEMI_CLASS_WITH(variable, name, ...) &variable,
+#define DEMI_CLASS_IN(releases, variable, name, ...) &variable,
 #define DEMI_NAMES(variable, ...)
 #define DEMI_TEXT(variable, text)
 #include "vm/library/jdk.def"
@@ -32,7 +32,7 @@ constexpr std::array<uint16_t, kSlots> kIndex = [] {
     index[slot] = ++count;
   };
 #define DEMI_CLASS(variable, name) add(name);
-#define DEMI_CLASS_WITH(variable, name, ...) add(name);
+#define DEMI_CLASS_IN(releases, variable, name, ...) add(name);
 #define DEMI_NAMES(variable, ...)
 #define DEMI_TEXT(variable, text)
 #include "vm/library/jdk.def"

@@ -1,7 +1,7 @@
 // The class library as the VM, the compiler and the tools know it: each row of jdk.def is a variable.
 //
 //   throw_new(thread, jdk::null_pointer_exception);
-//   jdk::thread.priority.set(java_thread, 5);
+//   jdk::thread.interrupted.set(java_thread, true);
 //   call_java(thread, jdk::thread.exit.get(), java_thread);
 //   if (jdk::record.is(*klass.super)) ...
 #pragma once
@@ -16,12 +16,12 @@
 namespace demi::jdk {
 
 #define DEMI_CLASS(variable, name) inline constinit KnownClass variable{name};
-#define DEMI_CLASS_WITH(variable, name, ...) \
-  struct Row_##variable : KnownClass {       \
-    using KnownClass::KnownClass;            \
-    __VA_ARGS__                              \
-  };                                         \
-  inline constinit Row_##variable variable{name};
+#define DEMI_CLASS_IN(releases, variable, name, ...) \
+  struct Row_##variable : KnownClass {               \
+    using KnownClass::KnownClass;                    \
+    __VA_ARGS__                                      \
+  };                                                 \
+  inline constinit Row_##variable variable{name, releases};
 #define DEMI_NAMES(variable, ...) inline constexpr auto variable = std::to_array<std::string_view>({__VA_ARGS__});
 #define DEMI_TEXT(variable, text) inline constexpr std::string_view variable = text;
 #include "vm/library/jdk.def"

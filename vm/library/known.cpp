@@ -10,7 +10,7 @@ namespace demi {
 namespace {
 
 [[noreturn]] void report_missing(std::initializer_list<std::string_view> name) {
-  fatal(concat({"the class library has no ", concat(name), "; is it that of a JDK 17?"}));
+  fatal(concat({"the class library has no ", concat(name), "; is it that of OpenJDK ", list_releases(), "?"}));
 }
 
 }  // namespace
@@ -29,6 +29,8 @@ Class& KnownClass::load() {
   if (klass == nullptr) report_missing({name_});
   return *klass;
 }
+
+bool KnownClass::can_load() const { return load_boot_class(name_) != nullptr; }
 
 const Member* KnownMember::find_in(const Class& klass) const {
   auto find = [](auto members, auto matches) -> const Member* {

@@ -1,5 +1,6 @@
 // What the rows of the library's table are made of (see jdk.h). A class and its members are bound to their records when
-// the class is loaded. To use one that the library lacks ends the process with a message.
+// the class is loaded. To use one that the library lacks ends the process with a message: ask exists() first, unless
+// every release has it.
 #pragma once
 
 #include <atomic>
@@ -9,6 +10,7 @@
 
 #include "runtime/objects/object.h"
 #include "runtime/threads/thread.h"
+#include "vm/library/release.h"
 
 namespace demi {
 
@@ -17,10 +19,11 @@ class KnownMember;
 
 class KnownClass {
  public:
-  explicit constexpr KnownClass(std::string_view name) : name_(name) {}
+  explicit constexpr KnownClass(std::string_view name, Releases releases = {}) : name_(name), releases_(releases) {}
 
   constexpr std::string_view class_name() const { return name_; }
   std::string descriptor() const;
+  Releases releases() const { return releases_; }
   // In the order of the table; each leads to the next.
   KnownMember* first_member() const { return first_member_; }
 
@@ -36,6 +39,8 @@ class KnownClass {
     Class* known = class_.load(std::memory_order_acquire);
     return known != nullptr ? *known : load();
   }
+  // The same for a class that the boot loader may lack. Each answer of false costs a search.
+  bool exists() { return class_.load(std::memory_order_acquire) != nullptr || can_load(); }
   // Null if its initializer throws.
   Class* initialized(Thread& thread);
 
@@ -50,8 +55,10 @@ class KnownClass {
   friend class KnownMember;
 
   Class& load();
+  bool can_load() const;
 
   std::string_view name_;
+  Releases releases_;
   KnownMember* first_member_ = nullptr;
   std::atomic<Class*> class_ = nullptr;
 };
@@ -63,16 +70,20 @@ class KnownMember {
   std::string_view name() const { return name_; }
   // That of any field of a reference type is "L".
   std::string_view descriptor() const { return descriptor_; }
-  // The VM adds this field to the class.
+  Releases releases() const { return releases_; }
+  // The VM adds this field to the class, unless the class declares it.
   bool is_injected() const { return is_injected_; }
   KnownMember* next() const { return next_; }
 
+  // Loads the holder, if there is one.
+  bool exists() { return holder_.exists() && bound_.load(std::memory_order_acquire) != 0; }
   // Null if the class has none of this name and type.
   const Member* find_in(const Class& klass) const;
 
  protected:
-  constexpr KnownMember(KnownClass* holder, std::string_view name, std::string_view descriptor, bool is_injected)
-      : holder_(*holder), name_(name), descriptor_(descriptor), is_injected_(is_injected) {
+  constexpr KnownMember(KnownClass* holder, std::string_view name, std::string_view descriptor, Releases releases,
+                        bool is_injected)
+      : holder_(*holder), name_(name), descriptor_(descriptor), releases_(releases), is_injected_(is_injected) {
     KnownMember** last = &holder->first_member_;
     while (*last != nullptr) last = &(*last)->next_;
     *last = this;
@@ -94,13 +105,14 @@ class KnownMember {
   std::string_view name_;
   std::string_view descriptor_;
   KnownMember* next_ = nullptr;
+  Releases releases_;
   bool is_injected_;
 };
 
 class KnownMethod : public KnownMember {
  public:
-  constexpr KnownMethod(KnownClass* holder, std::string_view name, std::string_view descriptor)
-      : KnownMember(holder, name, descriptor, false) {}
+  constexpr KnownMethod(KnownClass* holder, std::string_view name, std::string_view descriptor, Releases releases = {})
+      : KnownMember(holder, name, descriptor, releases, false) {}
 
   bool is(const Method& method) const { return bound_.load(std::memory_order_relaxed) == low_address(&method); }
   // It does not initialize the holder.
@@ -127,8 +139,8 @@ class KnownFieldBase : public KnownMember {
 template <typename T>
 class KnownField : public KnownFieldBase {
  public:
-  constexpr KnownField(KnownClass* holder, std::string_view name, bool is_injected = false)
-      : KnownFieldBase(holder, name, letter(), is_injected) {}
+  constexpr KnownField(KnownClass* holder, std::string_view name, Releases releases = {}, bool is_injected = false)
+      : KnownFieldBase(holder, name, letter(), releases, is_injected) {}
 
   T get(Object* object) {
     if constexpr (std::is_same_v<T, Object*>) {
@@ -159,7 +171,7 @@ class KnownField : public KnownFieldBase {
 template <typename T>
 class InjectedField : public KnownField<T> {
  public:
-  constexpr InjectedField(KnownClass* holder, std::string_view name) : KnownField<T>(holder, name, true) {}
+  constexpr InjectedField(KnownClass* holder, std::string_view name) : KnownField<T>(holder, name, {}, true) {}
 };
 
 }  // namespace demi

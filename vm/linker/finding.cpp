@@ -102,7 +102,8 @@ bool check_package_access(Thread& thread, Loader& loader, const Class& found, co
   // The manager's own code must be linked for it to answer.
   static thread_local bool is_asking = false;
   if (loader.is_boot() || protection_domain == nullptr || *protection_domain == nullptr) return true;
-  if (jdk::system.security.get(jdk::system.get().mirror) == nullptr || is_asking) return true;
+  auto& manager = jdk::system.security;
+  if (!manager.exists() || manager.get(jdk::system.get().mirror) == nullptr || is_asking) return true;
   const Class* element = &found;
   while (element->is_array()) element = element->component;
   if (element->is_primitive()) return true;

@@ -8,6 +8,7 @@
 #include "vm/loader/layout.h"
 #include "vm/loader/module.h"
 #include "vm/loader/tables.h"
+#include "vm/options.h"
 
 namespace demi {
 namespace {
@@ -33,7 +34,7 @@ void adopt_members(Class& klass) {
     klass.declares_concrete_method |= !method.is_abstract();
     // One that only returns is not worth running.
     if (method.name == jdk::object.finalize.name() && method.descriptor == jdk::object.finalize.descriptor())
-      klass.has_finalizer = method.bytecode.size() != 1;
+      klass.has_finalizer = vm_options.finalizes && method.bytecode.size() != 1;
   }
 }
 

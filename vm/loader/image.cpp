@@ -17,6 +17,7 @@
 #include "runtime/base/immortal.h"
 #include "runtime/base/locks.h"
 #include "runtime/records/names.h"
+#include "vm/classfile/parser.h"
 #include "vm/library/jdk.h"
 
 namespace demi {
@@ -118,9 +119,15 @@ std::string Image::open(const std::string& jdk_home) {
   locations_ = reinterpret_cast<const uint8_t*>(offsets_ + header.table_length);
   strings_ = reinterpret_cast<const char*>(locations_ + header.locations_size);
   data_ = {static_cast<const uint8_t*>(mapped) + index_size, size - index_size};
-  if (!find_class("java.base", jdk::object.class_name()).empty()) return {};
+  std::span<const uint8_t> object = find_class("java.base", jdk::object.class_name());
+  int number = object.empty() ? 0 : read_u2(&object[kMajorVersionOffset]) - kVersionOfJavaZero;
+  if (const Release* release = find_release(number)) {
+    library_release = *release;
+    return {};
+  }
   data_ = {};
-  return path + " is damaged";
+  if (object.empty()) return path + " is damaged";
+  return concat({path, " is of Java ", std::to_string(number), ", and not of ", list_releases()});
 }
 
 std::string_view Image::module_of(std::string_view package) const {
@@ -138,6 +145,7 @@ std::span<const uint8_t> Image::find_class(std::string_view module, std::string_
 }
 
 std::span<const uint8_t> Image::find(std::string_view path) const {
+  if (data_.empty()) return {};
   int32_t redirect = redirects_[hash_of(path, kHashFactor) % redirects_.size()];
   if (redirect == 0) return {};
   uint32_t slot = redirect < 0 ? -1 - redirect : hash_of(path, redirect) % redirects_.size();

@@ -10,7 +10,7 @@ namespace demi {
 
 class Image {
  public:
-  // Returns what is wrong with the file, or nothing. Once it has succeeded, it does nothing.
+  // Returns what is wrong with the file, or nothing. It sets library_release, and once it has succeeded does nothing.
   std::string open(const std::string& jdk_home);
 
   // The module that has the package "java/lang", or nothing.

@@ -3,12 +3,12 @@
 #include <vector>
 
 #include "runtime/threads/stack_walker.h"
-#include "vm/compiler.h"
 #include "vm/library/builtins.h"
 #include "vm/library/jdk.h"
 #include "vm/loader/mirror.h"
 #include "vm/objects/allocation.h"
 #include "vm/objects/arrays.h"
+#include "vm/objects/backtrace.h"
 
 namespace demi {
 namespace {
@@ -19,11 +19,6 @@ constexpr KnownMethod& kExecuteThrowing = jdk::access_controller.execute_throwin
 // The variables of executePrivileged, which it keeps alive and allocated while the action runs.
 constexpr int kContextVariable = 1;
 constexpr int kCallerVariable = 2;
-
-Object* variable_of(const StackWalker& frame, int index) {
-  return frame.interpreted() != nullptr ? frame.interpreted()->slots[index].as_ref.get()
-                                        : the_compiler->reference_in(frame, index);
-}
 
 Object* domain_of(Object* mirror) { return jdk::klass.protection_domain.get(mirror); }
 
@@ -36,8 +31,8 @@ Object* stack_context(Thread& thread) {
     Object* mirror = frame.method().holder->mirror;
     if (kExecute.is(frame.method()) || kExecuteThrowing.is(frame.method())) {
       is_privileged = true;
-      limit.set(variable_of(frame, kContextVariable));
-      mirror = variable_of(frame, kCallerVariable);
+      limit.set(reference_variable(frame, kContextVariable));
+      mirror = reference_variable(frame, kCallerVariable);
     }
     Object* domain = mirror != nullptr ? domain_of(mirror) : nullptr;
     if (domain != nullptr && std::ranges::count(domains, domain, &Handle::get) == 0)

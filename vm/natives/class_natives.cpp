@@ -4,6 +4,7 @@
 #include "runtime/records/attributes.h"
 #include "runtime/records/names.h"
 #include "vm/classfile/descriptors.h"
+#include "vm/classfile/parser.h"
 #include "vm/library/builtins.h"
 #include "vm/library/jdk.h"
 #include "vm/linker/access.h"
@@ -64,9 +65,7 @@ void set_signers(Class& klass, Object* array) {
   if (klass.pool != nullptr) jdk::klass.signers.set(klass.mirror, array);
 }
 
-Object* protection_domain(Class& klass) {
-  return klass.is_array() ? protection_domain(*klass.component) : jdk::klass.protection_domain.get(klass.mirror);
-}
+Object* protection_domain(Object* mirror) { return jdk::klass.protection_domain.get(mirror); }
 
 Class* primitive_named(Thread& thread, Object* java_name) {
   std::string name = to_utf8(java_name);
@@ -117,6 +116,11 @@ Array* permitted_subclasses(Thread& thread, Class& klass) {
 
 int32_t access_flags(Class& klass) { return klass.access; }
 
+int32_t file_version(Class& klass) {
+  if (klass.pool == nullptr) return library_release.class_file_version();
+  return read_u2(klass.pool->file() + kMinorVersionOffset) << 16 | klass.major_version;
+}
+
 bool are_nest_mates(Thread& thread, Class& first, Class& second) {
   Class* host = nest_host(thread, first);
   return host != nullptr && host == nest_host(thread, second);
@@ -135,9 +139,11 @@ constexpr BuiltinMethod kClassMethods[] = {
     builtin<superclass>("getSuperclass"),
     builtin<interfaces>("getInterfaces0"),
     builtin<initialize_name>("initClassName"),
-    builtin<signers>("getSigners"),
-    builtin<set_signers>("setSigners"),
-    builtin<protection_domain>("getProtectionDomain0"),
+    builtin<signers>("getSigners").native_in(until(21)),
+    builtin<set_signers>("setSigners").native_in(until(21)),
+    builtin<protection_domain>("getProtectionDomain0").in(until(21)),
+    builtin<file_version>("getClassFileVersion0").in(since(21)),
+    builtin<access_flags>("getClassAccessFlagsRaw0").in(since(21)),
     builtin<primitive_named>("getPrimitiveClass"),
     builtin<generic_signature>("getGenericSignature0"),
     builtin<annotations>("getRawAnnotations"),

@@ -7,52 +7,18 @@
 #include "vm/library/jdk.h"
 #include "vm/linker/errors.h"
 #include "vm/linker/resolution.h"
+#include "vm/loader/inner_classes.h"
 #include "vm/objects/arrays.h"
 #include "vm/objects/strings.h"
 
 namespace demi {
 namespace {
 
-// Pool indexes, of which `outer` and `name` may be zero.
-struct InnerClass {
-  uint16_t inner;
-  uint16_t outer;
-  uint16_t name;
-  uint16_t access;
-};
-
-// The first row that is wanted.
-template <typename Wanted>
-std::optional<InnerClass> find_row(const Class& klass, Wanted is_wanted) {
-  const uint8_t* next = find_attribute(klass, "InnerClasses").data();
-  auto u2 = [&] { return read_u2(next += 2); };
-  for (int left = IndexList(next).size(); left > 0; --left) {
-    if (InnerClass row{u2(), u2(), u2(), u2()}; is_wanted(row)) return row;
-  }
-  return std::nullopt;
-}
-
-bool names(const Class& user, int index, const Class& named) {
-  return index != 0 && !named.is_hidden && user.pool->text(index) == named.name;
-}
-
-std::optional<InnerClass> row_for(const Class& user, const Class& inner) {
-  return find_row(user, [&](const InnerClass& row) { return names(user, row.inner, inner); });
-}
-
 bool check_agreement(Thread& thread, const Class& outer, const Class& inner) {
   std::optional<InnerClass> row = row_for(outer, inner);
   if (row && names(outer, row->outer, outer)) return true;
   return fail(thread, jdk::incompatible_class_change_error,
               {outer.java_name(), " and ", inner.java_name(), " disagree on InnerClasses attribute"});
-}
-
-int32_t find_modifiers(const Class& klass) {
-  if (klass.is_array()) {
-    return (find_modifiers(*klass.component) & (kAccPublic | kAccPrivate | kAccProtected)) | kAccAbstract | kAccFinal;
-  }
-  std::optional<InnerClass> row = row_for(klass, klass);
-  return (row ? row->access : klass.access) & ~(kAccSuper | kAccModule);
 }
 
 int32_t modifiers(Object* mirror) {

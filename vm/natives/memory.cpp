@@ -42,8 +42,14 @@ constexpr BuiltinMethod kReferenceMethods[] = {
 };
 const BuiltinTable kReferenceTable(jdk::reference, kReferenceMethods);
 
-constexpr BuiltinMethod kPhantomMethods[] = {builtin<refers_to>("refersTo0")};
+constexpr BuiltinMethod kPhantomMethods[] = {builtin<refers_to>("refersTo0"), builtin<clear>("clear0").in(since(25))};
 const BuiltinTable kPhantomTable(jdk::phantom_reference, kPhantomMethods);
+
+bool finalizes() { return vm_options.finalizes; }
+
+constexpr BuiltinMethod kFinalizerMethods[] = {builtin<finalizes>("isFinalizationEnabled").in(since(21)),
+                                               builtin<do_nothing>("reportComplete").in(since(21))};
+const BuiltinTable kFinalizerTable(jdk::finalizer, kFinalizerMethods);
 
 }  // namespace
 }  // namespace demi

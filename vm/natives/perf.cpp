@@ -21,9 +21,13 @@ void refuse(Thread& thread) {
 int64_t ticks_per_second() { return kNanosPerSecond; }
 
 constexpr BuiltinMethod kMethods[] = {
-    builtin<do_nothing>("registerNatives"), builtin<create_long>("createLong"),
-    builtin<refuse>("createByteArray"),     builtin<refuse>("attach"),
-    builtin<uptime_ns>("highResCounter"),   builtin<ticks_per_second>("highResFrequency"),
+    builtin<do_nothing>("registerNatives"),
+    builtin<create_long>("createLong"),
+    builtin<refuse>("createByteArray"),
+    builtin<refuse>("attach").native_in(until(17)),
+    builtin<refuse>("attach0").in(since(21)),
+    builtin<uptime_ns>("highResCounter"),
+    builtin<ticks_per_second>("highResFrequency"),
 };
 const BuiltinTable kTable(jdk::perf, kMethods);
 

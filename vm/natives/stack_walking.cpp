@@ -1,6 +1,6 @@
 // The natives of java.lang.StackWalker. A walk hands the frames out in batches, and looks no deeper than it is asked
-// to.
-#include <vector>
+// to. A library fills either Classes and StackFrameInfos that have a MemberName, or ClassFrameInfos.
+#include <optional>
 
 #include "runtime/records/names.h"
 #include "runtime/threads/stack_walker.h"
@@ -8,8 +8,10 @@
 #include "vm/invoke/linkers.h"
 #include "vm/library/builtins.h"
 #include "vm/library/jdk.h"
+#include "vm/objects/allocation.h"
 #include "vm/objects/backtrace.h"
 #include "vm/objects/exceptions.h"
+#include "vm/objects/strings.h"
 #include "vm/upward.h"
 
 namespace demi {
@@ -19,6 +21,9 @@ namespace {
 constexpr int64_t kClassesOnly = 0x2;
 constexpr int64_t kGetCallerClass = 0x4;
 constexpr int64_t kShowHidden = 0x20;
+// What ClassFrameInfo.flags holds beside the modifiers. The first is the library's own.
+constexpr int32_t kRetainsClass = 0x8000000;
+constexpr int32_t kIsHiddenMember = 0x400000;
 
 // The library holds its address as an anchor, and uses that only during the walk and on its thread.
 // The frames that it has yet to pass are older than the walk, and so do not change while it lasts.
@@ -38,6 +43,13 @@ struct Walk {
     return more;
   }
 
+  std::optional<TracedFrame> take() {
+    if (!find_shown()) return std::nullopt;
+    TracedFrame location{&frame.method(), frame.bci()};
+    more = frame.next();
+    return location;
+  }
+
   StackWalker frame;
   bool more = frame.next();
   bool shows_hidden;
@@ -46,14 +58,14 @@ struct Walk {
 // Returns the index after the last that it filled.
 int32_t fetch_frames(Object* /*traversal*/, int64_t mode, int64_t anchor, int32_t count, int32_t index, Array* buffer) {
   Walk& walk = *at_address<Walk>(anchor);
-  for (; count > 0 && index < buffer->length && walk.find_shown(); --count, ++index) {
-    TracedFrame location{&walk.frame.method(), walk.frame.bci()};
-    walk.more = walk.frame.next();
+  for (; count > 0 && index < buffer->length; --count, ++index) {
+    std::optional<TracedFrame> location = walk.take();
+    if (!location) break;
     if ((mode & kClassesOnly) != 0) {
-      buffer->set(index, location.method->holder->mirror);
+      buffer->set(index, location->method->holder->mirror);
     } else {
-      name_method(jdk::stack_frame_info.member_name.get(buffer->get(index)), *location.method);
-      jdk::stack_frame_info.bci.set(buffer->get(index), location.bci);
+      name_method(jdk::stack_frame_info.member_name.get(buffer->get(index)), *location->method);
+      jdk::stack_frame_info.bci.set(buffer->get(index), location->bci);
     }
   }
   return index;
@@ -74,20 +86,82 @@ Object* call_stack_walk(Thread& thread, Handle traversal, int64_t mode, int32_t 
       .as_ref;
 }
 
-void init_element(Thread& thread, Handle element, Object* frame) {
-  fill_in_element(thread, element,
-                  {&member_target(jdk::stack_frame_info.member_name.get(frame)), jdk::stack_frame_info.bci.get(frame)});
+// The continuation is always null.
+Object* call_stack_walk_in_scope(Thread& thread, Handle traversal, int64_t mode, int32_t skipped, Object* /*scope*/,
+                                 Object* /*continuation*/, int32_t count, int32_t start, Array* buffer) {
+  return call_stack_walk(thread, traversal, mode, skipped, count, start, buffer);
 }
 
-bool modes_agree() { return true; }
+// Fills the ClassFrameInfos from `start` up to `end`, or until the frames run out. Returns how many.
+int32_t fetch_infos(Thread& thread, Object* /*traversal*/, int32_t mode, int64_t anchor, int32_t /*last_count*/,
+                    int32_t end, int32_t start, Handle buffer) {
+  Walk& walk = *at_address<Walk>(anchor);
+  int32_t index = start;
+  for (; index < std::min(end, buffer.array()->length); ++index) {
+    std::optional<TracedFrame> location = walk.take();
+    if (!location) break;
+    const Method& method = *location->method;
+    Object* member = method.holder->mirror;
+    if ((mode & kClassesOnly) == 0) {
+      member = instantiate(thread, jdk::resolved_method_name.get());
+      if (member == nullptr) break;
+      jdk::resolved_method_name.vmholder.set(member, method.holder->mirror);
+      jdk::resolved_method_name.vmtarget.set(member, location->method);
+      jdk::stack_frame_info.bci.set(buffer.array()->get(index), location->bci);
+    }
+    Object* info = buffer.array()->get(index);
+    jdk::class_frame_info.class_or_member_name.set(info, member);
+    jdk::class_frame_info.flags.set(info, (jdk::class_frame_info.flags.get(info) & kRetainsClass) | method.access |
+                                              (method.has(kCallerSensitive) ? kIsCallerSensitive : 0) |
+                                              (is_hidden_frame(method) ? kIsHiddenMember : 0));
+  }
+  return index - start;
+}
 
-constexpr BuiltinMethod kTraversal[] = {builtin<call_stack_walk>("callStackWalk"),
-                                        builtin<fetch_frames>("fetchStackFrames", "(JJII[*)I")};
-constexpr BuiltinMethod kFactory[] = {builtin<modes_agree>("checkStackWalkModes")};
+Object* walk_with_infos(Thread& thread, Handle traversal, int32_t mode, int32_t skipped, Object* /*scope*/,
+                        Object* /*continuation*/, int32_t end, int32_t start, Handle buffer) {
+  Walk walk(thread, mode, skipped);
+  auto anchor = reinterpret_cast<int64_t>(&walk);
+  int32_t count = fetch_infos(thread, traversal.get(), mode, anchor, 0, end, start, buffer);
+  if (thread.has_exception()) return nullptr;
+  return call_java(thread, jdk::abstract_stack_walker.do_stack_walk.get(), traversal, anchor, skipped, count, start,
+                   start + count)
+      .as_ref;
+}
+
+Method& method_of(Object* frame) {
+  if (jdk::stack_frame_info.member_name.exists()) return member_target(jdk::stack_frame_info.member_name.get(frame));
+  return *jdk::resolved_method_name.vmtarget.get(jdk::class_frame_info.class_or_member_name.get(frame));
+}
+
+void init_element(Thread& thread, Handle element, Object* frame) {
+  fill_in_element(thread, element, {&method_of(frame), jdk::stack_frame_info.bci.get(frame)});
+}
+
+void expand_info(Thread& thread, Handle frame) {
+  const Method& method = method_of(frame.get());
+  for (auto [field, text] : {std::pair(&jdk::stack_frame_info.name, method.name),
+                             std::pair(&jdk::stack_frame_info.type, method.descriptor)}) {
+    if (field->get(frame.get()) != nullptr || thread.has_exception()) continue;
+    Object* string = intern(thread, text);
+    field->set(frame.get(), string);
+  }
+}
+
+constexpr BuiltinMethod kTraversal[] = {
+    builtin<call_stack_walk>("callStackWalk", "(JII").in(until(17)),
+    builtin<call_stack_walk_in_scope>("callStackWalk", "(JI*").in(only(21)),
+    builtin<fetch_frames>("fetchStackFrames", "(JJII[*)I").in(until(21)),
+    builtin<walk_with_infos>("callStackWalk", "(II*").in(since(25)),
+    builtin<fetch_infos>("fetchStackFrames", "(IJIII[*)I").in(since(25)),
+};
+constexpr BuiltinMethod kFactory[] = {builtin<constant<true>>("checkStackWalkModes")};
 constexpr BuiltinMethod kElement[] = {builtin<init_element>("initStackTraceElement")};
+constexpr BuiltinMethod kInfo[] = {builtin<expand_info>("expandStackFrameInfo").in(since(25))};
 const BuiltinTable kTraversalTable(jdk::abstract_stack_walker, kTraversal);
 const BuiltinTable kFactoryTable(jdk::stack_stream_factory, kFactory);
 const BuiltinTable kElementTable(jdk::stack_trace_element, kElement);
+const BuiltinTable kInfoTable(jdk::stack_frame_info, kInfo);
 
 }  // namespace
 }  // namespace demi

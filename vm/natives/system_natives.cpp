@@ -6,6 +6,7 @@
 #include "runtime/base/clock.h"
 #include "runtime/base/machine.h"
 #include "runtime/records/names.h"
+#include "vm/classfile/format_check.h"
 #include "vm/compiler.h"
 #include "vm/jni/entry.h"
 #include "vm/jni/libraries.h"
@@ -41,7 +42,7 @@ Array* vm_properties(Thread& thread) {
       {"java.vm.info", the_compiler != nullptr ? "mixed mode" : "interpreted mode"},
       {"java.vm.specification.name", "Java Virtual Machine Specification"},
       {"java.vm.specification.vendor", "Oracle Corporation"},
-      {"java.vm.specification.version", "17"},
+      {"java.vm.specification.version", std::to_string(library_release.number)},
       {"jdk.debug", "release"},
   };
   properties.insert(properties.end(), vm_options.properties.begin(), vm_options.properties.end());
@@ -110,7 +111,7 @@ Object* assertion_directives(Thread& thread) {
   return directives.get();
 }
 
-bool yes() { return true; }
+bool is_preview_enabled() { return accepts_preview_classes; }
 bool heeds_container() { return machine_options.heeds_container; }
 Object* same(Object* object) { return object; }
 Object* temporary_folder(Thread& thread) { return new_string(thread, "/tmp"); }
@@ -137,10 +138,15 @@ constexpr BuiltinMethod kClassMethods[] = {builtin<wants_assertions>("desiredAss
 const BuiltinTable kClass(jdk::klass, kClassMethods);
 constexpr BuiltinMethod kLoaderMethods[] = {builtin<assertion_directives>("retrieveDirectives")};
 const BuiltinTable kLoader(jdk::class_loader, kLoaderMethods);
-constexpr BuiltinMethod kAtomicLongMethods[] = {builtin<yes>("VMSupportsCS8")};
+constexpr BuiltinMethod kAtomicLongMethods[] = {builtin<constant<true>>("VMSupportsCS8").in(until(21))};
 const BuiltinTable kAtomicLong(jdk::atomic_long, kAtomicLongMethods);
-constexpr BuiltinMethod kCgroupMethods[] = {builtin<heeds_container>("isUseContainerSupport")};
+constexpr BuiltinMethod kCgroupMethods[] = {builtin<heeds_container>("isUseContainerSupport"),
+                                            builtin<heeds_container>("isContainerized0").in(since(21))};
 const BuiltinTable kCgroup(jdk::cgroup_metrics, kCgroupMethods);
+constexpr BuiltinMethod kPreviewMethods[] = {builtin<is_preview_enabled>("isPreviewEnabled")};
+const BuiltinTable kPreview(jdk::preview_features, kPreviewMethods);
+constexpr BuiltinMethod kLinkerMethods[] = {builtin<constant<false>>("isSupported0")};
+const BuiltinTable kLinker(jdk::foreign_linker_support, kLinkerMethods);
 constexpr BuiltinMethod kSupportMethods[] = {builtin<same>("initAgentProperties"),
                                              builtin<temporary_folder>("getVMTemporaryDirectory")};
 const BuiltinTable kSupport(jdk::vm_support, kSupportMethods);

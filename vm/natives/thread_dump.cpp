@@ -19,7 +19,7 @@ namespace {
 
 constexpr int kMostDumpedFrames = 1024;
 
-ThreadStatus status_of(const Thread& thread) { return jdk::thread.thread_status.get(thread.java_thread); }
+ThreadStatus status_of(const Thread& thread) { return kThreadStatus.get(thread.java_thread); }
 bool is_parked(const Thread& thread) {
   return status_of(thread) == ThreadStatus::kParked || status_of(thread) == ThreadStatus::kTimedParked;
 }
@@ -46,8 +46,8 @@ std::string quoted_name(Object* java_thread) {
 std::string describe_thread(const Thread& thread) {
   Object* java_thread = thread.java_thread;
   std::string text = quoted_name(java_thread) + " #" + std::to_string(jdk::thread.tid.get(java_thread)) +
-                     (jdk::thread.daemon.get(java_thread) ? " daemon" : "") +
-                     " prio=" + std::to_string(jdk::thread.priority.get(java_thread)) +
+                     (kThreadIsDaemon.get(java_thread) ? " daemon" : "") +
+                     " prio=" + std::to_string(kThreadPriority.get(java_thread)) +
                      "\n   java.lang.Thread.State: " + describe_status(status_of(thread)) + "\n";
   if (Awaited awaited = awaited_by(thread); awaited.lock != nullptr) {
     text += "\t- waiting for a " + awaited.lock->klass->java_name() +

@@ -34,7 +34,7 @@ void name_native_thread(Thread& thread, Object* java_thread, Object* name) {
 void run_java_thread(Thread& thread) {
   Object* java_thread = thread.java_thread;
   name_native_thread(thread, java_thread, jdk::thread.name.get(java_thread));
-  if (!jdk::thread.stillborn.get(java_thread)) {
+  if (!jdk::thread.stillborn.exists() || !jdk::thread.stillborn.get(java_thread)) {
     call_java(thread, *java_thread->klass->vtable_methods[jdk::thread.run.get().vtable_index], java_thread);
   }
   end_java_thread(thread);
@@ -54,12 +54,13 @@ void yield(Thread& thread) {
   sched_yield();
 }
 
-void sleep(Thread& thread, int64_t millis) {
-  if (millis < 0) {
+template <int64_t unit_ns>
+void sleep(Thread& thread, int64_t count) {
+  if (count < 0) {
     throw_new(thread, jdk::illegal_argument_exception, "timeout value is negative");
-  } else if (!sleep_until(thread, deadline_after(millis, kNanosPerMilli))) {
+  } else if (!sleep_until(thread, deadline_after(count, unit_ns))) {
     throw_new(thread, jdk::interrupted_exception, "sleep interrupted");
-  } else if (millis == 0) {
+  } else if (count == 0) {
     yield(thread);
   }
   heed_requests(thread);
@@ -93,7 +94,7 @@ void stop(Thread& thread, Handle java_thread, Handle error) {
 // The world is stopped.
 bool is_running_bytecode(const Thread& thread) {
   StackWalker frame(thread);
-  return jdk::thread.thread_status.get(thread.java_thread) == ThreadStatus::kRunnable && frame.next() &&
+  return kThreadStatus.get(thread.java_thread) == ThreadStatus::kRunnable && frame.next() &&
          !frame.method().is_native();
 }
 
@@ -119,25 +120,41 @@ Array* dump_threads(Thread& thread, Handle java_threads) {
   });
 }
 
+// The library takes the ids from there itself.
+int64_t next_id_address() {
+  static int64_t next_id = library_release.second_thread_id;
+  return reinterpret_cast<int64_t>(&next_id);
+}
+
 // As on HotSpot under Linux, priorities are not passed on to the system.
 constexpr BuiltinMethod kThreadMethods[] = {
     builtin<do_nothing>("registerNatives"),
     builtin<current_java_thread>("currentThread"),
-    builtin<yield>("yield"),
-    builtin<sleep>("sleep", "(J)V"),
+    builtin<current_java_thread>("currentCarrierThread").in(since(21)),
+    builtin<next_id_address>("getNextThreadIdOffset").in(since(21)),
+    builtin<yield>("yield").native_in(until(17)),
+    builtin<yield>("yield0").in(since(21)),
+    builtin<sleep<kNanosPerMilli>>("sleep").native_in(until(17)),
+    builtin<sleep<1>>("sleep0").in(only(21)),
+    builtin<sleep<1>>("sleepNanos0").in(since(25)),
+    builtin<stack_trace_of>("getStackTrace0").in(since(21)),
     builtin<start>("start0"),
     builtin<holds_lock>("holdsLock"),
     builtin<dump_threads>("dumpThreads"),
     builtin<all_java_threads>("getThreads"),
     builtin<do_nothing>("setPriority0"),
-    builtin<stop>("stop0"),
-    builtin<suspend>("suspend0"),
-    builtin<resume>("resume0"),
+    builtin<stop>("stop0").in(until(17)),
+    builtin<suspend>("suspend0").in(until(17)),
+    builtin<resume>("resume0").in(until(17)),
     builtin<interrupt>("interrupt0"),
     builtin<do_nothing>("clearInterruptEvent"),
     builtin<name_native_thread>("setNativeName"),
 };
 const BuiltinTable kThreadTable(jdk::thread, kThreadMethods);
+
+// The library then gives each virtual thread a platform thread of its own.
+constexpr BuiltinMethod kContinuationMethods[] = {builtin<constant<false>>("isSupported0")};
+const BuiltinTable kContinuationTable(jdk::continuation_support, kContinuationMethods);
 
 void throw_not_owner(Thread& thread) {
   throw_new(thread, jdk::illegal_monitor_state_exception, "current thread is not owner");
@@ -160,7 +177,8 @@ void notify(Thread& thread, Object* object) {
 }
 
 constexpr BuiltinMethod kObjectMethods[] = {
-    builtin<wait>("wait", "(J)V"),
+    builtin<wait>("wait").native_in(until(17)),
+    builtin<wait>("wait0").in(since(21)),
     builtin<notify<false>>("notify"),
     builtin<notify<true>>("notifyAll"),
 };

@@ -278,9 +278,7 @@ bool is_any_scoped_access_under_way(Thread& thread) {
   for (Thread* other : all_threads()) {
     for (StackWalker frame(*other); frame.next();) {
       const Method& method = frame.method();
-      bool is_closing =
-          jdk::scoped_memory_access.close_scope.is(method) || jdk::scoped_memory_access.close_scope0.is(method);
-      if (jdk::scoped_memory_access.is(*method.holder) && !is_closing) return true;
+      if (jdk::scoped_memory_access.is(*method.holder) && !method.name.starts_with(jdk::kClosingPrefix)) return true;
     }
   }
   return false;

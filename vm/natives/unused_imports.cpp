@@ -14,29 +14,36 @@
   X(ConstantPoolGetDoubleAt) X(ConstantPoolGetFieldAt) X(ConstantPoolGetFieldAtIfLoaded) X(ConstantPoolGetFloatAt) \
   X(ConstantPoolGetIntAt) X(ConstantPoolGetLongAt) X(ConstantPoolGetMemberRefInfoAt) X(ConstantPoolGetMethodAt) \
   X(ConstantPoolGetMethodAtIfLoaded) X(ConstantPoolGetNameAndTypeRefIndexAt) X(ConstantPoolGetNameAndTypeRefInfoAt) \
-  X(ConstantPoolGetSize) X(ConstantPoolGetStringAt) X(ConstantPoolGetTagAt) X(ConstantPoolGetUTF8At) X(CurrentThread) \
-  X(CurrentTimeMillis) X(DefineArchivedModules) X(DefineClassWithSource) X(DefineModule) X(DesiredAssertionStatus) \
-  X(DumpClassListToFile) X(DumpDynamicArchive) X(DumpThreads) X(FillInStackTrace) X(FindClassFromBootLoader) \
-  X(FindClassFromCaller) X(FindLoadedClass) X(FindPrimitiveClass) X(FindSignal) X(FreeMemory) X(GC) X(GetAllThreads) \
-  X(GetAndClearReferencePendingList) X(GetArrayElement) X(GetArrayLength) X(GetCallerClass) X(GetClassAccessFlags) \
+  X(ConstantPoolGetSize) X(ConstantPoolGetStringAt) X(ConstantPoolGetTagAt) X(ConstantPoolGetUTF8At) \
+  X(CreateThreadSnapshot) X(CurrentCarrierThread) X(CurrentThread) X(CurrentTimeMillis) X(DefineArchivedModules) \
+  X(DefineClassWithSource) X(DefineModule) X(DesiredAssertionStatus) X(DumpClassListToFile) X(DumpDynamicArchive) \
+  X(DumpThreads) X(EnsureMaterializedForStackWalk_func) X(ExpandStackFrameInfo) X(FillInStackTrace) \
+  X(FindClassFromBootLoader) X(FindClassFromCaller) X(FindLoadedClass) X(FindPrimitiveClass) \
+  X(FindScopedValueBindings) X(FindSignal) X(FreeMemory) X(GC) X(GetAllThreads) X(GetAndClearReferencePendingList) \
+  X(GetArrayElement) X(GetArrayLength) X(GetCDSConfigStatus) X(GetCallerClass) X(GetClassAccessFlags) \
   X(GetClassAnnotations) X(GetClassConstantPool) X(GetClassContext) X(GetClassDeclaredConstructors) \
-  X(GetClassDeclaredFields) X(GetClassDeclaredMethods) X(GetClassInterfaces) X(GetClassModifiers) \
-  X(GetClassSignature) X(GetClassSigners) X(GetClassTypeAnnotations) X(GetDeclaredClasses) X(GetDeclaringClass) \
-  X(GetEnclosingMethodInfo) X(GetExtendedNPEMessage) X(GetFieldTypeAnnotations) X(GetInheritedAccessControlContext) \
-  X(GetMethodParameters) X(GetMethodTypeAnnotations) X(GetNanoTimeAdjustment) X(GetNestHost) X(GetNestMembers) \
-  X(GetPermittedSubclasses) X(GetPrimitiveArrayElement) X(GetProperties) X(GetProtectionDomain) \
-  X(GetRandomSeedForDumping) X(GetRecordComponents) X(GetSimpleBinaryName) X(GetStackAccessControlContext) \
-  X(GetSystemPackage) X(GetSystemPackages) X(GetTemporaryDirectory) X(GetVmArguments) X(Halt) \
-  X(HasReferencePendingList) X(HoldsLock) X(IHashCode) X(InitAgentProperties) X(InitClassName) \
-  X(InitStackTraceElement) X(InitStackTraceElementArray) X(InitializeFromArchive) X(InternString) X(Interrupt) \
-  X(InvokeMethod) X(IsArrayClass) X(IsCDSDumpingEnabled) X(IsDumpingClassList) X(IsHiddenClass) X(IsPrimitiveClass) \
-  X(IsRecord) X(IsSharingEnabled) X(IsUseContainerSupport) X(LatestUserDefinedLoader) X(LogLambdaFormInvoker) \
-  X(LookupDefineClass) X(LookupLambdaProxyClassFromArchive) X(MaxMemory) X(MoreStackWalk) X(NewArray) \
-  X(NewInstanceFromConstructor) X(NewMultiArray) X(PhantomReferenceRefersTo) X(RaiseSignal) X(ReferenceClear) \
-  X(ReferenceRefersTo) X(RegisterLambdaProxyClassForArchiving) X(RegisterSignal) X(ResumeThread) X(SetArrayElement) \
-  X(SetBootLoaderUnnamedModule) X(SetClassSigners) X(SetNativeThreadName) X(SetPrimitiveArrayElement) \
-  X(SetThreadPriority) X(Sleep) X(StartThread) X(StopThread) X(SupportsCX8) X(SuspendThread) X(TotalMemory) \
-  X(WaitForReferencePendingList) X(Yield)
+  X(GetClassDeclaredFields) X(GetClassDeclaredMethods) X(GetClassFileVersion) X(GetClassInterfaces) \
+  X(GetClassModifiers) X(GetClassSignature) X(GetClassSigners) X(GetClassTypeAnnotations) X(GetDeclaredClasses) \
+  X(GetDeclaringClass) X(GetEnclosingMethodInfo) X(GetExtendedNPEMessage) X(GetFieldTypeAnnotations) \
+  X(GetInheritedAccessControlContext) X(GetMethodParameters) X(GetMethodTypeAnnotations) X(GetNanoTimeAdjustment) \
+  X(GetNestHost) X(GetNestMembers) X(GetNextThreadIdOffset) X(GetPermittedSubclasses) X(GetPrimitiveArrayElement) \
+  X(GetProperties) X(GetProtectionDomain) X(GetRandomSeedForDumping) X(GetRecordComponents) X(GetSimpleBinaryName) \
+  X(GetStackAccessControlContext) X(GetStackTrace) X(GetSystemPackage) X(GetSystemPackages) X(GetTemporaryDirectory) \
+  X(GetVmArguments) X(Halt) X(HasReferencePendingList) X(HoldsLock) X(IHashCode) X(InitAgentProperties) \
+  X(InitClassName) X(InitStackTraceElement) X(InitStackTraceElementArray) X(InitializeFromArchive) X(InternString) \
+  X(Interrupt) X(InvokeMethod) X(IsArrayClass) X(IsCDSDumpingEnabled) X(IsContainerized) X(IsContinuationsSupported) \
+  X(IsDumpingClassList) X(IsFinalizationEnabled) X(IsForeignLinkerSupported) X(IsHiddenClass) X(IsPreviewEnabled) \
+  X(IsPrimitiveClass) X(IsRecord) X(IsSharingEnabled) X(IsUseContainerSupport) X(LatestUserDefinedLoader) \
+  X(LogLambdaFormInvoker) X(LookupDefineClass) X(LookupLambdaProxyClassFromArchive) X(MaxMemory) X(MoreStackWalk) \
+  X(NeedsClassInitBarrierForCDS) X(NewArray) X(NewInstanceFromConstructor) X(NewMultiArray) \
+  X(PhantomReferenceRefersTo) X(PrintWarningAtDynamicAgentLoad) X(RaiseSignal) X(ReferenceClear) X(ReferenceRefersTo) \
+  X(RegisterContinuationMethods) X(RegisterLambdaProxyClassForArchiving) X(RegisterSignal) \
+  X(ReportFinalizationComplete) X(ResumeThread) X(ScopedValueCache) X(SetArrayElement) X(SetBootLoaderUnnamedModule) \
+  X(SetClassSigners) X(SetCurrentThread) X(SetNativeThreadName) X(SetPrimitiveArrayElement) X(SetScopedValueCache) \
+  X(SetStackWalkContinuation) X(SetThreadPriority) X(Sleep) X(SleepNanos) X(StartThread) X(StopThread) X(SupportsCX8) \
+  X(SuspendThread) X(TakeVirtualThreadListToUnblock) X(TotalMemory) X(VirtualThreadDisableSuspend) X(VirtualThreadEnd) \
+  X(VirtualThreadHideFrames) X(VirtualThreadMount) X(VirtualThreadPinnedEvent) X(VirtualThreadStart) \
+  X(VirtualThreadUnmount) X(WaitForReferencePendingList) X(Yield)
 // clang-format on
 
 namespace demi {

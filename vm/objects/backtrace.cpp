@@ -10,6 +10,7 @@
 #include "runtime/records/arena.h"
 #include "runtime/threads/safepoint.h"
 #include "runtime/threads/stack_walker.h"
+#include "vm/compiler.h"
 #include "vm/library/builtins.h"
 #include "vm/library/jdk.h"
 #include "vm/loader/module.h"
@@ -87,17 +88,23 @@ Object* fill_in_stack_trace(Thread& thread, Handle throwable) {
   return throwable.get();
 }
 
-void init_elements(Thread& thread, Handle elements, Handle throwable) {
+void init_elements(Thread& thread, Handle elements, Handle backtrace) {
+  // Another thread may have filled it in again.
+  if (elements.array()->length > (backtrace ? backtrace.array()->length / 2 : 0)) {
+    throw_new(thread, jdk::index_out_of_bounds_exception);
+    return;
+  }
   for (int32_t index = 0; index < elements.array()->length; ++index) {
     HandleScope scope(thread);
-    Object* backtrace = jdk::throwable.backtrace.get(throwable.get());
-    // Another thread may have filled it in again.
-    if (backtrace == nullptr || index >= as_array(backtrace)->length / 2) {
-      throw_new(thread, jdk::index_out_of_bounds_exception);
+    if (!fill_in_element(thread, scope.keep(elements.array()->get(index)), locations_in(backtrace.get())[index]))
       return;
-    }
-    if (!fill_in_element(thread, scope.keep(elements.array()->get(index)), locations_in(backtrace)[index])) return;
   }
+}
+
+void init_elements_of(Thread& thread, Handle elements, Object* throwable) {
+  // If it is filled in again meanwhile, the methods must stay loaded.
+  new_handle(thread, jdk::throwable.traced_classes.get(throwable));
+  init_elements(thread, elements, new_handle(thread, jdk::throwable.backtrace.get(throwable)));
 }
 
 Class* caller_class(Thread& thread) {
@@ -128,9 +135,10 @@ Object* latest_user_loader(Thread& thread) {
 }
 
 constexpr BuiltinMethod kThrowable[] = {builtin<fill_in_stack_trace>("fillInStackTrace", "(I)")};
-constexpr BuiltinMethod kElement[] = {builtin<init_elements>("initStackTraceElements")};
+constexpr BuiltinMethod kElement[] = {builtin<init_elements>("initStackTraceElements", "([**I)").in(since(21)),
+                                      builtin<init_elements_of>("initStackTraceElements", "([**)").in(until(17))};
 constexpr BuiltinMethod kReflection[] = {builtin<caller_class>("getCallerClass")};
-constexpr BuiltinMethod kSecurityManager[] = {builtin<class_context>("getClassContext")};
+constexpr BuiltinMethod kSecurityManager[] = {builtin<class_context>("getClassContext").native_in(until(21))};
 constexpr BuiltinMethod kVm[] = {builtin<latest_user_loader>("latestUserDefinedLoader0")};
 const BuiltinTable kVmTable(jdk::vm, kVm);
 const BuiltinTable kThrowableTable(jdk::throwable, kThrowable);
@@ -265,6 +273,11 @@ std::string describe_frame(const Method& method, int bci) {
   int line = method.line_at(bci);
   return method.java_name() + "(" + std::string(method.holder->source_file) +
          (line >= 0 ? ":" + std::to_string(line) : "") + ")";
+}
+
+Object* reference_variable(const StackWalker& frame, int index) {
+  return frame.interpreted() != nullptr ? frame.interpreted()->slots[index].as_ref.get()
+                                        : the_compiler->reference_in(frame, index);
 }
 
 bool is_transparent_to_callers(const Method& method) {

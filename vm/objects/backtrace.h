@@ -8,6 +8,8 @@
 
 namespace demi {
 
+class StackWalker;
+
 // A frame, as a backtrace keeps it.
 struct TracedFrame {
   Low<Method> method;
@@ -31,6 +33,9 @@ Array* stack_trace_of(Thread& thread, Handle java_thread);
 
 // "java.lang.String.length(String.java:12)". It touches no object.
 std::string describe_frame(const Method& method, int bci);
+
+// A variable that the frame's method keeps alive and allocated.
+Object* reference_variable(const StackWalker& frame, int index);
 
 // Whether the search for a caller passes over its frames.
 bool is_transparent_to_callers(const Method& method);

@@ -7,11 +7,16 @@
 
 namespace demi {
 
-inline Object* new_direct_buffer(Thread& thread, const void* address, int32_t capacity) {
+inline Object* new_direct_buffer(Thread& thread, const void* address, int64_t capacity) {
   HandleScope scope(thread);
   Handle buffer = scope.keep(instantiate(thread, jdk::direct_byte_buffer.get()));
-  if (buffer)
-    call_java(thread, jdk::direct_byte_buffer.init.get(), buffer, reinterpret_cast<int64_t>(address), capacity);
+  if (!buffer) return nullptr;
+  auto start = reinterpret_cast<int64_t>(address);
+  if (jdk::direct_byte_buffer.init.exists()) {
+    call_java(thread, jdk::direct_byte_buffer.init.get(), buffer, start, capacity);
+  } else {
+    call_java(thread, jdk::direct_byte_buffer.init_with_int.get(), buffer, start, static_cast<int32_t>(capacity));
+  }
   return thread.has_exception() ? nullptr : buffer.get();
 }
 

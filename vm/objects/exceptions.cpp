@@ -138,7 +138,14 @@ std::nullptr_t throw_out_of_memory(Thread& thread, std::string_view message) {
   return throw_error(thread, jdk::out_of_memory_error, message);
 }
 
-std::nullptr_t throw_stack_overflow(Thread& thread) { return throw_error(thread, jdk::stack_overflow_error, {}); }
+std::nullptr_t throw_stack_overflow(Thread& thread) {
+  // See vm/natives/scoped_values.cpp.
+  if (thread.java_thread != nullptr && jdk::thread.scoped_value_bindings.exists()) {
+    jdk::thread.scoped_value_bindings.set(thread.java_thread, nullptr);
+    jdk::thread.scoped_value_cache.set(thread.java_thread, nullptr);
+  }
+  return throw_error(thread, jdk::stack_overflow_error, {});
+}
 
 bool prepare_errors(Thread& thread) {
   if (jdk::out_of_memory_error.initialized(thread) == nullptr) return false;

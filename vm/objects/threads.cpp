@@ -62,8 +62,13 @@ bool make_groups(Thread& thread) {
   if (!thread.has_exception()) main_group = new_global(new_instance(thread, jdk::thread_group.get()));
   Object* name = thread.has_exception() ? nullptr : new_string(thread, "main");
   if (name == nullptr) return false;
-  call_java(thread, jdk::thread_group.init_child.get(), Handle(main_group), static_cast<Object*>(nullptr),
-            Handle(system_group), name);
+  // Where the public constructor checks access, it needs a current thread.
+  if (jdk::thread_group.init_child.exists()) {
+    call_java(thread, jdk::thread_group.init_child.get(), Handle(main_group), static_cast<Object*>(nullptr),
+              Handle(system_group), name);
+  } else {
+    call_java(thread, jdk::thread_group.init_public.get(), Handle(main_group), Handle(system_group), name);
+  }
   return !thread.has_exception();
 }
 
@@ -84,9 +89,9 @@ bool construct_java_thread(Thread& thread, std::string_view name, Object* group,
   if (!made) return false;
   // The constructor inherits from the current thread, which is the new one itself.
   join_records(thread, made.get());
-  jdk::thread.priority.set(made.get(), kNormalPriority);
+  kThreadPriority.set(made.get(), kNormalPriority);
   call_java(thread, (text ? jdk::thread.init_named : jdk::thread.init_unnamed).get(), made, parent, text);
-  jdk::thread.daemon.set(made.get(), is_daemon);
+  kThreadIsDaemon.set(made.get(), is_daemon);
   if (joins_group && !thread.has_exception()) call_java(thread, jdk::thread_group.add.get(), parent, made);
   if (thread.has_exception()) {
     jdk::thread.eetop.set(std::exchange(thread.java_thread, nullptr), nullptr);
@@ -101,26 +106,27 @@ bool construct_java_thread(Thread& thread, std::string_view name, Object* group,
 }  // namespace
 
 bool make_main_thread(Thread& thread) {
-  thread_layout = {jdk::thread.thread_status.offset(), jdk::thread.interrupted.offset()};
-  // System.initPhase1 adds this one to its group.
+  thread_layout = {kThreadStatus.row().offset(), jdk::thread.interrupted.offset(),
+                   jdk::thread.field_holder.exists() ? jdk::thread.field_holder.offset() : 0};
+  // If groups list their threads, System.initPhase1 adds this one.
   return make_groups(thread) && jdk::thread.initialized(thread) != nullptr &&
          construct_java_thread(thread, "main", nullptr, false, false);
 }
 
 bool make_java_thread(Thread& thread, std::string_view name, Object* group, bool is_daemon) {
-  return construct_java_thread(thread, name, group, is_daemon, true);
+  return construct_java_thread(thread, name, group, is_daemon, jdk::thread_group.add.exists());
 }
 
 bool start_java_thread(Object* java_thread, void (*body)(Thread&)) {
-  bool is_daemon = jdk::thread.daemon.get(java_thread);
-  if (Thread* started = new_thread(std::max<int64_t>(jdk::thread.stack_size.get(java_thread), 0))) {
+  bool is_daemon = kThreadIsDaemon.get(java_thread);
+  if (Thread* started = new_thread(std::max<int64_t>(kThreadStackSize.get(java_thread), 0))) {
     join_records(*started, java_thread);
     set_status(*started, ThreadStatus::kRunnable);
     count_thread(is_daemon, 1);
     if (start_thread(*started, body)) return true;
     count_thread(is_daemon, -1);
     jdk::thread.eetop.set(java_thread, nullptr);
-    jdk::thread.thread_status.set(java_thread, ThreadStatus::kNew);
+    kThreadStatus.set(java_thread, ThreadStatus::kNew);
   }
   return false;
 }
@@ -136,7 +142,7 @@ void end_java_thread(Thread& thread) {
   set_status(thread, ThreadStatus::kTerminated);
   Object* ended = std::exchange(thread.java_thread, nullptr);
   jdk::thread.eetop.set(ended, nullptr);
-  count_thread(jdk::thread.daemon.get(ended), -1);
+  count_thread(kThreadIsDaemon.get(ended), -1);
   notify_monitor(thread, ended, true);
   exit_monitor(thread, ended);
   reset_allocated_bytes(thread);
@@ -169,8 +175,8 @@ std::vector<Thread*> live_threads() {
   std::vector<Thread*> alive;
   for (Thread* other : all_threads()) {
     Object* java_thread = other->java_thread;
-    if (java_thread != nullptr && jdk::thread.thread_status.get(java_thread) != ThreadStatus::kNew)
-      alive.push_back(other);
+    if (java_thread == nullptr || kThreadStatus.get(java_thread) == ThreadStatus::kNew) continue;
+    if (!jdk::base_virtual_thread.is_supertype_of(*java_thread->klass)) alive.push_back(other);
   }
   return alive;
 }

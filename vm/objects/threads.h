@@ -7,8 +7,30 @@
 #include <vector>
 
 #include "runtime/threads/handles.h"
+#include "vm/library/jdk.h"
 
 namespace demi {
+
+// A field that a Thread has itself, or keeps in its FieldHolder. It reads as zero while there is no holder.
+template <typename T>
+struct ThreadField {
+  KnownField<T>& own;
+  KnownField<T>& held;
+
+  KnownField<T>& row() const { return own.exists() ? own : held; }
+  T get(Object* java_thread) const {
+    Object* holder = field_holder_of(java_thread);
+    return holder != nullptr ? row().get(holder) : T{};
+  }
+  void set(Object* java_thread, T value) const {
+    if (Object* holder = field_holder_of(java_thread)) row().set(holder, value);
+  }
+};
+inline constexpr ThreadField<ThreadStatus> kThreadStatus{jdk::thread.thread_status,
+                                                         jdk::thread_field_holder.thread_status};
+inline constexpr ThreadField<bool> kThreadIsDaemon{jdk::thread.daemon, jdk::thread_field_holder.daemon};
+inline constexpr ThreadField<int32_t> kThreadPriority{jdk::thread.priority, jdk::thread_field_holder.priority};
+inline constexpr ThreadField<int64_t> kThreadStackSize{jdk::thread.stack_size, jdk::thread_field_holder.stack_size};
 
 // Boot calls this once String, System and Class are initialized. It makes the first thread groups and the main thread's
 // object.
@@ -36,7 +58,7 @@ inline std::atomic<bool> is_halted = false;
 // Null unless the Java thread is alive.
 Thread* thread_of(Object* java_thread);
 Object* system_thread_group();
-// Those whose Java thread is alive. The world is stopped.
+// Those whose Java thread is alive, and is not virtual. The world is stopped.
 std::vector<Thread*> live_threads();
 // A Thread[] of those that are alive.
 Array* all_java_threads(Thread& thread);

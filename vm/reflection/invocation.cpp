@@ -76,9 +76,11 @@ Object* construct(Thread& thread, Handle reflected, Handle arguments) {
 }
 
 constexpr BuiltinMethod kMethodAccessorMethods[] = {builtin<invoke_method>("invoke0")};
-const BuiltinTable kMethodAccessor(jdk::native_method_accessor_impl, kMethodAccessorMethods);
+const BuiltinTable kMethodAccessors[] = {{jdk::native_method_accessor_impl, kMethodAccessorMethods},
+                                         {jdk::native_method_accessor, kMethodAccessorMethods}};
 constexpr BuiltinMethod kConstructorAccessorMethods[] = {builtin<construct>("newInstance0")};
-const BuiltinTable kConstructorAccessor(jdk::native_constructor_accessor_impl, kConstructorAccessorMethods);
+const BuiltinTable kConstructorAccessors[] = {{jdk::native_constructor_accessor_impl, kConstructorAccessorMethods},
+                                              {jdk::native_constructor_accessor, kConstructorAccessorMethods}};
 
 }  // namespace
 

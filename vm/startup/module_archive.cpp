@@ -29,8 +29,13 @@ const Field* field_of(const KnownFieldBase& field) {
 }
 
 void save(Thread& thread, const CacheEntry& entry) {
+  auto& layer = jdk::archived_boot_layer;
+  // Not every library offers its layer unasked.
+  if (layer.archived_boot_layer.get(layer.get().mirror) == nullptr) {
+    call_java(thread, layer.archive.get(), jdk::system.boot_layer.get(jdk::system.get().mirror));
+  }
   std::array roots{jdk::archived_class_loaders.archived_class_loaders.get(jdk::archived_class_loaders.get().mirror),
-                   jdk::archived_boot_layer.archived_boot_layer.get(jdk::archived_boot_layer.get().mirror)};
+                   layer.archived_boot_layer.get(layer.get().mirror)};
   if (std::ranges::count(roots, nullptr) != 0) return;
   GraphLimits limits{
       // The library sets the first two again; the third is the VM's record.
@@ -59,7 +64,6 @@ void restore(Thread& thread, const CacheEntry& entry) {
   }
 }
 
-bool no() { return false; }
 // It decides the order in Set.of() and Map.of(). For zero the library takes the time.
 int64_t seed_of_collections() { return runs_repeat ? 1 : 0; }
 
@@ -67,9 +71,10 @@ int64_t seed_of_collections() { return runs_repeat ? 1 : 0; }
 constexpr BuiltinMethod kMethods[] = {
     builtin<do_nothing>("initializeFromArchive"),
     builtin<do_nothing>("defineArchivedModules"),
-    builtin<no>("isDumpingClassList0"),
-    builtin<no>("isDumpingArchive0"),
-    builtin<no>("isSharingEnabled0"),
+    builtin<constant<false>>("isDumpingClassList0").in(until(21)),
+    builtin<constant<false>>("isDumpingArchive0").in(until(21)),
+    builtin<constant<false>>("isSharingEnabled0").in(until(21)),
+    builtin<constant<0>>("getCDSConfigStatus").in(since(25)),
     builtin<seed_of_collections>("getRandomSeedForDumping"),
 };
 const BuiltinTable kTable(jdk::cds, kMethods);

@@ -18,20 +18,35 @@ namespace {
 
 Node* string_size(const IntrinsicCall& call) { return &TextPiece(call.builder, call[0].type.lane, call[0]).length(); }
 
-// The long has an index in its low half, and the coder in its high half. The caller has measured the string.
-Node* prepend_string(const IntrinsicCall& call) {
+// The long has an index in its low half, and the coder in its high half. The caller has measured the piece.
+Node& prepend(Builder& b, Node& end, Node& bytes, const TextPiece& piece) {
+  Node& start = b.add(Op::kSub, Type::kLong, {&end, &b.add(Op::kConvert, Type::kLong, {&piece.length()})});
+  Node& at = b.add(Op::kConvert, Type::kInt, {&start});
+  Node& coder = b.add(Op::kUshr, Type::kLong, {&start, &b.constant(32)});
+  choose(
+      b, {{Condition::kEqual}, &coder, &b.graph().constant(Type::kLong, kLatin1)}, 1 - tunables::utf16_probability,
+      [&] { piece.write(bytes, at, kLatin1); }, [&] { piece.write(bytes, at, kUtf16); });
+  return start;
+}
+
+// A value, and in the forms that take one, a constant text before it.
+template <Type type>
+Node* prepend_value(const IntrinsicCall& call) {
   Builder& b = call.builder;
-  call.ops.check_not_null(call[2]);
-  TextPiece piece(b, Type::kRef, call[2]);
-  return call.or_call({{Condition::kLessOrEqual}, &piece.length(), &b.constant(kLongestPlainText)}, [&] {
-    Node& start = b.add(Op::kSub, Type::kLong, {&call[0], &b.add(Op::kConvert, Type::kLong, {&piece.length()})});
-    Node& at = b.add(Op::kConvert, Type::kInt, {&start});
-    Node& coder = b.add(Op::kUshr, Type::kLong, {&start, &b.constant(32)});
-    choose(
-        b, {{Condition::kEqual}, &coder, &b.graph().constant(Type::kLong, kLatin1)}, 1 - tunables::utf16_probability,
-        [&] { piece.write(call[1], at, kLatin1); }, [&] { piece.write(call[1], at, kUtf16); });
-    return &start;
-  });
+  Object* text = call.arguments.size() > 3 ? Builder::object_of(call[3]) : nullptr;
+  if (call.arguments.size() > 3 && (text == nullptr || StringView(text).length > kLongestPlainText)) return nullptr;
+  auto& helper = jdk::string_concat_helper;
+  if (type == Type::kRef) {
+    if (!helper.prepend_string.is(call.callee) && !helper.prepend_two_string.is(call.callee)) return nullptr;
+    call.ops.check_not_null(call[2]);
+  }
+  TextPiece piece(b, type, call[2]);
+  auto write = [&] {
+    Node& start = prepend(b, call[0], call[1], piece);
+    return call.arguments.size() > 3 ? &prepend(b, start, call[1], TextPiece(b, Type::kRef, call[3])) : &start;
+  };
+  if (type != Type::kRef) return write();
+  return call.or_call({{Condition::kLessOrEqual}, &piece.length(), &b.constant(kLongestPlainText)}, write);
 }
 
 Node* equals_constant(Builder& b, Node& bytes, Array* known) {
@@ -135,9 +150,14 @@ constexpr Intrinsic kIntrinsics[] = {
     {jdk::string_latin1, "equals", "", equals, true},
     {jdk::string_latin1, "compareTo", "([B[B)I", compare, true},
     {jdk::string_utf16, "toBytes", "([CII)", utf16_of_chars, true},
-    {jdk::boxed_int, "stringSize", "", string_size},
-    {jdk::boxed_long, "stringSize", "", string_size},
-    {jdk::string_concat_helper, "prepend", "(J[B*)", prepend_string, true},
+    {jdk::boxed_int, "stringSize", "", string_size, false, until(21)},
+    {jdk::boxed_long, "stringSize", "", string_size, false, until(21)},
+    {jdk::decimal_digits, "stringSize", "", string_size},
+    {jdk::string_concat_helper, "prepend", "(J[B*", prepend_value<Type::kRef>, true},
+    {jdk::string_concat_helper, "prepend", "(J[BZ*", prepend_value<Type::kBoolean>, true},
+    {jdk::string_concat_helper, "prepend", "(J[BC*", prepend_value<Type::kChar>, true},
+    {jdk::string_concat_helper, "prepend", "(J[BI*", prepend_value<Type::kInt>, true},
+    {jdk::string_concat_helper, "prepend", "(J[BJ*", prepend_value<Type::kLong>, true},
 };
 const IntrinsicTable kTable(kIntrinsics);
 

@@ -212,7 +212,7 @@ constexpr BuiltinMethod reader(std::string_view name, std::string_view descripto
 template <typename Char>
 constexpr BuiltinMethod kStringMethods[] = {
     reader<hash<Char>>("hashCode", "([B)I"),
-    reader<equals>("equals", "([B[B)Z"),
+    reader<equals>("equals", "([B[B)Z").in(sizeof(Char) == 1 ? Releases{} : until(21)),
     reader<compare<Char>>("compareTo", "([B[B)I"),
     reader<index_of<Char, Char>>("indexOf", "([B[B)I"),
     reader<index_from<Char, Char>>("indexOf", "([BI[BII)I"),

@@ -66,22 +66,35 @@ template <typename Integer, typename Char>
   return end - size;
 }
 
-template <auto function>
-constexpr BuiltinMethod writer(std::string_view descriptor) {
-  return kernel<function, Touch::kWrites, Type::kByte>("getChars", descriptor);
+template <typename Integer>
+constexpr BuiltinMethod kMeasurer = kernel<size_of<Integer>, Touch::kNothing>("stringSize",
+                                                                              sizeof(Integer) == 4 ? "(I)" : "(J)");
+
+template <typename Integer, typename Char>
+constexpr BuiltinMethod writer(std::string_view name) {
+  return kernel<get_chars<Integer, Char>, Touch::kWrites, Type::kByte>(name,
+                                                                       sizeof(Integer) == 4 ? "(II[B)" : "(JI[B)");
 }
 
-constexpr BuiltinMethod kIntMethods[] = {kernel<size_of<int32_t>, Touch::kNothing>("stringSize"),
-                                         writer<get_chars<int32_t, uint8_t>>("(II[B)")};
-const BuiltinTable kInt(jdk::boxed_int, kIntMethods);
+template <typename Integer>
+constexpr BuiltinMethod kBoxMethods[] = {kMeasurer<Integer>.in(until(21)),
+                                         writer<Integer, uint8_t>("getChars").in(until(21))};
+const BuiltinTable kInt(jdk::boxed_int, kBoxMethods<int32_t>);
+const BuiltinTable kLong(jdk::boxed_long, kBoxMethods<int64_t>);
 
-constexpr BuiltinMethod kLongMethods[] = {kernel<decimal_size, Touch::kNothing>("stringSize"),
-                                          writer<get_chars<int64_t, uint8_t>>("(JI[B)")};
-const BuiltinTable kLong(jdk::boxed_long, kLongMethods);
-
-constexpr BuiltinMethod kUtf16Methods[] = {writer<get_chars<int32_t, uint16_t>>("(II[B)"),
-                                           writer<get_chars<int64_t, uint16_t>>("(JI[B)")};
+constexpr BuiltinMethod kUtf16Methods[] = {writer<int32_t, uint16_t>("getChars").in(until(21)),
+                                           writer<int64_t, uint16_t>("getChars").in(until(21))};
 const BuiltinTable kUtf16(jdk::string_utf16, kUtf16Methods);
+
+constexpr BuiltinMethod kDigitMethods[] = {
+    kMeasurer<int32_t>,
+    kMeasurer<int64_t>,
+    writer<int32_t, uint8_t>("uncheckedGetCharsLatin1"),
+    writer<int64_t, uint8_t>("uncheckedGetCharsLatin1"),
+    writer<int32_t, uint16_t>("uncheckedGetCharsUTF16"),
+    writer<int64_t, uint16_t>("uncheckedGetCharsUTF16"),
+};
+const BuiltinTable kDigits(jdk::decimal_digits, kDigitMethods);
 
 }  // namespace
 

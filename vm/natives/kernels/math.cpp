@@ -16,7 +16,8 @@ namespace {
 
 double square_root(double x) { return std::sqrt(x); }
 
-// libjava's StrictMath functions use neither the JNIEnv nor the class, so they need no transition.
+// Where StrictMath's functions are native, they are libjava's. Those use neither the JNIEnv nor the class, so they need
+// no transition.
 constexpr std::array kStrictFunctions{"sin",  "cos",  "tan",  "asin",  "acos",  "atan",  "log",          "log10",
                                       "sinh", "cosh", "tanh", "expm1", "log1p", "atan2", "IEEEremainder"};
 constexpr size_t kUnaryFunctions = 13;
@@ -39,9 +40,9 @@ constexpr BuiltinMethod pure(std::string_view name, std::string_view descriptor 
 template <size_t index>
 constexpr BuiltinMethod strict_builtin() {
   if constexpr (index < kUnaryFunctions) {
-    return pure<static_cast<double (*)(double)>(strict<index>)>(kStrictFunctions[index]);
+    return pure<static_cast<double (*)(double)>(strict<index>)>(kStrictFunctions[index]).native_in(until(17));
   } else {
-    return pure<static_cast<double (*)(double, double)>(strict<index>)>(kStrictFunctions[index]);
+    return pure<static_cast<double (*)(double, double)>(strict<index>)>(kStrictFunctions[index]).native_in(until(17));
   }
 }
 
@@ -51,19 +52,19 @@ constexpr auto kStrictMathMethods = []<size_t... index>(std::index_sequence<inde
 (std::make_index_sequence<kStrictFunctions.size()>());
 const BuiltinTable kStrictMath(jdk::strict_math, kStrictMathMethods);
 
-// Their places in kStrictFunctions.
-enum Function : uint8_t { kSine, kCosine, kTangent, kCommonLogarithm = 7 };
-
 // The C library takes the nearest multiple of pi/2 from the angle with a fixed number of bits, which is too few where
-// nearly all of them cancel. The result tells where that is: next to a zero or a pole.
-template <double (*function)(double), Function ratio>
+// nearly all of them cancel. The result tells where that is: next to a zero or a pole. Its long doubles have enough.
+template <double (*function)(double), long double (*precisely)(long double), bool has_poles = false>
 [[gnu::noinline]] double trigonometric(double angle) {
   double result = function(angle);
-  bool has_cancelled = std::fabs(result) < kNearZero || (ratio == kTangent && std::fabs(result) > 1 / kNearZero);
-  return has_cancelled && std::fabs(angle) > 1 ? strict<ratio>(angle) : result;
+  bool has_cancelled = std::fabs(result) < kNearZero || (has_poles && std::fabs(result) > 1 / kNearZero);
+  return has_cancelled && std::fabs(angle) > 1 ? static_cast<double>(precisely(angle)) : result;
 }
 
 double logarithm(double x) { return std::log(x); }
+[[gnu::noinline]] double rare_common_logarithm(double x) {
+  return static_cast<double>(std::log10(static_cast<long double>(x)));
+}
 
 [[gnu::noinline]] double special_power(double base, double exponent) {
   if (exponent == 2) return base * base;
@@ -88,10 +89,10 @@ Real multiply_add(Real a, Real b, Real c) {
 }
 
 constexpr BuiltinMethod kMethods[] = {
-    pure<sine<trigonometric<std::sin, kSine>>>("sin").needing(feature::kFma),
-    pure<cosine<trigonometric<std::cos, kCosine>>>("cos").needing(feature::kFma),
-    pure<tangent<trigonometric<std::tan, kTangent>>>("tan").needing(feature::kFma),
-    pure<common_logarithm<strict<kCommonLogarithm, double>>>("log10").needing(feature::kFma),
+    pure<sine<trigonometric<std::sin, std::sin>>>("sin").needing(feature::kFma),
+    pure<cosine<trigonometric<std::cos, std::cos>>>("cos").needing(feature::kFma),
+    pure<tangent<trigonometric<std::tan, std::tan, true>>>("tan").needing(feature::kFma),
+    pure<common_logarithm<rare_common_logarithm>>("log10").needing(feature::kFma),
     pure<exponential<std::exp>>("exp").needing(feature::kFma),
     pure<logarithm>("log"),
     pure<power>("pow"),

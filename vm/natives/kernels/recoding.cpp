@@ -3,6 +3,8 @@
 
 #include <emmintrin.h>
 
+#include <bit>
+
 #include "vm/library/jdk.h"
 #include "vm/library/string_view.h"
 #include "vm/natives/kernels/kernel.h"
@@ -74,6 +76,23 @@ int32_t has_negatives(Pieces& pieces, Array* array, int32_t from, int32_t count)
   return _mm_movemask_epi8(load_vector(bytes.data() + at - early)) >> early != 0 ? pieces.finish(1) : 0;
 }
 
+// Returns how many came before the first that is negative.
+int32_t count_positives(Pieces& pieces, Array* array, int32_t from, int32_t count) {
+  std::span<uint8_t> bytes = within<uint8_t>(array, from, count);
+  auto [at, end] = pieces.next(bytes.size());
+  if (is_long_run(end - at)) at = skip_ascii(bytes.data(), at, end);
+  unsigned negatives = 0;
+  for (; at + sizeof(__m128i) <= end; at += sizeof(__m128i)) {
+    negatives = _mm_movemask_epi8(load_vector(&bytes[at]));
+    if (negatives != 0) break;
+  }
+  // As above.
+  size_t early = at + sizeof(__m128i) - end;
+  if (negatives == 0) negatives = _mm_movemask_epi8(load_vector(bytes.data() + at - early)) >> early;
+  return negatives != 0 ? pieces.finish(static_cast<int32_t>(at + std::countr_zero(negatives)))
+                        : static_cast<int32_t>(end);
+}
+
 void get_chars(Pieces& pieces, Array* value, int32_t begin, int32_t end, Array* target, int32_t to) {
   std::span<uint16_t> from = within<uint16_t, uint8_t>(value, begin, end - begin);
   std::span<uint16_t> chars = within<uint16_t>(target, to, static_cast<int32_t>(from.size()));
@@ -87,7 +106,6 @@ constexpr BuiltinMethod kLatin1Methods[] = {
 };
 const BuiltinTable kLatin1Table(jdk::string_latin1, kLatin1Methods);
 
-// Their callers only ask whether the result is the count.
 constexpr BuiltinMethod kUtf16Methods[] = {
     kernel<compress<uint16_t, kLastLatin1>, Touch::kWrites>("compress", "([CI[BII)I"),
     kernel<compress<uint8_t, kLastLatin1>, Touch::kWrites, Type::kByte>("compress", "([BI[BII)I"),
@@ -97,6 +115,7 @@ const BuiltinTable kUtf16(jdk::string_utf16, kUtf16Methods);
 
 constexpr BuiltinMethod kCodingMethods[] = {
     kernel<has_negatives, Touch::kReads, Type::kByte>("hasNegatives"),
+    kernel<count_positives, Touch::kReads, Type::kByte>("countPositives").in(since(21)),
     kernel<compress<uint8_t, kLastLatin1>, Touch::kWrites, Type::kByte>("implEncodeISOArray"),
     kernel<compress<uint16_t, kLastAscii>, Touch::kWrites>("implEncodeAsciiArray"),
 };

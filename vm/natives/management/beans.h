@@ -14,11 +14,6 @@ namespace demi {
 // What the library takes for a figure that is not known.
 inline constexpr int64_t kUnknownFigure = -1;
 
-template <auto value>
-auto constant() {
-  return value;
-}
-
 // Null if an exception is pending, before or after. References among the arguments are handles.
 template <typename... Arguments>
 Object* construct(Thread& thread, KnownMethod& constructor, Arguments... arguments) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <vector>
 
 #include "runtime/base/clock.h"
@@ -97,7 +98,10 @@ using ManagementFunction = int64_t (*)(JNIEnv*);
 constexpr size_t kManagementFunctions = 64;
 constexpr size_t kGetVersionIndex = 2;
 
-int64_t management_version(JNIEnv* /*env*/) { return 0x20030000; }
+// The one that the library has asked for.
+std::atomic<jint> interface_version = 0;
+
+int64_t management_version(JNIEnv* /*env*/) { return interface_version; }
 
 int64_t refuse(JNIEnv* env) {
   VmEntry vm(env);
@@ -115,6 +119,9 @@ constexpr auto kManagementInterface = [] {
 
 }  // namespace
 
-DEMI_EXPORT const void* JVM_GetManagement(jint /*version*/) { return kManagementInterface.data(); }
+DEMI_EXPORT const void* JVM_GetManagement(jint version) {
+  interface_version = version;
+  return kManagementInterface.data();
+}
 
 }  // namespace demi

@@ -103,8 +103,8 @@ struct Wanted {
 int32_t state_of(const Thread& target) {
   StackWalker frame(target);
   bool is_in_native = frame.next() && frame.method().is_native() && find_builtin(frame.method()) == nullptr;
-  return static_cast<int32_t>(jdk::thread.thread_status.get(target.java_thread)) |
-         (is_suspended(target) ? kSuspendedFlag : 0) | (is_in_native ? kInNativeFlag : 0);
+  return static_cast<int32_t>(kThreadStatus.get(target.java_thread)) | (is_suspended(target) ? kSuspendedFlag : 0) |
+         (is_in_native ? kInNativeFlag : 0);
 }
 
 Snapshot take_snapshot(Thread& thread, Thread& target, Wanted wanted) {
