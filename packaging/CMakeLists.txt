@@ -27,11 +27,12 @@ set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME demitasse)
 set(CPACK_PACKAGE_CONTACT "The Demitasse project")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "small, fast Java virtual machine, and a lab for method dispatch")
-set(CPACK_PACKAGE_DESCRIPTION "demi runs Java 17 programs on the installed OpenJDK class library.
+set(CPACK_PACKAGE_DESCRIPTION "demi runs Java programs on the class library of an installed OpenJDK 17, 21 or 25.
 demi-lab shows how their calls are dispatched, and measures it.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION java)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS openjdk-17-jdk-headless)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS
+    "openjdk-25-jdk-headless | openjdk-21-jdk-headless | openjdk-17-jdk-headless | java17-sdk-headless")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 include(CPack)

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Installing the Debian packages that the other scripts need. They source this file.
+# Installing the Debian packages and the JDKs that the other scripts need. They source this file.
 
 # Usage: need PACKAGE...
 need() {
@@ -24,12 +24,23 @@ need() {
   "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive "${install[@]}" -qq </dev/null >&2
 }
 
-# Prints the home of a JDK 17, looking where demi does.
+releases=(17 21 25)
+own_jdks=${XDG_CACHE_HOME:-$HOME/.cache}/demitasse-jdks
+
+# Usage: is_jdk HOME [RELEASE]. With no release, any that demi runs on will do.
+is_jdk() {
+  local IFS='|'
+  [[ -x $1/bin/javac ]] && grep -qsE "^JAVA_VERSION=\"(${2:-${releases[*]}})[.\"]" "$1/release"
+}
+
+# Usage: find_jdk [RELEASE [HOME...]]. Prints the home of a JDK, looking where demi does and then in the other homes.
 find_jdk() {
-  local home javac
-  javac=$(readlink -f "$(command -v javac)")
-  for home in "${JAVA_HOME:-}" "${javac%/bin/javac}" /usr/lib/jvm/*; do
-    if [[ -x $home/bin/javac ]] && grep -qs '^JAVA_VERSION="17[."]' "$home/release"; then
+  local home javac homes=("${JAVA_HOME:-}")
+  while read -r javac; do
+    homes+=("$(dirname "$(dirname "$(readlink -f "$javac")")")")
+  done < <(type -ap javac)
+  for home in "${homes[@]}" /usr/lib/jvm/* "${@:2}"; do
+    if is_jdk "$home" "${1:-}"; then
       echo "$home"
       return
     fi
@@ -37,10 +48,24 @@ find_jdk() {
   return 1
 }
 
+# Usage: need_jdk RELEASE. Prints its home. One that the machine lacks comes from conda-forge.
+need_jdk() {
+  local prefix=$own_jdks/$1
+  find_jdk "$1" "$prefix/lib/jvm" && return
+  if ! command -v micromamba >/dev/null; then
+    echo "The tests need a JDK $1: install one in /usr/lib/jvm, or install micromamba, and run this again." >&2
+    return 1
+  fi
+  echo "Installing JDK $1 from conda-forge in $prefix" >&2
+  rm -rf "$prefix"
+  micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "openjdk=$1" >&2
+  find_jdk "$1" "$prefix/lib/jvm"
+}
+
 need_build_packages() {
   need g++ cmake ninja-build libasmjit-dev libspdlog-dev libffi-dev zlib1g-dev nlohmann-json3-dev libcli11-dev \
     libzydis-dev libzycore-dev libgtest-dev libgmock-dev libbenchmark-dev
-  find_jdk >/dev/null || need openjdk-17-jdk-headless
+  find_jdk >/dev/null || need default-jdk-headless
 }
 
 # Usage: configure PRESET. Sets `build` to the preset's folder.

@@ -11,12 +11,16 @@ set_directory_properties(PROPERTIES EXCLUDE_FROM_ALL ON)
 add_compile_options(-O0 -g0)
 add_custom_target(tests)
 
+# The tests find each JDK through a link, jdks/RELEASE. scripts/test makes the others.
 file(REAL_PATH ${Java_JAVAC_EXECUTABLE} javac_file)
 cmake_path(GET javac_file PARENT_PATH jdk_bin)
+file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/jdks)
+file(CREATE_LINK ${jdk_bin}/.. ${CMAKE_CURRENT_BINARY_DIR}/jdks/${Java_VERSION_MAJOR} SYMBOLIC)
+
 add_library(demi_test_support STATIC support/browser.cpp support/java.cpp)
 target_link_libraries(demi_test_support PUBLIC demi_host demi_schema)
 target_compile_definitions(demi_test_support PRIVATE DEMI_BUILD_DIR="${PROJECT_BINARY_DIR}"
-                           DEMI_SOURCE_DIR="${PROJECT_SOURCE_DIR}" DEMI_JDK_BIN="${jdk_bin}")
+                           DEMI_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
 foreach(source ${sources})
@@ -53,6 +57,7 @@ add_dependencies(jni_test natives)
 add_dependencies(lifetime_test lifetime)
 
 file(GLOB runner_sources CONFIGURE_DEPENDS runner/*.java)
+set(CMAKE_JAVA_COMPILE_FLAGS --release 17)
 add_jar(demi_runner ${runner_sources})
 add_dependencies(tests demi_runner)
 
@@ -73,11 +78,27 @@ demi_runner_script(run-programs RunPrograms
                    "\"${CMAKE_CURRENT_SOURCE_DIR}/programs\" \"${CMAKE_CURRENT_BINARY_DIR}/programs\"")
 file(GLOB groups CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/programs programs/*)
 list(REMOVE_ITEM groups README.md)
-foreach(group ${groups})
-  add_test(NAME Programs.${group} COMMAND ${CMAKE_CURRENT_BINARY_DIR}/run-programs ${group})
+function(demi_test_on release name)
+  add_test(NAME ${name} COMMAND ${ARGN})
   # The long tests start first.
-  set_tests_properties(Programs.${group} PROPERTIES COST 100 TIMEOUT 1800)
+  set_tests_properties(${name} PROPERTIES COST 100 TIMEOUT 1800 ENVIRONMENT DEMI_TEST_JDK=${release})
+endfunction()
+
+set(run_programs ${CMAKE_CURRENT_BINARY_DIR}/run-programs)
+foreach(group ${groups})
+  if(NOT group STREQUAL modern)
+    demi_test_on(17 Programs.${group} ${run_programs} ${group})
+  endif()
+  if(NOT brief OR group MATCHES "^(modern|startup)$")
+    demi_test_on(25 Jdk25.Programs.${group} ${run_programs} ${group})
+  endif()
 endforeach()
+if(NOT brief)
+  demi_test_on(21 Jdk21.Programs ${run_programs} modern startup seeds)
+  demi_test_on(21 Jdk21.Library library_test)
+  demi_test_on(25 Jdk25.Library library_test)
+  demi_test_on(25 Jdk25.Jni jni_test)
+endif()
 
 demi_runner_script(fuzz Fuzz "\"${CMAKE_CURRENT_BINARY_DIR}/fuzz-failures\"")
 add_test(NAME RandomPrograms COMMAND ${CMAKE_CURRENT_BINARY_DIR}/fuzz 0 ${seeds})

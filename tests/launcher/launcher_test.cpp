@@ -134,10 +134,11 @@ TEST_F(Launcher, ExplainsWhyAMainClassDoesNotRun) {
 }
 
 TEST_F(Launcher, PassesOverAJdkOfAnotherVersion) {
-  write("jdk21/release", "JAVA_VERSION=\"21.0.1\"\n");
-  write("jdk21/lib/modules", "");
-  EXPECT_THAT(demi({"--version"}, {"JAVA_HOME=" + folder / "jdk21"}).out, HasSubstr("version \"17"));
-  expect_refusal({"--jdk=jdk21", "Main"}, "Java 21.0.1", "JDK 17");
+  write("jdk22/release", "JAVA_VERSION=\"22.0.1\"\n");
+  write("jdk22/lib/modules", "");
+  EXPECT_THAT(demi({"--version"}, {"JAVA_HOME=" + folder / "jdk22", "PATH=" + jdk_tool("")}).out,
+              HasSubstr("version \"17"));
+  expect_refusal({"--jdk=jdk22", "Main"}, "Java 22.0.1", "JDK 17, 21 or 25");
 }
 
 TEST_F(Launcher, AppliesTheNearestAssertionRule) {

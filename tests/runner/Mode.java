@@ -18,7 +18,7 @@ record Mode(String settings, Set<String> groups) {
     private static final Set<String> SMALL = Set.of("seeds", "startup", "dispatch");
 
     /** For the debug build, which is slow and always verifies. The other modes mostly vary generated code. */
-    static final List<Mode> BRIEF = List.of(
+    private static final List<Mode> BRIEF = List.of(
         new Mode("", ALL_GROUPS),
         new Mode(EAGER + "--deopt-stress", CALLS),
         new Mode(EAGER + "--dispatch=poly --pic-size=3 --inline=off", SMALL),
@@ -56,8 +56,18 @@ record Mode(String settings, Set<String> groups) {
         return modes;
     }
 
-    boolean covers(String group) {
-        return groups.isEmpty() || groups.contains(group);
+    /** The modes mostly vary what does not depend on the library, so on a later JDK most groups get only the first. */
+    private static final List<Mode> LATER_JDK = List.of(
+        new Mode("", Set.of("startup", "modern")),
+        new Mode(EAGER, Set.of("dispatch", "jit", "modern")),
+        new Mode(VERIFIED + "--deopt-stress", Set.of("modern")),
+        new Mode("--gc-stress=100", Set.of("startup")));
+
+    /** Those in which the suite runs the group. */
+    static List<Mode> usualFor(String group, List<Mode> all) {
+        List<Mode> modes = Program.RELEASE > 17 ? LATER_JDK : Boolean.getBoolean("brief") ? BRIEF : all;
+        List<Mode> covering = modes.stream().filter(mode -> mode.groups.isEmpty() || mode.groups.contains(group)).toList();
+        return covering.isEmpty() ? modes.subList(0, 1) : covering;
     }
 
     /** The start of a command that runs demi with these settings. */

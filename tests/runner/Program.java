@@ -1,7 +1,9 @@
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
+import java.net.URI;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.MessageDigest;
@@ -14,10 +16,12 @@ import java.util.regex.Pattern;
 
 /** One test program, in the format that tests/programs/README.md describes. */
 final class Program {
-    private static final Pattern OPTION = Pattern.compile("(?m)^// (vm|args|main|jars|javac|stdin|stderr|exit): (.*)$");
+    private static final Pattern OPTION = Pattern.compile("(?m)^// (vm|args|main|jars|javac|stdin|stderr|exit|needs|until): (.*)$");
     private static final Pattern WORD = Pattern.compile("\"([^\"]*)\"|(\\S+)");
-    private static final List<String> OPEN_ASM =
-        List.of("--add-exports", "java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED");
+    private static final String ASM = "jdk.internal.org.objectweb.asm";
+    private static final boolean HAS_ASM = Object.class.getModule().getPackages().contains(ASM);
+    private static final List<String> OPEN_ASM = List.of("--add-exports", "java.base/" + ASM + "=ALL-UNNAMED");
+    static final int RELEASE = Runtime.version().feature();
 
     final String group;
     final String name;
@@ -25,6 +29,7 @@ final class Program {
     private final Map<String, String> options = new HashMap<>();
     /** Named for the program's text and the JDK, so that what is in it is never stale. */
     private final Path work;
+    private boolean borrowsAsm;
 
     Program(Path path, Path cache) throws Exception {
         this.path = path;
@@ -34,10 +39,16 @@ final class Program {
         digest.update(Runtime.version().toString().getBytes());
         for (Path source : sourcesIn(path)) {
             String text = Files.readString(source);
+            borrowsAsm |= !HAS_ASM && text.contains(ASM);
             digest.update((path.relativize(source) + text).getBytes());
             OPTION.matcher(text).results().forEach(option -> options.put(option.group(1), option.group(2)));
         }
         work = cache.resolve(name + "-" + HexFormat.of().formatHex(digest.digest(), 0, 6));
+    }
+
+    boolean suitsJdk() {
+        return Integer.parseInt(options.getOrDefault("needs", "0")) <= RELEASE
+            && RELEASE <= Integer.parseInt(options.getOrDefault("until", "" + RELEASE));
     }
 
     boolean comparesErr() {
@@ -76,11 +87,34 @@ final class Program {
     private void build() throws Exception {
         if (Files.exists(work)) Outcome.delete(work);
         Files.createDirectories(classes());
+        if (borrowsAsm) borrowAsm();
         for (Path step : Files.isDirectory(path) ? list(path) : List.of(path)) {
             if (Files.exists(step.resolve("Forge.java"))) {
                 forge(step);
             } else {
-                Javac.compile(sourcesIn(step), classes(), classPath(), words("javac"));
+                Javac.compile(sourcesIn(step), classes(), classPath(), javacFlags());
+            }
+        }
+    }
+
+    private List<String> javacFlags() {
+        List<String> flags = new ArrayList<>(words("javac"));
+        if (words("vm").contains("--enable-preview")) flags.addAll(List.of("--enable-preview", "-source", "" + RELEASE));
+        // That ASM reads no newer class file.
+        if (borrowsAsm && !flags.contains("--release")) flags.addAll(List.of("-source", "17", "-target", "17"));
+        return flags;
+    }
+
+    /** Copies the ASM of an older JDK among the program's classes. */
+    private void borrowAsm() throws Exception {
+        try (var image = FileSystems.newFileSystem(URI.create("jrt:/"), Map.of("java.home", System.getProperty("asm.home")))) {
+            Path module = image.getPath("/modules/java.base");
+            try (var files = Files.walk(module.resolve(ASM.replace('.', '/')))) {
+                for (Path file : files.filter(Files::isRegularFile).toList()) {
+                    Path copy = classes().resolve(module.relativize(file).toString());
+                    Files.createDirectories(copy.getParent());
+                    Files.copy(file, copy);
+                }
             }
         }
     }
@@ -88,7 +122,7 @@ final class Program {
     private void forge(Path step) throws Exception {
         Path tool = Files.createDirectory(work.resolve("forge" + step.getFileName()));
         Javac.compile(sourcesIn(step), tool, classPath(), OPEN_ASM);
-        try (var loader = new URLClassLoader(new URL[] {tool.toUri().toURL()}, ClassLoader.getPlatformClassLoader())) {
+        try (var loader = new URLClassLoader(new URL[] {tool.toUri().toURL(), classes().toUri().toURL()}, ClassLoader.getPlatformClassLoader())) {
             var main = loader.loadClass("Forge").getMethod("main", String[].class);
             main.setAccessible(true);
             main.invoke(null, (Object) new String[] {classes().toString()});

@@ -4,16 +4,27 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <stdexcept>
 
 namespace demi::test {
 
 std::string built(const std::string& name) { return DEMI_BUILD_DIR "/" + name; }
-std::string jdk_tool(const std::string& name) { return DEMI_JDK_BIN "/" + name; }
 std::string source_path(const std::string& name) { return DEMI_SOURCE_DIR "/" + name; }
 
+std::string jdk_home(int release) {
+  const char* chosen = std::getenv("DEMI_TEST_JDK");
+  std::string home = built("tests/jdks/") + (release != 0        ? std::to_string(release)
+                                             : chosen != nullptr ? chosen
+                                                                 : "17");
+  if (!host::exists(home)) throw std::runtime_error("there is no " + home + ": scripts/test makes that link to a JDK");
+  return home;
+}
+
+std::string jdk_tool(const std::string& name) { return jdk_home() + "/bin/" + name; }
+
 std::string compile_java(const std::string& source, const std::string& file) {
-  std::string classes = built("tests/classes/" + std::to_string(std::hash<std::string>()(file + source)));
+  std::string classes = built("tests/classes/" + std::to_string(std::hash<std::string>()(jdk_home() + file + source)));
   if (host::exists(classes)) return classes;
 
   std::string draft = classes + "." + std::to_string(getpid());
@@ -28,7 +39,8 @@ std::string compile_java(const std::string& source, const std::string& file) {
 }
 
 Outcome run(host::Command command) {
-  command.environment = Words{"LC_ALL=C.UTF-8", "XDG_CACHE_HOME=" + built("tests/cache")} + command.environment;
+  command.environment = Words{"LC_ALL=C.UTF-8", "XDG_CACHE_HOME=" + built("tests/cache"), "JAVA_HOME=" + jdk_home()} +
+                        command.environment;
   if (command.timeout_seconds == 0) command.timeout_seconds = 120;
   return host::run(command);
 }

@@ -22,7 +22,7 @@ namespace demi::test {
 // Java's main thread, which is the caller.
 inline Thread& booted_vm() {
   static Thread& thread = []() -> Thread& {
-    vm_options.jdk_home = jdk_tool("..");
+    vm_options.jdk_home = jdk_home();
     return boot_vm();
   }();
   return thread;
