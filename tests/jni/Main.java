@@ -55,6 +55,9 @@ public class Main {
     static native String attach();
     synchronized native boolean locks(Object other);
 
+    /** What the functions that came after Java 17 give, where there are any. */
+    static native long additions(Object thread, String text);
+
     static void show(Callable<Object> step) {
         try {
             System.out.println(Arrays.deepToString(new Object[] {step.call()}));
@@ -81,6 +84,7 @@ public class Main {
         }
         show(() -> reflect(Base.class.getMethod("name"), Base.class.getDeclaredField("real")));
         show(() -> buffer(ByteBuffer.allocateDirect(9).put(5, (byte) 77)).get(0));
+        show(() -> additions(Thread.currentThread(), "a\u00e9\0"));
         show(Main::attach);
         show(() -> new Main().locks(new Object()));
         show(() -> { System.loadLibrary("natives"); System.load("/absent/libnatives.so"); return null; });

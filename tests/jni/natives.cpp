@@ -193,6 +193,16 @@ JNIEXPORT jobject Java_Main_reflect(JNIEnv* env, jclass main, jobject method, jo
                    env->GetModule(env->GetSuperclass(main))});
 }
 
+// They follow GetModule, and this jni.h may not declare them.
+JNIEXPORT jlong Java_Main_additions(JNIEnv* env, jclass /*main*/, jobject thread, jstring text) {
+  const auto* later = reinterpret_cast<void* const*>(&env->functions->GetModule) + 1;
+  jlong answer = 0;
+  if (env->GetVersion() >= 0x150000)
+    answer += 1 + reinterpret_cast<jboolean (*)(JNIEnv*, jobject)>(later[0])(env, thread);
+  if (env->GetVersion() >= 0x180000) answer += 10 * reinterpret_cast<jlong (*)(JNIEnv*, jstring)>(later[1])(env, text);
+  return answer;
+}
+
 JNIEXPORT jobject Java_Main_buffer(JNIEnv* env, jclass /*main*/, jobject direct) {
   static char byte = 0;
   byte = static_cast<char>(static_cast<char*>(env->GetDirectBufferAddress(direct))[5] +

@@ -1,4 +1,6 @@
 // Linking invokedynamic, and calls of signature-polymorphic methods.
+#include <algorithm>
+
 #include "runtime/heap/immovables.h"
 #include "runtime/objects/roots.h"
 #include "vm/bytecode/instruction.h"
@@ -56,6 +58,12 @@ Shortcut find_shortcut(Thread& thread, Class& host, int index) {
   return is(jdk::object_methods.bootstrap) ? link_record_method(thread, site) : Shortcut{};
 }
 
+// See accessors.cpp.
+bool is_accessor(const Class& klass) {
+  return klass.loader->is_boot() &&
+         std::ranges::any_of(jdk::kAccessorPrefixes, [&](auto start) { return klass.name.starts_with(start); });
+}
+
 }  // namespace
 
 const CallTarget* link_dynamic_call(Thread& thread, Method& caller, int bci) {
@@ -70,7 +78,9 @@ const CallTarget* link_dynamic_call(Thread& thread, Method& caller, int bci) {
 }
 
 const CallTarget* link_polymorphic_call(Thread& thread, Class& caller, Method& declared, std::string_view descriptor) {
-  if (Method* linker = linker_method(declared, descriptor)) return direct_target(caller, *linker);
+  bool is_basic = jdk::method_handle.invoke_exact.is(declared) && is_accessor(caller);
+  if (Method* linker = linker_method(is_basic ? jdk::method_handle.invoke_basic.get() : declared, descriptor))
+    return direct_target(caller, *linker);
   return adapter_target(thread, caller,
                         [&](Handle box) { return link_invoker(thread, caller, declared, descriptor, box); });
 }

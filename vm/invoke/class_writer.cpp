@@ -109,7 +109,10 @@ std::string ClassWriter::file_contents() {
 
 Class* ClassWriter::define(Thread& thread, Class& host) {
   Class* nest = nest_host(thread, host);
-  if (nest == nullptr) return nullptr;
+  return nest != nullptr ? define_beside(thread, host, nest) : nullptr;
+}
+
+Class* ClassWriter::define_beside(Thread& thread, Class& host, Class* nest) {
   std::string file = file_contents();
   HandleScope scope(thread);
   Class* klass = define_class(thread, *host.loader,

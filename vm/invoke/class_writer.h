@@ -51,6 +51,8 @@ class ClassWriter {
 
   // In the host's loader, nest and protection domain, and initialized. Its methods are in the order of writing.
   Class* define(Thread& thread, Class& host);
+  // The same, but in no nest or in the one given. Finding a nest may load a class.
+  Class* define_beside(Thread& thread, Class& host, Class* nest = nullptr);
 
  private:
   static std::string u2(size_t value) { return {static_cast<char>(value >> 8), static_cast<char>(value)}; }

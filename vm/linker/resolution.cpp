@@ -89,7 +89,8 @@ const CallTarget* resolve_method_call(Thread& thread, Class& user, const CallSit
 std::string_view initializer_of(const Field& field) { return field.is_static() ? "<clinit>" : "<init>"; }
 
 bool may_write(const Method& user, const Field& field) {
-  if (!field.is_final()) return true;
+  // Reflection writes through a trusted class.
+  if (!field.is_final() || user.holder->is_trusted) return true;
   return user.holder == field.holder &&
          (user.holder->major_version < kModuleVersion || user.name == initializer_of(field));
 }

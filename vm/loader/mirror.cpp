@@ -48,10 +48,7 @@ void make_mirror(Class& klass) {
   Object* mirror = allocate_mirror(mirror_class, klass, lay_out_statics(klass, mirror_class.instance_size));
   jdk::klass.class_loader.set(mirror, klass.loader->object());
   jdk::klass.module.set(mirror, *klass.module->object);
-  if (klass.is_array()) {
-    jdk::klass.component_type.set(mirror, klass.component->mirror);
-    jdk::klass.protection_domain.set(mirror, jdk::klass.protection_domain.get(klass.component->mirror));
-  }
+  if (klass.is_array()) jdk::klass.component_type.set(mirror, klass.component->mirror);
   if (jdk::klass.modifiers.exists()) {
     jdk::klass.modifiers.set(mirror, static_cast<char16_t>(find_modifiers(klass)));
     jdk::klass.primitive.set(mirror, klass.is_primitive());

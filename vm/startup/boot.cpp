@@ -70,7 +70,6 @@ void start_library(Thread& thread) {
   require_no_exception(thread);
   prepare_errors(thread);
   require_no_exception(thread);
-  if (jdk::vm.set_invoke_ready.exists()) initialize(thread, {&jdk::method_handle_natives});
 
   if (!start_module_system(thread) && !thread.has_exception()) end_process(thread, 1);
   require_no_exception(thread);

@@ -1,4 +1,5 @@
 // BigInteger's products, which cannot be kernels for both tiers, since one allocates.
+#include "jit/frontend/choosing.h"
 #include "jit/frontend/intrinsics.h"
 #include "runtime/base/tunables.h"
 #include "vm/library/jdk.h"
@@ -22,12 +23,19 @@ Node* multiply_into(const IntrinsicCall& call, Node& y, Node& y_length, MakeProd
   });
 }
 
-// The caller offers an array for the product, and takes whichever comes back.
+// The caller may offer an array for the product, and takes whichever comes back.
 Node* multiply(const IntrinsicCall& call) {
   return multiply_into(call, call[2], call[3], [&] {
     Builder& b = call.builder;
     Node& length = b.add(Op::kAdd, Type::kInt, {&call[1], &call[3]});
-    return &call.ops.allocate_array(b.graph().constant(primitive_array_class(Type::kInt)), Type::kInt, length);
+    Node& room = *choose(
+        b, {{Condition::kNotEqual}, &call[4], &b.graph().null()}, 0.5, [&] { return &b.array_length(call[4]); },
+        [&] { return &b.constant(0); });
+    return choose(
+        b, {{Condition::kEqual}, &room, &length}, 0.5, [&] { return &call[4]; },
+        [&] {
+          return &call.ops.allocate_array(b.graph().constant(primitive_array_class(Type::kInt)), Type::kInt, length);
+        });
   });
 }
 
