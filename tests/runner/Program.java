@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
@@ -21,6 +22,7 @@ final class Program {
     private static final String ASM = "jdk.internal.org.objectweb.asm";
     private static final boolean HAS_ASM = Object.class.getModule().getPackages().contains(ASM);
     private static final List<String> OPEN_ASM = List.of("--add-exports", "java.base/" + ASM + "=ALL-UNNAMED");
+    private static final String DEBIAN_LIBRARIES = "-Djava.library.path=/usr/lib/x86_64-linux-gnu/jni:/usr/lib/jni";
     static final int RELEASE = Runtime.version().feature();
 
     final String group;
@@ -72,7 +74,8 @@ final class Program {
             }
         }
         build();
-        Outcome outcome = run(List.of(Outcome.JAVA));
+        // Only Debian's own java knows where the native parts of its jars are.
+        Outcome outcome = run(options.containsKey("jars") ? List.of(Outcome.JAVA, DEBIAN_LIBRARIES) : List.of(Outcome.JAVA));
         if (!outcome.status().equals("status " + options.getOrDefault("exit", "0")) || outcome.out().isEmpty()) {
             throw new IllegalArgumentException("on java it prints nothing, or gives " + outcome.status() + "\n" + outcome.err());
         }
@@ -100,6 +103,9 @@ final class Program {
     private List<String> javacFlags() {
         List<String> flags = new ArrayList<>(words("javac"));
         if (words("vm").contains("--enable-preview")) flags.addAll(List.of("--enable-preview", "-source", "" + RELEASE));
+        // Exporting the package from java.base would hide the copy.
+        int export = Collections.indexOfSubList(flags, OPEN_ASM);
+        if (borrowsAsm && export >= 0) flags.subList(export, export + OPEN_ASM.size()).clear();
         // That ASM reads no newer class file.
         if (borrowsAsm && !flags.contains("--release")) flags.addAll(List.of("-source", "17", "-target", "17"));
         return flags;
@@ -121,7 +127,7 @@ final class Program {
 
     private void forge(Path step) throws Exception {
         Path tool = Files.createDirectory(work.resolve("forge" + step.getFileName()));
-        Javac.compile(sourcesIn(step), tool, classPath(), OPEN_ASM);
+        Javac.compile(sourcesIn(step), tool, classPath(), HAS_ASM ? OPEN_ASM : List.of());
         try (var loader = new URLClassLoader(new URL[] {tool.toUri().toURL(), classes().toUri().toURL()}, ClassLoader.getPlatformClassLoader())) {
             var main = loader.loadClass("Forge").getMethod("main", String[].class);
             main.setAccessible(true);

@@ -162,17 +162,17 @@ std::optional<std::string> source_tree_key(const CommandLine& line, const std::s
   if (!source || type_of(root) != S_IFDIR || type_of(root + "/module-info.java") != 0) return std::nullopt;
   std::vector<std::string> folders = class_folders(line);
   ReachedSources reached{*source};
-  bool reads_classes = false;
+  std::string classes;
   for (size_t known = SIZE_MAX; known != reached.files.size();) {
     known = reached.files.size();
+    if (classes.empty() && reaches_classes(folders, reached.text) && !add_all_classes(classes, folders))
+      return std::nullopt;
     // A class may name any source file.
-    reads_classes = reaches_classes(folders, reached.text);
-    reached.names_anything = reads_classes || may_hide_names(reached.text);
+    reached.names_anything = !classes.empty() || may_hide_names(reached.text);
     int budget = kMaxFiles;
     if (!reached.search(root, true, budget)) return std::nullopt;
   }
-  if (reads_classes && !add_all_classes(reached.key, folders)) return std::nullopt;
-  return std::to_string(std::hash<std::string>()(reached.key));
+  return std::to_string(std::hash<std::string>()(reached.key + classes));
 }
 
 }  // namespace demi

@@ -65,9 +65,7 @@ void set_signers(Class& klass, Object* array) {
   if (klass.pool != nullptr) jdk::klass.signers.set(klass.mirror, array);
 }
 
-Object* protection_domain(Class& klass) {
-  return klass.is_array() ? protection_domain(*klass.component) : jdk::klass.protection_domain.get(klass.mirror);
-}
+Object* protection_domain(Object* mirror) { return jdk::klass.protection_domain.get(mirror); }
 
 Class* primitive_named(Thread& thread, Object* java_name) {
   std::string name = to_utf8(java_name);

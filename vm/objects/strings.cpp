@@ -68,7 +68,7 @@ bool is_big_endian() { return false; }
 
 constexpr BuiltinMethod kStringMethods[] = {builtin<intern_method>("intern")};
 const BuiltinTable kString(jdk::string, kStringMethods);
-constexpr BuiltinMethod kUtf16Methods[] = {builtin<is_big_endian>("isBigEndian")};
+constexpr BuiltinMethod kUtf16Methods[] = {builtin<is_big_endian>("isBigEndian").in(until(21))};
 const BuiltinTable kStringUtf16(jdk::string_utf16, kUtf16Methods);
 
 }  // namespace

@@ -1,3 +1,4 @@
+// until: 21
 // vm: -Djava.security.manager=allow
 import java.util.concurrent.Callable;
 

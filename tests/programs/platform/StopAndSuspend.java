@@ -1,3 +1,4 @@
+// until: 17
 import java.lang.management.ManagementFactory;
 import java.util.concurrent.locks.LockSupport;
 

@@ -1,3 +1,4 @@
+// until: 21
 /** Each linkage error says what HotSpot's says, and says it again at the next attempt. */
 public class Main {
     public static void main(String[] args) {
