@@ -1,6 +1,5 @@
 # The VM is compiled against the JDK's jni.h, and finds the JDK to run on when it starts.
-find_program(DEMI_JAVAC javac REQUIRED)
-file(REAL_PATH ${DEMI_JAVAC} javac_file)
+file(REAL_PATH ${Java_JAVAC_EXECUTABLE} javac_file)
 cmake_path(GET javac_file PARENT_PATH jdk_bin)
 find_path(DEMI_JNI_INCLUDE jni.h HINTS ${jdk_bin}/../include ENV JAVA_HOME PATH_SUFFIXES include REQUIRED)
 
