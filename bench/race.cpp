@@ -21,7 +21,7 @@ constexpr const char* kUsage = R"(Usage: scripts/race [OPTION...] [GROUP or BENC
   --peer=PATH      the java to race against, such as that of a later JDK
   --iterations=N   in one process (default 20)
   --rounds=N       processes for each side (default 3)
-The groups "large" and "idioms", and their members, run only if they are named.
+The groups "large", "idioms" and "virtual" (for JDK 21 or 25), and their members, run only if they are named.
 Ratios below 1 are wins for demi. peak is the fastest of the later half of the iterations, first the first iteration,
 whole the process from start to exit, and memory its largest resident size. Each is the best of the rounds.
 )";
@@ -92,10 +92,9 @@ Figures race(const Options& options, const std::string& classes, const std::stri
 
 void run(const Options& options) {
   std::string folder = test::source_path("bench/java/");
-  std::string large = test::source_path("bench/large/");
   host::TemporaryFolder classes;
   Words javac{test::jdk_tool("javac"), "-encoding", "UTF-8", "-cp", kJars, "-d", classes.path()};
-  javac.insert(javac.end(), {"-sourcepath", large, folder + "Harness.java"});
+  javac.insert(javac.end(), {"-sourcepath", test::source_path("bench/large"), folder + "Harness.java"});
   Words titles;
   for (const std::string& file : host::files_under(folder)) {
     Words parts = host::split(file.substr(0, file.rfind('.')), '/');
@@ -110,8 +109,11 @@ void run(const Options& options) {
     if (is_named) titles.push_back(parts[0] + "/" + parts[1]);
     return is_named;
   };
-  for (const std::string& file : host::files_under(large)) {
-    if (add_if_named({"large", file.substr(0, file.rfind('.'))})) javac.push_back(large + file);
+  for (std::string group : {"large", "virtual"}) {
+    std::string members = test::source_path("bench/" + group + "/");
+    for (const std::string& file : host::files_under(members)) {
+      if (add_if_named({group, file.substr(0, file.rfind('.'))})) javac.push_back(members + file);
+    }
   }
   std::string idioms = test::source_path("bench/idioms/Idioms.java");
   size_t benchmarks = titles.size();

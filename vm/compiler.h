@@ -2,7 +2,9 @@
 #pragma once
 
 #include <optional>
+#include <span>
 
+#include "runtime/frames/compiled_frame.h"
 #include "runtime/frames/interpreted_frame.h"
 #include "runtime/threads/thread.h"
 
@@ -31,6 +33,15 @@ class Compiler {
   // A class has been linked, and has no instances yet. Code that assumed there was no such class is discarded. The
   // caller holds no lock that a running thread could wait for. May collect; never throws.
   virtual void class_linked(Thread& thread, Class& klass) = 0;
+
+  // Returns the array in CompiledCode::keeper, which it makes if there is none. A frame of this thread runs the code.
+  // May collect; null if the heap is full.
+  virtual Object* keeper_of(Thread& thread, CompiledCode& code) = 0;
+  // Runs frames that were suspended, until the oldest has returned a value of that type. `stack` is read before
+  // anything can collect. The youngest frame is at a call, which gives `result` or the pending exception, or else has
+  // just got a monitor.
+  virtual Value resume(Thread& thread, std::span<const Value> stack, Registers& registers, std::optional<Value> result,
+                       Type type) = 0;
 
   // What a local variable of a compiled activation refers to or, with none, what its synchronized method has locked.
   // Null if the object is dead or was never allocated. The world is stopped.

@@ -186,6 +186,7 @@ void Emitter::emit_step(const Step& step) {
       return;
     case Op::kCaught: return;
     case Op::kCurrentThread: a_.mov(gp64(step.result), gp64(kThreadRegister)); return;
+    case Op::kJavaThread: a_.mov(gp32(step.result), at(kThreadRegister, offsetof(Thread, acting_thread))); return;
     case Op::kCompare: return emit_comparison(step);
     case Op::kAddOverflows:
     case Op::kSubOverflows:

@@ -108,6 +108,28 @@ void emit_enter(Assembler& a) {
   }
 }
 
+// (const Value* stack, size_t words, const Registers*, CodeAddress exit), of which the last may be zero.
+void emit_restore(Assembler& a) {
+  Label copy = a.newLabel();
+  Label go = a.newLabel();
+  a.bind(copy);
+  a.push(x86::qword_ptr(rdi, rsi, 3, -8));
+  a.dec(rsi);
+  a.jnz(copy);
+  a.mov(rbx, rdx);
+  a.test(ecx, ecx);
+  a.jnz(go);
+  transfer(a, kSurviving | set_of(kRax) | set_of(kXmm0), kRbx, false);
+  // A return would be predicted to lead to the entry stub.
+  a.pop(gp64(kScratch));
+  a.jmp(gp64(kScratch));
+  a.bind(go);
+  a.push(rcx);
+  transfer(a, kSaved & ~set_of(kRbx), kRbx, false);
+  transfer(a, set_of(kRbx), kRbx, false);
+  a.ret();
+}
+
 // It runs between a call and its callee, so it may use rax and rbx.
 void emit_interface_search(Assembler& a, const Label& select) {
   Label probe = a.newLabel();
@@ -265,6 +287,8 @@ void generate_stubs(ExitHandler run_exit) {
   emit_exit_body(a, run_exit, kSaved, kSaved);
   start(Stub::kEnter);
   emit_enter(a);
+  start(Stub::kRestore);
+  emit_restore(a);
   start(Stub::kInterfaceSearch);
   emit_interface_search(a, select);
   start(Stub::kSuperSearch);
@@ -280,8 +304,11 @@ CodeAddress address_of(Stub stub) { return addresses[static_cast<size_t>(stub)];
 
 std::string_view name_of(Stub stub) {
 #define DEMI_EXIT_NAME(stub, function) #function " stub",
-  constexpr std::array<std::string_view, kStubCount> kNames{DEMI_EXITS(DEMI_EXIT_NAME) "exit stub", "entry stub",
-                                                            "interface search stub", "supertype search stub",
+  constexpr std::array<std::string_view, kStubCount> kNames{DEMI_EXITS(DEMI_EXIT_NAME) "exit stub",
+                                                            "entry stub",
+                                                            "restoring stub",
+                                                            "interface search stub",
+                                                            "supertype search stub",
                                                             "type profile stub"};
 #undef DEMI_EXIT_NAME
   return kNames[static_cast<size_t>(stub)];
@@ -292,6 +319,16 @@ std::span<const StackDepth> stub_depths() { return *depths; }
 void enter_code(Thread& thread, CodeAddress code, Registers& registers, std::span<const Value> stack) {
   using Enter = void (*)(Thread*, uint64_t, Registers*, const Value*, size_t);
   reinterpret_cast<Enter>(uintptr_t{address_of(Stub::kEnter)})(&thread, code, &registers, stack.data(), stack.size());
+}
+
+void restore_frames(Thread& thread, std::span<const Value> stack, Registers& registers, std::optional<Stub> exit) {
+  Registers arguments;
+  arguments[kRdi] = reinterpret_cast<int64_t>(stack.data());
+  arguments[kRsi] = std::ssize(stack);
+  arguments[kRdx] = reinterpret_cast<int64_t>(&registers);
+  arguments[kRcx] = int64_t{exit ? address_of(*exit) : 0};
+  enter_code(thread, address_of(Stub::kRestore), arguments, {});
+  for (Register result : {kRax, kXmm0}) registers[result] = arguments[result];
 }
 
 int32_t& stress_countdown() {

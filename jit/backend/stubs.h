@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -42,6 +43,8 @@ enum class Stub : uint8_t {
   kExit,
   // From C++ into compiled code.
   kEnter,
+  // Is entered as a method would be, and puts suspended frames in that method's place.
+  kRestore,
   // Searches the interface table of the class in kExtra for the selector in kScratch, and jumps to its code.
   kInterfaceSearch,
   // These two take kScratch and one word on the stack, and change no other register. The first sets the zero flag if
@@ -55,7 +58,7 @@ enum class Stub : uint8_t {
 CodeAddress address_of(Stub stub);
 // Stub::kCount has the end of the last.
 std::string_view name_of(Stub stub);
-// By offset from the first stub. Those of kEnter mean nothing.
+// By offset from the first stub. Those of kEnter and kRestore mean nothing.
 std::span<const StackDepth> stub_depths();
 
 struct ExitFrame : Anchor {
@@ -73,6 +76,10 @@ void generate_stubs(ExitHandler run_exit);
 
 // Calls `code` with these argument registers and stack words, and stores the result registers.
 void enter_code(Thread& thread, CodeAddress code, Registers& registers, std::span<const Value> stack);
+
+// Puts frames back on the stack, with these registers, and stores the result registers when the oldest returns. `stack`
+// starts with the return address into the youngest, which goes on there, or as if it had just called `exit`.
+void restore_frames(Thread& thread, std::span<const Value> stack, Registers& registers, std::optional<Stub> exit);
 
 // --deopt-stress counts this down at each guard.
 int32_t& stress_countdown();

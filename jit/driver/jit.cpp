@@ -11,6 +11,7 @@
 #include "jit/driver/tiers.h"
 #include "jit/execution/code_cache.h"
 #include "jit/execution/deoptimize.h"
+#include "jit/execution/exits.h"
 #include "jit/execution/perf_map.h"
 #include "jit/passes/passes.h"
 #include "runtime/code/code_memory.h"
@@ -62,6 +63,16 @@ class Jit final : public Compiler, public Tiers {
     registers[placer.next(Type::kRef).index] = locked;
     enter_code(thread, code.begin, registers, {});
     return registers[result_register(result)];
+  }
+
+  Object* keeper_of(Thread& thread, CompiledCode& code) override {
+    return jit::keeper_of(thread, static_cast<Code&>(code));
+  }
+
+  Value resume(Thread& thread, std::span<const Value> stack, Registers& registers, std::optional<Value> result,
+               Type type) override {
+    resume_suspended(thread, stack, registers, result);
+    return registers[result_register(type)];
   }
 
   void class_linked(Thread& thread, Class& klass) override {

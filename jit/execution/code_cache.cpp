@@ -14,9 +14,12 @@
 #include "runtime/base/tunables.h"
 #include "runtime/code/code_memory.h"
 #include "runtime/code/entry_points.h"
+#include "runtime/heap/heap.h"
 #include "runtime/objects/roots.h"
 #include "runtime/records/arena.h"
 #include "runtime/threads/safepoint.h"
+#include "vm/library/jdk.h"
+#include "vm/loader/loader.h"
 
 namespace demi::jit {
 namespace {
@@ -58,6 +61,22 @@ Visited visit_references(Code& code, RootVisitor& visitor) {
   for (uint32_t index : code.reference_constants) visit(code.constants[index].as_ref);
   std::ranges::for_each(code.belongings.mirrors, visit);
   return visited;
+}
+
+// Puts what it visits into an array.
+class Gatherer final : public RootVisitor {
+ public:
+  explicit Gatherer(Array* array) : RootVisitor(kAll), array_(array) {}
+  void visit(Ref& slot) override { array_->set(count_++, slot); }
+
+ private:
+  Array* array_;
+  int32_t count_ = 0;
+};
+
+Object* living_keeper(const Code& code) {
+  const Ref* keeper = code.keeper;
+  return keeper != nullptr ? keeper->get() : nullptr;
 }
 
 std::unordered_set<Code*> running_code() {
@@ -133,6 +152,7 @@ void release(Code& code) {
   if (before_code_is_freed != nullptr) before_code_is_freed();
   cut_ties(code);
   cache().with_young_references.erase(&code);
+  if (code.keeper != nullptr) release_global(code.keeper);
   map_code(code, nullptr);
   free_code(kMethodCode, code.begin, code.size);
 }
@@ -246,6 +266,22 @@ Code* find_code(const Method& method, int loop_bci) {
   return current_code(method, loop_bci);
 }
 
+Object* keeper_of(Thread& thread, Code& code) {
+  if (Object* keeper = living_keeper(code)) return keeper;
+  size_t most = code.embedded_references.size() + code.reference_constants.size() + code.belongings.mirrors.size();
+  Array* made = try_allocate_array(thread, array_class_of(jdk::object.get()), static_cast<int32_t>(most));
+  std::lock_guard guard(hierarchy_lock());
+  if (made == nullptr || living_keeper(code) != nullptr) return living_keeper(code);
+  Gatherer gatherer(made);
+  visit_references(code, gatherer);
+  if (code.keeper == nullptr) {
+    code.locking = decltype(code.locking)(code.sites.size());
+    code.keeper = new_weak_global(nullptr);
+  }
+  std::atomic_ref(*code.keeper.load()).store(made);
+  return made;
+}
+
 std::vector<Method*> invalidate_for(Thread& thread, Class& linked) {
   if (std::lock_guard guard(hierarchy_lock()); broken_by(linked).empty()) return {};
   StoppedWorld stopped(thread);
@@ -275,7 +311,7 @@ void reclaim_code(Thread& thread, bool is_urgent) {
   cache().retired_bytes = 0;
   std::erase_if(cache().all, [&](const auto& entry) {
     Code& code = *entry.second;
-    if (!code.is_retired || running.contains(&code)) return false;
+    if (!code.is_retired || running.contains(&code) || living_keeper(code) != nullptr) return false;
     release(code);
     return true;
   });

@@ -20,6 +20,9 @@ Code* install(Emitted emitted);
 // Null if there is none. It stays valid until the thread polls.
 Code* find_code(const Method& method, int loop_bci);
 
+// See Compiler::keeper_of().
+Object* keeper_of(Thread& thread, Code& code);
+
 // Discards the code that assumed there was no such class, running frames included, and returns its methods.
 std::vector<Method*> invalidate_for(Thread& thread, Class& linked);
 

@@ -12,6 +12,7 @@
 #include "runtime/threads/lifecycle.h"
 #include "runtime/threads/monitors.h"
 #include "runtime/threads/safepoint.h"
+#include "vm/interpreter/continuations.h"
 #include "vm/interpreter/interpreter.h"
 #include "vm/library/jdk.h"
 #include "vm/linker/call_target.h"
@@ -43,9 +44,13 @@ const Exit& exit_of(const ExitFrame& frame) {
   return code_of(frame).exit_at(code_of(frame).site_at(frame.return_address));
 }
 
+void put_result(Registers& registers, Type type, Value result) {
+  registers[result_register(type)] = slot_count(type) == 2 ? result : Value(result.as_int);
+}
+
 [[gnu::always_inline]] inline Continuation give_result(Thread& thread, ExitFrame& frame, Type type, Value result) {
   if (thread.has_exception()) return unwind_frames(thread, frame);
-  frame.registers[result_register(type)] = slot_count(type) == 2 ? result : Value(result.as_int);
+  put_result(frame.registers, type, result);
   return {};
 }
 
@@ -93,7 +98,7 @@ Continuation interpret(Thread& thread, ExitFrame& frame) {
     for_each_argument(method,
                       [&](Type /*type*/, int slot, Location place) { slots[slot] = call_argument(frame, place); });
   }
-  return give_result(thread, frame, method.result_type, call_method(thread, method, slots));
+  return give_result(thread, frame, method.result_type, forward_call(thread, method, slots));
 }
 
 Continuation run_native(Thread& thread, ExitFrame& frame) {
@@ -209,7 +214,7 @@ Continuation new_exception(Thread& thread, ExitFrame& frame) {
 }
 
 Continuation lock(Thread& thread, ExitFrame& frame) {
-  enter_monitor(thread, object_argument(frame));
+  enter_monitor_or_suspend(thread, object_argument(frame));
   return go_on(thread, frame);
 }
 
@@ -219,6 +224,19 @@ Continuation unlock(Thread& thread, ExitFrame& frame) {
 }
 
 }  // namespace
+
+// A frame that is at no call goes through a poll, which finds out whether its code has been invalidated meanwhile.
+void resume_suspended(Thread& thread, std::span<const Value> stack, Registers& registers, std::optional<Value> result) {
+  if (!result) return restore_frames(thread, stack, registers, Stub::kPoll);
+  if (thread.has_exception()) {
+    registers[kScratch] = take_exception(thread);
+    return restore_frames(thread, stack, registers, Stub::kUnwind);
+  }
+  auto address = static_cast<uintptr_t>(stack.front().as_long);
+  const auto& code = static_cast<const Code&>(*code_at(address));
+  put_result(registers, code.exit_at(code.site_at(address)).result, *result);
+  restore_frames(thread, stack, registers, std::nullopt);
+}
 
 Continuation run_exit(Thread& thread, ExitFrame& frame) {
 #define DEMI_EXIT_FUNCTION(stub, function) function,

@@ -10,6 +10,9 @@ namespace demi::jit {
 
 Continuation run_exit(Thread& thread, ExitFrame& frame);
 
+// See Compiler::resume(). It leaves the result in the registers.
+void resume_suspended(Thread& thread, std::span<const Value> stack, Registers& registers, std::optional<Value> result);
+
 class Policy {
  public:
   // A profile's limit has been reached. Each sets the next one, and may compile, and so collect.

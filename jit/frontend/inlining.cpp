@@ -32,6 +32,8 @@ Verdict judge(Operations& ops, Method& callee, Arguments arguments) {
   // The builder of a chain cannot be passed: see builder_chains.h.
   if (!arguments.empty() && arguments[0]->is(Op::kVirtual)) return Verdict::inlined("forced");
   if (bytes == 0 || callee.has(kDontInline) || find_builtin(callee) != nullptr) return "it has no bytecode to inline";
+  if (callee.has(kChangesCurrentThread) && !b.compilation.request.method->has(kChangesCurrentThread))
+    return "it changes the current thread";
   if (frame.depth >= tunables::inline_forced_depth || nodes > tunables::inline_overfull_graph)
     return "the graph is full";
   if (!obstacle_to_compiling(callee).empty()) return "it cannot be compiled";

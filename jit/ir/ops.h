@@ -47,7 +47,10 @@ enum Effect : uint16_t {
   X(Virtual,        kRef,              (kScalar | kMany),       Dissolved,   kUnique) \
   X(Parameter,      kScalar,           (),                      ParameterIndex, kUnique) \
   X(Phi,            kValue,            (kSame | kMany),         None,        kUnique) \
-  X(CurrentThread,  kLong,             (),                      None,        kPure) \
+  /* The VM's thread. It is for use at once, since a call may return on another carrier. */ \
+  X(CurrentThread,  kLong,             (),                      None,        kUnique) \
+  /* Thread.currentThread(), in a method that does not change it. */ \
+  X(JavaThread,     kRef,              (),                      None,        kPure) \
   /* Arithmetic works on the node's type, and on each lane of a vector. One of MulHigh's vectors has equal lanes. */ \
   X(Add,            kNumber | kVector, (kSame, kSame),          None,        kCommutes) \
   X(Sub,            kNumber | kVector, (kSame, kSame),          None,        kPure) \

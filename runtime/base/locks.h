@@ -19,6 +19,7 @@ enum class Rank : uint8_t {
   kLoaderCreation,  // Making the record of a loader.
   kRequests,        // Requests to stop or suspend a thread.
   kTranslation,     // Translating bytecode to steps.
+  kFrameMaps,       // Which slots of interpreted frames hold references.
   kSubroutines,     // Where subroutines have returned to.
   kConstraints,     // Loader constraints.
   kBootClasses,     // Making boot and array classes. It is recursive.
@@ -44,6 +45,7 @@ enum class Rank : uint8_t {
   kLog,             // The outputs of -Xlog.
   kNotices,         // The collections that listeners have yet to hear of.
   kOldSpace,        // The old space, while the world runs.
+  kVirtualThreads,  // The virtual threads that want a monitor, and the lock ids that are free.
   kMonitors,        // The table of monitors.
   kRoots,           // Globals and the sources of roots.
   kImmovables,      // Mirrors and tokens.

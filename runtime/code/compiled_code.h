@@ -1,6 +1,7 @@
 // A compiled method, as data: what the stack walker, the collector and deoptimization need to read its frames.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -63,6 +64,13 @@ struct CompiledCode {
   std::vector<Scope> scopes;
   std::vector<uint16_t> reference_slots;
   std::vector<Value> constants;
+
+  // Null until a frame of the code is suspended. Then it is a weak global of an array of all that the code refers to,
+  // which each suspended frame holds. The code is not freed while that array lives.
+  std::atomic<Ref*> keeper = nullptr;
+  // Parallel to the sites, and made before the keeper. It is filled in as frames are suspended.
+  enum class Locking : uint8_t { kUnknown, kNoMonitor, kInMonitor };
+  std::vector<std::atomic<Locking>> locking;
 
   const Site& site_at(uintptr_t address) const;
   // Null if the address is no site.

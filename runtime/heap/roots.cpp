@@ -56,6 +56,7 @@ void for_each_global(Hold first, Hold last, const RootVisitor& visitor, Visit vi
 void visit_thread(Thread& thread, RootVisitor& visitor) {
   visitor.visit(thread.pending_exception);
   visitor.visit(thread.java_thread);
+  visitor.visit(thread.acting_thread);
   for (Ref* handle = thread.details->handles; handle != thread.handles_top; ++handle) visitor.visit(*handle);
   visit_compiled_frames(thread, visitor);
 }

@@ -56,6 +56,7 @@ enum Trait : uint16_t {
   kTrustedFinal = 1 << 7,
   // A field that the VM added, and reflection does not show.
   kInjected = 1 << 8,
+  kChangesCurrentThread = 1 << 9,
 };
 
 struct Member {

@@ -37,6 +37,9 @@ struct ThreadDetails {
   // Zero until the native thread runs.
   std::atomic<clockid_t> processor_clock = 0;
 
+  // For the next virtual thread that it mounts, or zero.
+  uint32_t spare_lock_id = 0;
+
   uint32_t hash_state = 0;
   // How much the next allocation buffer should hold.
   size_t buffer_bytes = 0;

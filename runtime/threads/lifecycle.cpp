@@ -19,6 +19,7 @@
 #include "runtime/threads/inspection.h"
 #include "runtime/threads/observer.h"
 #include "runtime/threads/safepoint.h"
+#include "runtime/threads/virtual_threads.h"
 
 namespace demi {
 namespace {
@@ -78,7 +79,8 @@ Thread* take_record() {
   if (unused_records->empty()) {
     auto* record = new ThreadRecord;
     record->details = &record->own_details;
-    record->lock_id = ++record_count << kThinOwnerShift;
+    record->lock_id = new_lock_id();
+    ++record_count;
     unused_records->push_back(record);
   }
   Thread* thread = unused_records->back();
@@ -122,7 +124,7 @@ void discard(Thread& thread) {
   details.waits = {};
   details.buffer_bytes = details.crossing_bytes = details.discounted_bytes = 0;
   thread.allocation_top = thread.allocation_end = details.buffer_end = thread.stack_floor = 0;
-  thread.pending_exception = thread.java_thread = nullptr;
+  thread.pending_exception = thread.java_thread = thread.acting_thread = nullptr;
   thread.binding = nullptr;
   std::lock_guard guard(records_lock);
   unused_records->push_back(&thread);

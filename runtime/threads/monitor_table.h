@@ -12,7 +12,7 @@ namespace demi {
 struct Monitor;
 
 inline constexpr uint32_t kThinRecursionMask = (1 << kThinOwnerShift) - kThinRecursion;
-inline constexpr size_t kMonitorSize = 40;
+inline constexpr size_t kMonitorSize = 48;
 
 // What a lock word with kMonitorTag indexes. Null until the first inflation.
 inline Monitor* monitor_table = nullptr;

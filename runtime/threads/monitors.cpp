@@ -15,6 +15,7 @@
 #include "runtime/threads/inspection.h"
 #include "runtime/threads/monitor_table.h"
 #include "runtime/threads/safepoint.h"
+#include "runtime/threads/virtual_threads.h"
 
 namespace demi {
 namespace {
@@ -23,8 +24,10 @@ constexpr size_t kMaxMonitors = 1 << 25;
 constexpr size_t kMonitorsMappedAtOnce = 1024;
 
 // On the stack of a thread in Object.wait(), and in one of its monitor's two circular lists until it is released.
+// Or else it is part of a SuspendedWaiter, and has no thread.
 struct Waiter {
   Thread* thread = nullptr;
+  SuspendedWaiter* suspended = nullptr;
   Waiter* previous = this;
   Waiter* next = this;
   bool is_notified = false;
@@ -66,7 +69,25 @@ bool spin_for_lock(Condition is_done) {
 
 bool is_count_full(uint32_t word) { return (word & kThinRecursionMask) == kThinRecursionMask; }
 
+// Guards Monitor::line.
+Mutex line_lock{Rank::kVirtualThreads};
+
 }  // namespace
+
+// A virtual thread that is a user of a monitor, and may be on no carrier.
+struct SuspendedWaiter {
+  Monitor& monitor;
+  // A global.
+  Ref* virtual_thread;
+  bool is_in_wait = false;
+  // What it had entered before it began to wait.
+  uint32_t count = 0;
+  uint32_t extra_entries = 0;
+  // One whose time is up lines up for the monitor, and stays in the wait set until it has that.
+  Waiter in_wait_set{nullptr, this};
+  Waiter in_line{nullptr, this};
+  bool is_in_line = false;
+};
 
 struct Monitor {
   // Zero if it is free. See monitor_table.h.
@@ -77,12 +98,19 @@ struct Monitor {
   // Null if the inflation lost a race.
   Ref object = nullptr;
 
-  // Only the owner touches these.
+  // The length of `line`.
+  std::atomic<uint32_t> in_line = 0;
+
+  // Only the owner touches these three.
   // The entries beyond those that the word can count.
   uint32_t extra_entries = 0;
   WaiterQueue waiting;
   // Each release of the monitor wakes one of them: to wake a thread sooner would only make it block again.
   WaiterQueue notified;
+
+  // The virtual threads that want it. They heed kHasBlocked as platform threads do. A release wakes one of each kind,
+  // since the virtual one may find every carrier blocked here.
+  WaiterQueue line;
 
   bool is_owned_by(const Thread& thread) const { return word >> kThinOwnerShift == thread.lock_id >> kThinOwnerShift; }
 
@@ -130,8 +158,55 @@ struct Monitor {
       successor = waiter->thread;
       waiter->is_released = true;
     }
-    if ((word.exchange(0) & kHasBlocked) != 0) futex_wake(word, 1);
+    if ((word.exchange(0) & kHasBlocked) != 0) {
+      futex_wake(word, 1);
+      if (in_line != 0) unblock_first_in_line();
+    }
     if (successor != nullptr) wake(*successor);
+  }
+
+  // These two need line_lock.
+  void join_line(SuspendedWaiter& waiter) {
+    if (std::exchange(waiter.is_in_line, true)) return;
+    line.add(waiter.in_line);
+    ++in_line;
+  }
+
+  void leave_line(SuspendedWaiter& waiter) {
+    if (!std::exchange(waiter.is_in_line, false)) return;
+    line.remove(waiter.in_line);
+    --in_line;
+  }
+
+  [[gnu::noinline]] void unblock_first_in_line() {
+    std::unique_lock guard(line_lock);
+    if (line.first() == nullptr) return;
+    Object* virtual_thread = *line.first()->suspended->virtual_thread;
+    leave_line(*line.first()->suspended);
+    guard.unlock();
+    unblock(virtual_thread);
+  }
+
+  // False if the waiter is left in the line, where the owner's release will find it.
+  bool lock_or_line_up(Thread& thread, SuspendedWaiter& waiter) {
+    std::lock_guard guard(line_lock);
+    join_line(waiter);
+    for (;;) {
+      uint32_t held = word;
+      if (held != 0 && word.compare_exchange_strong(held, held | kHasBlocked)) return false;
+      if (try_lock(thread.lock_id)) break;
+    }
+    leave_line(waiter);
+    // The release that woke this thread has cleared the tag, and has woken a platform thread if one was blocked.
+    if (in_line != 0) word |= kHasBlocked;
+    return true;
+  }
+
+  void notify(SuspendedWaiter& waiter) {
+    mark_notified(*waiter.virtual_thread);
+    std::lock_guard guard(line_lock);
+    join_line(waiter);
+    word |= kHasBlocked;
   }
 };
 static_assert(sizeof(Monitor) == kMonitorSize && offsetof(Monitor, word) == 0);
@@ -206,16 +281,20 @@ uint32_t next_hash(Thread& thread) {
 
 }  // namespace
 
-void enter_monitor(Thread& thread, Object* object) {
-  if (enter_thin(thread, object)) return;
+bool try_enter_monitor(Thread& thread, Object* object) {
+  if (enter_thin(thread, object)) return true;
   Monitor& monitor = inflate(object);
-  if (!monitor.is_owned_by(thread)) {
-    monitor.acquire(thread);
-  } else if (is_count_full(monitor.word)) {
+  if (!monitor.is_owned_by(thread)) return spin_for_lock([&] { return monitor.try_lock(thread.lock_id); });
+  if (is_count_full(monitor.word)) {
     ++monitor.extra_entries;
   } else {
     monitor.word += kThinRecursion;
   }
+  return true;
+}
+
+void enter_monitor(Thread& thread, Object* object) {
+  if (!try_enter_monitor(thread, object)) inflate(object).wait_for_lock(thread);
 }
 
 bool exit_monitor(Thread& thread, Object* object) {
@@ -300,13 +379,52 @@ bool notify_monitor(Thread& thread, Object* object, bool all) {
   Monitor& monitor = inflate(object);
   while (Waiter* waiter = monitor.waiting.first()) {
     monitor.waiting.remove(*waiter);
-    monitor.notified.add(*waiter);
-    monitor.word |= kHasNotified;
     waiter->is_notified = true;
-    set_status(*waiter->thread, ThreadStatus::kBlocked);
+    if (waiter->suspended != nullptr) {
+      monitor.notify(*waiter->suspended);
+    } else {
+      monitor.notified.add(*waiter);
+      monitor.word |= kHasNotified;
+      set_status(*waiter->thread, ThreadStatus::kBlocked);
+    }
     if (!all) break;
   }
   return true;
+}
+
+SuspendedWaiter& begin_entering(Thread& thread, Object* object) {
+  Monitor& monitor = inflate(object);
+  ++monitor.users;
+  return *new SuspendedWaiter{monitor, new_global(thread.acting_thread)};
+}
+
+SuspendedWaiter& begin_waiting(Thread& thread, Object* object) {
+  SuspendedWaiter& waiter = begin_entering(thread, object);
+  Monitor& monitor = waiter.monitor;
+  waiter.is_in_wait = true;
+  waiter.count = monitor.word & kThinRecursionMask;
+  waiter.extra_entries = std::exchange(monitor.extra_entries, 0);
+  monitor.waiting.add(waiter.in_wait_set);
+  monitor.release();
+  return waiter;
+}
+
+std::optional<WaitResult> finish_waiting(Thread& thread, SuspendedWaiter& waiter) {
+  Monitor& monitor = waiter.monitor;
+  if (!monitor.lock_or_line_up(thread, waiter)) return std::nullopt;
+  monitor.word |= waiter.count;
+  monitor.extra_entries = waiter.extra_entries;
+  WaitResult result = WaitResult::kWoken;
+  if (waiter.in_wait_set.is_notified) {
+    clear_notified(*waiter.virtual_thread);
+  } else if (waiter.is_in_wait) {
+    monitor.waiting.remove(waiter.in_wait_set);
+    if (has_interrupt(*waiter.virtual_thread)) result = WaitResult::kInterrupted;
+  }
+  --monitor.users;
+  release_global(waiter.virtual_thread);
+  delete &waiter;
+  return result;
 }
 
 int32_t identity_hash(Thread& thread, Object* object) {

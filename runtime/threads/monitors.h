@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "runtime/objects/object.h"
 #include "runtime/threads/thread.h"
@@ -11,6 +12,8 @@ namespace demi {
 
 // May block, and so move the object.
 void enter_monitor(Thread& thread, Object* object);
+// False if it would have to block.
+bool try_enter_monitor(Thread& thread, Object* object);
 // False if the thread does not hold it. Never blocks or collects.
 bool exit_monitor(Thread& thread, Object* object);
 bool holds_monitor(Thread& thread, Object* object);
@@ -28,6 +31,16 @@ enum class WaitResult : uint8_t { kWoken, kInterrupted, kNotOwner };
 WaitResult wait_on_monitor(Thread& thread, Object* object, Deadline deadline);
 // False if the thread does not hold it. Never blocks or collects.
 bool notify_monitor(Thread& thread, Object* object, bool all);
+
+// A virtual thread enters a monitor, or waits in one, off its carrier: it begins so, and then calls finish_waiting()
+// each time that it is mounted. None of these blocks or collects.
+struct SuspendedWaiter;
+SuspendedWaiter& begin_entering(Thread& thread, Object* object);
+// It holds the monitor, and releases it.
+SuspendedWaiter& begin_waiting(Thread& thread, Object* object);
+// Nothing, if the monitor is held: the thread will be unblocked to try again. Otherwise it has the monitor, and the
+// waiter is gone. An interrupt that it reports is left for the library to clear.
+std::optional<WaitResult> finish_waiting(Thread& thread, SuspendedWaiter& waiter);
 
 // Positive. Never blocks or collects.
 int32_t identity_hash(Thread& thread, Object* object);

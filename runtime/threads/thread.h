@@ -12,6 +12,7 @@ namespace demi {
 
 struct Anchor;
 struct InterpretedFrame;
+struct Mount;
 struct ThreadDetails;
 
 class Thread {
@@ -26,11 +27,12 @@ class Thread {
   // The thread's allocation buffer, already zeroed.
   uintptr_t allocation_top = 0;
   uintptr_t allocation_end = 0;
-  // The lock word of an object that this thread has locked once.
+  // The lock word of an object that this thread has locked once. A mounted virtual thread puts its own here.
   uint32_t lock_id = 0;
   Ref pending_exception = nullptr;
-  // Its java.lang.Thread.
+  // Its java.lang.Thread, and what Thread.currentThread() gives: the same, or the virtual thread that it carries.
   Ref java_thread = nullptr;
+  Ref acting_thread = nullptr;
   // Java code whose stack pointer is below this overflows. There is room beneath for natives and for the VM.
   uintptr_t stack_floor = 0;
 
@@ -47,6 +49,11 @@ class Thread {
   // The handles are a stack of slots that never move.
   Ref* handles_top = nullptr;
   Ref* handles_limit = nullptr;
+
+  // The innermost continuation that it runs, or null.
+  Mount* mount = nullptr;
+  // How many calls from C++ into Java are under way. No continuation can be suspended across one.
+  uint32_t upcalls = 0;
 
   // What the JDK binding keeps for the thread: its JNIEnv, first of all.
   void* binding = nullptr;

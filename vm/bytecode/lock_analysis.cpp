@@ -161,6 +161,12 @@ bool has_structured_locking(const Method& method) {
   return method.holder->is_trusted || !uses_monitors(method.bytecode) || LockAnalysis(method, -1).is_structured;
 }
 
+bool is_in_locked_region(const Method& method, int bci) {
+  if (!uses_monitors(method.bytecode)) return false;
+  LockAnalysis analysis(method, bci);
+  return !analysis.is_structured || !analysis.at_wanted_bci.empty();
+}
+
 std::vector<int> locked_variables(Method& method, int bci) {
   if (!uses_monitors(method.bytecode)) return {};
   LockAnalysis analysis(method, bci);

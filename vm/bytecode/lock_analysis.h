@@ -9,8 +9,11 @@
 
 namespace demi {
 
-// Neither function touches an object. The method has bytecode.
+// None of these touches an object. The method has bytecode.
 bool has_structured_locking(const Method& method);
+
+// Whether a monitorenter before the instruction at `bci` has yet to be undone. False unless the locking is structured.
+bool is_in_locked_region(const Method& method, int bci);
 
 // The live local variable that holds the object of each monitor that has been entered before the instruction at `bci`,
 // from the oldest. Empty unless the locking is structured.

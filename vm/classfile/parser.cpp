@@ -18,6 +18,7 @@ constexpr std::pair<const KnownClass*, Trait> kAnnotationTraits[] = {
     {&jdk::dont_inline, kDontInline},
     {&jdk::reserved_stack_access, kReservedStackAccess},
     {&jdk::stable, kStable},
+    {&jdk::changes_current_thread, kChangesCurrentThread},
 };
 
 constexpr uint16_t kClassFlags =

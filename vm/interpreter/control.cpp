@@ -11,6 +11,7 @@
 #include "runtime/threads/stack_walker.h"
 #include "vm/bytecode/frame_analysis.h"
 #include "vm/compiler.h"
+#include "vm/interpreter/continuations.h"
 #include "vm/invoke/invoke.h"
 #include "vm/jni/native_call.h"
 #include "vm/library/builtins.h"
@@ -25,15 +26,6 @@ namespace {
 
 // How far beneath an overflow a @ReservedStackAccess method is looked for.
 constexpr int kReservedDepth = 16;
-
-InterpretedFrame* next_frame(const Thread& thread) {
-  return thread.top_frame != nullptr ? thread.top_frame + 1 : thread.frames;
-}
-
-Value* end_of(const InterpretedFrame& frame) { return frame.slots + Translation::of(*frame.method).frame_slots; }
-Value* free_slots(const Thread& thread) {
-  return thread.top_frame != nullptr ? end_of(*thread.top_frame) : thread.slots;
-}
 
 // Compiled code may turn into interpreted frames at any time, unchecked. The headroom holds those of one
 // deoptimization, so no code may be entered from there.
@@ -89,19 +81,7 @@ void separate_references(InterpretedFrame& frame) {
 
 void lock_frame(Thread& thread, InterpretedFrame& frame) {
   frame.locked = frame.method->is_static() ? frame.method->holder->mirror : frame.slots[0].as_ref;
-  enter_monitor(thread, frame.locked);
-}
-
-const Step* begin_bytecode(Thread& thread, Method& method) {
-  Translation& translation = add_heat(method, tunables::heat_of_call);
-  if (translation.profile != nullptr) ++translation.profile->invocations;
-  if (!attend_call(thread, method)) return &kUnwindStep;
-  const Step* first = go_to(thread, 0, 0);
-  if (translation.is_warm && !method.is_synchronized() && !translation.has_subroutines &&
-      translation.shortcut == nullptr) {
-    translation.plain_entry.store(translation.entry(0), std::memory_order_release);
-  }
-  return first;
+  frame.method->is_native() ? enter_monitor(thread, frame.locked) : enter_monitor_or_suspend(thread, frame.locked);
 }
 
 Value run_native(Thread& thread, InterpretedFrame& frame, Builtin builtin) {
@@ -120,7 +100,9 @@ Progress after_compiled(Thread& thread, const InterpretedFrame* base, Value resu
 
 Progress enter_compiled_loop(Thread& thread, CompiledCode& code) {
   InterpretedFrame frame = *thread.top_frame;
-  std::vector<Value> slots(frame.slots, end_of(frame));
+  // The code reads them first of all. They are no local, since a suspension would not destroy that.
+  static thread_local std::vector<Value> slots;
+  slots.assign(frame.slots, end_of(frame));
   pop_frame(thread);
   // The caller sees its arguments again, and they have been overwritten.
   std::fill_n(frame.slots, frame.method->argument_slots, Value(0));
@@ -207,6 +189,18 @@ Progress start_call(Thread& thread, Method& method, Value* arguments) {
   return {begin_bytecode(thread, method), 0};
 }
 
+const Step* begin_bytecode(Thread& thread, Method& method) {
+  Translation& translation = add_heat(method, tunables::heat_of_call);
+  if (translation.profile != nullptr) ++translation.profile->invocations;
+  if (!attend_call(thread, method)) return &kUnwindStep;
+  const Step* first = go_to(thread, 0, 0);
+  if (translation.is_warm && !method.is_synchronized() && !translation.has_subroutines &&
+      translation.shortcut == nullptr) {
+    translation.plain_entry.store(translation.entry(0), std::memory_order_release);
+  }
+  return first;
+}
+
 bool attend_call(Thread& thread, Method& method) {
   poll(thread);
   if (heed_requests(thread)) return false;
@@ -278,6 +272,13 @@ const Step* unwind(Thread& thread, const InterpretedFrame* base) {
 }
 
 Value call_method(Thread& thread, Method& method, const Value* arguments) {
+  ++thread.upcalls;
+  Value result = forward_call(thread, method, arguments);
+  --thread.upcalls;
+  return result;
+}
+
+Value forward_call(Thread& thread, Method& method, const Value* arguments) {
   const InterpretedFrame* base = thread.top_frame;
   Value* slots = free_slots(thread);
   if (is_stack_exhausted(thread) || !has_room(thread, next_frame(thread), slots + method.argument_slots)) {
@@ -294,7 +295,7 @@ Value call_native_method(Thread& thread, Method& method, const Value* arguments)
   Value* slots = free_slots(thread);
   if (translation == nullptr || translation->leaf != nullptr || method.is_synchronized() ||
       is_stack_exhausted(thread) || !has_room(thread, frame, slots + method.argument_slots)) {
-    return call_method(thread, method, arguments);
+    return forward_call(thread, method, arguments);
   }
   // Through volatile, so that these few words are not left to memmove.
   const volatile Value* each = arguments;

@@ -19,6 +19,8 @@ struct Progress {
 
 // Calls any method. The arguments lie at the top of the thread's slots, where they become the callee's variables.
 Progress start_call(Thread& thread, Method& method, Value* arguments);
+// The rest of start_call(), once the new frame has the lock that it needs.
+const Step* begin_bytecode(Thread& thread, Method& method);
 // Polls, and tells the compiler if the new frame's method is hot. The call has been counted. False if it throws.
 bool attend_call(Thread& thread, Method& method);
 
@@ -38,6 +40,15 @@ bool unlock_frame(Thread& thread, InterpretedFrame& frame);
 bool check_locking(Thread& thread, Opcode opcode, Object* object);
 // For a frame without structured locking that an exception leaves. If it is out of balance, that is what it throws.
 void abandon_noted_locks(Thread& thread);
+
+inline InterpretedFrame* next_frame(const Thread& thread) {
+  return thread.top_frame != nullptr ? thread.top_frame + 1 : thread.frames;
+}
+
+inline Value* end_of(const InterpretedFrame& frame) { return frame.slots + Translation::of(*frame.method).frame_slots; }
+inline Value* free_slots(const Thread& thread) {
+  return thread.top_frame != nullptr ? end_of(*thread.top_frame) : thread.slots;
+}
 
 inline bool has_room(const Thread& thread, const InterpretedFrame* frame, const Value* slots_end) {
   return frame < thread.frames_limit && slots_end <= thread.slots_limit;

@@ -1,11 +1,15 @@
 // The references in interpreted and native frames, for the collector.
+#include "vm/interpreter/frame_roots.h"
+
 #include <map>
 #include <vector>
 
+#include "runtime/base/locks.h"
 #include "runtime/objects/roots.h"
 #include "runtime/records/arena.h"
 #include "runtime/threads/safepoint.h"
 #include "vm/bytecode/frame_analysis.h"
+#include "vm/bytecode/lock_analysis.h"
 #include "vm/interpreter/translation.h"
 
 namespace demi {
@@ -37,17 +41,18 @@ SlotList reference_slots(Method& method, int bci) {
   return references;
 }
 
-// Collections keep finding frames at the same few places.
+// Frames keep being found at the same few places. The collector needs no lock for it, since no holder blocks.
+Mutex cache_lock{Rank::kFrameMaps};
 auto& cache() {
-  static auto* map = new std::map<std::pair<const Method*, uint32_t>, SlotList>;
+  static auto* map = new std::map<std::pair<const Method*, uint32_t>, FrameMap>;
   return *map;
 }
 
 const UnloadHook kHook([] { std::erase_if(cache(), [](const auto& entry) { return is_dying(entry.first.first); }); });
 
-const SlotList& cached_reference_slots(const InterpretedFrame& frame) {
+FrameMap& cached_map(const InterpretedFrame& frame) {
   auto [place, is_new] = cache().try_emplace({frame.method, frame.bci});
-  if (is_new) place->second = reference_slots(*frame.method, static_cast<int>(frame.bci));
+  if (is_new) place->second.reference_slots = reference_slots(*frame.method, static_cast<int>(frame.bci));
   return place->second;
 }
 
@@ -58,7 +63,7 @@ void visit_frames(RootVisitor& visitor) {
       visitor.visit(frame->locked);
       Ref mirror = frame->method->holder->mirror;
       if (visitor.pass == RootVisitor::kMarking) visitor.visit(mirror);
-      for (uint32_t index : cached_reference_slots(*frame)) {
+      for (uint32_t index : cached_map(*frame).reference_slots) {
         // The arguments of a call belong to the callee.
         Value* slot = frame->slots + index;
         if (frame == thread->top_frame || slot < frame[1].slots) visitor.visit(slot->as_ref);
@@ -68,6 +73,14 @@ void visit_frames(RootVisitor& visitor) {
 }
 
 }  // namespace
+
+const FrameMap& map_of(const InterpretedFrame& frame) {
+  std::lock_guard guard(cache_lock);
+  FrameMap& map = cached_map(frame);
+  if (!map.is_in_locked_region)
+    map.is_in_locked_region = is_in_locked_region(*frame.method, static_cast<int>(frame.bci));
+  return map;
+}
 
 void initialize_interpreter() { add_root_source(visit_frames); }
 

@@ -6,6 +6,7 @@
 #include "runtime/threads/monitors.h"
 #include "vm/bytecode/arithmetic.h"
 #include "vm/compiler.h"
+#include "vm/interpreter/continuations.h"
 #include "vm/interpreter/control.h"
 #include "vm/interpreter/sampled.h"
 #include "vm/library/jdk.h"
@@ -401,7 +402,7 @@ class Interpreter {
   void lock() {
     Object* object = right<Ref>();
     if (!check_not_null(object)) return;
-    enter_monitor(seen(), object);
+    enter_monitor_or_suspend(seen(), object);
     ++step_;
   }
 

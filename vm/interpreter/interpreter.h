@@ -10,7 +10,10 @@
 
 namespace demi {
 
-// What call_method() does for a native method, by a shorter way.
+// What call_method() does, for a caller that only passes the result on. A continuation may then be suspended in the
+// call, which abandons that caller's C++ frames.
+Value forward_call(Thread& thread, Method& method, const Value* arguments);
+// The same for a native method, by a shorter way.
 Value call_native_method(Thread& thread, Method& method, const Value* arguments);
 
 // Tells the collector of the frames. Boot calls it first.

@@ -41,7 +41,7 @@ ClassState claim(Thread& thread, Class& klass) {
 
 std::string describe_failure(Thread& thread) {
   Object* message = jdk::throwable.detail_message.get(thread.pending_exception);
-  Object* name = thread.java_thread == nullptr ? nullptr : jdk::thread.name.get(thread.java_thread);
+  Object* name = thread.acting_thread == nullptr ? nullptr : jdk::thread.name.get(thread.acting_thread);
   return concat({"Exception ", thread.pending_exception->klass->java_name(),
                  message == nullptr ? "" : ": " + to_utf8(message), " [in thread \"",
                  name == nullptr ? "" : to_utf8(name), "\"]"});

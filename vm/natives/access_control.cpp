@@ -54,7 +54,7 @@ Object* stack_context(Thread& thread) {
 }
 
 Object* inherited_context(Thread& thread) {
-  return jdk::thread.inherited_access_control_context.get(thread.java_thread);
+  return jdk::thread.inherited_access_control_context.get(thread.acting_thread);
 }
 
 constexpr BuiltinMethod kMethods[] = {

@@ -4,6 +4,7 @@
 
 #include "runtime/records/names.h"
 #include "runtime/threads/stack_walker.h"
+#include "runtime/threads/suspended_frames.h"
 #include "vm/invoke/invoke.h"
 #include "vm/invoke/linkers.h"
 #include "vm/library/builtins.h"
@@ -25,11 +26,21 @@ constexpr int64_t kShowHidden = 0x20;
 constexpr int32_t kRetainsClass = 0x8000000;
 constexpr int32_t kIsHiddenMember = 0x400000;
 
+bool is_mounted(const Thread& thread, Object* continuation) {
+  const Mount* mount = thread.mount;
+  while (mount != nullptr && mount->continuation().get() != continuation) mount = mount->outer;
+  return mount != nullptr;
+}
+
 // The library holds its address as an anchor, and uses that only during the walk and on its thread.
 // The frames that it has yet to pass are older than the walk, and so do not change while it lasts.
 struct Walk {
-  Walk(Thread& thread, int64_t mode, int32_t skipped)
-      : frame(thread), shows_hidden((mode & (kShowHidden | kGetCallerClass)) == kShowHidden) {
+  // Without a continuation, or with one that the thread is running, the frames are the thread's.
+  Walk(Thread& thread, int64_t mode, int32_t skipped, Object* walked)
+      : continuation(new_handle(thread, walked)),
+        frame(walked == nullptr || is_mounted(thread, walked) ? StackWalker(thread)
+                                                              : StackWalker(*continuation.slot())),
+        shows_hidden((mode & (kShowHidden | kGetCallerClass)) == kShowHidden) {
     auto is_walking = [](const Class& holder) {
       return jdk::stack_walker.is(holder) || jdk::abstract_stack_walker.is_supertype_of(holder);
     };
@@ -50,6 +61,7 @@ struct Walk {
     return location;
   }
 
+  Handle continuation;
   StackWalker frame;
   bool more = frame.next();
   bool shows_hidden;
@@ -71,9 +83,9 @@ int32_t fetch_frames(Object* /*traversal*/, int64_t mode, int64_t anchor, int32_
   return index;
 }
 
-Object* call_stack_walk(Thread& thread, Handle traversal, int64_t mode, int32_t skipped, int32_t count, int32_t start,
-                        Array* buffer) {
-  Walk walk(thread, mode, skipped);
+Object* call_stack_walk_in_scope(Thread& thread, Handle traversal, int64_t mode, int32_t skipped, Object* /*scope*/,
+                                 Object* continuation, int32_t count, int32_t start, Array* buffer) {
+  Walk walk(thread, mode, skipped, continuation);
   if ((mode & kGetCallerClass) != 0 && walk.find_shown() && walk.frame.method().has(kCallerSensitive)) {
     return throw_new(thread, jdk::unsupported_operation_exception,
                      "StackWalker::getCallerClass called from @CallerSensitive '" +
@@ -86,10 +98,18 @@ Object* call_stack_walk(Thread& thread, Handle traversal, int64_t mode, int32_t 
       .as_ref;
 }
 
-// The continuation is always null.
-Object* call_stack_walk_in_scope(Thread& thread, Handle traversal, int64_t mode, int32_t skipped, Object* /*scope*/,
-                                 Object* /*continuation*/, int32_t count, int32_t start, Array* buffer) {
-  return call_stack_walk(thread, traversal, mode, skipped, count, start, buffer);
+Object* call_stack_walk(Thread& thread, Handle traversal, int64_t mode, int32_t skipped, int32_t count, int32_t start,
+                        Array* buffer) {
+  return call_stack_walk_in_scope(thread, traversal, mode, skipped, nullptr, nullptr, count, start, buffer);
+}
+
+// The walk has come to the end of a suspended continuation, and goes on with the one that it ran in.
+void set_continuation(Thread& thread, Object* /*traversal*/, int64_t anchor, Object* /*buffer*/, Object* continuation) {
+  Walk& walk = *at_address<Walk>(anchor);
+  if (is_mounted(thread, continuation)) return;
+  walk.continuation.set(continuation);
+  walk.frame = StackWalker(*walk.continuation.slot());
+  walk.more = walk.frame.next();
 }
 
 // Fills the ClassFrameInfos from `start` up to `end`, or until the frames run out. Returns how many.
@@ -119,8 +139,8 @@ int32_t fetch_infos(Thread& thread, Object* /*traversal*/, int32_t mode, int64_t
 }
 
 Object* walk_with_infos(Thread& thread, Handle traversal, int32_t mode, int32_t skipped, Object* /*scope*/,
-                        Object* /*continuation*/, int32_t end, int32_t start, Handle buffer) {
-  Walk walk(thread, mode, skipped);
+                        Object* continuation, int32_t end, int32_t start, Handle buffer) {
+  Walk walk(thread, mode, skipped, continuation);
   auto anchor = reinterpret_cast<int64_t>(&walk);
   int32_t count = fetch_infos(thread, traversal.get(), mode, anchor, 0, end, start, buffer);
   if (thread.has_exception()) return nullptr;
@@ -152,6 +172,7 @@ constexpr BuiltinMethod kTraversal[] = {
     builtin<call_stack_walk>("callStackWalk", "(JII").in(until(17)),
     builtin<call_stack_walk_in_scope>("callStackWalk", "(JI*").in(only(21)),
     builtin<fetch_frames>("fetchStackFrames", "(JJII[*)I").in(until(21)),
+    builtin<set_continuation>("setContinuation", "(J").in(since(21)),
     builtin<walk_with_infos>("callStackWalk", "(II*").in(since(25)),
     builtin<fetch_infos>("fetchStackFrames", "(IJIII[*)I").in(since(25)),
 };

@@ -53,6 +53,8 @@ std::string describe_thread(const Thread& thread) {
     text += "\t- waiting for a " + awaited.lock->klass->java_name() +
             (awaited.owner != nullptr ? ", held by " + quoted_name(awaited.owner) : "") + "\n";
   }
+  if (thread.acting_thread != java_thread)
+    text += "\t- carrying virtual thread #" + std::to_string(jdk::thread.tid.get(thread.acting_thread)) + "\n";
   return text + describe_stack(thread, kMostDumpedFrames) + "\n";
 }
 
@@ -99,7 +101,7 @@ std::vector<Object*> monitors_held(Thread& thread, const StackWalker* frame) {
     const Value* variables =
         interpreted->slots + (Translation::of(frame->method()).has_subroutines ? frame->method().max_locals : 0);
     for (int variable : locked_variables(frame->method(), frame->bci())) entered.push_back(variables[variable].as_ref);
-  } else if (frame != nullptr) {
+  } else if (frame != nullptr && !frame->is_suspended()) {
     entered.push_back(the_compiler->reference_in(*frame, std::nullopt));
     for (int variable : locked_variables(frame->method(), frame->bci())) {
       entered.push_back(the_compiler->reference_in(*frame, variable));

@@ -7,6 +7,7 @@
 #include "runtime/threads/observer.h"
 #include "runtime/threads/safepoint.h"
 #include "runtime/threads/stack_walker.h"
+#include "vm/interpreter/continuations.h"
 #include "vm/jni/entry.h"
 #include "vm/library/builtins.h"
 #include "vm/library/jdk.h"
@@ -47,7 +48,9 @@ void start(Thread& thread, Object* java_thread) {
             "unable to create native thread: possibly out of memory or process/resource limits reached");
 }
 
-Object* current_java_thread() { return Thread::current()->java_thread; }
+Object* current_java_thread() { return Thread::current()->acting_thread; }
+Object* current_carrier() { return Thread::current()->java_thread; }
+void set_current_thread(Object* /*carrier*/, Object* java_thread) { Thread::current()->acting_thread = java_thread; }
 
 void yield(Thread& thread) {
   Blocked blocked(thread);
@@ -130,7 +133,8 @@ int64_t next_id_address() {
 constexpr BuiltinMethod kThreadMethods[] = {
     builtin<do_nothing>("registerNatives"),
     builtin<current_java_thread>("currentThread"),
-    builtin<current_java_thread>("currentCarrierThread").in(since(21)),
+    builtin<current_carrier>("currentCarrierThread").in(since(21)),
+    builtin<set_current_thread>("setCurrentThread").in(since(21)),
     builtin<next_id_address>("getNextThreadIdOffset").in(since(21)),
     builtin<yield>("yield").native_in(until(17)),
     builtin<yield>("yield0").in(since(21)),
@@ -152,10 +156,6 @@ constexpr BuiltinMethod kThreadMethods[] = {
 };
 const BuiltinTable kThreadTable(jdk::thread, kThreadMethods);
 
-// The library then gives each virtual thread a platform thread of its own.
-constexpr BuiltinMethod kContinuationMethods[] = {builtin<constant<false>>("isSupported0")};
-const BuiltinTable kContinuationTable(jdk::continuation_support, kContinuationMethods);
-
 void throw_not_owner(Thread& thread) {
   throw_new(thread, jdk::illegal_monitor_state_exception, "current thread is not owner");
 }
@@ -165,7 +165,7 @@ void wait(Thread& thread, Object* object, int64_t millis) {
     throw_new(thread, jdk::illegal_argument_exception, "timeout value is negative");
     return;
   }
-  WaitResult result = wait_on_monitor(thread, object, millis == 0 ? kNever : deadline_after(millis, kNanosPerMilli));
+  WaitResult result = wait_or_suspend(thread, object, millis);
   if (result == WaitResult::kNotOwner) throw_not_owner(thread);
   if (result == WaitResult::kInterrupted) throw_new(thread, jdk::interrupted_exception);
   heed_requests(thread);

@@ -10,6 +10,7 @@
 #include "runtime/records/arena.h"
 #include "runtime/threads/safepoint.h"
 #include "runtime/threads/stack_walker.h"
+#include "runtime/threads/suspended_frames.h"
 #include "vm/compiler.h"
 #include "vm/library/builtins.h"
 #include "vm/library/jdk.h"
@@ -178,6 +179,18 @@ Object* traced_name(Thread& thread, const Class& holder, size_t index, Text text
   return string;
 }
 
+// Nothing unless the thread is alive or, if it is virtual, mounted. The world is stopped.
+std::optional<StackWalker> frames_on_stack(Object* java_thread) {
+  if (const Thread* target = thread_of(java_thread)) return StackWalker::of_carrier(*target);
+  if (!jdk::virtual_thread.is(*java_thread->klass)) return std::nullopt;
+  Object* carrier = jdk::virtual_thread.carrier_thread.get(java_thread);
+  const Thread* target = carrier != nullptr ? thread_of(carrier) : nullptr;
+  for (const Mount* mount = target != nullptr ? target->mount : nullptr; mount != nullptr; mount = mount->outer) {
+    if (mount->continuation().get() == jdk::virtual_thread.cont.get(java_thread)) return StackWalker(*target);
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 bool is_hidden_frame(const Method& method) { return method.has(kHiddenFrame) || method.holder->is_hidden; }
@@ -251,10 +264,8 @@ Array* stack_trace_of(Thread& thread, Handle java_thread) {
   int32_t count = 0;
   {
     StoppedWorld stopped(thread);
-    if (const Thread* target = thread_of(java_thread.get())) {
-      StackWalker frame(*target);
-      count = trace.collect(frame, frame.next());
-    }
+    if (std::optional<StackWalker> frame = frames_on_stack(java_thread.get()))
+      count = trace.collect(*frame, frame->next());
   }
   HandleScope scope(thread);
   for (const Class* holder : collectable_holders(trace.locations)) scope.keep(holder->mirror);
@@ -276,6 +287,8 @@ std::string describe_frame(const Method& method, int bci) {
 }
 
 Object* reference_variable(const StackWalker& frame, int index) {
+  if (frame.is_suspended())
+    return frame.read_copy([&](const StackWalker& copy) { return reference_variable(copy, index); });
   return frame.interpreted() != nullptr ? frame.interpreted()->slots[index].as_ref.get()
                                         : the_compiler->reference_in(frame, index);
 }

@@ -141,7 +141,7 @@ std::nullptr_t throw_out_of_memory(Thread& thread, std::string_view message) {
 std::nullptr_t throw_stack_overflow(Thread& thread) {
   // See vm/natives/scoped_values.cpp.
   if (thread.java_thread != nullptr && jdk::thread.scoped_value_bindings.exists()) {
-    jdk::thread.scoped_value_bindings.set(thread.java_thread, nullptr);
+    jdk::thread.scoped_value_bindings.set(thread.acting_thread, nullptr);
     jdk::thread.scoped_value_cache.set(thread.java_thread, nullptr);
   }
   return throw_error(thread, jdk::stack_overflow_error, {});

@@ -51,8 +51,15 @@ void count_thread(bool is_daemon, int change) {
 }
 
 void join_records(Thread& thread, Object* java_thread) {
-  thread.java_thread = java_thread;
+  thread.java_thread = thread.acting_thread = java_thread;
   jdk::thread.eetop.set(java_thread, &thread);
+}
+
+// Returns the Java thread.
+Object* part_records(Thread& thread) {
+  jdk::thread.eetop.set(thread.java_thread, nullptr);
+  thread.acting_thread = nullptr;
+  return std::exchange(thread.java_thread, nullptr);
 }
 
 bool make_groups(Thread& thread) {
@@ -94,7 +101,7 @@ bool construct_java_thread(Thread& thread, std::string_view name, Object* group,
   kThreadIsDaemon.set(made.get(), is_daemon);
   if (joins_group && !thread.has_exception()) call_java(thread, jdk::thread_group.add.get(), parent, made);
   if (thread.has_exception()) {
-    jdk::thread.eetop.set(std::exchange(thread.java_thread, nullptr), nullptr);
+    part_records(thread);
     return false;
   }
   if (thread_observer != nullptr) thread_observer->thread_is_named(to_utf8(jdk::thread.name.get(made.get())));
@@ -140,8 +147,7 @@ void end_java_thread(Thread& thread) {
 
   enter_monitor(thread, thread.java_thread);
   set_status(thread, ThreadStatus::kTerminated);
-  Object* ended = std::exchange(thread.java_thread, nullptr);
-  jdk::thread.eetop.set(ended, nullptr);
+  Object* ended = part_records(thread);
   count_thread(kThreadIsDaemon.get(ended), -1);
   notify_monitor(thread, ended, true);
   exit_monitor(thread, ended);
@@ -175,8 +181,7 @@ std::vector<Thread*> live_threads() {
   std::vector<Thread*> alive;
   for (Thread* other : all_threads()) {
     Object* java_thread = other->java_thread;
-    if (java_thread == nullptr || kThreadStatus.get(java_thread) == ThreadStatus::kNew) continue;
-    if (!jdk::base_virtual_thread.is_supertype_of(*java_thread->klass)) alive.push_back(other);
+    if (java_thread != nullptr && kThreadStatus.get(java_thread) != ThreadStatus::kNew) alive.push_back(other);
   }
   return alive;
 }

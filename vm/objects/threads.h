@@ -58,7 +58,7 @@ inline std::atomic<bool> is_halted = false;
 // Null unless the Java thread is alive.
 Thread* thread_of(Object* java_thread);
 Object* system_thread_group();
-// Those whose Java thread is alive, and is not virtual. The world is stopped.
+// Those whose Java thread is alive. The world is stopped.
 std::vector<Thread*> live_threads();
 // A Thread[] of those that are alive.
 Array* all_java_threads(Thread& thread);

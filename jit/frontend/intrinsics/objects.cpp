@@ -59,13 +59,16 @@ Node* hash_code(const IntrinsicCall& call) {
   return b.merge(paths)[0];
 }
 
+// The methods that change it are inlined only into each other.
 Node* current_thread(const IntrinsicCall& call) {
-  Node& thread = call.builder.load(call.builder.add(Op::kCurrentThread, Type::kLong, {}),
-                                   {Type::kRef, offsetof(Thread, java_thread), kImmutable});
+  if (call.builder.compilation.request.method->has(kChangesCurrentThread)) return nullptr;
+  Node& thread = call.builder.add(Op::kJavaThread, Type::kRef, {});
   thread.stamp = stamp_of_descriptor(*call.callee.holder, jdk::thread.descriptor());
   thread.stamp.is_non_null = true;
   return &thread;
 }
+
+Node* do_nothing(const IntrinsicCall& call) { return call.done(); }
 
 // The collector may clear the referent at any safepoint, so it is read as memory that nothing is known of.
 Node* refers_to(const IntrinsicCall& call) {
@@ -102,6 +105,7 @@ constexpr Intrinsic kIntrinsics[] = {
     {jdk::system, "identityHashCode", "", hash_code},
     {jdk::string, "hashCode", "", hash_of_constant},
     {jdk::thread, "currentThread", "", current_thread},
+    {jdk::virtual_thread, "notifyJvmti*", "", do_nothing},
     {jdk::reference, "refersTo0", "", refers_to},
     {jdk::preconditions, "checkIndex", "", check_index},
     {jdk::string, "checkIndex", "(II", check_index},

@@ -116,7 +116,7 @@ Snapshot take_snapshot(Thread& thread, Thread& target, Wanted wanted) {
     for (Object* monitor : monitors) snapshot.monitors.push_back(new_handle(thread, monitor));
     snapshot.depths.resize(snapshot.monitors.size(), depth);
   };
-  for (StackWalker frame(target); frame.next();) {
+  for (auto frame = StackWalker::of_carrier(target); frame.next();) {
     auto depth = static_cast<int32_t>(snapshot.frames.size());
     if (depth == wanted.depth && !wanted.monitors) break;
     bool is_shown = depth != wanted.depth && !is_hidden_frame(frame.method());
