@@ -12,7 +12,7 @@ namespace demi {
 // None of these touches an object. The method has bytecode.
 bool has_structured_locking(const Method& method);
 
-// Whether a monitorenter before the instruction at `bci` has yet to be undone. False unless the locking is structured.
+// Whether a monitorenter before the instruction at `bci` has yet to be undone. True if the locking is not structured.
 bool is_in_locked_region(const Method& method, int bci);
 
 // The live local variable that holds the object of each monitor that has been entered before the instruction at `bci`,

@@ -19,12 +19,15 @@ namespace {
 // smaller ones take more headers and more returns through the VM.
 constexpr int kPieceFrames = 8;
 constexpr ptrdiff_t kPieceWords = 128;
+// A run of compiled frames that is too long for one piece is cut finer. A loop that suspends again and again then soon
+// has few frames beneath it on the stack, and they and its callees make one piece.
+constexpr int kFinePieceFrames = 2;
 
 constexpr size_t kRefsInAWord = sizeof(Value) / sizeof(Ref);
 template <typename T>
 constexpr size_t kWordsIn = sizeof(T) / sizeof(Value);
 
-bool is_in_monitor(const Scope& innermost) {
+[[gnu::noinline]] bool is_in_monitor(const Scope& innermost) {
   for (const Scope* scope = &innermost; scope != nullptr; scope = scope->caller()) {
     if (scope->method->is_synchronized() || is_in_locked_region(*scope->method, scope->bci)) return true;
   }
@@ -57,7 +60,7 @@ Freezer& Freezer::of_current_thread() {
 }
 
 // What is copied goes stale if anything is allocated, and is then copied again.
-bool Freezer::prepare(Thread& thread, Pause pause) {
+[[gnu::flatten]] bool Freezer::prepare(Thread& thread, Pause pause) {
   HandleScope scope(thread);
   for (;;) {
     copy_frames(thread, pause);
@@ -74,9 +77,10 @@ void Freezer::commit(const SuspendedFrames& frames) const {
   state.used_words += words_.size();
   state.used_references += references_.size();
   state.locking_pieces += locking_pieces_;
-  std::ranges::copy(words_, frames.words_at(state.used_words));
+  std::copy(words_.begin(), words_.end(), frames.words_at(state.used_words));
   Ref* place = frames.references_at(state.used_references);
-  Cards::store_in_bulk(place, references_.size() * sizeof(Ref), [&] { std::ranges::copy(references_, place); });
+  Cards::store_in_bulk(place, references_.size() * sizeof(Ref),
+                       [&] { std::copy(references_.begin(), references_.end(), place); });
 }
 
 void Freezer::copy_frames(Thread& thread, Pause pause) {
@@ -98,11 +102,22 @@ void Freezer::copy_frames(Thread& thread, Pause pause) {
 }
 
 void Freezer::copy_run(Anchor& anchor, bool is_at_monitor) {
-  for (CompiledFrame frame(anchor); frame;) copy_compiled_piece(frame, std::exchange(is_at_monitor, false));
+  CompiledFrame frame(anchor);
+  if (!frame) return;
+  size_t words = words_.size();
+  size_t references = references_.size();
+  uint32_t locking_pieces = locking_pieces_;
+  copy_compiled_piece(frame, is_at_monitor, kPieceFrames);
+  if (!frame) return;
+  words_.resize(words);
+  references_.resize(references);
+  locking_pieces_ = locking_pieces;
+  for (frame = CompiledFrame(anchor); frame;)
+    copy_compiled_piece(frame, std::exchange(is_at_monitor, false), kFinePieceFrames);
 }
 
 // Leaves `frame` at the caller of the piece's oldest. That frame's registers go with its own piece, wherever they lie.
-void Freezer::copy_compiled_piece(CompiledFrame& frame, bool is_at_monitor) {
+void Freezer::copy_compiled_piece(CompiledFrame& frame, bool is_at_monitor, int most_frames) {
   begin_piece();
   piece().is_at_monitor = is_at_monitor;
   uint32_t kept = piece().kept_registers();
@@ -114,7 +129,7 @@ void Freezer::copy_compiled_piece(CompiledFrame& frame, bool is_at_monitor) {
   auto* first = reinterpret_cast<Value*>(frame.return_slot());
   auto end = [&] { return reinterpret_cast<Value*>(frame.return_slot()); };
   size_t stack_place = words_.size() - piece_start_;
-  for (int count = 0; frame && count < kPieceFrames && end() - first < kPieceWords; ++count, frame.step_to_caller()) {
+  for (int count = 0; frame && count < most_frames && end() - first < kPieceWords; ++count, frame.step_to_caller()) {
     const Site& site = frame.site();
     for (uint32_t i = 0; i < site.reference_count; ++i) {
       Value* slot = frame.stack() + frame.code().reference_slots[site.first_reference + i];
@@ -146,8 +161,8 @@ void Freezer::note_code(const CompiledFrame& frame) {
 }
 
 // Returns the frame beneath the piece, which is `base` at the lowest.
-InterpretedFrame* Freezer::copy_interpreted_piece(const Thread& thread, InterpretedFrame* youngest,
-                                                  const InterpretedFrame* base) {
+[[gnu::noinline]] InterpretedFrame* Freezer::copy_interpreted_piece(const Thread& thread, InterpretedFrame* youngest,
+                                                                    const InterpretedFrame* base) {
   // The arguments of a call belong to the callee.
   auto own_end = [&](const InterpretedFrame* frame) {
     return frame == thread.top_frame ? end_of(*frame) : frame[1].slots;
@@ -210,7 +225,7 @@ bool Freezer::fits(const SuspendedFrames& frames) const {
          frames.state().used_references + references_.size() <= static_cast<size_t>(frames.references->length);
 }
 
-bool Freezer::make_room(Thread& thread) const {
+[[gnu::noinline]] bool Freezer::make_room(Thread& thread) const {
   SuspendedFrames frames(thread.mount->continuation());
   Suspension state = frames.is_empty() ? Suspension{} : frames.state();
   return enlarge<Value>(thread, continuation_layout.words, primitive_array_class(Type::kLong),

@@ -33,7 +33,7 @@ class Freezer {
  private:
   void copy_frames(Thread& thread, Pause pause);
   void copy_run(Anchor& anchor, bool is_at_monitor);
-  void copy_compiled_piece(CompiledFrame& frame, bool is_at_monitor);
+  void copy_compiled_piece(CompiledFrame& frame, bool is_at_monitor, int most_frames);
   InterpretedFrame* copy_interpreted_piece(const Thread& thread, InterpretedFrame* youngest,
                                            const InterpretedFrame* base);
   void note_code(const CompiledFrame& frame);
