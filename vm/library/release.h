@@ -19,14 +19,28 @@ struct Release {
   int64_t second_thread_id;
   // Whether a lambda's class is Host$$Lambda$1, or Host$$Lambda.
   bool numbers_lambdas;
+  // Whether a NoSuchFieldError gives the class and the type, or only the name.
+  bool describes_missing_fields;
 
   constexpr int class_file_version() const { return number + kVersionOfJavaZero; }
 };
 
 inline constexpr std::array kReleases{
-    Release{.number = 17, .jni_version = 0xa0000, .second_thread_id = 2, .numbers_lambdas = true},
-    Release{.number = 21, .jni_version = 0x150000, .second_thread_id = 2, .numbers_lambdas = false},
-    Release{.number = 25, .jni_version = 0x180000, .second_thread_id = 4, .numbers_lambdas = false},
+    Release{.number = 17,
+            .jni_version = 0xa0000,
+            .second_thread_id = 2,
+            .numbers_lambdas = true,
+            .describes_missing_fields = false},
+    Release{.number = 21,
+            .jni_version = 0x150000,
+            .second_thread_id = 2,
+            .numbers_lambdas = false,
+            .describes_missing_fields = true},
+    Release{.number = 25,
+            .jni_version = 0x180000,
+            .second_thread_id = 4,
+            .numbers_lambdas = false,
+            .describes_missing_fields = true},
 };
 
 // That of the JDK's image, once it is open.

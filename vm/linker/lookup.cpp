@@ -81,7 +81,7 @@ std::vector<Method*> maximally_specific_methods(const Class& klass, std::string_
 Field* link_field(Thread& thread, const MemberReference& reference) {
   Field* field = lookup_field(reference.named, reference.name, reference.descriptor);
   if (field == nullptr) {
-    if (!since(21).has(library_release.number)) return fail(thread, jdk::no_such_field_error, {reference.name});
+    if (!library_release.describes_missing_fields) return fail(thread, jdk::no_such_field_error, {reference.name});
     return fail(thread, jdk::no_such_field_error,
                 {"Class ", reference.named.java_name(), " does not have member field '",
                  source_type(reference.descriptor), " ", reference.name, "'"});
