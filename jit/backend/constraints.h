@@ -28,7 +28,7 @@ bool writes_result_early(const Node& node);
 template <typename Visit>
 void for_each_call_input(const Node& call, Visit visit) {
   CallForm form = call.is(Op::kCall) ? call.as<const CallInfo*>()->form : CallForm::kDirect;
-  bool has_extra = form == CallForm::kTable || form == CallForm::kComputed;
+  bool has_extra = form == CallForm::kTable || form == CallForm::kComputed || form == CallForm::kForeign;
   size_t arguments = call.inputs.size() - (has_extra ? 1 : 0);
   ArgumentPlacer placer;
   for (uint32_t i = 0; i < arguments; ++i) {

@@ -35,6 +35,10 @@ void Emitter::emit_call(const Step& step) {
       a_.mov(gp32(kScratch), low_address(call.method));
       call_stub(Stub::kNative);
       break;
+    case CallForm::kForeign:
+      a_.mov(gp64(kScratch), node.type == Type::kInt ? int64_t{UINT32_MAX} : int64_t{-1});
+      call_stub(Stub::kForeign);
+      break;
     case CallForm::kEntry:
       note_name(low_address(&call.method->entry), [&] { return "entry of " + call.method->java_name(); });
       a_.mov(x86::eax, absolute(low_address(&call.method->entry)));

@@ -10,7 +10,9 @@
 #include "runtime/code/code_memory.h"
 #include "runtime/code/entry_points.h"
 #include "runtime/records/arena.h"
+#include "runtime/threads/details.h"
 #include "runtime/threads/monitor_table.h"
+#include "runtime/threads/safepoint.h"
 #include "vm/profile/profile.h"
 
 namespace demi::jit {
@@ -128,6 +130,56 @@ void emit_restore(Assembler& a) {
   transfer(a, kSaved & ~set_of(kRbx), kRbx, false);
   transfer(a, set_of(kRbx), kRbx, false);
   a.ret();
+}
+
+// It does what run_exit(), begin_blocking() and end_blocking() would. A thread that is waiting to stop the world is not
+// woken, and finds out by itself.
+void emit_foreign_call(Assembler& a) {
+  Label done = a.newLabel();
+  Label wait = a.newLabel();
+  auto of_thread = [](size_t offset) { return at(kThreadRegister, offset, 8); };
+  auto of_anchor = [](size_t offset) { return at(kRbx, offset, 8); };
+  x86::Mem mask = of_anchor(kScratch * sizeof(Value));
+  constexpr RegisterSet kResults = set_of(kRax) | set_of(kXmm0);
+  a.push(static_cast<int>(Stub::kNative));
+  a.sub(rsp, sizeof(Anchor));
+  int32_t depth = a.depth();
+  transfer(a, kSurviving | set_of(kScratch), kRsp, true);
+  a.mov(rbx, rsp);
+  a.set_depth(depth, true);
+  a.and_(rsp, -16);
+  a.mov(rax, of_thread(offsetof(Thread, anchor)));
+  a.mov(of_anchor(offsetof(Anchor, previous)), rax);
+  a.mov(rax, of_thread(offsetof(Thread, top_frame)));
+  a.mov(of_anchor(offsetof(Anchor, top_frame)), rax);
+  a.lea(rax, of_anchor(sizeof(Anchor) + sizeof(uint64_t)));
+  a.mov(of_anchor(offsetof(Anchor, return_slot)), rax);
+  a.mov(of_thread(offsetof(Thread, anchor)), rbx);
+  a.mov(rbp, of_thread(offsetof(Thread, details)));
+  x86::Mem is_running = at(kRbp, offsetof(ThreadDetails, is_running));
+  a.mov(is_running, 0);
+  a.call(gp64(kExtra));
+  a.and_(rax, mask);
+  a.mov(ecx, 1);
+  a.xchg(is_running, ecx);
+  a.cmp(of_thread(offsetof(Thread, stack_limit)), static_cast<int64_t>(Thread::kStopRequest));
+  a.je(wait);
+  a.bind(done);
+  a.mov(rcx, of_anchor(offsetof(Anchor, previous)));
+  a.mov(of_thread(offsetof(Thread, anchor)), rcx);
+  transfer(a, kSurviving, kRbx, false);
+  a.mov(rsp, rbx);
+  a.set_depth(depth);
+  a.add(rsp, sizeof(Anchor) + sizeof(uint64_t));
+  a.ret();
+  a.bind(wait);
+  a.set_depth(depth, true);
+  transfer(a, kResults, kRbx, true);
+  a.mov(rdi, gp64(kThreadRegister));
+  a.mov(rax, reinterpret_cast<uintptr_t>(end_blocking));
+  a.call(rax);
+  transfer(a, kResults, kRbx, false);
+  a.jmp(done);
 }
 
 // It runs between a call and its callee, so it may use rax and rbx.
@@ -289,6 +341,8 @@ void generate_stubs(ExitHandler run_exit) {
   emit_enter(a);
   start(Stub::kRestore);
   emit_restore(a);
+  start(Stub::kForeign);
+  emit_foreign_call(a);
   start(Stub::kInterfaceSearch);
   emit_interface_search(a, select);
   start(Stub::kSuperSearch);
@@ -307,6 +361,7 @@ std::string_view name_of(Stub stub) {
   constexpr std::array<std::string_view, kStubCount> kNames{DEMI_EXITS(DEMI_EXIT_NAME) "exit stub",
                                                             "entry stub",
                                                             "restoring stub",
+                                                            "foreign call stub",
                                                             "interface search stub",
                                                             "supertype search stub",
                                                             "type profile stub"};

@@ -24,6 +24,8 @@ struct Belongings {
   std::forward_list<InlineCache> caches;
   // Of calls through method handles.
   std::forward_list<CallTarget> targets;
+  // It may go on believing that a scope of memory is open: see vm/foreign/scopes.h.
+  bool checks_scopes = false;
 };
 
 }  // namespace demi::jit

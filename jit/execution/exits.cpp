@@ -12,6 +12,7 @@
 #include "runtime/threads/lifecycle.h"
 #include "runtime/threads/monitors.h"
 #include "runtime/threads/safepoint.h"
+#include "vm/foreign/scopes.h"
 #include "vm/interpreter/continuations.h"
 #include "vm/interpreter/interpreter.h"
 #include "vm/library/jdk.h"
@@ -64,10 +65,18 @@ Continuation forward(Thread& thread, ExitFrame& frame, Method* callee) {
   return {callee->entry, frame.return_slot};
 }
 
-// After a wait in which the code may have been invalidated.
-Continuation go_on(Thread& thread, ExitFrame& frame) {
-  return code_of(frame).is_invalid ? deoptimize_frame(thread, frame, Reason::kInvalidated) : Continuation{};
-}
+// Made before a wait in the middle of a frame's code, during which what the frame believes may become false.
+class Wait {
+ public:
+  Continuation go_on(Thread& thread, ExitFrame& frame) const {
+    const Code& code = code_of(frame);
+    bool is_stale = code.is_invalid || (code.belongings.checks_scopes && closings_ != scope_closings);
+    return is_stale ? deoptimize_frame(thread, frame, Reason::kInvalidated) : Continuation{};
+  }
+
+ private:
+  uint64_t closings_ = scope_closings;
+};
 
 // Runs something that may collect before the method has taken its arguments.
 template <typename Action>
@@ -170,17 +179,20 @@ Continuation resume(Thread& thread, ExitFrame& frame) {
 }
 
 Continuation stop(Thread& thread, ExitFrame& frame) {
+  Wait wait;
   poll(thread);
-  return heed_requests(thread) ? deoptimize_frame(thread, frame, Reason::kFault) : go_on(thread, frame);
+  return heed_requests(thread) ? deoptimize_frame(thread, frame, Reason::kFault) : wait.go_on(thread, frame);
 }
 
 Continuation hot_loop(Thread& thread, ExitFrame& frame) {
+  Wait wait;
   const Code& code = code_of(frame);
   bool has_better = the_policy->after_quick_loops(thread, code, code.scopes[code.site_at(frame.return_address).scope]);
-  return has_better ? deoptimize_frame(thread, frame, Reason::kHotLoop) : go_on(thread, frame);
+  return has_better ? deoptimize_frame(thread, frame, Reason::kHotLoop) : wait.go_on(thread, frame);
 }
 
 Continuation allocate(Thread& thread, ExitFrame& frame) {
+  Wait wait;
   auto& klass = argument<Class>(frame);
   Object* object = klass.is_array() ? try_allocate_array(thread, klass, frame.registers[kExtra].as_int)
                                     : try_allocate_instance(thread, klass);
@@ -190,7 +202,7 @@ Continuation allocate(Thread& thread, ExitFrame& frame) {
     return retry;
   }
   frame.registers[kScratch] = object;
-  return go_on(thread, frame);
+  return wait.go_on(thread, frame);
 }
 
 std::nullptr_t throw_for(Thread& thread, Reason reason, int32_t first, int32_t second) {
@@ -207,15 +219,17 @@ std::nullptr_t throw_for(Thread& thread, Reason reason, int32_t first, int32_t s
 
 // The code knows the exception's class, so the interpreter gets the error that comes instead in a full heap.
 Continuation new_exception(Thread& thread, ExitFrame& frame) {
+  Wait wait;
   throw_for(thread, exit_of(frame).reason, frame.registers[kScratch].as_int, frame.registers[kExtra].as_int);
   if (!pending_is(thread, jdk::runtime_exception)) return deoptimize_frame(thread, frame, Reason::kAllocation);
   frame.registers[kScratch] = take_exception(thread);
-  return go_on(thread, frame);
+  return wait.go_on(thread, frame);
 }
 
 Continuation lock(Thread& thread, ExitFrame& frame) {
+  Wait wait;
   enter_monitor_or_suspend(thread, object_argument(frame));
-  return go_on(thread, frame);
+  return wait.go_on(thread, frame);
 }
 
 Continuation unlock(Thread& thread, ExitFrame& frame) {

@@ -72,6 +72,7 @@ Node* CallPlanner::call(const CallTarget& target, Arguments arguments, bool has_
 Node* CallPlanner::call_known(Method& callee, Arguments arguments) {
   b_.origin = frame_.origin();
   b_.rely_on(*callee.holder);
+  if (jdk::scoped_memory_access.is(*callee.holder)) b_.compilation.belongings.checks_scopes = true;
   if (callee.linker != Linker::kNone) return call_linker(callee, arguments);
   if (Node* result = expand_intrinsic(ops_, callee, arguments)) {
     ops_.report_callee(EventKind::kIntrinsic, callee, {});

@@ -29,10 +29,12 @@ enum class CallForm : uint8_t {
   kComputed,
   // To the VM, for the native `method`. The arguments are on the stack, as the slots of its frame.
   kNative,
+  // To the C function whose address is one more input, with the thread blocked. The arguments fit in registers.
+  kForeign,
 };
 
-inline constexpr std::array<std::string_view, 7> kCallFormNames{"direct", "entry",    "table", "lookup",
-                                                                "cache",  "computed", "native"};
+inline constexpr std::array<std::string_view, 8> kCallFormNames{"direct", "entry",    "table",  "lookup",
+                                                                "cache",  "computed", "native", "foreign"};
 
 struct CallInfo {
   CallForm form;

@@ -23,6 +23,8 @@ constexpr std::pair<const KnownMethod*, Linker> kLinkers[] = {
     {&jdk::method_handle.link_to_special, Linker::kToSpecial},
     {&jdk::method_handle.link_to_virtual, Linker::kToVirtual},
     {&jdk::method_handle.link_to_interface, Linker::kToInterface},
+    // This one jumps to no method, and is a builtin.
+    {&jdk::method_handle.link_to_native, Linker::kNone},
 };
 
 std::string erase(std::string_view descriptor) {
@@ -42,6 +44,7 @@ Method* new_linker(const Method& declared, Linker linker, std::string_view descr
   static_cast<Member&>(*method) = declared;
   method->descriptor = descriptor;
   method->access &= ~kAccVarargs;
+  method->traits |= kHiddenFrame;
   method->linker = linker;
   method->argument_slots = static_cast<uint16_t>(parameter_slots(descriptor) + (declared.is_static() ? 0 : 1));
   method->result_type = type_of_letter(result_descriptor(descriptor)[0]);

@@ -145,8 +145,6 @@ constexpr BuiltinMethod kCgroupMethods[] = {builtin<heeds_container>("isUseConta
 const BuiltinTable kCgroup(jdk::cgroup_metrics, kCgroupMethods);
 constexpr BuiltinMethod kPreviewMethods[] = {builtin<is_preview_enabled>("isPreviewEnabled")};
 const BuiltinTable kPreview(jdk::preview_features, kPreviewMethods);
-constexpr BuiltinMethod kLinkerMethods[] = {builtin<constant<false>>("isSupported0")};
-const BuiltinTable kLinker(jdk::foreign_linker_support, kLinkerMethods);
 constexpr BuiltinMethod kSupportMethods[] = {builtin<same>("initAgentProperties"),
                                              builtin<temporary_folder>("getVMTemporaryDirectory")};
 const BuiltinTable kSupport(jdk::vm_support, kSupportMethods);

@@ -2,7 +2,6 @@
 // library has checked the arguments of the methods whose names end in a digit.
 
 #include <emmintrin.h>
-#include <sched.h>
 
 #include <algorithm>
 #include <atomic>
@@ -13,7 +12,6 @@
 #include "runtime/base/clock.h"
 #include "runtime/heap/bulk.h"
 #include "runtime/threads/safepoint.h"
-#include "runtime/threads/stack_walker.h"
 #include "runtime/threads/waiting.h"
 #include "vm/library/builtins.h"
 #include "vm/library/jdk.h"
@@ -272,26 +270,6 @@ constexpr BuiltinMethod kUnsafeMethods[] = {
 #undef DEMI_ACCESSORS
 #undef DEMI_ATOMICS
 const BuiltinTable kUnsafeTable(jdk::unsafe, kUnsafeMethods);
-
-bool is_any_scoped_access_under_way(Thread& thread) {
-  StoppedWorld stopped(thread);
-  for (Thread* other : all_threads()) {
-    for (StackWalker frame(*other); frame.next();) {
-      const Method& method = frame.method();
-      if (jdk::scoped_memory_access.is(*method.holder) && !method.name.starts_with(jdk::kClosingPrefix)) return true;
-    }
-  }
-  return false;
-}
-
-// The scope is marked as closing, so an access that starts later fails. Those that have started are waited for.
-bool close_scope(Thread& thread) {
-  while (is_any_scoped_access_under_way(thread)) sched_yield();
-  return true;
-}
-
-constexpr BuiltinMethod kScopeMethods[] = {builtin<do_nothing>("registerNatives"), builtin<close_scope>("closeScope0")};
-const BuiltinTable kScopeTable(jdk::scoped_memory_access, kScopeMethods);
 
 }  // namespace
 
