@@ -21,7 +21,7 @@ constexpr const char* kUsage = R"(Usage: scripts/race [OPTION...] [GROUP or BENC
   --peer=PATH      the java to race against, such as that of a later JDK
   --iterations=N   in one process (default 20)
   --rounds=N       processes for each side (default 3)
-The groups "large", "idioms" and "virtual" (for JDK 21 or 25), and their members, run only if they are named.
+The groups "large", "idioms", "virtual" (JDK 21 or 25) and "foreign" (25), and their members, run only if named.
 Ratios below 1 are wins for demi. peak is the fastest of the later half of the iterations, first the first iteration,
 whole the process from start to exit, and memory its largest resident size. Each is the best of the rounds.
 )";
@@ -109,7 +109,7 @@ void run(const Options& options) {
     if (is_named) titles.push_back(parts[0] + "/" + parts[1]);
     return is_named;
   };
-  for (std::string group : {"large", "virtual"}) {
+  for (std::string group : {"large", "virtual", "foreign"}) {
     std::string members = test::source_path("bench/" + group + "/");
     for (const std::string& file : host::files_under(members)) {
       if (add_if_named({group, file.substr(0, file.rfind('.'))})) javac.push_back(members + file);

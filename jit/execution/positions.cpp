@@ -28,7 +28,8 @@ const uintptr_t* return_slot_at(uintptr_t address, uintptr_t stack_pointer, uint
 }
 
 bool is_in_entry_stub(uintptr_t address) {
-  auto next = static_cast<Stub>(static_cast<int>(Stub::kEnter) + 1);
+  static_assert(static_cast<int>(Stub::kRestore) == static_cast<int>(Stub::kEnter) + 1);
+  auto next = static_cast<Stub>(static_cast<int>(Stub::kRestore) + 1);
   return Region{address_of(Stub::kEnter), address_of(next)}.contains(address);
 }
 

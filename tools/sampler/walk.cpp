@@ -11,6 +11,7 @@
 #include "runtime/frames/compiled_frame.h"
 #include "runtime/threads/details.h"
 #include "runtime/threads/observer.h"
+#include "runtime/threads/suspended_frames.h"
 #include "vm/interpreter/sampled.h"
 
 namespace demi::sampler {
@@ -62,6 +63,8 @@ class Walk {
       for (; anchor != nullptr && anchor->top_frame >= frame; anchor = anchor->previous) {
         if (!add_callers(anchor->return_slot)) return;
       }
+      // A continuation's older frames may still be in the heap, where a signal handler must not look.
+      if (thread_.mount != nullptr && frame == thread_.mount->entry) return static_cast<void>(stop(Extent::kTruncated));
       if (frame == nullptr || !add({low_address(frame->method), sampled_bci(*frame)})) return;
     }
   }

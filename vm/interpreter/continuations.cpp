@@ -1,6 +1,7 @@
 #include "vm/interpreter/continuations.h"
 
 #include <algorithm>
+#include <atomic>
 #include <optional>
 
 #include "runtime/base/clock.h"
@@ -10,6 +11,7 @@
 #include "vm/compiler.h"
 #include "vm/interpreter/control.h"
 #include "vm/interpreter/freezing.h"
+#include "vm/interpreter/sampled.h"
 #include "vm/library/jdk.h"
 #include "vm/objects/exceptions.h"
 
@@ -40,10 +42,13 @@ Pin prepare(Thread& thread, Pause pause) {
   SuspendedFrames frames = frames_of(mount);
   Freezer::of_current_thread().commit(frames);
   frames.state().waiter = waiter;
-  thread.top_frame = mount.entry;
+  // A sampler may look between any two stores, and must not find an anchor above the top frame.
   thread.anchor = mount.anchor;
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  thread.top_frame = mount.entry;
   thread.handles_top = mount.handles_top;
   if (thread.stack_floor != mount.stack_floor) withdraw_discount(thread, mount.stack_floor);
+  if (interpreter_is_sampled) forget_sampled_step();
   __builtin_longjmp(mount.exit.data(), 1);
 }
 
@@ -82,7 +87,9 @@ Value resume_interpreted(Thread& thread, Piece& piece, Value result, WaitResult 
   const InterpretedFrame* base = thread.top_frame;
   Value* slots = free_slots(thread);
   std::ranges::copy(piece.slots(), slots);
-  thread.top_frame = piece.restore_frames(next_frame(thread), slots);
+  InterpretedFrame* youngest = piece.restore_frames(next_frame(thread), slots);
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  thread.top_frame = youngest;
   if (thread.top_frame->method->is_native()) {
     if (waited == WaitResult::kInterrupted) throw_new(thread, jdk::interrupted_exception);
     pop_frame(thread);

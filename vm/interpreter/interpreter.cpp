@@ -514,7 +514,7 @@ class Interpreter {
 [[gnu::flatten, gnu::noinline, gnu::section("sampled_interpreter")]] Value interpret_sampled(
     Thread& thread, const InterpretedFrame* base, const Step* step) {
   Value result = Interpreter(thread, base, step).run<true>();
-  noted_frame = nullptr;
+  forget_sampled_step();
   return result;
 }
 
@@ -526,6 +526,8 @@ class Interpreter {
   }
   return Interpreter(thread, base, step).run<false>();
 }
+
+void forget_sampled_step() { noted_frame = nullptr; }
 
 bool is_in_sampled_interpreter(uintptr_t address) {
   return Region{reinterpret_cast<uintptr_t>(__start_sampled_interpreter),

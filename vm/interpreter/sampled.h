@@ -11,6 +11,9 @@ namespace demi {
 // Chooses that copy. Set before boot.
 inline bool interpreter_is_sampled = false;
 
+// For whatever leaves that copy.
+void forget_sampled_step();
+
 // These two are safe in a signal handler.
 bool is_in_sampled_interpreter(uintptr_t address);
 // The instruction that a frame of the current thread is at, even where the frame cannot be seen.
