@@ -1,4 +1,5 @@
 // Calls from C to a method handle. Each gets a stub of its own, which is the C function.
+#include "runtime/base/fatal.h"
 #include "runtime/objects/roots.h"
 #include "runtime/threads/details.h"
 #include "vm/foreign/stub_code.h"
