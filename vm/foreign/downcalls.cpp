@@ -35,6 +35,11 @@ std::vector<Argument> list_arguments(Object* method_type, Array* moves) {
   return arguments;
 }
 
+const Argument* find_role(const std::vector<Argument>& arguments, Storage::Role role) {
+  auto found = std::ranges::find(arguments, Storage{Storage::kPlaceholder, role}, &Argument::storage);
+  return found != arguments.end() ? &*found : nullptr;
+}
+
 bool is_plain(const Argument& argument) {
   const Storage& storage = argument.storage;
   if (storage.kind == Storage::kPlaceholder) return storage.index == Storage::kFunction;
@@ -64,11 +69,10 @@ CodeAddress write_stub(const std::vector<Argument>& arguments, Object* result_re
       load(code, each.storage, each);
     }
   }
-  load(code, kSpare, arguments.front());
+  load(code, kSpare, *find_role(arguments, Storage::kFunction));
   code.call(kSpare);
-  auto buffer =
-      std::ranges::find(arguments, Storage{Storage::kPlaceholder, Storage::kReturnBuffer}, &Argument::storage);
-  if (buffer != arguments.end()) {
+  const Argument* buffer = find_role(arguments, Storage::kReturnBuffer);
+  if (buffer != nullptr) {
     load(code, kSpare, *buffer);
     code.transfer_results(result_registers, StubCode::kPointer,
                           [](StubCode& out, Storage reg, StubCode::Memory place) { out.store(place, reg); });
@@ -85,9 +89,8 @@ int64_t make_downcall(Thread& /*thread*/, Object* method_type, Object* /*abi*/, 
       result_registers->length == 1 && Storage::of(result_registers->get(0)).kind == Storage::kVector;
   call->is_critical = !needs_transition;
   call->is_plain = std::ranges::all_of(arguments, is_plain);
-  auto state =
-      std::ranges::find(arguments, Storage{Storage::kPlaceholder, Storage::kCapturedState}, &Argument::storage);
-  if (state != arguments.end() && (captured & kCapturesErrno) != 0) {
+  const Argument* state = find_role(arguments, Storage::kCapturedState);
+  if (state != nullptr && (captured & kCapturesErrno) != 0) {
     call->errno_slot = state->slot;
     call->errno_has_base = state->has_base;
   }

@@ -11,10 +11,12 @@ constexpr int32_t kPreferredBytes = 32;
 
 int32_t most_lanes(Class& element) { return element.is_primitive() ? kPreferredBytes >> size_shift(element.type) : -1; }
 
-Object* no_features(Thread& thread) { return new_string(thread, ""); }
+// The library looks up a routine of its mathematical library by these, and fails if there is none for the preferred
+// shape. It never calls the routine.
+Object* features(Thread& thread) { return new_string(thread, "avx,avx2"); }
 
 constexpr BuiltinMethod kMethods[] = {builtin<constant<0>>("registerNatives"), builtin<most_lanes>("getMaxLaneCount"),
-                                      builtin<no_features>("getCPUFeatures").in(since(25))};
+                                      builtin<features>("getCPUFeatures").in(since(25))};
 const BuiltinTable kTable(jdk::vector_support, kMethods);
 
 }  // namespace
