@@ -13,7 +13,7 @@ int32_t most_lanes(Class& element) { return element.is_primitive() ? kPreferredB
 
 // The library looks up a routine of its mathematical library by these, and fails if there is none for the preferred
 // shape. It never calls the routine.
-Object* features(Thread& thread) { return new_string(thread, "avx,avx2"); }
+Object* features(Thread& thread) { return new_string(thread, "avx avx2"); }
 
 constexpr BuiltinMethod kMethods[] = {builtin<constant<0>>("registerNatives"), builtin<most_lanes>("getMaxLaneCount"),
                                       builtin<features>("getCPUFeatures").in(since(25))};
