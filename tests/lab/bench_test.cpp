@@ -5,6 +5,7 @@
 #include <map>
 #include <random>
 
+#include "tests/lab/running.h"
 #include "tests/support/java.h"
 #include "tools/lab/statistics.h"
 #include "tools/lab/sweep.h"
@@ -20,16 +21,6 @@ using testing::Contains;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Not;
-
-Outcome lab(const Words& arguments) { return test::run({Words{test::built("demi-lab")} + arguments}); }
-
-template <typename Body>
-Body result_of(Words arguments, int status = 0) {
-  arguments.insert(arguments.begin() + 1, "--format=json");
-  Outcome outcome = lab(arguments);
-  EXPECT_EQ(outcome.status, status) << outcome.err << outcome.out;
-  return std::get<Body>(parse_result(outcome.out).body);
-}
 
 Words names_in(const Comparison& comparison) {
   Words names;

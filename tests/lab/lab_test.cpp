@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "tests/lab/running.h"
+#include "tests/support/browser.h"
 #include "tests/support/java.h"
 #include "tools/lab/statistics.h"
 #include "tools/lab/views/page.h"
@@ -21,16 +23,6 @@ using testing::HasSubstr;
 using testing::Not;
 
 const std::string kZoo = test::source_path("examples/Zoo.java");
-
-Outcome lab(const Words& arguments) { return test::run({Words{test::built("demi-lab")} + arguments}); }
-
-template <typename Body>
-Body result_of(Words arguments, int status = 0) {
-  arguments.insert(arguments.begin() + 1, "--format=json");
-  Outcome outcome = lab(arguments);
-  EXPECT_EQ(outcome.status, status) << outcome.err << outcome.out;
-  return std::get<Body>(parse_result(outcome.out).body);
-}
 
 // The flags that put a program, compiled once, on the class path.
 Words classes_of(const std::string& path) {
@@ -277,19 +269,7 @@ TEST(LabResults, DamagedFilesAreRefusedOrShown) {
 // The page as a browser has parsed it.
 std::string in_chromium(const std::string& page) {
   host::TemporaryFolder profile;
-  Words command{"chromium",
-                "--headless",
-                "--disable-gpu",
-                "--disable-quic",
-                "--no-first-run",
-                "--disable-background-networking",
-                "--disable-component-update",
-                "--disable-sync",
-                "--user-data-dir=" + profile.path(),
-                "--dump-dom",
-                "file://" + page};
-  if (geteuid() == 0) command.emplace_back("--no-sandbox");
-  return test::run({command}).out;
+  return test::run({test::chromium_command(profile) + Words{"--dump-dom", "file://" + page}}).out;
 }
 
 TEST(LabPage, ShowsResultsSideBySideAndKeepsSourceAsText) {

@@ -5,6 +5,7 @@
 
 #include <filesystem>
 
+#include "tests/lab/running.h"
 #include "tests/support/java.h"
 #include "tools/lab/sources.h"
 #include "tools/lab/views/tables.h"
@@ -19,8 +20,6 @@ using testing::ElementsAre;
 using testing::Field;
 using testing::HasSubstr;
 using testing::Not;
-
-host::Outcome lab(const Words& arguments) { return test::run({Words{test::built("demi-lab")} + arguments}); }
 
 // Line N of park.Main$Loop.run makes 1000 - N calls and misses N times. The last five sites are the JDK's.
 report::Report forty_five_sites() {

@@ -18,19 +18,23 @@ struct Browser::Message {
   Json json;
 };
 
-Browser::Browser(const std::string& file) {
-  std::vector<std::string> words{"chromium",
-                                 "--headless",
-                                 "--disable-gpu",
-                                 "--disable-quic",
-                                 "--no-first-run",
-                                 "--disable-background-networking",
-                                 "--disable-component-update",
-                                 "--disable-sync",
-                                 "--window-size=1600,1200",
-                                 "--remote-debugging-pipe",
-                                 "--user-data-dir=" + profile_.path()};
+host::Words chromium_command(const host::TemporaryFolder& profile) {
+  host::Words words{"chromium",
+                    "--headless",
+                    "--disable-gpu",
+                    "--disable-quic",
+                    "--no-first-run",
+                    "--disable-background-networking",
+                    "--disable-component-update",
+                    "--disable-sync",
+                    "--user-data-dir=" + profile.path()};
   if (geteuid() == 0) words.emplace_back("--no-sandbox");
+  return words;
+}
+
+Browser::Browser(const std::string& file) {
+  host::Words words = chromium_command(profile_);
+  words.insert(words.end(), {"--window-size=1600,1200", "--remote-debugging-pipe"});
   std::vector<char*> arguments;
   for (std::string& word : words) arguments.push_back(word.data());
   arguments.push_back(nullptr);

@@ -6,8 +6,12 @@
 #include <string>
 
 #include "tools/host/files.h"
+#include "tools/host/process.h"
 
 namespace demi::test {
+
+// The start of a command that runs it with no window and no traffic of its own.
+host::Words chromium_command(const host::TemporaryFolder& profile);
 
 // The page says when it has settled: its `main` is then not `aria-busy`. Each action waits for that. What goes wrong
 // throws std::runtime_error, and so does an exception that the page did not catch.
