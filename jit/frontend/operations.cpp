@@ -26,8 +26,11 @@ void emit_here(const Operations& ops, Event event) {
   event.method = &ops.frame.method;
   event.bci = ops.frame.bci();
   event.compilation = ops.builder.compilation.id;
+  size_t depth = 0;
+  for (const Frame* caller = ops.frame.caller; caller != nullptr; caller = caller->caller) ++depth;
+  event.callers.resize(depth);
   for (const Frame* caller = ops.frame.caller; caller != nullptr; caller = caller->caller)
-    event.callers.insert(event.callers.begin(), {&caller->method, caller->bci()});
+    event.callers[--depth] = {&caller->method, caller->bci()};
   emit(std::move(event));
 }
 
@@ -162,8 +165,7 @@ void Operations::report(EventKind kind, std::string_view choice, std::string rea
 void Operations::report_callee(EventKind kind, const Method& callee, std::string_view choice,
                                std::string_view obstacle) const {
   if (!is_wanted(kind)) return;
-  std::string reason = callee.java_name().append(obstacle.empty() ? "" : ": ").append(obstacle);
-  emit_here(*this, {.kind = kind, .choice = choice, .reason = std::move(reason), .callee = &callee});
+  emit_here(*this, {.kind = kind, .choice = choice, .reason = std::string(obstacle), .callee = &callee});
 }
 
 }  // namespace demi::jit

@@ -98,7 +98,11 @@ Decision decision_of(const Event& event) {
   for (const Class* klass : event.classes) decision.classes.push_back(klass->java_name());
   decision.reason = event.reason;
   decision.callers = callers_of(event.callers);
-  if (event.callee != nullptr) decision.callee = event.callee->java_name() + to_utf8(event.callee->descriptor);
+  if (event.callee == nullptr) return decision;
+  // The compiler leaves the naming to this, since few of its events may ever be shown.
+  std::string callee = event.callee->java_name();
+  decision.callee = callee + to_utf8(event.callee->descriptor);
+  decision.reason = event.reason.empty() ? callee : callee + ": " + event.reason;
   return decision;
 }
 

@@ -49,12 +49,10 @@ class FrameTable {
     return known->second;
   }
   const Entry& operator[](uint32_t index) const { return entries_[index]; }
-  bool has_seen(uint32_t compilation) const {
-    return compiled_.lower_bound({compilation, 0, 0, 0}) != compiled_.lower_bound({compilation + 1, 0, 0, 0});
-  }
+  bool has_seen(uint32_t compilation) const { return compilation < is_seen_.size() && is_seen_[compilation]; }
   bool has_seen(uint32_t compilation, const Method* method, int bci) const {
-    return compiled_.lower_bound({compilation, low_address(method), bci, 0}) !=
-           compiled_.upper_bound({compilation, low_address(method), bci, kNoFrame});
+    return has_seen(compilation) && compiled_.lower_bound({compilation, low_address(method), bci, 0}) !=
+                                        compiled_.upper_bound({compilation, low_address(method), bci, kNoFrame});
   }
 
   // Other methods may come to have their addresses. The number of a compilation is never used again.
@@ -85,6 +83,8 @@ class FrameTable {
     uint32_t compilation = jit::compilation_of(code);
     auto [known, is_new] = compiled_.try_emplace({compilation, origin.method.bits(), origin.bci, caller});
     if (!is_new) return known->second;
+    if (compilation >= is_seen_.size()) is_seen_.resize(compilation + 1);
+    is_seen_[compilation] = true;
     SampledFrame frame{place_of(*origin.method, origin.bci), std::string(jit::tier_of(code)), caller != kNoFrame,
                        compilation, ""};
     return known->second = add(std::move(frame), caller);
@@ -99,6 +99,8 @@ class FrameTable {
   std::unordered_map<uint64_t, uint32_t> by_spot_;
   // By compilation, method, bci and caller.
   std::map<std::tuple<uint32_t, uint32_t, int, uint32_t>, uint32_t> compiled_;
+  // By compilation.
+  std::vector<bool> is_seen_;
 };
 
 // A StackCounts::Stack's `kind`. Its `detail` is the sample's leaf.
