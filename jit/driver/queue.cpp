@@ -51,7 +51,8 @@ class Queue {
       return run(thread, request, guard);
     }
     auto [waiting, is_new] = waiting_.try_emplace(entry, Waiting{request, activity_of(*request.method)});
-    if (!is_new && waiting->second.request.tier < request.tier) waiting->second.request = request;
+    if (!is_new) ++waiting->second.repeats;
+    if (waiting->second.request.tier < request.tier) waiting->second.request = request;
     if (idle_ != 0) return has_work_.notify_one();
     if (threads_ != 0 && (waiting_.size() < threads_ * tunables::requests_per_compiler || threads_ >= most_threads()))
       return;
@@ -71,11 +72,13 @@ class Queue {
   struct Waiting {
     Request request;
     uint32_t activity_then;
+    uint64_t repeats = 0;
 
-    // What has run most while it waited comes first, and a quick compile costs far less than a full one.
+    // What has run most while it waited comes first, and a quick compile costs far less than a full one. Full code
+    // whose guesses keep failing counts no calls, so asking again stands for a threshold of them.
     uint64_t urgency() const {
-      return (uint64_t{std::max(activity_of(*request.method), activity_then) - activity_then} + 1) *
-             (request.tier == Tier::kQuick ? tunables::quick_urgency : 1);
+      uint64_t calls = std::max(activity_of(*request.method), activity_then) - activity_then;
+      return (calls + repeats * options().threshold + 1) * (request.tier == Tier::kQuick ? tunables::quick_urgency : 1);
     }
   };
 
