@@ -117,7 +117,7 @@ TEST_F(Tiering, EachGenerationIsAllowedMoreFailedGuessesUpToTheCostOfACompile) {
   start();
   call(options_.threshold);
   Code& code = tiers_.code[kMethodEntry];
-  code.size = 100 * tunables::code_bytes_per_failure;
+  code.plain_size = 100 * tunables::code_bytes_per_failure;
   EXPECT_EQ(failures_until_request(code), tunables::full_failures);
   Guess other{2};
   code.history.assign(size_t{3} * tunables::compiles_per_doubling, other);

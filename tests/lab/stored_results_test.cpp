@@ -1,5 +1,5 @@
 // Stored results and reports still open. The samples in format1/ are cut to a few records, and have exactly the keys
-// that commit 2566910 wrote, the first to write JSON format 1. Never regenerate them or add a key.
+// that their command first wrote in JSON format 1, which began at commit 2566910. Never regenerate them or add a key.
 #include <gmock/gmock.h>
 
 #include <nlohmann/json.hpp>
@@ -65,6 +65,22 @@ TEST(StoredResults, Compare) {
   Variant variant = open_result<Comparison>("compare").cells.at(1);
   EXPECT_EQ(variant.name, "inline=on");
   EXPECT_EQ(variant.median, 20.42271);
+}
+
+TEST(StoredResults, Profile) { EXPECT_FALSE(open_result<Profile>("profile").samples.stacks.empty()); }
+
+TEST(StoredResults, Replay) {
+  auto replay = open_result<Replay>("replay");
+  EXPECT_EQ(replay.recording.sites.at(0).calls, 17955);
+  EXPECT_THAT(replay.advice, ElementsAre("--dispatch=poly"));
+}
+
+TEST(StoredResults, Bench) { EXPECT_FALSE(open_result<Benchmarks>("bench").cells.at(0).samples.empty()); }
+
+TEST(StoredResults, Explore) {
+  auto exploration = open_result<Exploration>("explore");
+  EXPECT_EQ(exploration.methods.at(5).method, "main");
+  EXPECT_EQ(exploration.compilations.at(0).tier, "quick");
 }
 
 TEST(StoredResults, TheVmsReport) {
