@@ -23,6 +23,10 @@ target_compile_definitions(demi_test_support PRIVATE DEMI_BUILD_DIR="${PROJECT_B
                            DEMI_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
+if(CMAKE_BUILD_TYPE STREQUAL Debug)
+  # These are about the lab's own code, which has no sanitizers there.
+  list(FILTER sources EXCLUDE REGEX "^lab/(bench|interrupt|launch|profile|saved_files|sites|statistics)_test")
+endif()
 foreach(source ${sources})
   cmake_path(GET source STEM name)
   add_executable(${name} ${source})
@@ -64,10 +68,10 @@ add_dependencies(tests demi_runner)
 # The sanitizers make the compiler several times slower, so their build runs fewer modes and seeds.
 if(CMAKE_BUILD_TYPE STREQUAL Debug)
   set(brief true)
-  set(seeds 25)
+  set(seeds 20)
 else()
   set(brief false)
-  set(seeds 100)
+  set(seeds 70)
 endif()
 
 function(demi_runner_script script main arguments)

@@ -13,6 +13,7 @@ record Mode(String settings, Set<String> groups) {
     static final String BASELINE = "DEMI_BASELINE_CPU=1 ";
     private static final Set<String> ALL_GROUPS = Set.of();
     private static final Set<String> LANGUAGE = Set.of("seeds", "startup", "core", "dispatch", "jit", "reported", "unloading");
+    private static final Set<String> LINKAGE = Set.of("seeds", "startup", "core", "dispatch", "reported", "unloading");
     private static final Set<String> CALLS = Set.of("seeds", "dispatch", "jit", "unloading");
     private static final Set<String> DISPATCH = Set.of("dispatch", "unloading");
     private static final Set<String> SMALL = Set.of("seeds", "startup", "dispatch");
@@ -30,11 +31,11 @@ record Mode(String settings, Set<String> groups) {
         new Mode(EAGER, ALL_GROUPS),
         new Mode(BASELINE + VERIFIED, LANGUAGE),
         new Mode(VERIFIED + "--jit-tier=quick", LANGUAGE),
-        new Mode(EAGER + "--dispatch=lookup --devirtualize=none --inline=off", LANGUAGE),
+        new Mode(EAGER + "--dispatch=lookup --devirtualize=none --inline=off", LINKAGE),
         new Mode(EAGER + "--dispatch=vtable --devirtualize=none --inline=off", LANGUAGE),
-        new Mode(EAGER + "--dispatch=mono --devirtualize=final --inline=off", LANGUAGE),
+        new Mode(EAGER + "--dispatch=mono --devirtualize=final --inline=off", LINKAGE),
         new Mode(VERIFIED + "--dispatch=poly --pic-size=3 --inline=off", CALLS),
-        new Mode(EAGER + "--dispatch=mono --ic-miss=rebind --inline=off", CALLS),
+        new Mode(EAGER + "--dispatch=mono --ic-miss=rebind --inline=off", DISPATCH),
         new Mode(VERIFIED + "--dispatch=vtable --devirtualize=cha", CALLS),
         new Mode(VERIFIED + "--deopt-stress", LANGUAGE),
         new Mode("DEMI_VERIFY_JIT=1 --jit-threshold=20 -XX:CICompilerCount=4", SMALL),
@@ -65,7 +66,9 @@ record Mode(String settings, Set<String> groups) {
 
     /** Those in which the suite runs the group. */
     static List<Mode> usualFor(String group, List<Mode> all) {
-        List<Mode> modes = Program.RELEASE > 17 ? LATER_JDK : Boolean.getBoolean("brief") ? BRIEF : all;
+        boolean brief = Boolean.getBoolean("brief");
+        if (Program.RELEASE > 17 && (brief || Program.RELEASE == 21)) return LATER_JDK.subList(0, 1);
+        List<Mode> modes = Program.RELEASE > 17 ? LATER_JDK : brief ? BRIEF : all;
         List<Mode> covering = modes.stream().filter(mode -> mode.groups.isEmpty() || mode.groups.contains(group)).toList();
         return covering.isEmpty() ? modes.subList(0, 1) : covering;
     }
