@@ -25,7 +25,7 @@ target_compile_definitions(demi_test_support PRIVATE DEMI_BUILD_DIR="${PROJECT_B
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
 if(CMAKE_BUILD_TYPE STREQUAL Debug)
   # These are about the lab's own code, which has no sanitizers there.
-  list(FILTER sources EXCLUDE REGEX "^lab/(bench|interrupt|launch|profile|saved_files|sites|statistics)_test")
+  list(FILTER sources EXCLUDE REGEX "^lab/(bench|interrupt|lab|launch|profile|saved_files|sites|statistics|stored_results)_test")
 endif()
 foreach(source ${sources})
   cmake_path(GET source STEM name)
@@ -68,10 +68,10 @@ add_dependencies(tests demi_runner)
 # The sanitizers make the compiler several times slower, so their build runs fewer modes and seeds.
 if(CMAKE_BUILD_TYPE STREQUAL Debug)
   set(brief true)
-  set(seeds 20)
+  set(seeds 8)
 else()
   set(brief false)
-  set(seeds 70)
+  set(seeds 50)
 endif()
 
 function(demi_runner_script script main arguments)

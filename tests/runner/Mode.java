@@ -21,7 +21,7 @@ record Mode(String settings, Set<String> groups) {
     /** For the debug build, which is slow and always verifies. The other modes mostly vary generated code. */
     private static final List<Mode> BRIEF = List.of(
         new Mode("", ALL_GROUPS),
-        new Mode(EAGER + "--deopt-stress", CALLS),
+        new Mode(EAGER + "--deopt-stress", Set.of("seeds", "dispatch", "jit")),
         new Mode(EAGER + "--dispatch=poly --pic-size=3 --inline=off", SMALL),
         new Mode("--gc-stress=100", SMALL));
 
@@ -36,7 +36,7 @@ record Mode(String settings, Set<String> groups) {
         new Mode(EAGER + "--dispatch=mono --devirtualize=final --inline=off", LINKAGE),
         new Mode(VERIFIED + "--dispatch=poly --pic-size=3 --inline=off", CALLS),
         new Mode(EAGER + "--dispatch=mono --ic-miss=rebind --inline=off", DISPATCH),
-        new Mode(VERIFIED + "--dispatch=vtable --devirtualize=cha", CALLS),
+        new Mode(VERIFIED + "--dispatch=vtable --devirtualize=cha", DISPATCH),
         new Mode(VERIFIED + "--deopt-stress", LANGUAGE),
         new Mode("DEMI_VERIFY_JIT=1 --jit-threshold=20 -XX:CICompilerCount=4", SMALL),
         new Mode("--gc-stress=100", SMALL),

@@ -359,9 +359,11 @@ TEST(Report, CodeOfAMethodThatNeverRanIsAnError) {
 }
 
 TEST(Log, ShowsMethodsWithSubroutinesCompiledUnlessTooLong) {
-  Outcome outcome =
-      run_demi(kEager + Words{"--log=jit", "--add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED",
-                              source_path("tests/programs/jit/RandomSubroutines.java"), "40"});
+  host::TemporaryFolder classes;
+  std::string exports = "--add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED";
+  std::string source = source_path("tests/programs/jit/RandomSubroutines.java");
+  ASSERT_EQ(run({{jdk_tool("javac"), exports, "-d", classes.path(), source}}).status, 0);
+  Outcome outcome = run_demi(kEager + Words{"--log=jit", exports, "-cp", classes.path(), "RandomSubroutines", "40"});
   EXPECT_EQ(outcome.status, 0);
   EXPECT_THAT(outcome.err, HasSubstr("compiled Short"));
   EXPECT_THAT(outcome.err, Not(HasSubstr("refused Short")));
