@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "tests/lab/measured.h"
 #include "tests/lab/running.h"
 #include "tests/support/browser.h"
 #include "tests/support/java.h"
@@ -228,13 +229,6 @@ TEST(LabCompare, OutputsMustAgreeExceptWhereIgnored) {
   EXPECT_THAT(result_of<Comparison>(command + moody_program(), 1).cells, Contains(Field(&Variant::status, "differs")));
   EXPECT_THAT(result_of<Comparison>(command + Words{"--ignore", "[0-9]+"} + moody_program()).cells,
               testing::Each(Field(&Variant::status, "ok")));
-}
-
-Measurement measured(std::vector<double> samples) {
-  Measurement cell;
-  cell.samples = std::move(samples);
-  summarize(cell);
-  return cell;
 }
 
 TEST(LabText, AlignsWideCharactersAndDropsControlCodes) {

@@ -9,6 +9,7 @@
 #include <random>
 #include <sstream>
 
+#include "tests/lab/measured.h"
 #include "tests/support/java.h"
 #include "tools/lab/experiment.h"
 #include "tools/lab/views/tables.h"
@@ -20,13 +21,6 @@ using testing::Contains;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
-
-Measurement measured(std::vector<double> samples) {
-  Measurement cell;
-  cell.samples = std::move(samples);
-  summarize(cell);
-  return cell;
-}
 
 TEST(Median, HasTheIntervalOfTheSignTest) {
   Measurement few = measured({3, 1, 9, 2});
