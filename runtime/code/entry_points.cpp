@@ -120,6 +120,7 @@ void publish_vtable(Class& klass) {
   }
   if (klass.super != nullptr) klass.next_sibling = std::exchange(klass.super->first_subclass, &klass);
   published().push_back(&klass);
+  klass.is_published = true;
 }
 
 std::span<Class* const> published_classes() { return published(); }

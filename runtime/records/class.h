@@ -71,6 +71,8 @@ struct Class {
   // Whether it declares an instance method that is final, or that has bytecode.
   bool declares_final_method = false;
   bool declares_concrete_method = false;
+  // By publish_vtable(), under hierarchy_lock().
+  bool is_published = false;
   uint16_t major_version = 0;
   uint16_t access = 0;
   // Of every reference field of an instance, inherited ones too, ascending. It leaves out Reference.referent.

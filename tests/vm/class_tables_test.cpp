@@ -6,6 +6,7 @@
 #include "vm/library/jdk.h"
 #include "vm/linker/call_target.h"
 #include "vm/linker/finding.h"
+#include "vm/loader/tables.h"
 #include "vm/upward.h"
 
 namespace demi::test {
@@ -47,6 +48,15 @@ TEST(Vtable, DogHasObjectsFiveSlotsThenSayAndPlay) {
   for (Method* method : dog.vtable_methods.first(5)) EXPECT_EQ(method->holder, &jdk::object.get());
   EXPECT_THAT(slots_after_objects(dog), ElementsAre("Dog.say", "Animal.play"));
   for (size_t slot = 0; slot < 7; ++slot) EXPECT_EQ(dog.vtable()[slot], dog.vtable_methods[slot]->entry);
+}
+
+// Two threads that link a class both get that far. This VM has no JIT, so the vtable's slots stay zero.
+TEST(Vtable, AClassIsPublishedOnlyOnce) {
+  Class& dog = zoo("Dog");
+  publish_vtable_once(dog);
+  std::lock_guard guard(hierarchy_lock());
+  EXPECT_EQ(std::ranges::count(published_classes(), &dog), 1);
+  EXPECT_NE(dog.next_sibling, &dog);
 }
 
 TEST(Vtable, AnOverloadAppendsAndNothingElseNewGetsASlot) {

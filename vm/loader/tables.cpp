@@ -120,7 +120,7 @@ Method* find_overridden_final(const Class& klass) {
 void publish_vtable_once(Class& klass) {
   if (klass.is_interface()) return;
   std::lock_guard guard(hierarchy_lock());
-  if (klass.vtable()[0] == 0) publish_vtable(klass);
+  if (!klass.is_published) publish_vtable(klass);
 }
 
 void mark_linked(Class& klass) {
