@@ -5,7 +5,6 @@
 
 #include "jit/backend/assembler.h"
 #include "runtime/base/fatal.h"
-#include "runtime/base/immortal.h"
 #include "runtime/base/tunables.h"
 #include "runtime/code/code_memory.h"
 #include "runtime/code/entry_points.h"
@@ -22,7 +21,7 @@ using namespace asmjit::x86::regs;
 
 constexpr auto kStubCount = static_cast<size_t>(Stub::kCount);
 std::array<CodeAddress, kStubCount + 1> addresses;
-Immortal<std::vector<StackDepth>> depths;
+std::vector<StackDepth> depths;
 
 constexpr RegisterSet kSaved = kIntegerRegisters | kFloatRegisters | set_of(kScratch);
 
@@ -316,7 +315,7 @@ void generate_stubs(ExitHandler run_exit) {
   Assembler a;
   Label body = a.newLabel();
   Label select = a.newLabel();
-  a.note_depths_in(*depths);
+  a.note_depths_in(depths);
   auto start = [&](Stub stub) {
     addresses[static_cast<size_t>(stub)] = kInterpreterBridge + a.position();
     a.set_depth(0);
@@ -369,7 +368,7 @@ std::string_view name_of(Stub stub) {
   return kNames[static_cast<size_t>(stub)];
 }
 
-std::span<const StackDepth> stub_depths() { return *depths; }
+std::span<const StackDepth> stub_depths() { return depths; }
 
 void enter_code(Thread& thread, CodeAddress code, Registers& registers, std::span<const Value> stack) {
   using Enter = void (*)(Thread*, uint64_t, Registers*, const Value*, size_t);

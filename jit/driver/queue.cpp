@@ -132,8 +132,8 @@ class Queue {
 };
 
 Queue& queue() {
-  static auto* instance = new Queue;
-  return *instance;
+  static Queue instance;
+  return instance;
 }
 
 const UnloadHook kHook([] { queue().forget_dying_methods(); });

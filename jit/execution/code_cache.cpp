@@ -36,8 +36,8 @@ struct Cache {
 };
 
 Cache& cache() {
-  static auto* instance = new Cache;
-  return *instance;
+  static Cache instance;
+  return instance;
 }
 
 struct Visited {

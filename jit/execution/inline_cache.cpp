@@ -39,8 +39,8 @@ using StubKey = std::tuple<const Strategy*, const Class*, const void*, CacheCont
 Mutex lock{Rank::kInlineCaches};
 
 auto& stubs() {
-  static auto* map = new std::map<StubKey, CacheStub>;
-  return *map;
+  static std::map<StubKey, CacheStub> map;
+  return map;
 }
 
 std::string title_of(const Strategy& strategy, const CacheContents& contents, const CallTarget& target) {

@@ -4,7 +4,6 @@
 #include <atomic>
 
 #include "runtime/base/clock.h"
-#include "runtime/base/immortal.h"
 #include "runtime/base/locks.h"
 
 namespace demi {
@@ -25,7 +24,7 @@ struct Subscription {
 };
 
 Mutex sinks_lock{Rank::kEvents};
-Immortal<std::vector<Subscription>> subscriptions;
+std::vector<Subscription> subscriptions;
 std::array<std::atomic<bool>, kEvents.size()> wanted;
 
 size_t index_of(EventKind kind) { return static_cast<size_t>(kind); }
@@ -37,7 +36,7 @@ std::string_view event_topic(EventKind kind) { return kEvents[index_of(kind)].to
 
 void subscribe(EventKind kind, EventSink sink) {
   std::lock_guard guard(sinks_lock);
-  subscriptions->push_back({kind, sink});
+  subscriptions.push_back({kind, sink});
   wanted[index_of(kind)] = true;
 }
 
@@ -46,7 +45,7 @@ bool is_wanted(EventKind kind) { return wanted[index_of(kind)].load(std::memory_
 void emit(Event event) {
   std::lock_guard guard(sinks_lock);
   event.time_ns = uptime_ns();
-  for (const Subscription& subscription : *subscriptions) {
+  for (const Subscription& subscription : subscriptions) {
     if (subscription.kind == event.kind) subscription.sink(event);
   }
 }

@@ -14,7 +14,6 @@
 #include <string_view>
 #include <vector>
 
-#include "runtime/base/immortal.h"
 #include "runtime/base/locks.h"
 
 namespace demi {
@@ -35,7 +34,7 @@ size_t limit = SIZE_MAX;
 Mutex spare_lock{Rank::kSpareAddresses};
 std::atomic<uintptr_t> spare_top = kSpareRegion.begin;
 // By size.
-Immortal<std::map<size_t, std::vector<void*>>> returned;
+std::map<size_t, std::vector<void*>> returned;
 
 size_t spare_size(size_t bytes) { return std::bit_ceil(std::max(bytes, kSparePart)); }
 
@@ -92,7 +91,7 @@ bool map_touched_part(uintptr_t address) {
 void* set_aside(size_t bytes) {
   bytes = spare_size(bytes);
   std::lock_guard guard(spare_lock);
-  std::vector<void*>& unused = (*returned)[bytes];
+  std::vector<void*>& unused = returned[bytes];
   if (unused.empty())
     return spare_top + bytes <= kSpareRegion.end ? at_address<void>(spare_top.fetch_add(bytes)) : nullptr;
   void* memory = unused.back();
@@ -129,7 +128,7 @@ void unreserve(void* memory, size_t bytes) {
   munmap(memory, is_set_aside ? spare_size(bytes) : bytes);
   if (!is_set_aside) return;
   std::lock_guard guard(spare_lock);
-  (*returned)[spare_size(bytes)].push_back(memory);
+  returned[spare_size(bytes)].push_back(memory);
 }
 
 }  // namespace demi

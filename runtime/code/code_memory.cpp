@@ -65,8 +65,8 @@ struct Spaces {
 };
 
 Spaces& spaces() {
-  static auto* instance = new Spaces;
-  return *instance;
+  static Spaces instance;
+  return instance;
 }
 
 Ranges& space_of(Region kind) {

@@ -57,8 +57,8 @@ MethodLinks& links_of(Method& method) {
 }
 
 auto& overflows() {
-  static auto* map = new std::map<std::pair<const Class*, const Selector*>, const Overflow*>;
-  return *map;
+  static std::map<std::pair<const Class*, const Selector*>, const Overflow*> map;
+  return map;
 }
 
 void update_vtables(Method& method, size_t slot) {

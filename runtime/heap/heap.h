@@ -48,7 +48,6 @@ class Heap {
 
  private:
   struct Parts;
-  // Never destroyed, because other threads go on running while the process exits.
   Parts* parts_ = nullptr;
 };
 

@@ -20,8 +20,8 @@ struct Immovables {
 };
 
 Immovables& immovables() {
-  static auto* instance = new Immovables;
-  return *instance;
+  static Immovables instance;
+  return instance;
 }
 
 // Destroyed with its arena.

@@ -3,7 +3,6 @@
 #include <span>
 #include <vector>
 
-#include "runtime/base/immortal.h"
 #include "runtime/base/locks.h"
 #include "runtime/heap/collector.h"
 #include "runtime/records/arena.h"
@@ -26,18 +25,18 @@ constexpr size_t kGlobalsPerBlock = 512;
 
 // Taken by the collector too, since a thread that is not running may add a source or release a global.
 Mutex roots_lock{Rank::kRoots};
-Immortal<std::vector<RootSource>> sources;
-Immortal<std::vector<std::span<Global>>> global_blocks;
-Immortal<std::vector<Global*>> unused_globals;
+std::vector<RootSource> sources;
+std::vector<std::span<Global>> global_blocks;
+std::vector<Global*> unused_globals;
 
 Ref* take_global(Object* object, Hold hold) {
   std::lock_guard guard(roots_lock);
-  if (unused_globals->empty()) {
-    global_blocks->push_back(Arena::permanent().make_array<Global>(kGlobalsPerBlock));
-    for (Global& global : global_blocks->back()) unused_globals->push_back(&(global = {}));
+  if (unused_globals.empty()) {
+    global_blocks.push_back(Arena::permanent().make_array<Global>(kGlobalsPerBlock));
+    for (Global& global : global_blocks.back()) unused_globals.push_back(&(global = {}));
   }
-  Global* global = unused_globals->back();
-  unused_globals->pop_back();
+  Global* global = unused_globals.back();
+  unused_globals.pop_back();
   *global = {object, hold};
   return &global->slot;
 }
@@ -46,7 +45,7 @@ template <typename Visit>
 void for_each_global(Hold first, Hold last, const RootVisitor& visitor, Visit visit) {
   std::lock_guard guard(roots_lock);
   Region wanted = visitor.pass == RootVisitor::kYoung ? kYoungRegion : Region{kMirrorRegion.begin, kHeapRegion.end};
-  for (std::span<Global> block : *global_blocks) {
+  for (std::span<Global> block : global_blocks) {
     for (Global& global : block) {
       if (wanted.contains(global.slot.address()) && global.hold >= first && global.hold <= last) visit(global.slot);
     }
@@ -65,7 +64,7 @@ void visit_thread(Thread& thread, RootVisitor& visitor) {
 
 void add_root_source(RootSource source) {
   std::lock_guard guard(roots_lock);
-  sources->push_back(source);
+  sources.push_back(source);
 }
 
 Ref* new_global(Object* object) { return take_global(object, Hold::kStrong); }
@@ -83,7 +82,7 @@ Ref* new_weak_global(Object* object) { return take_global(object, Hold::kWeak); 
 void release_global(Ref* slot) {
   std::lock_guard guard(roots_lock);
   *slot = nullptr;
-  unused_globals->push_back(reinterpret_cast<Global*>(slot));
+  unused_globals.push_back(reinterpret_cast<Global*>(slot));
 }
 
 void visit_strong_roots(RootVisitor& visitor) {
@@ -97,7 +96,7 @@ void visit_strong_roots(RootVisitor& visitor) {
 
 void visit_root_sources(RootVisitor& visitor) {
   std::unique_lock guard(roots_lock);
-  std::vector<RootSource> copy = *sources;
+  std::vector<RootSource> copy = sources;
   guard.unlock();
   for (RootSource source : copy) source(visitor);
 }

@@ -8,7 +8,6 @@
 #include <cstring>
 
 #include "runtime/base/fatal.h"
-#include "runtime/base/immortal.h"
 #include "runtime/base/locks.h"
 #include "runtime/base/ranges.h"
 #include "runtime/base/tunables.h"
@@ -27,8 +26,6 @@ namespace {
 constexpr size_t kGranule = kKiB;
 // What is kept from new classes, for the profiles, tables and globals of those that exist.
 constexpr size_t kReserve = 64 * kMiB;
-
-constinit Immortal<Arena> permanent_arena;
 
 // Null for the permanent arena's. It takes memory only where it is touched.
 std::array<Low<Arena>, kRecordRegion.size() / kGranule> arena_by_granule;
@@ -59,8 +56,8 @@ struct Chunks {
 };
 
 Chunks& chunks() {
-  static auto* instance = new Chunks;
-  return *instance;
+  static Chunks instance;
+  return instance;
 }
 
 void assign(Region chunk, Arena* arena) {
@@ -71,7 +68,9 @@ uint64_t as_room(Region rest) { return rest.end << 32 | rest.begin; }
 
 }  // namespace
 
-Arena& Arena::permanent() { return *permanent_arena; }
+constinit Arena Arena::permanent_{0};
+
+Arena& Arena::permanent() { return permanent_; }
 
 Arena& Arena::create() {
   std::lock_guard guard(chunks_lock);

@@ -78,11 +78,9 @@ class Arena {
   void* allocate_in_new_chunk(size_t bytes);
   void free();
 
-  template <typename T>
-  friend class Immortal;
-  constexpr Arena() = default;
+  static Arena permanent_;
 
-  uint64_t serial_ = 0;
+  uint64_t serial_;
   // What is left of the chunk in use: its end in the upper half, its top in the lower.
   std::atomic<uint64_t> room_ = 0;
   size_t bytes_ = 0;

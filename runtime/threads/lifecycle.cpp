@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "runtime/base/fatal.h"
-#include "runtime/base/immortal.h"
 #include "runtime/base/locks.h"
 #include "runtime/base/memory_limits.h"
 #include "runtime/base/tunables.h"
@@ -68,23 +67,23 @@ thread_local sigset_t mask_before_attaching;
 size_t default_stack_bytes = kMiB;
 
 Mutex records_lock{Rank::kThreadRecords};
-Immortal<std::vector<Thread*>> unused_records;
+std::vector<Thread*> unused_records;
 // Of threads that have ended. Mapping memory and touching it afresh is much of what a start costs.
-Immortal<std::vector<Region>> spare_memory;
+std::vector<Region> spare_memory;
 uint32_t record_count = 0;
 uint32_t threads_made = 0;
 
 Thread* take_record() {
   std::lock_guard guard(records_lock);
-  if (unused_records->empty()) {
+  if (unused_records.empty()) {
     auto* record = new ThreadRecord;
     record->details = &record->own_details;
     record->lock_id = new_lock_id();
     ++record_count;
-    unused_records->push_back(record);
+    unused_records.push_back(record);
   }
-  Thread* thread = unused_records->back();
-  unused_records->pop_back();
+  Thread* thread = unused_records.back();
+  unused_records.pop_back();
   // Each thread has its own sequence of identity hashes, the same in every run. The factor is odd, so none starts at 0.
   thread->details->hash_state = ++threads_made * 0x9e3779b9;
   return thread;
@@ -92,25 +91,25 @@ Thread* take_record() {
 
 size_t affordable_crossing_bytes() {
   std::lock_guard guard(records_lock);
-  return align_up(mapping_limit() / kLimitPerCrossingByte / (record_count - unused_records->size()), kPageSize);
+  return align_up(mapping_limit() / kLimitPerCrossingByte / (record_count - unused_records.size()), kPageSize);
 }
 
 void* take_memory(size_t bytes) {
   std::unique_lock guard(records_lock);
-  auto spare = std::ranges::find(*spare_memory, bytes, &Region::size);
-  if (spare == spare_memory->end()) {
+  auto spare = std::ranges::find(spare_memory, bytes, &Region::size);
+  if (spare == spare_memory.end()) {
     guard.unlock();
     return try_reserve_anywhere(bytes);
   }
   void* memory = at_address<void>(spare->begin);
-  spare_memory->erase(spare);
+  spare_memory.erase(spare);
   return memory;
 }
 
 void give_back_memory(const ThreadDetails& details) {
   if (!maps_on_demand() && details.stack_bytes <= default_stack_bytes) {
     std::lock_guard guard(records_lock);
-    if (spare_memory->size() < tunables::spare_thread_mappings) return spare_memory->push_back(details.memory);
+    if (spare_memory.size() < tunables::spare_thread_mappings) return spare_memory.push_back(details.memory);
   }
   unreserve(at_address<void>(details.memory.begin), details.memory.size());
 }
@@ -127,7 +126,7 @@ void discard(Thread& thread) {
   thread.pending_exception = thread.java_thread = thread.acting_thread = nullptr;
   thread.binding = nullptr;
   std::lock_guard guard(records_lock);
-  unused_records->push_back(&thread);
+  unused_records.push_back(&thread);
 }
 
 template <typename T>

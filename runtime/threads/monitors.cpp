@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "runtime/base/fatal.h"
-#include "runtime/base/immortal.h"
 #include "runtime/base/locks.h"
 #include "runtime/base/memory_limits.h"
 #include "runtime/base/tunables.h"
@@ -215,24 +214,24 @@ namespace {
 
 Mutex table_lock{Rank::kMonitors};
 size_t table_size = 0;
-Immortal<std::vector<Monitor*>> live_monitors;
-Immortal<std::vector<Monitor*>> unused_monitors;
+std::vector<Monitor*> live_monitors;
+std::vector<Monitor*> unused_monitors;
 
 Monitor& new_monitor() {
   std::lock_guard guard(table_lock);
   if (monitor_table == nullptr) monitor_table = static_cast<Monitor*>(set_aside(kMaxMonitors * sizeof(Monitor)));
-  if (unused_monitors->empty()) {
+  if (unused_monitors.empty()) {
     if (table_size == kMaxMonitors) fatal("more than 33,554,432 monitors are in use");
     auto next = reinterpret_cast<uintptr_t>(monitor_table + table_size);
     if (table_size % kMonitorsMappedAtOnce == 0 &&
         !ensure_mapped({next, next + kMonitorsMappedAtOnce * sizeof(Monitor)})) {
       fatal("there is no memory for more monitors");
     }
-    unused_monitors->push_back(&monitor_table[table_size++]);
+    unused_monitors.push_back(&monitor_table[table_size++]);
   }
-  live_monitors->push_back(new (unused_monitors->back()) Monitor);
-  unused_monitors->pop_back();
-  return *live_monitors->back();
+  live_monitors.push_back(new (unused_monitors.back()) Monitor);
+  unused_monitors.pop_back();
+  return live_monitors.back();
 }
 
 uint32_t tag_of(uint32_t word) { return word & kLockTagMask; }
@@ -446,18 +445,18 @@ Object* awaited_object(const Thread& thread) {
 }
 
 void deflate_monitors() {
-  std::erase_if(*live_monitors, [](Monitor* monitor) {
+  std::erase_if(live_monitors, [](Monitor* monitor) {
     if (monitor->object != nullptr) {
       if (monitor->users != 0 || monitor->word != 0) return false;
       monitor->object->lock_word = monitor->hash != 0 ? hashed_word(monitor->hash) : 0;
     }
-    unused_monitors->push_back(monitor);
+    unused_monitors.push_back(monitor);
     return true;
   });
 }
 
 void visit_monitors(RootVisitor& visitor) {
-  for (Monitor* monitor : *live_monitors) visitor.visit(monitor->object);
+  for (Monitor* monitor : live_monitors) visitor.visit(monitor->object);
   for (Thread* thread : all_threads()) {
     for (NotedLock& note : thread->details->noted_locks) visitor.visit(note.object);
   }

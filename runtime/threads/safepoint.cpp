@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <vector>
 
-#include "runtime/base/immortal.h"
 #include "runtime/base/locks.h"
 #include "runtime/threads/details.h"
 
@@ -24,9 +23,9 @@ std::atomic<int> held_up = 0;
 
 // Held only briefly, so that threads can come and go while a stop waits for them.
 Mutex list_lock{Rank::kThreadList};
-Immortal<std::vector<Thread*>> threads;
+std::vector<Thread*> threads;
 // The stopping thread's copy.
-Immortal<std::vector<Thread*>> stopped_threads;
+std::vector<Thread*> stopped_threads;
 
 // The MovableWorlds that wait for critical sections to end. One word changes when a section ends meanwhile, and the
 // other when one of them has done waiting.
@@ -61,10 +60,10 @@ bool try_to_run(Thread& thread) {
 void request_stop(Thread& requester) {
   std::lock_guard guard(list_lock);
   is_stopping = 1;
-  for (Thread* thread : *threads) {
+  for (Thread* thread : threads) {
     if (thread != &requester) thread->stack_limit = Thread::kStopRequest;
   }
-  *stopped_threads = *threads;
+  stopped_threads = threads;
 }
 
 void wait_until_blocked(Thread& thread) {
@@ -79,12 +78,12 @@ void wait_until_blocked(Thread& thread) {
 void add_thread(Thread& thread) {
   std::lock_guard guard(list_lock);
   thread.stack_limit = is_stopping != 0 ? Thread::kStopRequest : thread.stack_floor;
-  threads->push_back(&thread);
+  threads.push_back(&thread);
 }
 
 void remove_thread(Thread& thread) {
   std::lock_guard guard(list_lock);
-  std::erase(*threads, &thread);
+  std::erase(threads, &thread);
   thread.details->needs_attention = false;
   if (std::exchange(thread.details->critical_depth, 0) != 0) announce(sections_ended);
   become_blocked(thread);
@@ -141,19 +140,19 @@ StoppedWorld::StoppedWorld(Thread& thread) {
   }
   while (held_up != 0) sched_yield();
   request_stop(thread);
-  for (Thread* other : *stopped_threads) {
+  for (Thread* other : stopped_threads) {
     if (other != &thread) wait_until_blocked(*other);
   }
   // On their way here, the others may have made threads, or ended.
   std::lock_guard guard(list_lock);
-  *stopped_threads = *threads;
+  stopped_threads = threads;
 }
 
 StoppedWorld::~StoppedWorld() {
   if (--stop_depth > 0) return;
   {
     std::lock_guard guard(list_lock);
-    for (Thread* thread : *threads) {
+    for (Thread* thread : threads) {
       thread->stack_limit = thread->details->needs_attention ? Thread::kAttentionRequest : thread->stack_floor;
     }
     is_stopping = 0;
@@ -180,6 +179,6 @@ MovableWorld::MovableWorld(Thread& thread, Deadline deadline) {
   announce(movers_served);
 }
 
-std::span<Thread* const> all_threads() { return *stopped_threads; }
+std::span<Thread* const> all_threads() { return stopped_threads; }
 
 }  // namespace demi

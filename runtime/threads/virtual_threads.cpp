@@ -4,7 +4,6 @@
 #include <utility>
 #include <vector>
 
-#include "runtime/base/immortal.h"
 #include "runtime/base/locks.h"
 #include "runtime/threads/details.h"
 
@@ -17,7 +16,7 @@ constexpr uint32_t kMostBorrowedIds = kLockIds - kLockIds / 16;
 std::atomic<uint32_t> issued_ids = 0;
 std::atomic<uint32_t> borrowed_ids = 0;
 Mutex ids_lock{Rank::kVirtualThreads};
-Immortal<std::vector<uint32_t>> free_ids;
+std::vector<uint32_t> free_ids;
 
 // Those of VirtualThread.state that the VM reads or writes.
 enum State : int32_t {
@@ -52,9 +51,9 @@ uint32_t borrow_lock_id(Thread& carrier) {
   if (uint32_t spare = std::exchange(carrier.details->spare_lock_id, 0); spare != 0) return spare;
   ++borrowed_ids;
   std::lock_guard guard(ids_lock);
-  if (free_ids->empty()) return new_lock_id();
-  uint32_t id = free_ids->back();
-  free_ids->pop_back();
+  if (free_ids.empty()) return new_lock_id();
+  uint32_t id = free_ids.back();
+  free_ids.pop_back();
   return id;
 }
 
@@ -63,7 +62,7 @@ void return_lock_id(Thread& carrier, uint32_t id) {
   if (other == 0) return;
   --borrowed_ids;
   std::lock_guard guard(ids_lock);
-  free_ids->push_back(other);
+  free_ids.push_back(other);
 }
 
 bool may_keep_lock_id() { return borrowed_ids < kMostBorrowedIds; }

@@ -14,7 +14,6 @@
 
 #include "runtime/base/clock.h"
 #include "runtime/base/concat.h"
-#include "runtime/base/immortal.h"
 #include "runtime/base/locks.h"
 #include "tools/launcher/flag_values.h"
 #include "vm/natives/management/verbosity.h"
@@ -172,13 +171,13 @@ struct OpenOutput : LogOutput {
 };
 // A program may change what goes to standard output.
 Mutex outputs_lock{Rank::kLog};
-Immortal<std::vector<OpenOutput>> open_outputs;
+std::vector<OpenOutput> open_outputs;
 
 void write_event(const Event& event) {
   const Topic& topic = *std::ranges::find(kTopics, event.kind, &Topic::kind);
   std::string message = topic.describe(event);
   std::lock_guard guard(outputs_lock);
-  for (const OpenOutput& output : *open_outputs) {
+  for (const OpenOutput& output : open_outputs) {
     if (!output.kinds.contains(event.kind)) continue;
     std::string start;
     for (const Decoration& decoration : kDecorations) {
@@ -198,9 +197,9 @@ void subscribe_once(EventKind kind) {
 
 // The lock is held.
 std::set<EventKind>& kinds_on_stdout() {
-  auto found = std::ranges::find(*open_outputs, stdout, &OpenOutput::file);
-  if (found != open_outputs->end()) return found->kinds;
-  return open_outputs->emplace_back(OpenOutput{{"stdout", {}, parse_decorations("")}, stdout}).kinds;
+  auto found = std::ranges::find(open_outputs, stdout, &OpenOutput::file);
+  if (found != open_outputs.end()) return found->kinds;
+  return open_outputs.emplace_back(OpenOutput{{"stdout", {}, parse_decorations("")}, stdout}).kinds;
 }
 
 bool is_verbose(EventKind kind) {
@@ -238,7 +237,7 @@ void add_log(CommandLine& line, const std::string& option) {
 
 void start_logs(const std::vector<LogOutput>& outputs) {
   for (const LogOutput& output : outputs) {
-    open_outputs->push_back({output, open_output(output.name)});
+    open_outputs.push_back({output, open_output(output.name)});
     std::ranges::for_each(output.kinds, subscribe_once);
   }
   verbosity = {is_verbose, set_verbose};

@@ -21,10 +21,9 @@ std::string describe(const Decision& event) {
 }
 
 void write_line(const Event& event) {
-  // Never destroyed, since other threads log until the process ends.
-  static spdlog::logger& logger = *[] {
-    auto* made = new spdlog::logger("demi", std::make_shared<spdlog::sinks::stderr_sink_mt>());
-    made->set_pattern("%v");
+  static spdlog::logger logger = [] {
+    spdlog::logger made("demi", std::make_shared<spdlog::sinks::stderr_sink_mt>());
+    made.set_pattern("%v");
     return made;
   }();
   logger.info("[{:.3f}s] [{}] {}", static_cast<double>(event.time_ns) / 1e9, event_topic(event.kind),

@@ -62,8 +62,8 @@ struct Tally {
 };
 
 Tally& tally() {
-  static auto* instance = new Tally;
-  return *instance;
+  static Tally instance;
+  return instance;
 }
 
 }  // namespace

@@ -44,8 +44,8 @@ SlotList reference_slots(Method& method, int bci) {
 // Frames keep being found at the same few places. The collector needs no lock for it, since no holder blocks.
 Mutex cache_lock{Rank::kFrameMaps};
 auto& cache() {
-  static auto* map = new std::map<std::pair<const Method*, uint32_t>, FrameMap>;
-  return *map;
+  static std::map<std::pair<const Method*, uint32_t>, FrameMap> map;
+  return map;
 }
 
 const UnloadHook kHook([] { std::erase_if(cache(), [](const auto& entry) { return is_dying(entry.first.first); }); });

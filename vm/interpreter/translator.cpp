@@ -76,9 +76,9 @@ class Translator {
   }
 
  private:
-  // Keeps its memory from piece to piece. It is never destroyed, for other threads run on while the process exits.
+  // Keeps its memory from piece to piece.
   static StepWriter& shared_writer() {
-    static StepWriter& writer = *new StepWriter;
+    static StepWriter writer;
     return writer;
   }
 

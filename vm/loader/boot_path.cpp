@@ -12,7 +12,6 @@
 #include "runtime/base/concat.h"
 #include "runtime/base/fatal.h"
 #include "runtime/base/files.h"
-#include "runtime/base/immortal.h"
 #include "runtime/base/locks.h"
 #include "runtime/records/names.h"
 #include "vm/classfile/format_check.h"
@@ -26,8 +25,8 @@ namespace {
 
 Mutex lock{Rank::kBootPath};
 // Null for a path that is no jar.
-Immortal<std::map<std::string, void*>> jars;
-Immortal<std::map<std::string, std::string>> package_locations;
+std::map<std::string, void*> jars;
+std::map<std::string, std::string> package_locations;
 
 template <typename Function>
 Function* zip_function(const char* name) {
@@ -37,7 +36,7 @@ Function* zip_function(const char* name) {
 // The library's own readers of jars need the classes that are being loaded.
 std::optional<std::string> read_from_jar(const std::string& path, std::string name) {
   std::lock_guard guard(lock);
-  auto [known, is_new] = jars->try_emplace(path);
+  auto [known, is_new] = jars.try_emplace(path);
   const char* problem = nullptr;
   if (is_new) known->second = zip_function<void*(const char*, const char**)>("ZIP_Open")(path.c_str(), &problem);
   void* jar = known->second;
@@ -98,14 +97,14 @@ std::optional<ClassOnPath> find_appended_class(std::string_view name) {
   std::optional<ClassOnPath> found = search(vm_options.boot_path, name);
   if (!found) return std::nullopt;
   std::lock_guard guard(lock);
-  package_locations->emplace(package_name(name), found->entry);
+  package_locations.emplace(package_name(name), found->entry);
   return found;
 }
 
 std::string appended_package_location(const std::string& package) {
   std::lock_guard guard(lock);
-  auto known = package_locations->find(package);
-  return known != package_locations->end() ? known->second : "";
+  auto known = package_locations.find(package);
+  return known != package_locations.end() ? known->second : "";
 }
 
 }  // namespace demi

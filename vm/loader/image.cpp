@@ -14,7 +14,6 @@
 
 #include "runtime/base/concat.h"
 #include "runtime/base/fatal.h"
-#include "runtime/base/immortal.h"
 #include "runtime/base/locks.h"
 #include "runtime/records/names.h"
 #include "vm/classfile/parser.h"
@@ -89,12 +88,12 @@ class Unpacked {
   std::map<uint32_t, std::vector<uint8_t>> files_;
 };
 
-Immortal<Unpacked> unpacked;
+Unpacked unpacked;
 
 }  // namespace
 
 void* zip_library() {
-  static void* const kLibrary = load_library(unpacked->jdk_home, "libzip.so");
+  static void* const kLibrary = load_library(unpacked.jdk_home, "libzip.so");
   return kLibrary;
 }
 
@@ -102,7 +101,7 @@ struct Image::Location : std::array<uint64_t, kPartCount> {};
 
 std::string Image::open(const std::string& jdk_home) {
   if (!data_.empty()) return {};
-  unpacked->jdk_home = jdk_home;
+  unpacked.jdk_home = jdk_home;
   std::string path = jdk_home + "/lib/modules";
   int file = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (file < 0) return concat({"cannot open ", path, ": ", std::strerror(errno)});
@@ -152,7 +151,7 @@ std::span<const uint8_t> Image::find(std::string_view path) const {
   Location found = location_at(slot);
   bool is_packed = found[kPackedSize] != 0;
   if (!has_path(found, path) || found[kOffset] + found[is_packed ? kPackedSize : kSize] > data_.size()) return {};
-  return is_packed ? unpacked->file(offsets_[slot], found[kSize]) : data_.subspan(found[kOffset], found[kSize]);
+  return is_packed ? unpacked.file(offsets_[slot], found[kSize]) : data_.subspan(found[kOffset], found[kSize]);
 }
 
 // Each part is a byte with its kind and length, then a big-endian number.

@@ -3,7 +3,6 @@
 #include <map>
 #include <utility>
 
-#include "runtime/base/immortal.h"
 #include "runtime/base/locks.h"
 #include "runtime/objects/roots.h"
 #include "runtime/threads/futex.h"
@@ -23,21 +22,21 @@ struct Requests {
 };
 
 Mutex requests_lock{Rank::kRequests};
-Immortal<std::map<const Thread*, Requests>> all_requests;
+std::map<const Thread*, Requests> all_requests;
 // Changes whenever a thread is resumed.
 Futex resumptions = 0;
 
 Suspension suspension_of(const Thread& thread) {
   std::lock_guard guard(requests_lock);
-  auto found = all_requests->find(&thread);
-  return found != all_requests->end() ? found->second.suspension : Suspension::kNone;
+  auto found = all_requests.find(&thread);
+  return found != all_requests.end() ? found->second.suspension : Suspension::kNone;
 }
 
 // Returns the error that is to be thrown, or null.
 Ref* wait_until_resumed(Thread& thread) {
   for (;;) {
     std::unique_lock guard(requests_lock);
-    Requests& requests = (*all_requests)[&thread];
+    Requests& requests = all_requests[&thread];
     if (requests.suspension == Suspension::kNone) return std::exchange(requests.error, nullptr);
     requests.suspension = Suspension::kInForce;
     uint32_t seen = resumptions;
@@ -51,7 +50,7 @@ Ref* wait_until_resumed(Thread& thread) {
 
 void request_throw(Thread& target, Object* error) {
   std::lock_guard guard(requests_lock);
-  Requests& requests = (*all_requests)[&target];
+  Requests& requests = all_requests[&target];
   if (requests.is_closed || requests.error != nullptr) return;
   requests.error = new_global(error);
   demand_attention(target);
@@ -59,7 +58,7 @@ void request_throw(Thread& target, Object* error) {
 
 void request_suspension(Thread& target) {
   std::lock_guard guard(requests_lock);
-  Requests& requests = (*all_requests)[&target];
+  Requests& requests = all_requests[&target];
   if (requests.is_closed || requests.suspension != Suspension::kNone) return;
   requests.suspension = Suspension::kRequested;
   demand_attention(target);
@@ -67,8 +66,8 @@ void request_suspension(Thread& target) {
 
 void cancel_suspension(const Thread& target) {
   std::lock_guard guard(requests_lock);
-  auto found = all_requests->find(&target);
-  if (found == all_requests->end()) return;
+  auto found = all_requests.find(&target);
+  if (found == all_requests.end()) return;
   found->second.suspension = Suspension::kNone;
   ++resumptions;
   futex_wake(resumptions);
@@ -90,14 +89,14 @@ bool heed_requests(Thread& thread) {
 NoMoreRequests::NoMoreRequests(Thread& thread) : thread_(thread) {
   {
     std::lock_guard guard(requests_lock);
-    (*all_requests)[&thread].is_closed = true;
+    all_requests[&thread].is_closed = true;
   }
   heed_requests(thread);
 }
 
 NoMoreRequests::~NoMoreRequests() {
   std::lock_guard guard(requests_lock);
-  all_requests->erase(&thread_);
+  all_requests.erase(&thread_);
 }
 
 }  // namespace demi

@@ -59,8 +59,8 @@ class InternTable {
 };
 
 InternTable& interned() {
-  static auto* table = new InternTable;
-  return *table;
+  static InternTable table;
+  return table;
 }
 
 Object* intern_method(Object* string) { return intern(string); }

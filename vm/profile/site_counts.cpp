@@ -12,8 +12,8 @@ namespace {
 Mutex lock{Rank::kSiteCounts};
 
 auto& sites() {
-  static auto* map = new std::map<std::pair<const Method*, int>, SiteCounts*>;
-  return *map;
+  static std::map<std::pair<const Method*, int>, SiteCounts*> map;
+  return map;
 }
 
 void merge_dying_receivers(SiteCounts& site) {

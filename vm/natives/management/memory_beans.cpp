@@ -6,7 +6,6 @@
 #include <deque>
 
 #include "runtime/base/clock.h"
-#include "runtime/base/immortal.h"
 #include "runtime/base/locks.h"
 #include "runtime/heap/heap.h"
 #include "runtime/objects/roots.h"
@@ -169,8 +168,8 @@ struct Backlog {
 };
 
 Backlog& backlog() {
-  static Immortal<Backlog> only;
-  return *only;
+  static Backlog only;
+  return only;
 }
 
 void note_collection(const Event& /*event*/) {
