@@ -1,4 +1,4 @@
-// The low 4 GiB. Everything that compiled code names in an immediate or a displacement lies below 2 GiB, where the
+// The low 32 GiB. Everything that compiled code names in an immediate or a displacement lies below 2 GiB, where the
 // processor does not sign-extend it.
 #pragma once
 
@@ -13,6 +13,7 @@ namespace demi {
 
 inline constexpr size_t kKiB = 1024;
 inline constexpr size_t kMiB = 1024 * kKiB;
+inline constexpr size_t kGiB = 1024 * kMiB;
 inline constexpr size_t kPageSize = 4 * kKiB;
 inline constexpr size_t kHugePageSize = 2 * kMiB;
 
@@ -25,12 +26,12 @@ struct Region {
 
 // Never mapped, so that any field access through null faults.
 inline constexpr Region kNullRegion{0, 16 * kMiB};
-inline constexpr Region kCardRegion{kNullRegion.end, 32 * kMiB};
-inline constexpr Region kCodeRegion{kCardRegion.end, 256 * kMiB};
-inline constexpr Region kRecordRegion{kCodeRegion.end, 768 * kMiB};
-inline constexpr Region kMirrorRegion{kRecordRegion.end, 896 * kMiB};
+inline constexpr Region kCardRegion{kNullRegion.end, 80 * kMiB};
+inline constexpr Region kCodeRegion{kCardRegion.end, 304 * kMiB};
+inline constexpr Region kRecordRegion{kCodeRegion.end, 816 * kMiB};
+inline constexpr Region kMirrorRegion{kRecordRegion.end, 944 * kMiB};
 // The most that the heap may take. AddressSanitizer leaves only the part below 2 GiB.
-inline constexpr Region kHeapRegion{kMirrorRegion.end, 4096 * kMiB};
+inline constexpr Region kHeapRegion{kMirrorRegion.end, 32 * kGiB};
 // Its first part. The old objects follow.
 inline constexpr Region kYoungRegion{kHeapRegion.begin, kHeapRegion.begin + 192 * kMiB};
 

@@ -49,6 +49,7 @@ enum class Rank : uint8_t {
   kMonitors,        // The table of monitors.
   kRoots,           // Globals and the sources of roots.
   kImmovables,      // Mirrors and tokens.
+  kCollectorWork,   // The work that the collector's threads share.
   kCodeMemory,      // The code region.
   kRecordMemory,    // The record region.
   kThreadRecords,   // The records of threads that have ended.

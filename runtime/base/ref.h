@@ -1,12 +1,18 @@
 // How a reference is stored, and the barrier on storing one. Outside this header a reference is an Object* or an opaque
 // Ref; only jit/backend/emit_references.cpp says the same again, in machine code.
 //
-// A Ref is its object's address in 32 bits, and null is zero. The barrier dirties the card of a slot after it has been
-// written, so that a young collection finds what old objects and mirrors refer to without reading them all.
+// An object's address has 35 bits, of which the lowest three are zero. A Ref is the low 32, with the highest three in
+// the place of those zeros. So null is zero, and below kNarrowEnd a Ref is simply the address: nothing has to be
+// rewritten when the heap grows past that.
+//
+// The barrier dirties the card of a slot after it has been written, so that the collector finds what has changed in old
+// objects and mirrors without reading them all.
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <atomic>
+#include <bit>
 #include <cstdint>
 #include <cstring>
 
@@ -18,12 +24,24 @@ namespace demi {
 inline uintptr_t address_of(const void* place) { return reinterpret_cast<uintptr_t>(place); }
 inline Object* object_at(uintptr_t address) { return reinterpret_cast<Object*>(address); }
 
-// Whether a young collection may move the object.
+inline constexpr int kObjectAlignmentShift = 3;
+inline constexpr uintptr_t kNarrowEnd = uintptr_t{1} << 32;
+static_assert(kHeapRegion.end == kNarrowEnd << kObjectAlignmentShift);
+
+inline constexpr int kBlockShift = 15;
+inline constexpr size_t kBlockSize = size_t{1} << kBlockShift;
+
+// What the next young collection does with the objects that start in a block.
+enum class Fate : uint8_t { kNone, kCopy, kPromote, kKeepInPlace, kPromoteInPlace };
+inline std::array<Fate, kHeapRegion.end / kBlockSize> block_fates;
+
+// Whether the next young collection may move or free the object.
 inline bool is_young(const Object* object) { return kYoungRegion.contains(address_of(object)); }
 
 inline constexpr int kCardShift = 9;
 inline constexpr size_t kCardSize = size_t{1} << kCardShift;
 inline constexpr uint8_t kDirtyCard = 1;
+static_assert(kCardRegion.size() == kHeapRegion.end / kCardSize);
 
 class Cards {
  public:
@@ -54,7 +72,7 @@ class Cards {
 
   // Unsafe may store a reference anywhere. An address beyond the heap wraps round to some card, which does no harm.
   static uint8_t* of(uintptr_t address) {
-    return at_address<uint8_t>(kCardRegion.begin + (static_cast<uint32_t>(address) >> kCardShift));
+    return at_address<uint8_t>(kCardRegion.begin + (address % kHeapRegion.end >> kCardShift));
   }
   static void dirty(const void* first, size_t bytes) {
     if (bytes == 0) return;
@@ -103,22 +121,16 @@ class Ref {
     if (address_of(this) >= kYoungRegion.end && address_of(copy) < kYoungRegion.end) dirty_card();
   }
 
-  // What replaces the class word of an object that has been copied. Class records are aligned, so one bit tells.
-  static uint32_t forwarding_word(Object* copy) { return encode(copy) + kForwardedBit; }
-  static bool is_forwarding(uint32_t word) { return (word & kForwardedBit) != 0; }
-  static Object* forwarded_to(uint32_t word) { return decode(word - kForwardedBit); }
-
  private:
-  static constexpr uint32_t kForwardedBit = 1;
-
-  static uint32_t encode(Object* object) { return static_cast<uint32_t>(address_of(object)); }
-  static Object* decode(uint32_t bits) { return object_at(bits); }
+  static uint32_t encode(Object* object) {
+    return std::rotl(static_cast<uint32_t>(address_of(object) >> kObjectAlignmentShift), kObjectAlignmentShift);
+  }
+  static Object* decode(uint32_t bits) {
+    return object_at(uintptr_t{std::rotr(bits, kObjectAlignmentShift)} << kObjectAlignmentShift);
+  }
   void dirty_card() { *Cards::of(address_of(this)) = kDirtyCard; }
 
   uint32_t bits_;
 };
-
-// The smallest pointer to a slot in the heap.
-using HeapSlot = Low<Ref>;
 
 }  // namespace demi

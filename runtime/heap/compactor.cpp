@@ -81,7 +81,7 @@ class LiveMap {
   }
 
  private:
-  static size_t word_of(uintptr_t address) { return (address - kOldBegin) / kObjectAlignment; }
+  static size_t word_of(uintptr_t address) { return (address - old_begin) / kObjectAlignment; }
 
   Region space_;
   size_t block_count_;
@@ -121,7 +121,7 @@ class Marker final : public Tracer {
   }
 
   bool survives(Ref& slot) override {
-    if (slot.address() >= kOldBegin) return live_.is_marked(slot.address());
+    if (slot.address() >= old_begin) return live_.is_marked(slot.address());
     return slot == nullptr || !is_dying(record_of<void>(slot));
   }
 
@@ -140,7 +140,7 @@ class Marker final : public Tracer {
   void trace(Ref& root) {
     WorkStack<Ref> work(memory_.as<void>());
     auto push = [&](Ref& slot) {
-      if (slot.address() < kOldBegin) {
+      if (slot.address() < old_begin) {
         if (slot != nullptr) reach(record_of<void>(slot));
       } else if (!live_.is_marked(slot.address())) {
         __builtin_prefetch(slot.get());
@@ -189,7 +189,7 @@ class Marker final : public Tracer {
 class Mover final : public RootVisitor {
  public:
   Mover(OldSpace& old, const LiveMap& live)
-      : RootVisitor(kAll), old_(old), live_(live), first_hole_(live.find(kOldBegin, false)) {}
+      : RootVisitor(kAll), old_(old), live_(live), first_hole_(live.find(old_begin, false)) {}
 
   void run() {
     uintptr_t end = old_.objects().end;
@@ -197,7 +197,7 @@ class Mover final : public RootVisitor {
     visit_mirrors(*this);
     visit_strong_roots(*this);
     visit_weak_globals(*this);
-    for_each_object({kOldBegin, first_hole_}, [&](Object* object) { update(object); });
+    for_each_object({old_begin, first_hole_}, [&](Object* object) { update(object); });
     old_.rewind(first_hole_);
     for (Region run{0, first_hole_}; (run.begin = live_.find(run.end, true)) != end;) {
       run.end = live_.find(run.begin, false);

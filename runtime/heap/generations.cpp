@@ -26,7 +26,7 @@ void use_huge_pages_after_the_first(Region space) {
 }  // namespace
 
 Generations::Generations(const Sizing& sizing, bool is_stressed) : sizing_(sizing), is_stressed_(is_stressed) {
-  Region old_region{kOldBegin, kOldBegin + sizing.max_bytes() + kHugePageSize};
+  Region old_region{old_begin, old_begin + sizing.max_bytes() + kHugePageSize};
   reserve(kCardRegion, "the card table");
   reserve({kMirrorRegion.begin, old_region.end}, "the heap");
   for (Region space : {kLowSurvivorRegion, kEdenRegion, kHighSurvivorRegion, old_region})
@@ -142,7 +142,7 @@ void Generations::release_unneeded_young_pages() const {
 }
 
 void Generations::release_unneeded_old_pages() {
-  uintptr_t needed_end = kOldBegin + align_up(std::max(sizing_.old_limit(), old_.used()), kHugePageSize);
+  uintptr_t needed_end = old_begin + align_up(std::max(sizing_.old_limit(), old_.used()), kHugePageSize);
   release_pages({needed_end, old_untouched_});
   old_untouched_ = std::min(old_untouched_, needed_end);
 }

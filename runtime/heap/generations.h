@@ -79,9 +79,9 @@ class Generations {
   Mutex old_lock_{Rank::kOldSpace};
   OldSpace old_;
   // From here on the old space has no memory behind it, and so is zero.
-  uintptr_t old_untouched_ = kOldBegin;
+  uintptr_t old_untouched_ = old_begin;
   // Giving pages back leaves them mapped, so this never falls.
-  uintptr_t old_mapped_end_ = kOldBegin;
+  uintptr_t old_mapped_end_ = old_begin;
 };
 
 }  // namespace demi

@@ -72,7 +72,7 @@ Object* make_object(uintptr_t start, Class& klass, size_t bytes, int32_t array_l
   Object* object = object_at(start);
   object->klass = &klass;
   if (klass.is_array()) as_array(object)->length = array_length;
-  if (start >= kOldBegin && (klass.element_type == Type::kRef || !klass.is_array())) Cards::admit_old(object, bytes);
+  if (start >= old_begin && (klass.element_type == Type::kRef || !klass.is_array())) Cards::admit_old(object, bytes);
   return object;
 }
 
@@ -94,13 +94,14 @@ size_t Heap::largest() {
 #ifdef __SANITIZE_ADDRESS__
   constexpr uintptr_t kEnd = 2046 * kMiB;
 #else
-  constexpr uintptr_t kEnd = kHeapRegion.end;
+  constexpr uintptr_t kEnd = kNarrowEnd;
 #endif
   // A copy may write a little beyond its object.
-  return kEnd - kOldBegin - kHugePageSize;
+  return kEnd - kYoungRegion.end - kHugePageSize;
 }
 
 void Heap::initialize(const HeapOptions& options) {
+  old_begin = std::max(kYoungRegion.end, kNarrowEnd - tunables::narrow_old_bytes / kBlockSize * kBlockSize);
   size_t wanted =
       options.max_bytes != 0 ? options.max_bytes : std::max(default_heap_bytes(machine_options), options.initial_bytes);
   size_t initial = options.initial_bytes != 0 ? options.initial_bytes : default_initial_heap_bytes(machine_options);

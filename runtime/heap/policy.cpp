@@ -41,12 +41,13 @@ Region CollectionPolicy::collect_and_take(Thread& thread, size_t bytes) {
   bool goes_to_old = generations_.is_large(bytes);
   size_t old_bytes = goes_to_old ? bytes : 0;
   bool needs_full = generations_.old_used() + old_bytes > sizing_.old_limit();
+  Cause cause = goes_to_old ? Cause::kLargeAllocation : Cause::kAllocation;
   if (!needs_full) {
-    collect(Depth::kYoung);
+    collect(Depth::kYoung, cause);
     needs_full = !generations_.has_room_for(bytes);
   }
-  if (needs_full && collect(Depth::kFull, old_bytes) && !generations_.has_room_for(bytes))
-    collect(Depth::kFullClearingSoft, old_bytes);
+  if (needs_full && collect(Depth::kFull, cause, old_bytes) && !generations_.has_room_for(bytes))
+    collect(Depth::kFullClearingSoft, cause, old_bytes);
   // After a failure the little that is free serves the code that handles the error.
   bool has_room = generations_.has_room_for(bytes);
   generations_.open_eden(has_room ? old_bytes : 0);
@@ -57,7 +58,7 @@ Region CollectionPolicy::collect_and_take(Thread& thread, size_t bytes) {
 void CollectionPolicy::collect_all(Thread& thread) {
   MovableWorld stopped(thread, deadline_after(tunables::gc_patience_millis, kNanosPerMilli));
   if (!stopped) return;
-  collect(Depth::kFull, 0, /*is_requested=*/true);
+  collect(Depth::kFull, Cause::kRequest);
   if (stress_interval_ != 0) generations_.check();
   generations_.open_eden(0);
 }
@@ -67,7 +68,8 @@ bool CollectionPolicy::collect_for_records(Thread& thread, size_t bytes) {
   if (!is_due()) return true;
   MovableWorld stopped(thread, deadline_after(tunables::gc_patience_millis, kNanosPerMilli));
   if (!stopped || !is_due()) return records_have_room(bytes);
-  if (collect(Depth::kFull) && !records_have_room(bytes)) collect(Depth::kFullClearingSoft);
+  if (collect(Depth::kFull, Cause::kRecords) && !records_have_room(bytes))
+    collect(Depth::kFullClearingSoft, Cause::kRecords);
   generations_.open_eden(0);
   return records_have_room(bytes);
 }
@@ -78,18 +80,18 @@ void CollectionPolicy::collect_under_stress(Thread& thread) {
   if (!stopped) return;
   stress_credit_ += tunables::gc_stress_check_bytes;
   bool is_thorough = stress_credit_ >= generations_.old_used();
-  collect(Depth::kYoung);
+  collect(Depth::kYoung, Cause::kStress);
   if (is_thorough) {
     stress_credit_ = 0;
     generations_.check();
-    collect(Depth::kFull);
+    collect(Depth::kFull, Cause::kStress);
     generations_.check();
   }
   generations_.open_eden(0);
 }
 
 // Leaves eden closed. Returns whether clearing soft references could free more.
-bool CollectionPolicy::collect(Depth depth, size_t wanted_bytes, bool is_requested) {
+bool CollectionPolicy::collect(Depth depth, Cause cause, size_t wanted_bytes) {
   DoingChore collecting(Chore::kCollecting);
   Collection collection{};
   collection.start_ns = uptime_ns();
@@ -97,15 +99,16 @@ bool CollectionPolicy::collect(Depth depth, size_t wanted_bytes, bool is_request
   int64_t start_work_ns = read_clock_ns(CLOCK_THREAD_CPUTIME_ID);
   collection.used_before = generations_.used();
   collection.record_bytes_before = Arena::usage().bytes;
-  collection.was_full = depth != Depth::kYoung;
-  collection.was_requested = is_requested;
-  size_t collected = collection.used_before - (collection.was_full ? 0 : generations_.old_used());
+  collection.committed_before = generations_.occupancy().committed;
+  collection.kind = depth;
+  collection.cause = cause;
+  size_t collected = collection.used_before - (collection.is_full() ? 0 : generations_.old_used());
   bool was_eden_full = generations_.is_eden_mostly_used();
 
   for (Thread* thread : all_threads()) drop_buffer(*thread);
   deflate_monitors();
-  generations_.collect_young(collection.was_full ? 0 : sizing_.survivor_bytes());
-  bool has_kept_soft = collection.was_full && collect_old(depth == Depth::kFullClearingSoft, wanted_bytes);
+  generations_.collect_young(collection.is_full() ? 0 : sizing_.survivor_bytes());
+  bool has_kept_soft = collection.is_full() && collect_old(depth == Depth::kFullClearingSoft, wanted_bytes);
 
   collection.end_ns = uptime_ns();
   collection.used_after = generations_.used();
@@ -118,8 +121,9 @@ bool CollectionPolicy::collect(Depth depth, size_t wanted_bytes, bool is_request
     if (sizing_.eden_bytes() < eden_bytes) generations_.release_unneeded_young_pages();
   }
   last_end_ns_ = collection.end_ns;
+  collection.committed_after = generations_.occupancy().committed;
+  collection.next_eden_bytes = sizing_.eden_bytes();
   statistics_.add(collection);
-  if (is_wanted(EventKind::kCollected)) report(depth, collection);
   return has_kept_soft;
 }
 
@@ -133,16 +137,6 @@ bool CollectionPolicy::collect_old(bool clears_soft, size_t wanted_bytes) {
   sizing_.resize_records(Arena::usage().collectable_bytes, generations_.old_used());
   generations_.release_unneeded_old_pages();
   return has_kept_soft;
-}
-
-void CollectionPolicy::report(Depth depth, const Collection& collection) const {
-  auto kilobytes = [](size_t bytes) { return std::to_string(bytes / kKiB) + " KiB"; };
-  emit({.kind = EventKind::kCollected,
-        .choice = collection.was_full ? "full" : "young",
-        .reason = kilobytes(collection.used_before) + " -> " + kilobytes(collection.used_after) + ", next eden " +
-                  kilobytes(sizing_.eden_bytes()) +
-                  (depth == Depth::kFullClearingSoft ? ", soft references cleared" : ""),
-        .duration_ns = collection.end_ns - collection.start_ns});
 }
 
 }  // namespace demi

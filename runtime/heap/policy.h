@@ -22,14 +22,14 @@ class CollectionPolicy {
   bool collect_for_records(Thread& thread, size_t bytes);
 
  private:
-  enum class Depth : uint8_t { kYoung, kFull, kFullClearingSoft };
+  using Depth = Collection::Kind;
+  using Cause = Collection::Cause;
 
   Region take_after_collection(Thread& thread, size_t bytes);
   Region collect_and_take(Thread& thread, size_t bytes);
   void collect_under_stress(Thread& thread);
-  bool collect(Depth depth, size_t wanted_bytes = 0, bool is_requested = false);
+  bool collect(Depth depth, Cause cause, size_t wanted_bytes = 0);
   bool collect_old(bool clears_soft, size_t wanted_bytes);
-  void report(Depth depth, const Collection& collection) const;
 
   Generations& generations_;
   Sizing& sizing_;

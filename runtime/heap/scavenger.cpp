@@ -11,6 +11,9 @@ namespace {
 // Every object is copied as if it had so many bytes, two vectors, which spares a loop for most.
 constexpr size_t kShortCopy = 32;
 
+// In place of the class of an object that has been copied. Its lock word then refers to the copy.
+constexpr uint32_t kForwarded = 1;
+
 uint32_t& class_word(Object* object) { return object->at<uint32_t>(0); }
 
 class Scavenger final : public Tracer {
@@ -39,15 +42,15 @@ class Scavenger final : public Tracer {
 
   bool survives(Ref& slot) override {
     if (!is_condemned(slot)) return true;
-    if (!Ref::is_forwarding(class_word(slot))) return false;
-    slot = Ref::forwarded_to(class_word(slot));
+    if (class_word(slot) != kForwarded) return false;
+    slot = slot->at<Ref>(kLockWordOffset);
     return true;
   }
 
  private:
   // A slot is pushed once, when its object is copied.
   static void* work_memory() {
-    static void* memory = reserve_anywhere(kYoungRegion.size(), "the collector");
+    static void* memory = reserve_anywhere(2 * kYoungRegion.size(), "the collector");
     return memory;
   }
 
@@ -58,9 +61,9 @@ class Scavenger final : public Tracer {
     return std::exchange(to_top_, to_top_ + bytes);
   }
 
-  [[gnu::always_inline]] Object* evacuate(Object* object, WorkStack<HeapSlot>& work) {
+  [[gnu::always_inline]] Object* evacuate(Object* object, WorkStack<Ref*>& work) {
     uint32_t word = class_word(object);
-    if (Ref::is_forwarding(word)) return Ref::forwarded_to(word);
+    if (word == kForwarded) return object->at<Ref>(kLockWordOffset);
     const Class& klass = *at_address<Class>(word);
     size_t bytes = size_of(object, klass);
     Object* copy = object_at(place_for(object, bytes));
@@ -69,7 +72,8 @@ class Scavenger final : public Tracer {
     } else {
       std::memcpy(static_cast<void*>(copy), object, bytes);
     }
-    class_word(object) = Ref::forwarding_word(copy);
+    class_word(object) = kForwarded;
+    object->at<Ref>(kLockWordOffset) = copy;
     auto push = [&, condemned = condemned_](Ref& slot) {
       if (!condemned.contains(slot.address())) return;
       __builtin_prefetch(slot.get(), 1);
@@ -82,7 +86,7 @@ class Scavenger final : public Tracer {
 
   void drain() {
     // A copy, so that it stays in registers.
-    WorkStack<HeapSlot> work = work_;
+    WorkStack<Ref*> work = work_;
     while (!work.is_empty()) {
       Ref* slot = work.pop();
       slot->relocate(evacuate(*slot, work));
@@ -124,7 +128,7 @@ class Scavenger final : public Tracer {
   Region condemned_;
   Region to_space_;
   uintptr_t to_top_;
-  WorkStack<HeapSlot> work_;
+  WorkStack<Ref*> work_;
   std::vector<Object*> references_;
 };
 

@@ -16,7 +16,8 @@ inline constexpr size_t kLargestEden = kYoungRegion.size() - 2 * kLargestSurvivo
 inline constexpr Region kLowSurvivorRegion{kYoungRegion.begin, kYoungRegion.begin + kLargestSurvivorSpace};
 inline constexpr Region kEdenRegion{kLowSurvivorRegion.end, kLowSurvivorRegion.end + kLargestEden};
 inline constexpr Region kHighSurvivorRegion{kEdenRegion.end, kEdenRegion.end + kLargestSurvivorSpace};
-inline constexpr uintptr_t kOldBegin = kYoungRegion.end;
+// Set before there is any object.
+inline uintptr_t old_begin = 0;
 
 inline size_t size_of(const Object* object, const Class& klass) {
   return klass.is_array() ? array_size(klass.element_type, static_cast<const Array*>(object)->length)
@@ -54,15 +55,15 @@ class OldSpace {
     first_objects_ = static_cast<Ref*>(reserve_anywhere((capacity / kCardSize + 1) * sizeof(Ref), "the heap"));
   }
 
-  Region objects() const { return {kOldBegin, top_}; }
-  size_t used() const { return top_ - kOldBegin; }
+  Region objects() const { return {old_begin, top_}; }
+  size_t used() const { return top_ - old_begin; }
 
   // The caller knows that there is room.
   uintptr_t take(size_t bytes) {
     uintptr_t start = top_;
     top_ += bytes;
     for (uintptr_t card = align_up(start, kCardSize); card < top_; card += kCardSize) {
-      first_objects_[(card - kOldBegin) / kCardSize] = object_at(start);
+      first_objects_[(card - old_begin) / kCardSize] = object_at(start);
     }
     return start;
   }
@@ -71,10 +72,10 @@ class OldSpace {
   void rewind(uintptr_t top) { top_ = top; }
 
   // The object that holds the first byte of a card.
-  uintptr_t first_object(Region card) const { return first_objects_[(card.begin - kOldBegin) / kCardSize].address(); }
+  uintptr_t first_object(Region card) const { return first_objects_[(card.begin - old_begin) / kCardSize].address(); }
 
  private:
-  uintptr_t top_ = kOldBegin;
+  uintptr_t top_ = old_begin;
   Ref* first_objects_ = nullptr;
 };
 

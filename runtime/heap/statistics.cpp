@@ -1,6 +1,10 @@
 #include "runtime/heap/statistics.h"
 
 #include <algorithm>
+#include <string>
+
+#include "runtime/base/address_space.h"
+#include "runtime/base/events.h"
 
 namespace demi {
 
@@ -10,6 +14,14 @@ void Statistics::add(const Collection& collection) {
   peak_used_ = std::max(peak_used_.load(), collection.used_before);
   allocated_ += collection.used_before - last_.used_after;
   last_ = collection;
+  if (!is_wanted(EventKind::kCollected)) return;
+  auto kilobytes = [](size_t bytes) { return std::to_string(bytes / kKiB) + " KiB"; };
+  emit({.kind = EventKind::kCollected,
+        .choice = collection.is_full() ? "full" : "young",
+        .reason = kilobytes(collection.used_before) + " -> " + kilobytes(collection.used_after) + ", next eden " +
+                  kilobytes(collection.next_eden_bytes) +
+                  (collection.kind == Collection::Kind::kFullClearingSoft ? ", soft references cleared" : ""),
+        .duration_ns = collection.end_ns - collection.start_ns});
 }
 
 HeapUsage Statistics::usage(size_t used, size_t committed, size_t max) const {

@@ -7,16 +7,32 @@
 
 namespace demi {
 
+// One pause.
 struct Collection {
+  enum class Kind : uint8_t {
+    kYoung,
+    // Young collections after which the marking of the old space has begun, or has ended and its garbage is free.
+    kYoungStartingMarking,
+    kYoungEndingMarking,
+    kFull,
+    kFullClearingSoft,
+  };
+  enum class Cause : uint8_t { kAllocation, kLargeAllocation, kRequest, kRecords, kStress };
+
+  bool is_full() const { return kind >= Kind::kFull; }
+
+  Kind kind;
+  Cause cause;
   // Since the process started.
   int64_t start_ns;
   int64_t end_ns;
   size_t used_before;
   size_t used_after;
+  size_t committed_before;
+  size_t committed_after;
+  size_t next_eden_bytes;
   size_t record_bytes_before;
   size_t record_bytes_after;
-  bool was_full;
-  bool was_requested;
 };
 
 struct HeapUsage {
@@ -33,7 +49,7 @@ struct HeapUsage {
 
 class Statistics {
  public:
-  // With the world stopped.
+  // With the world stopped. It emits the event.
   void add(const Collection& collection);
   // The figures of a heap that is now of these sizes.
   HeapUsage usage(size_t used, size_t committed, size_t max) const;

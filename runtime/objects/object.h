@@ -10,7 +10,7 @@
 
 namespace demi {
 
-inline constexpr uint32_t kObjectAlignment = 8;
+inline constexpr uint32_t kObjectAlignment = 1 << kObjectAlignmentShift;
 inline constexpr uint32_t kHeaderSize = 8;
 inline constexpr uint32_t kLockWordOffset = 4;
 inline constexpr uint32_t kArrayLengthOffset = 8;

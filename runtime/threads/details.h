@@ -18,6 +18,8 @@ struct Monitor;
 struct ThreadDetails {
   // 1 or 0.
   Futex is_running = 0;
+  // Whether a young collection can pass over its frames: they refer to nothing young, and it has not run since.
+  std::atomic<bool> has_only_old_frames = false;
   int critical_depth = 0;
   int extra_stack_depth = 0;
   // See request_attention().

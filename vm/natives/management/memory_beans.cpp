@@ -200,8 +200,8 @@ void tell_listeners(Thread& thread, const HeapUsage& heap) {
   if (thread.has_exception()) return;
   Handle info = scope.keep(new_collection_info(thread, scope.keep(builder.as_ref), heap));
   Handle name = keep_text(kCollectorName);
-  Handle action = keep_text(heap.last.was_full ? "end of major GC" : "end of minor GC");
-  Handle cause = keep_text(heap.last.was_requested ? "System.gc()" : "Allocation Failure");
+  Handle action = keep_text(heap.last.is_full() ? "end of major GC" : "end of minor GC");
+  Handle cause = keep_text(heap.last.cause == Collection::Cause::kRequest ? "System.gc()" : "Allocation Failure");
   if (thread.has_exception()) return;
   int64_t end_millis = (wall_clock_ns() - uptime_ns() + heap.last.end_ns) / kNanosPerMilli;
   call_java(thread, jdk::garbage_collector_ext_impl.create_gc_notification.get(), collector, end_millis, name, action,
