@@ -231,7 +231,7 @@ Monitor& new_monitor() {
   }
   live_monitors.push_back(new (unused_monitors.back()) Monitor);
   unused_monitors.pop_back();
-  return live_monitors.back();
+  return *live_monitors.back();
 }
 
 uint32_t tag_of(uint32_t word) { return word & kLockTagMask; }
