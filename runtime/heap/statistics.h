@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <string_view>
 
 namespace demi {
 
@@ -20,6 +21,10 @@ struct Collection {
   enum class Cause : uint8_t { kAllocation, kLargeAllocation, kRequest, kRecords, kStress };
 
   bool is_full() const { return kind >= Kind::kFull; }
+  bool frees_old() const { return kind >= Kind::kYoungEndingMarking; }
+  // In HotSpot's words, which listeners and the readers of logs look for.
+  std::string_view hotspot_kind() const;
+  std::string_view hotspot_cause() const;
 
   Kind kind;
   Cause cause;
@@ -39,12 +44,15 @@ struct HeapUsage {
   size_t used;
   size_t peak_used;
   size_t committed;
+  size_t peak_committed;
   size_t max;
   uint64_t collections;
   int64_t collection_ns;
   // By all threads, ever, with their buffers.
   size_t allocated;
   Collection last;
+  // Of those that free old objects too.
+  Collection last_freeing_old;
 };
 
 class Statistics {
@@ -53,15 +61,17 @@ class Statistics {
   void add(const Collection& collection);
   // The figures of a heap that is now of these sizes.
   HeapUsage usage(size_t used, size_t committed, size_t max) const;
-  void reset_peak() { peak_used_ = 0; }
+  void reset_peak() { peak_used_ = peak_committed_ = 0; }
 
  private:
   // As of the last collection. Use only grows in between, so the present says the rest.
   std::atomic<size_t> peak_used_ = 0;
+  std::atomic<size_t> peak_committed_ = 0;
   size_t allocated_ = 0;
   uint64_t collections_ = 0;
   int64_t collection_ns_ = 0;
   Collection last_{};
+  Collection last_freeing_old_{};
 };
 
 }  // namespace demi

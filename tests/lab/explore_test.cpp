@@ -110,7 +110,7 @@ void expect_timeline(test::Browser& page) {
   open_method(page, "Main.main");
   page.press("t");
   for (const char* key : {"ArrowDown", "ArrowDown", "ArrowDown"}) page.press(key);
-  EXPECT_THAT(text_of(page, "#timeline p"), HasSubstr("collected"));
+  EXPECT_THAT(text_of(page, "#timeline p"), testing::ContainsRegex("collected .* — for .*KiB -> "));
   page.press("ArrowUp");
   page.press("End");
   std::string caption = text_of(page, "#timeline p"), before;

@@ -79,6 +79,9 @@ TEST(LabLaunch, KnowsWhichFlagsJavaTakes) {
   EXPECT_EQ(flags_for_java(Words{"--dispatch=poly", "--address=1"} + shared + Words{"--warm-heat=3", "--jit-sync"}),
             shared);
   EXPECT_EQ(test::run({Words{test::jdk_tool("java")} + shared + Words{"-Xmx64m", "-version"}}).status, 0);
+  Words of_later_releases{"--finalization=disabled", "--illegal-native-access=deny",
+                          "--sun-misc-unsafe-memory-access=allow"};
+  EXPECT_EQ(flags_for_java(of_later_releases), of_later_releases);
 }
 
 TEST(Outline, SeesOnlyTopLevelTypes) {

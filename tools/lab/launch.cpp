@@ -15,10 +15,21 @@ std::string_view name_of(std::string_view flag) { return flag.substr(0, flag.fin
 constexpr std::string_view kModuleFlags[] = {"--module-path",   "--upgrade-module-path", "--add-modules",
                                              "--limit-modules", "--add-exports",         "--patch-module"};
 // demi's own flags all start with two dashes. These are the rest of java's that do.
-constexpr std::string_view kOtherJavaFlags[] = {
-    "--add-opens",      "--add-reads",       "--enable-native-access", "--enable-preview",  "--illegal-access",
-    "--disable-@files", "--dry-run",         "--list-modules",         "--describe-module", "--show-module-resolution",
-    "--show-version",   "--validate-modules"};
+constexpr std::string_view kOtherJavaFlags[] = {"--add-opens",
+                                                "--add-reads",
+                                                "--enable-native-access",
+                                                "--enable-preview",
+                                                "--illegal-access",
+                                                "--disable-@files",
+                                                "--dry-run",
+                                                "--list-modules",
+                                                "--describe-module",
+                                                "--show-module-resolution",
+                                                "--show-version",
+                                                "--validate-modules",
+                                                "--finalization",
+                                                "--illegal-native-access",
+                                                "--sun-misc-unsafe-memory-access"};
 
 }  // namespace
 

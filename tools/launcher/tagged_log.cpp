@@ -12,9 +12,11 @@
 #include <cstring>
 #include <ctime>
 
+#include "runtime/base/address_space.h"
 #include "runtime/base/clock.h"
 #include "runtime/base/concat.h"
 #include "runtime/base/locks.h"
+#include "runtime/heap/heap.h"
 #include "tools/launcher/flag_values.h"
 #include "vm/natives/management/verbosity.h"
 
@@ -47,6 +49,16 @@ std::string host_name() {
 
 double ratio(int64_t amount, int64_t unit) { return static_cast<double>(amount) / static_cast<double>(unit); }
 
+// The event is of the heap's last collection.
+std::string describe_collection(const Event& event) {
+  HeapUsage heap = java_heap.usage();
+  const Collection& last = heap.last;
+  return concat({formatted("GC(%lu) Pause ", heap.collections - 1), last.hotspot_kind(), " (", last.hotspot_cause(),
+                 ") ",
+                 formatted("%zuM->%zuM(%zuM) ", last.used_before / kMiB, last.used_after / kMiB, heap.committed / kMiB),
+                 formatted("%.3fms", ratio(event.duration_ns, kNanosPerMilli))});
+}
+
 struct Topic {
   EventKind kind;
   // Separated by commas.
@@ -55,12 +67,7 @@ struct Topic {
 };
 
 constexpr Topic kTopics[] = {
-    {EventKind::kCollected, "gc",
-     [](const Event& event) {
-       static int count = 0;
-       return concat({formatted("GC(%d) Pause ", count++), event.choice == "young" ? "Young " : "Full ", event.reason,
-                      formatted(" %.3fms", ratio(event.duration_ns, kNanosPerMilli))});
-     }},
+    {EventKind::kCollected, "gc", describe_collection},
     {EventKind::kClassLoaded, "class,load",
      [](const Event& event) { return event.classes.front()->java_name() + " source: " + event.reason; }},
     {EventKind::kClassUnloaded, "class,unload",

@@ -178,9 +178,11 @@ class Indexer {
     auto first =
         std::stable_partition(events.begin(), events.end(), [](const auto& each) { return each.kind != "collected"; });
     if (size_t count = events.end() - first; count > kMostCollections) {
-      result_.notes.push_back(fmt::format("The timeline has the {} longest of {} collections. --log=gc lists all.",
-                                          kMostCollections, count));
-      std::ranges::sort(first, events.end(), std::greater(), &TimelineEvent::duration_ns);
+      result_.notes.push_back(
+          fmt::format("The timeline has {} of {} collections, without the shortest young ones. --log=gc lists all.",
+                      kMostCollections, count));
+      std::ranges::sort(first, events.end(), std::greater(),
+                        [](const TimelineEvent& each) { return std::pair(each.choice != "young", each.duration_ns); });
       events.erase(first + kMostCollections, events.end());
     }
     std::ranges::stable_sort(events, {}, &TimelineEvent::time_ns);

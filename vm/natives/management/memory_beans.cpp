@@ -1,57 +1,45 @@
-// The beans for memory. The heap shows as one pool with one collector, and the records of classes as another pool.
-// Neither has thresholds.
+#include "vm/natives/management/memory_beans.h"
+
 #include <algorithm>
 #include <array>
-#include <condition_variable>
-#include <deque>
 
 #include "runtime/base/clock.h"
 #include "runtime/base/locks.h"
 #include "runtime/heap/heap.h"
 #include "runtime/objects/roots.h"
 #include "runtime/records/arena.h"
-#include "runtime/threads/lifecycle.h"
-#include "runtime/threads/safepoint.h"
 #include "vm/library/builtins.h"
 #include "vm/library/jdk.h"
 #include "vm/natives/management/beans.h"
+#include "vm/natives/management/memory_notices.h"
 #include "vm/natives/management/verbosity.h"
-#include "vm/objects/exceptions.h"
 #include "vm/objects/strings.h"
-#include "vm/objects/threads.h"
-#include "vm/upward.h"
+#include "vm/options.h"
 
 namespace demi {
 namespace {
 
-constexpr std::string_view kCollectorName = "Generational";
+constexpr int64_t kThresholdOff = 0;
 
-Object* new_usage(Thread& thread, size_t used, size_t committed, int64_t max) {
-  return construct(thread, jdk::memory_usage.init, kUnknownFigure, static_cast<int64_t>(used),
-                   static_cast<int64_t>(std::max(used, committed)), max);
-}
-
-Object* new_heap_usage(Thread& thread, const HeapUsage& heap, size_t used) {
-  return new_usage(thread, used, heap.committed, static_cast<int64_t>(heap.max));
-}
-
-Object* new_record_usage(Thread& thread, size_t used) { return new_usage(thread, used, 0, kUnknownFigure); }
-
-template <size_t HeapUsage::*heap_figure, size_t RecordUsage::*record_figure>
 Object* area_usage(Thread& thread, Object* /*bean*/, bool of_heap) {
-  HeapUsage heap = java_heap.usage();
-  return of_heap ? new_heap_usage(thread, heap, heap.*heap_figure)
-                 : new_record_usage(thread, Arena::usage().*record_figure);
+  return new_usage(thread, check_usage_threshold(of_heap));
 }
 
-template <size_t HeapUsage::*heap_figure, size_t RecordUsage::*record_figure>
 Object* pool_usage(Thread& thread, Object* pool) {
-  return area_usage<heap_figure, record_figure>(thread, pool, jdk::memory_pool_impl.is_heap.get(pool));
+  return area_usage(thread, pool, jdk::memory_pool_impl.is_heap.get(pool));
 }
 
-Object* usage_after_collection(Thread& thread, Object* pool) {
+Object* peak_usage(Thread& thread, Object* pool) {
+  if (!jdk::memory_pool_impl.is_heap.get(pool)) return new_usage(thread, {false, Arena::usage().peak_bytes, 0});
   HeapUsage heap = java_heap.usage();
-  return jdk::memory_pool_impl.is_heap.get(pool) ? new_heap_usage(thread, heap, heap.last.used_after) : nullptr;
+  return new_usage(thread, {true, heap.peak_used, heap.peak_committed});
+}
+
+// Programs take this for the size of their live data, of which a young collection says nothing.
+Object* usage_after_collection(Thread& thread, Object* pool) {
+  if (!jdk::memory_pool_impl.is_heap.get(pool)) return nullptr;
+  Collection last = java_heap.usage().last_freeing_old;
+  return new_usage(thread, {true, last.used_after, last.committed_after});
 }
 
 void reset_peak(Object* pool) {
@@ -73,15 +61,7 @@ Handle only_bean(Thread& thread, Ref* bean, KnownMethod& constructor, std::strin
 Handle pool_for(Thread& thread, bool of_heap) {
   static const std::array<Ref*, 2> kPools{new_global(nullptr), new_global(nullptr)};
   return only_bean(thread, kPools[of_heap ? 1 : 0], jdk::memory_pool_impl.init, of_heap ? "Heap" : "Metaspace", of_heap,
-                   kUnknownFigure, kUnknownFigure);
-}
-
-Handle manager_for(Thread& thread, bool of_heap) {
-  static const std::array<Ref*, 2> kManagers{new_global(nullptr), new_global(nullptr)};
-  bool is_extended = load_boot_class(jdk::garbage_collector_ext_impl.class_name()) != nullptr;
-  KnownMethod& collector = is_extended ? jdk::garbage_collector_ext_impl.init : jdk::garbage_collector_impl.init;
-  KnownMethod& constructor = of_heap ? collector : jdk::memory_manager_impl.init;
-  return only_bean(thread, kManagers[of_heap ? 1 : 0], constructor, of_heap ? kCollectorName : "Metaspace Manager");
+                   kThresholdOff, of_heap ? kThresholdOff : kUnknownFigure);
 }
 
 Array* all_pools(Thread& thread) {
@@ -105,16 +85,14 @@ void set_verbose(Object* /*bean*/, bool on) { verbosity.turn(EventKind::kCollect
 constexpr BuiltinMethod kMemoryMethods[] = {
     builtin<all_pools>("getMemoryPools0"),
     builtin<all_managers>("getMemoryManagers0"),
-    builtin<area_usage<&HeapUsage::used, &RecordUsage::bytes>>("getMemoryUsage0"),
+    builtin<area_usage>("getMemoryUsage0"),
     builtin<set_verbose>("setVerboseGC"),
 };
 const BuiltinTable kMemoryTable(jdk::memory_impl, kMemoryMethods);
 
 constexpr BuiltinMethod kPoolMethods[] = {
-    builtin<managers_of>("getMemoryManagers0"),
-    builtin<pool_usage<&HeapUsage::used, &RecordUsage::bytes>>("getUsage0"),
-    builtin<pool_usage<&HeapUsage::peak_used, &RecordUsage::peak_bytes>>("getPeakUsage0"),
-    builtin<usage_after_collection>("getCollectionUsage0"),
+    builtin<managers_of>("getMemoryManagers0"), builtin<pool_usage>("getUsage0"),
+    builtin<peak_usage>("getPeakUsage0"),       builtin<usage_after_collection>("getCollectionUsage0"),
     builtin<reset_peak>("resetPeakUsage0"),
 };
 const BuiltinTable kPoolTable(jdk::memory_pool_impl, kPoolMethods);
@@ -131,20 +109,6 @@ constexpr BuiltinMethod kCollectorMethods[] = {
 };
 const BuiltinTable kCollectorTable(jdk::garbage_collector_impl, kCollectorMethods);
 
-// A GcInfo for the last collection that `heap` tells of.
-Object* new_collection_info(Thread& thread, Handle builder, const HeapUsage& heap) {
-  auto usage_of_pools = [&](size_t used, size_t record_bytes) {
-    std::array pools{new_handle(thread, new_heap_usage(thread, heap, used)),
-                     new_handle(thread, new_record_usage(thread, record_bytes))};
-    return new_handle(thread, array_of(thread, jdk::memory_usage, pools));
-  };
-  return construct(thread, jdk::gc_info.init, builder, static_cast<int64_t>(heap.collections),
-                   heap.last.start_ns / kNanosPerMilli, heap.last.end_ns / kNanosPerMilli,
-                   usage_of_pools(heap.last.used_before, heap.last.record_bytes_before),
-                   usage_of_pools(heap.last.used_after, heap.last.record_bytes_after),
-                   new_handle(thread, array_of(thread, jdk::object, {})));
-}
-
 Object* last_collection_info(Thread& thread, Handle builder) {
   HeapUsage heap = java_heap.usage();
   return heap.collections != 0 ? new_collection_info(thread, builder, heap) : nullptr;
@@ -157,83 +121,46 @@ constexpr BuiltinMethod kInfoMethods[] = {
 };
 const BuiltinTable kInfoTable(jdk::gc_info_builder, kInfoMethods);
 
-// The collections that the listeners have yet to hear of. A listener that never returns makes the oldest be dropped.
-struct Backlog {
-  static constexpr size_t kLongest = 4096;
-  Mutex lock{Rank::kNotices};
-  std::condition_variable_any has_grown;
-  std::deque<HeapUsage> collections;
-  bool is_wanted = false;
-  bool has_thread = false;
-};
-
-Backlog& backlog() {
-  static Backlog only;
-  return only;
-}
-
-void note_collection(const Event& /*event*/) {
-  std::lock_guard guard(backlog().lock);
-  if (!backlog().is_wanted) return;
-  if (backlog().collections.size() == Backlog::kLongest) backlog().collections.pop_front();
-  backlog().collections.push_back(java_heap.usage());
-  backlog().has_grown.notify_one();
-}
-
-HeapUsage await_collection(Thread& thread) {
-  Blocked blocked(thread);
-  std::unique_lock guard(backlog().lock);
-  backlog().has_grown.wait(guard, [] { return !backlog().collections.empty(); });
-  HeapUsage oldest = backlog().collections.front();
-  backlog().collections.pop_front();
-  return oldest;
-}
-
-// The texts are HotSpot's, which listeners look for.
-void tell_listeners(Thread& thread, const HeapUsage& heap) {
-  HandleScope scope(thread);
-  auto keep_text = [&](std::string_view text) {
-    return scope.keep(thread.has_exception() ? nullptr : new_string(thread, text));
-  };
-  Handle collector = manager_for(thread, true);
-  Value builder = call_java(thread, jdk::garbage_collector_ext_impl.get_gc_info_builder.get(), collector);
-  if (thread.has_exception()) return;
-  Handle info = scope.keep(new_collection_info(thread, scope.keep(builder.as_ref), heap));
-  Handle name = keep_text(kCollectorName);
-  Handle action = keep_text(heap.last.is_full() ? "end of major GC" : "end of minor GC");
-  Handle cause = keep_text(heap.last.cause == Collection::Cause::kRequest ? "System.gc()" : "Allocation Failure");
-  if (thread.has_exception()) return;
-  int64_t end_millis = (wall_clock_ns() - uptime_ns() + heap.last.end_ns) / kNanosPerMilli;
-  call_java(thread, jdk::garbage_collector_ext_impl.create_gc_notification.get(), collector, end_millis, name, action,
-            cause, info);
-}
-
-void run_notifier(Thread& thread) {
-  for (;; take_exception(thread)) {
-    HeapUsage heap = await_collection(thread);
-    if (thread.java_thread != nullptr || make_java_thread(thread, "Notification Thread", system_thread_group(), true)) {
-      tell_listeners(thread, heap);
-    }
-  }
-}
-
-// The bean's monitor is held.
-void set_notifying(Thread& thread, Object* /*bean*/, Object* /*same_bean*/, bool on) {
-  if (!backlog().has_thread) {
-    Thread* notifier = new_thread(0);
-    if (notifier == nullptr || !start_thread(*notifier, run_notifier)) {
-      throw_out_of_memory(thread, "unable to create the thread for notifications");
-      return;
-    }
-    backlog().has_thread = true;
-    subscribe(EventKind::kCollected, note_collection);
-  }
-  std::lock_guard guard(backlog().lock);
-  backlog().is_wanted = on;
-}
-
-constexpr BuiltinMethod kNotificationMethods[] = {builtin<set_notifying>("setNotificationEnabled")};
-const BuiltinTable kNotificationTable(jdk::garbage_collector_ext_impl, kNotificationMethods);
-
 }  // namespace
+
+PoolUsage present_usage(bool of_heap) {
+  if (!of_heap) return {false, Arena::usage().bytes, 0};
+  HeapUsage heap = java_heap.usage();
+  return {true, heap.used, heap.committed};
+}
+
+// The constructor refuses figures that are out of order.
+Object* new_usage(Thread& thread, PoolUsage usage) {
+  auto used = static_cast<int64_t>(usage.used);
+  if (!usage.is_heap) return construct(thread, jdk::memory_usage.init, kUnknownFigure, used, used, kUnknownFigure);
+  auto max = static_cast<int64_t>(std::max(java_heap.usage().max, usage.used));
+  auto initial = static_cast<int64_t>(vm_options.heap.initial_bytes);
+  return construct(thread, jdk::memory_usage.init, initial != 0 ? initial : kUnknownFigure, used,
+                   std::clamp(static_cast<int64_t>(usage.committed), used, max), max);
+}
+
+Handle manager_for(Thread& thread, bool of_heap) {
+  static const std::array<Ref*, 2> kManagers{new_global(nullptr), new_global(nullptr)};
+  bool is_extended = load_boot_class(jdk::garbage_collector_ext_impl.class_name()) != nullptr;
+  KnownMethod& collector = is_extended ? jdk::garbage_collector_ext_impl.init : jdk::garbage_collector_impl.init;
+  KnownMethod& constructor = of_heap ? collector : jdk::memory_manager_impl.init;
+  return only_bean(thread, kManagers[of_heap ? 1 : 0], constructor, of_heap ? kCollectorName : "Metaspace Manager");
+}
+
+Object* new_collection_info(Thread& thread, Handle builder, const HeapUsage& heap) {
+  auto usage_of_pools = [&](size_t used, size_t committed, size_t record_bytes) {
+    auto keep = [&](PoolUsage usage) {
+      return new_handle(thread, thread.has_exception() ? nullptr : new_usage(thread, usage));
+    };
+    std::array pools{keep({true, used, committed}), keep({false, record_bytes, 0})};
+    return new_handle(thread, array_of(thread, jdk::memory_usage, pools));
+  };
+  const Collection& last = heap.last;
+  return construct(thread, jdk::gc_info.init, builder, static_cast<int64_t>(heap.collections),
+                   last.start_ns / kNanosPerMilli, last.end_ns / kNanosPerMilli,
+                   usage_of_pools(last.used_before, last.committed_before, last.record_bytes_before),
+                   usage_of_pools(last.used_after, last.committed_after, last.record_bytes_after),
+                   new_handle(thread, array_of(thread, jdk::object, {})));
+}
+
 }  // namespace demi

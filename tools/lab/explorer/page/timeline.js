@@ -17,6 +17,7 @@ class Timeline {
       {name: 'collections', colour: '--odd', events: run.timeline.filter(event => event.kind === 'collected')},
     ];
     for (const {events} of this.lanes) events.sort((a, b) => a.time_ns - b.time_ns);
+    this.markings = markingsOf(this.lanes.at(-1).events);
     [this.start, this.span] = [0, run.duration_ns];
     this.choose(0, undefined);
     this.listen();
@@ -125,8 +126,12 @@ class Timeline {
         const width = Math.max(event.duration_ns / this.span * this.width, 1.5);
         pen.fillRect(this.xOf(event.time_ns) - width - margin, top - margin, width + 2 * margin, 12 + 2 * margin);
       };
-      fill(colour, 0.6);
-      for (const event of events) bar(event, 0);
+      fill(colour, 0.2);
+      for (const marking of lane === this.lanes.length - 1 ? this.markings : []) bar(marking, 0);
+      for (const event of events) {
+        fill(event.kind === 'collected' && event.choice === 'full' ? '--bad' : colour, 0.6);
+        bar(event, 0);
+      }
       fill('--ink');
       for (const event of events.filter(each => each.compilation && each.compilation.method === shown.method)) {
         pen.beginPath();
@@ -149,6 +154,15 @@ class Timeline {
       pen.fillText(step < 1e8 ? `${time / 1e6} ms` : `${time / 1e9} s`, this.xOf(time) + 4, bottom + 13);
     }
   }
+}
+
+// The times in which the old space was marked while the program ran. A full collection ends one too.
+function markingsOf(collections) {
+  const turns = collections.filter(each => each.choice !== 'young');
+  return turns.flatMap(({choice, time_ns}, index) => {
+    const end = turns[index + 1]?.time_ns ?? run.duration_ns;
+    return choice === 'mark-start' ? [{time_ns: end, duration_ns: end - time_ns}] : [];
+  });
 }
 
 function describeEvent({time_ns, duration_ns, kind, compilation, chain, choice, count, reason}) {
