@@ -38,6 +38,9 @@ class Assembler : public x86::Assembler {
   uint32_t call_to(CodeAddress target) { return transfer({kCallOpcode}, target); }
   uint32_t jump_to(CodeAddress target) { return transfer({0xe9}, target); }
   uint32_t jump_if_equal_to(CodeAddress target) { return transfer({0x0f, 0x84}, target); }
+  // Between a Ref and an address, whether or not references are wide. They are in emit_references.cpp.
+  void decode_reference(Register to, Register from);
+  void encode_reference(Register reg);
   void pad(size_t bytes);
   void align_to(uint32_t bytes);
   // The last four bytes will be the label's address.

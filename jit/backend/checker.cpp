@@ -1,6 +1,6 @@
 // Checks an allocation without trusting how it was made. It tracks which values each register and slot is sure to hold,
-// along all paths until nothing changes. A safepoint wipes every reference that its stack map would miss, since the
-// object may have moved. Then each input and each state value must be found where the allocation says.
+// along all paths until nothing changes. A safepoint wipes every Address, and every reference that its stack map would
+// miss, since the object may have moved. Then each input and each state value must be found where the allocation says.
 #include <algorithm>
 #include <optional>
 #include <set>
@@ -70,8 +70,9 @@ class Checker {
       expect({reference});
       mapped.emplace(place_of({reference}), reference);
     }
-    std::erase_if(held_,
-                  [&](const auto& entry) { return entry.second->type == Type::kRef && !mapped.contains(entry); });
+    std::erase_if(held_, [&](const auto& entry) {
+      return entry.second->is(Op::kAddress) || (entry.second->type == Type::kRef && !mapped.contains(entry));
+    });
   }
 
   // Returns whether a successor's entry changed.

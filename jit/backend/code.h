@@ -59,7 +59,7 @@ struct Exit {
   uint32_t first_value = 0;
   uint32_t first_object = 0;
   uint32_t object_count = 0;
-  // The object or the class that a guard tests.
+  // The object, its address or the class that a guard tests.
   Placed witness{};
   InlineCache* cache = nullptr;
 };
@@ -78,6 +78,8 @@ struct Code : CompiledCode {
   uint32_t compilation = 0;
   Tier tier = Tier::kFull;
   int loop_bci = kMethodEntry;
+  // It decodes references.
+  bool is_wide = false;
 
   // What outdated each of the codes that this entry has had before.
   std::vector<Guess> history;

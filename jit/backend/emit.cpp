@@ -193,6 +193,7 @@ void Emitter::emit_step(const Step& step) {
     case Op::kMulOverflows: return emit_overflow(step);
     case Op::kSelect: return emit_select(step);
     case Op::kGuard: return emit_guard(step);
+    case Op::kAddress: return emit_address(step);
     case Op::kLoadClass:
     case Op::kArrayLength:
     case Op::kLoad: return emit_load(step);

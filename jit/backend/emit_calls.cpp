@@ -91,6 +91,7 @@ void Emitter::emit_native_call(const Step& step) {
   a_.mov(x86::rax, reinterpret_cast<uintptr_t>(step.node->as<NativeCall>().function));
   a_.call(x86::rax);
   if (step.node->type == Type::kInt) a_.mov(x86::eax, x86::eax);
+  if (step.node->type == Type::kRef) encode_if_wide(kRax);
 }
 
 void Emitter::emit_poll(const Step& step) {

@@ -26,7 +26,8 @@ bool is_immediate(const Operand& operand) {
 }
 
 bool compares_integers(const Node& node) {
-  return node.has(kTests) && (node.input(0).type == Type::kInt || node.input(0).type == Type::kLong);
+  return node.has(kTests) && !node.test().is_instance_test() &&
+         (node.input(0).type == Type::kInt || node.input(0).type == Type::kLong);
 }
 
 uint32_t loaded_bytes(const Node& load) {

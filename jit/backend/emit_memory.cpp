@@ -124,6 +124,7 @@ void Emitter::emit_monitor(const Step& step) {
   a_.lock().cmpxchg(at(step.inputs[0].reg, kLockWordOffset), gp32(kScratch), x86::eax);
   a_.jne(detour(done, [this, enters, &step] {
     move(kScratch, step.inputs[0]);
+    encode_if_wide(kScratch);
     call_exit(enters ? Stub::kLock : Stub::kUnlock, step).reason = Reason::kMonitor;
   }));
   a_.bind(done);

@@ -1,10 +1,11 @@
 // The one place that emits code for how a reference is stored, and for its barrier.
 //
-// In a register or a compiled frame a reference is its object's address. In the heap it is a Ref, which has the same 32
-// bits, so encoding and decoding take no instruction. Any other encoding would go into these functions.
+// A reference is a Ref in a register or a compiled frame too. While references are narrow that is its object's address;
+// in wide code, whatever reaches into an object has an Address for its input: see passes/decoding.cpp.
 #include <cstring>
 
 #include "jit/backend/emitter.h"
+#include "runtime/base/processor.h"
 #include "runtime/code/code_memory.h"
 #include "runtime/objects/object.h"
 
@@ -12,30 +13,58 @@ namespace demi::jit {
 
 static_assert(sizeof(Ref) == sizeof(uint32_t));
 
+void Assembler::decode_reference(Register to, Register from) {
+  if (processor_has(feature::kBmi2)) {
+    rorx(gp32(to), gp32(from), kObjectAlignmentShift);
+  } else {
+    if (to != from) mov(gp32(to), gp32(from));
+    ror(gp32(to), kObjectAlignmentShift);
+  }
+  shl(gp64(to), kObjectAlignmentShift);
+}
+
+void Assembler::encode_reference(Register reg) {
+  shr(gp64(reg), kObjectAlignmentShift);
+  rol(gp32(reg), kObjectAlignmentShift);
+}
+
+void Emitter::emit_address(const Step& step) {
+  const Operand& reference = step.inputs[0];
+  if (!reference.in_register()) move(step.result, reference);
+  a_.decode_reference(step.result, reference.in_register() ? reference.reg : step.result);
+}
+
+void Emitter::encode_if_wide(Register reg) {
+  if (graph_.is_wide) a_.encode_reference(reg);
+}
+
 void Emitter::load_reference(Register to, const x86::Mem& slot) { a_.mov(gp32(to), slot); }
 
 void Emitter::store_reference(const Step& step, const x86::Mem& slot, Operand value) {
   note_fault(step);
   emit_with(Inst::kIdMov, slot, value);
-  if (!step.node->access().skips_barrier) emit_barrier(slot);
+  if (!step.node->access().skips_barrier) emit_barrier(step, slot);
 }
 
 void Emitter::swap_reference(const Step& step, const x86::Mem& slot) {
   // The result may take a register of the address, so the slot's card is found first.
-  a_.lea(gp32(kScratch), slot);
+  find_card(step, slot);
   exchange(step, slot);
-  dirty_card_of_scratch();
-}
-
-void Emitter::emit_barrier(const x86::Mem& slot) {
-  if (!slot.hasBaseOrIndex()) return dirty_card(absolute(kCardRegion.begin + (slot.offset() >> kCardShift), 1));
-  a_.lea(gp32(kScratch), slot);
-  dirty_card_of_scratch();
-}
-
-void Emitter::dirty_card_of_scratch() {
-  a_.shr(gp32(kScratch), kCardShift);
   dirty_card(at(kScratch, kCardRegion.begin, 1));
+}
+
+void Emitter::emit_barrier(const Step& step, const x86::Mem& slot) {
+  if (!slot.hasBaseOrIndex()) return dirty_card(absolute(kCardRegion.begin + (slot.offset() >> kCardShift), 1));
+  find_card(step, slot);
+  dirty_card(at(kScratch, kCardRegion.begin, 1));
+}
+
+// Its number goes to kScratch. With Unsafe's long offsets the slot may be anywhere, and then wraps round as in Cards.
+void Emitter::find_card(const Step& step, const x86::Mem& slot) {
+  x86::Gp card = graph_.is_wide ? gp64(kScratch) : gp32(kScratch);
+  a_.lea(card, slot);
+  a_.shr(card, kCardShift);
+  if (graph_.is_wide && step.node->input(1).type == Type::kLong) a_.and_(card.r32(), kCardRegion.size() - 1);
 }
 
 // A cache line holds the cards of many objects, so threads that stored every time would fight over it.

@@ -92,7 +92,7 @@ void Emitter::branch_on_instance(const Step& step, Test test, const Label& targe
   Label yes = jumps_if_instance ? target : done;
   Label no = jumps_if_instance ? done : target;
   if (!step.node->test().skips_null) {
-    a_.test(gp32(object), gp32(object));
+    a_.emit(Inst::kIdTest, source(step.inputs[0]), source(step.inputs[0]));
     a_.jz(test.if_special ? target : done);
   }
   x86::Mem slot =

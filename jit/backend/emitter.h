@@ -138,8 +138,11 @@ class Emitter {
   // Like emit(), with the operand's source last. It may be an embedded reference.
   void emit_with(Instruction instruction, const asmjit::Operand& first, const Operand& last);
   void embed_reference(Instruction instruction, const asmjit::Operand& first, const Node& constant);
-  void emit_barrier(const x86::Mem& slot);
-  void dirty_card_of_scratch();
+  void emit_address(const Step& step);
+  // Makes a reference of the address that the register holds.
+  void encode_if_wide(Register reg);
+  void emit_barrier(const Step& step, const x86::Mem& slot);
+  void find_card(const Step& step, const x86::Mem& slot);
   void dirty_card(const x86::Mem& card);
 
   // emit_vectors.cpp

@@ -4,6 +4,7 @@
 #include "runtime/base/concat.h"
 #include "runtime/base/fatal.h"
 #include "runtime/code/code_memory.h"
+#include "runtime/heap/width.h"
 
 namespace demi::jit {
 namespace {
@@ -37,7 +38,8 @@ WrittenStub write_stub(const Strategy& strategy, const CacheContents& contents, 
 }
 
 void StubWriter::write(const CacheContents& contents) {
-  mov(kClass, at(kReceiverRegister, 0));
+  if (has_wide_references()) decode_reference(kRax, kReceiverRegister);
+  mov(kClass, at(has_wide_references() ? kRax : kReceiverRegister, 0));
   is_checking_ = true;
   strategy_.emit(*this, contents);
   is_checking_ = false;

@@ -244,6 +244,7 @@ void emit_record_type(Assembler& a) {
   a.mov(eax, stack_word(2, 4));
   a.test(gp32(kScratch), gp32(kScratch));
   a.jz(null);
+  a.decode_reference(kScratch, kScratch);
   a.mov(gp32(kScratch), at(kScratch, 0));
   for (int row = 0; row < tunables::profiled_classes; ++row) {
     a.cmp(at(kRax, 0), gp32(kScratch));
@@ -276,7 +277,8 @@ void emit_quick_monitor(Assembler& a, bool enters) {
   x86::Mem lock_id = at(kThreadRegister, offsetof(Thread, lock_id));
   a.push(rcx);
   a.push(rdx);
-  a.lea(rdx, at(kScratch, kLockWordOffset));
+  a.decode_reference(kRdx, kScratch);
+  a.add(rdx, kLockWordOffset);
   a.mov(eax, at(kRdx, 0));
   a.test(al, kMonitorTag);
   a.jz(found);

@@ -18,6 +18,7 @@
 #include "runtime/base/fatal.h"
 #include "runtime/base/tunables.h"
 #include "runtime/code/code_memory.h"
+#include "runtime/heap/width.h"
 #include "runtime/threads/handles.h"
 #include "runtime/threads/safepoint.h"
 #include "vm/profile/site_counts.h"
@@ -100,6 +101,7 @@ std::optional<Emitted> generate(Compilation& compilation) {
   code.compilation = compilation.id;
   code.tier = compilation.request.tier;
   code.loop_bci = compilation.request.loop_bci;
+  code.is_wide = compilation.graph.is_wide;
   code.assumptions = std::move(compilation.assumptions);
   code.belongings = std::move(compilation.belongings);
   if (!emit_code(compilation.graph, liveness, allocation, compilation.options, emitted)) return std::nullopt;
@@ -108,6 +110,7 @@ std::optional<Emitted> generate(Compilation& compilation) {
 }
 
 std::optional<Emitted> build_and_generate(Compilation& compilation) {
+  compilation.graph.is_wide = has_wide_references();
   build_graph(compilation);
   return compilation.refusal.empty() ? generate(compilation) : std::nullopt;
 }

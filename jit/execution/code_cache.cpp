@@ -15,6 +15,7 @@
 #include "runtime/code/code_memory.h"
 #include "runtime/code/entry_points.h"
 #include "runtime/heap/heap.h"
+#include "runtime/heap/width.h"
 #include "runtime/objects/roots.h"
 #include "runtime/records/arena.h"
 #include "runtime/threads/safepoint.h"
@@ -209,6 +210,24 @@ void invalidate(Code& code) {
   }
 }
 
+// Replaced code too, for a frame may still run it. The stubs of inline caches are reached only from such code.
+void invalidate_all() {
+  std::lock_guard guard(hierarchy_lock());
+  for (const auto& [address, code] : cache().all) {
+    if (code->is_invalid) continue;
+    invalidate(*code);
+    cache().discarded(*code->method);
+    if (!is_wanted(EventKind::kInvalidated)) continue;
+    emit({EventKind::kInvalidated,
+          code->method,
+          code->loop_bci,
+          code->compilation,
+          "heap",
+          {},
+          "the heap has grown past 4 GiB, so references must be decoded"});
+  }
+}
+
 std::map<Code*, const Method*> broken_by(Class& linked) {
   std::map<Code*, const Method*> broken;
   auto check = [&](const Class* super) {
@@ -231,13 +250,14 @@ std::map<Code*, const Method*> broken_by(Class& linked) {
 void initialize_code_cache(void (*discarded)(Method& method)) {
   cache().discarded = discarded;
   add_root_source(visit_roots);
+  discard_narrow_code = invalidate_all;
 }
 
 Code* install(Emitted emitted) {
   Code& code = *emitted.code;
   std::lock_guard guard(hierarchy_lock());
   auto holds = [](const Assumption& each) { return only_implementation(*each.target, *each.receivers) == each.method; };
-  if (!std::ranges::all_of(code.assumptions, holds)) {
+  if (code.is_wide != has_wide_references() || !std::ranges::all_of(code.assumptions, holds)) {
     free_code(kMethodCode, code.begin, code.size);
     return nullptr;
   }

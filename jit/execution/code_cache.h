@@ -10,7 +10,8 @@
 namespace demi::jit {
 
 // Tells the collector of the code's references. Only code that a frame runs keeps what it names alive. Any other is
-// discarded when an object or a class of its own dies, and `discarded` is then told of its method.
+// discarded when an object or a class of its own dies, and `discarded` is then told of its method. So is all code when
+// references become wide.
 void initialize_code_cache(void (*discarded)(Method& method));
 
 // Fills in the references and calls, and replaces what was compiled for the same entry before. It does not poll, so the

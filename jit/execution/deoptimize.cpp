@@ -177,7 +177,8 @@ void record(const Code& code, const Site& site, Reason reason, const Snapshot& s
   MethodProfile& profile = *code.activations[site.scope].profile;
   const Placed& witness = code.exit_at(site).witness;
   Value tested = reason == Reason::kStress ? Value(0) : snapshot.read(witness.location);
-  Class* klass = witness.type == Type::kRef && tested.as_ref != nullptr
+  if (witness.type == Type::kLong) tested = object_at(tested.as_long);
+  Class* klass = witness.type != Type::kInt && tested.as_ref != nullptr
                      ? tested.as_ref->klass.get()
                      : at_address<Class>(static_cast<uint32_t>(tested.as_int));
   if (info(reason).is_guess) profile.mark(scope.bci, mark_of(reason));

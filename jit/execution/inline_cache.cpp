@@ -13,6 +13,7 @@
 #include "runtime/base/locks.h"
 #include "runtime/code/code_memory.h"
 #include "runtime/code/entry_points.h"
+#include "runtime/heap/width.h"
 #include "runtime/records/arena.h"
 
 namespace demi::jit {
@@ -33,8 +34,9 @@ struct CacheStub : WrittenStub {
 
 namespace {
 
-// All that the code may depend on: the named class and the selector stand for the target.
-using StubKey = std::tuple<const Strategy*, const Class*, const void*, CacheContents>;
+// All that the code may depend on: the named class and the selector stand for the target. The last is whether
+// references are wide.
+using StubKey = std::tuple<const Strategy*, const Class*, const void*, CacheContents, bool>;
 
 Mutex lock{Rank::kInlineCaches};
 
@@ -52,7 +54,7 @@ std::string title_of(const Strategy& strategy, const CacheContents& contents, co
 
 // Null if there is no room for it.
 const CacheStub* stub_for(const Strategy& strategy, const CacheContents& contents, const CallTarget& target) {
-  StubKey key{&strategy, target.named, selector_of(target), contents};
+  StubKey key{&strategy, target.named, selector_of(target), contents, has_wide_references()};
   if (auto known = stubs().find(key); known != stubs().end()) return &known->second;
 
   CacheStub stub{write_stub(strategy, contents, target), contents, title_of(strategy, contents, target), target};

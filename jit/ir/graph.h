@@ -76,6 +76,8 @@ class Graph {
   std::deque<Loop> loops;
   // What the code is called with.
   std::vector<Type> parameters;
+  // What has_wide_references() said when the compilation began.
+  bool is_wide = false;
 
   // It is appended to `blocks`, out of order until analyze().
   Block& new_block(double frequency);

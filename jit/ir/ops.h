@@ -108,16 +108,18 @@ enum Effect : uint16_t {
   X(Blend,          kVector,           (kSame, kSame, kVector), None,        kPure) \
   /* The sign of each byte. */ \
   X(MaskBits,       kInt,              (kVector),               None,        kPure) \
-  X(LoadClass,      kInt,              (kRef),                  None,        kNeedsCheckedInputs) \
-  X(ArrayLength,    kInt,              (kRef),                  None,        kNeedsCheckedInputs) \
+  /* Where the object is, until the next safepoint. Only lowering makes one, and only where references are wide. */ \
+  X(Address,        kLong,             (kRef),                  None,        kUnique) \
+  X(LoadClass,      kInt,              (kObject),               None,        kNeedsCheckedInputs) \
+  X(ArrayLength,    kInt,              (kObject),               None,        kNeedsCheckedInputs) \
   /* base, index; and base, index, value. A volatile access is a plain one beside a Fence. */ \
   X(Load,           kValue,            (kBase, kInteger | kOptional), Access,      kNeedsCheckedInputs | kReads) \
   X(Store,          kVoid,             (kBase, kInteger | kOptional, kValue), Access, \
     kNeedsCheckedInputs | kWrites | kStays) \
   /* base, offset, [expected,] value. Each gives what was there. */ \
-  X(CompareAndSwap, kInteger | kRef,   (kRef, kLong, kSame, kSame), None,        kBarrier | kStays | kUnique) \
-  X(AtomicAdd,      kInteger,          (kRef, kLong, kSame),    None,        kBarrier | kStays | kUnique) \
-  X(AtomicSwap,     kInteger | kRef,   (kRef, kLong, kSame),    None,        kBarrier | kStays | kUnique) \
+  X(CompareAndSwap, kInteger | kRef,   (kObject, kLong, kSame, kSame), None,     kBarrier | kStays | kUnique) \
+  X(AtomicAdd,      kInteger,          (kObject, kLong, kSame), None,        kBarrier | kStays | kUnique) \
+  X(AtomicSwap,     kInteger | kRef,   (kObject, kLong, kSame), None,        kBarrier | kStays | kUnique) \
   /* Its input, if any, is the object whose field it orders. */ \
   X(Fence,          kVoid,             (kRef | kOptional),      Ordering,    kBarrier | kStays) \
   /* An instance of its stamp's class, zeroed. In a full heap the interpreter throws, from the state. */ \
@@ -129,8 +131,8 @@ enum Effect : uint16_t {
   /* The exception of the check that has failed for that reason. It takes the numbers or classes for the message. */ \
   X(NewException,   kRef,              (kInt, kInt),            Reason,      kSafepoint | kUnique) \
   /* MonitorEnter's state has the lock taken; MonitorExit's has it still held. */ \
-  X(MonitorEnter,   kVoid,             (kRef),                  None,        kBarrier | kSafepoint | kStays) \
-  X(MonitorExit,    kVoid,             (kRef),                  None,        kBarrier | kExits | kStays) \
+  X(MonitorEnter,   kVoid,             (kObject),               None,        kBarrier | kSafepoint | kStays) \
+  X(MonitorExit,    kVoid,             (kObject),               None,        kBarrier | kExits | kStays) \
   X(Guard,          kVoid,             (kScalar, kAsFirst),     Check,       kTests | kExits | kStays) \
   X(Poll,           kVoid,             (),                      None,        kSafepoint | kStays) \
   /* Emits nothing: it offers its state to guards and allocations that move here. One ends each loop's preheader. */ \
@@ -142,7 +144,7 @@ enum Effect : uint16_t {
   /* The state is that of a frame that awaits the result. */ \
   X(Call,           kScalar | kVoid,   (kScalar | kMany),       const CallInfo*, \
     kBarrier | kSafepoint | kStays | kUnique) \
-  /* C++ that only computes, that reads, or that writes too. */ \
+  /* C++ that only computes, that reads, or that writes too. It takes and gives objects as pointers. */ \
   X(CallPure,       kScalar | kVoid,   (kScalar | kMany),       NativeCall,  kPure) \
   X(CallReader,     kScalar | kVoid,   (kScalar | kMany),       NativeCall,  kNeedsCheckedInputs | kReads | kUnique) \
   X(CallWriter,     kScalar | kVoid,   (kScalar | kMany),       NativeCall, \

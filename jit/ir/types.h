@@ -43,6 +43,8 @@ inline constexpr TypeSet kFloating = kFloat | kDouble;
 inline constexpr TypeSet kNumber = kInteger | kFloating;
 inline constexpr TypeSet kScalar = kNumber | kRef;
 inline constexpr TypeSet kValue = kScalar | kVector;
+// A reference, or its Address.
+inline constexpr TypeSet kObject = kRef | kLong;
 inline constexpr TypeSet kBase = kRef | kInteger;
 
 // For inputs only: the type of the result; that of the first input, or a class if the node is an instance test.

@@ -29,7 +29,7 @@ bool fits(const Node& node, const Node& input, TypeSet wanted) {
   if ((wanted & accepts::kSame) != 0) return input.type == node.type;
   if ((wanted & accepts::kAsFirst) == 0) return (as_set(input.type) & wanted) != 0;
   if (!node.has(kTests) || !node.test().is_instance_test()) return input.type == node.input(0).type;
-  return node.input(0).type == Type::kRef && input.type == Type::kInt;
+  return (as_set(node.input(0).type) & accepts::kObject) != 0 && input.type == Type::kInt;
 }
 
 // What keeps the node from fitting its row of the table, or nothing.

@@ -1,7 +1,7 @@
 // Makes addresses and checks as cheap as they can be, in ways that other passes could not see through. It runs last.
 // After: no Checkpoint is left; a constant part of an index is in the access's offset; a null check directly before an
 //        access to that object is made by the access's fault; and a store into a new object has no barrier, and
-//        no full fence. Fences have no inputs.
+//        no full fence. Fences have no inputs. Wide references are decoded.
 #include <algorithm>
 #include <vector>
 
@@ -133,6 +133,7 @@ bool lower(Graph& graph) {
     make_null_checks_implicit(*block);
     skip_barriers(*block);
   }
+  if (graph.is_wide) decode_references(graph);
   return true;
 }
 

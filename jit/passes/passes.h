@@ -33,6 +33,8 @@ bool narrow_exit_states(Graph& graph);
 bool unswitch_loops(Graph& graph);
 bool defer_arithmetic(Graph& graph);
 bool lower(Graph& graph);
+// The last step of lower().
+void decode_references(Graph& graph);
 bool keep_loop_constants(Graph& graph);
 bool fuse_instructions(Graph& graph);
 

@@ -8,6 +8,7 @@
 #include "runtime/base/memory_limits.h"
 #include "runtime/base/tunables.h"
 #include "runtime/heap/collector.h"
+#include "runtime/heap/width.h"
 
 namespace demi {
 namespace {
@@ -84,7 +85,7 @@ bool Generations::map_if_large(size_t bytes) {
 Region Generations::take_old(size_t bytes, size_t old_limit) {
   std::lock_guard guard(old_lock_);
   if (old_.used() + bytes > std::min(old_limit, sizing_.max_bytes() - survivors_.size() - eden_.size())) return {};
-  if (!map_if_large(bytes)) return {};
+  if (!map_if_large(bytes) || (old_.objects().end + bytes > kNarrowEnd && !has_wide_references())) return {};
   uintptr_t start = old_.take(bytes);
   size_t touched = std::min(bytes, old_untouched_ - start);
   note_old_growth();

@@ -94,14 +94,18 @@ size_t Heap::largest() {
 #ifdef __SANITIZE_ADDRESS__
   constexpr uintptr_t kEnd = 2046 * kMiB;
 #else
-  constexpr uintptr_t kEnd = kNarrowEnd;
+  constexpr uintptr_t kEnd = kHeapRegion.end;
 #endif
   // A copy may write a little beyond its object.
-  return kEnd - kYoungRegion.end - kHugePageSize;
+  return kEnd - std::max(old_begin, kYoungRegion.end) - kHugePageSize;
 }
 
 void Heap::initialize(const HeapOptions& options) {
+#ifdef __SANITIZE_ADDRESS__
+  old_begin = kYoungRegion.end;
+#else
   old_begin = std::max(kYoungRegion.end, kNarrowEnd - tunables::narrow_old_bytes / kBlockSize * kBlockSize);
+#endif
   size_t wanted =
       options.max_bytes != 0 ? options.max_bytes : std::max(default_heap_bytes(machine_options), options.initial_bytes);
   size_t initial = options.initial_bytes != 0 ? options.initial_bytes : default_initial_heap_bytes(machine_options);

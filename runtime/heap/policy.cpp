@@ -6,6 +6,7 @@
 #include "runtime/base/clock.h"
 #include "runtime/base/events.h"
 #include "runtime/base/tunables.h"
+#include "runtime/heap/width.h"
 #include "runtime/records/arena.h"
 #include "runtime/threads/observer.h"
 #include "runtime/threads/safepoint.h"
@@ -52,6 +53,7 @@ Region CollectionPolicy::collect_and_take(Thread& thread, size_t bytes) {
   bool has_room = generations_.has_room_for(bytes);
   generations_.open_eden(has_room ? old_bytes : 0);
   if (!has_room) return {};
+  if (old_begin + generations_.old_used() + old_bytes > kNarrowEnd) widen_references();
   return goes_to_old ? generations_.take_old(bytes, sizing_.max_bytes()) : generations_.take_young(thread, bytes);
 }
 
@@ -110,6 +112,7 @@ bool CollectionPolicy::collect(Depth depth, Cause cause, size_t wanted_bytes) {
   generations_.collect_young(collection.is_full() ? 0 : sizing_.survivor_bytes());
   bool has_kept_soft = collection.is_full() && collect_old(depth == Depth::kFullClearingSoft, wanted_bytes);
 
+  if (old_begin + generations_.old_used() > kNarrowEnd) widen_references();
   collection.end_ns = uptime_ns();
   collection.used_after = generations_.used();
   collection.record_bytes_after = Arena::usage().bytes;

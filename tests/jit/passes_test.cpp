@@ -16,6 +16,7 @@ class Passes : public testing::TestWithParam<Case> {};
 TEST_P(Passes, LeaveWhatTheChecksSay) {
   const std::string& source = GetParam().text;
   ParsedGraph parsed(source);
+  parsed.graph.is_wide = source.find("; WIDE") != std::string::npos;
   Forms forms = kAsBuilt;
   ASSERT_EQ(check_graph(parsed.graph, forms), "");
   std::smatch run;

@@ -16,10 +16,12 @@ std::string main_of(const std::string& body) {
   return "public class Main { public static void main(String[] args) throws Exception {\n" + body + "\n} }";
 }
 
-TEST(Limits, AHeapThatIsTooLargeIsLoweredWithAWarning) {
-  Outcome outcome = run_main(main_of("System.out.print(Runtime.getRuntime().maxMemory() < 4L << 30);"), {"-Xmx64g"});
-  EXPECT_EQ(outcome.out, "true");
-  EXPECT_THAT(outcome.err, HasSubstr("-Xmx"));
+TEST(Limits, AHeapThatIsTooLargeIsRefused) {
+  for (const std::string flag : {"-Xmx", "-Xms"}) {
+    Outcome outcome = run_demi({flag + "32769m", "-version"});
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_THAT(outcome.err, AllOf(HasSubstr(flag), HasSubstr("32g")));
+  }
 }
 
 TEST(Limits, TheHeapGrowsWithTheLiveDataAndGivesMemoryBack) {
@@ -48,6 +50,23 @@ TEST(Limits, TheHeapGrowsWithTheLiveDataAndGivesMemoryBack) {
 Outcome run_under(const std::string& limit, const std::string& heap, const std::string& body) {
   std::string script = "ulimit " + limit + " && exec \"$@\"";
   return run({.words = {"sh", "-c", script, "sh", built("demi"), heap, "-cp", compile_java(main_of(body)), "Main"}});
+}
+
+TEST(Limits, TheLargestHeapIsWhatTheVmLeavesOf32GiB) {
+  for (const Words& flags : {Words{"-Xmx32g"}, Words{"-XX:MaxRAM=1t"}}) {
+    Outcome outcome = run_main(main_of("System.out.print(Runtime.getRuntime().maxMemory() >> 30);"), flags);
+    EXPECT_EQ(outcome.out + outcome.err, "30");
+  }
+}
+
+TEST(Limits, RunningCodeIsReplacedWhenTheHeapGrowsPast4GiB) {
+  std::string name = "HeapGrowsUnderHotCode";
+  std::string classes =
+      compile_java(host::read_file(source_path("tests/programs/jit/" + name + ".java")), name + ".java");
+  Outcome outcome =
+      run_demi({"--narrow-old-bytes=6m", "--jit-sync", "--dispatch=poly", "--log=deopt", "-cp", classes, name});
+  EXPECT_EQ(outcome.out, "wrong sums: 0\n");
+  EXPECT_THAT(outcome.err, HasSubstr("references must be decoded"));
 }
 
 // Each is less than java needs, unless flags shrink its own reservations.

@@ -11,9 +11,9 @@ final class Fuzz {
     private static final List<String> MODES = List.of(
         Mode.VERIFIED,
         Mode.VERIFIED + "--jit-tier=quick",
-        Mode.VERIFIED + "--deopt-stress",
+        Mode.VERIFIED + Mode.WIDE + "--deopt-stress -Xmx8m",
         Mode.VERIFIED + "--dispatch=poly --pic-size=2 --inline=off",
-        Mode.BASELINE + Mode.VERIFIED + "--jit-tier=full -Xmx8m");
+        Mode.BASELINE + Mode.VERIFIED + Mode.WIDE + "--jit-tier=full -Xmx8m");
 
     private final String demi;
     private final Path work = Files.createTempDirectory("demi-fuzz");

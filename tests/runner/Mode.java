@@ -11,6 +11,9 @@ record Mode(String settings, Set<String> groups) {
     static final String EAGER = "--jit-sync --jit-threshold=20 ";
     static final String VERIFIED = "DEMI_VERIFY_JIT=1 " + EAGER;
     static final String BASELINE = "DEMI_BASELINE_CPU=1 ";
+    /** References are decoded from the start, or from when the old space has grown a little. */
+    static final String WIDE = "--narrow-old-bytes=0 ";
+    private static final String WIDENING = "--narrow-old-bytes=4m ";
     private static final Set<String> ALL_GROUPS = Set.of();
     private static final Set<String> LANGUAGE = Set.of("seeds", "startup", "core", "dispatch", "jit", "reported", "unloading");
     private static final Set<String> LINKAGE = Set.of("seeds", "startup", "core", "dispatch", "reported", "unloading");
@@ -21,27 +24,27 @@ record Mode(String settings, Set<String> groups) {
     /** For the debug build, which is slow and always verifies. The other modes mostly vary generated code. */
     private static final List<Mode> BRIEF = List.of(
         new Mode("", ALL_GROUPS),
-        new Mode(EAGER + "--deopt-stress", Set.of("seeds", "dispatch", "jit")),
+        new Mode(EAGER + WIDENING + "--deopt-stress", Set.of("seeds", "dispatch", "jit")),
         new Mode(EAGER + "--dispatch=poly --pic-size=3 --inline=off", SMALL),
         new Mode("--gc-stress=100", SMALL));
 
     private static final List<Mode> LISTED = List.of(
         new Mode("", ALL_GROUPS),
         new Mode("-Xint", LANGUAGE),
-        new Mode(EAGER, ALL_GROUPS),
-        new Mode(BASELINE + VERIFIED, LANGUAGE),
+        new Mode(EAGER + WIDENING, ALL_GROUPS),
+        new Mode(BASELINE + VERIFIED + WIDE, LANGUAGE),
         new Mode(VERIFIED + "--jit-tier=quick", LANGUAGE),
         new Mode(EAGER + "--dispatch=lookup --devirtualize=none --inline=off", LINKAGE),
         new Mode(EAGER + "--dispatch=vtable --devirtualize=none --inline=off", LANGUAGE),
         new Mode(EAGER + "--dispatch=mono --devirtualize=final --inline=off", LINKAGE),
-        new Mode(VERIFIED + "--dispatch=poly --pic-size=3 --inline=off", CALLS),
+        new Mode(VERIFIED + WIDE + "--dispatch=poly --pic-size=3 --inline=off", CALLS),
         new Mode(EAGER + "--dispatch=mono --ic-miss=rebind --inline=off", DISPATCH),
         new Mode(VERIFIED + "--dispatch=vtable --devirtualize=cha", DISPATCH),
         new Mode(VERIFIED + "--deopt-stress", LANGUAGE),
         new Mode("DEMI_VERIFY_JIT=1 --jit-threshold=20 -XX:CICompilerCount=4", SMALL),
-        new Mode("--gc-stress=100", SMALL),
+        new Mode(WIDE + "--gc-stress=100", SMALL),
         // These programs allocate millions of objects. A prime interval reaches each allocation of a loop in turn.
-        new Mode(EAGER + "--gc-stress=251", Set.of("jit")));
+        new Mode(EAGER + WIDE + "--gc-stress=251", Set.of("jit")));
 
     /** Those listed, and one on the programs about dispatch for each strategy of demi's that none of them names. */
     static List<Mode> all(String demi) throws IOException {
@@ -60,8 +63,8 @@ record Mode(String settings, Set<String> groups) {
     /** The modes mostly vary what does not depend on the library, so on a later JDK most groups get only the first. */
     private static final List<Mode> LATER_JDK = List.of(
         new Mode("", Set.of("startup", "modern")),
-        new Mode(EAGER, Set.of("dispatch", "jit", "modern")),
-        new Mode(VERIFIED + "--deopt-stress", Set.of("modern")),
+        new Mode(EAGER + WIDENING, Set.of("dispatch", "jit", "modern")),
+        new Mode(VERIFIED + WIDE + "--deopt-stress", Set.of("modern")),
         new Mode("--gc-stress=100", Set.of("startup")));
 
     /** Those in which the suite runs the group. */

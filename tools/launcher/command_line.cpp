@@ -274,10 +274,9 @@ void settle_sizes(CommandLine& line) {
   }
   const HeapOptions& heap = line.vm.heap;
   if (heap.max_bytes != 0 && heap.initial_bytes > heap.max_bytes) throw UsageError("-Xms is larger than -Xmx");
-  bool is_share_given = heap.max_bytes == 0 && line.machine.max_percentage;
-  if ((is_share_given ? default_heap_bytes(line.machine) : heap.max_bytes) > Heap::largest()) {
-    line.notes.push_back(concat({"demi: warning: ", is_share_given ? "the heap" : "-Xmx",
-                                 " is lowered to the limit of ", std::to_string(Heap::largest() / kMiB), " MiB"}));
+  if (std::max(heap.max_bytes, heap.initial_bytes) > kHeapRegion.end) {
+    throw UsageError(concat({heap.max_bytes != 0 ? "-Xmx" : "-Xms", " is above the limit of ",
+                             std::to_string(kHeapRegion.end / kGiB), "g; lower it, or run this with java"}));
   }
 }
 

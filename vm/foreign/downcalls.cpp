@@ -128,8 +128,9 @@ Value Downcall::run(Thread& thread, const Value* arguments) const {
   ResultRegisters result = reinterpret_cast<ResultRegisters (*)(const Value*)>(uintptr_t{stub})(arguments);
   if (errno_slot != kNoSlot) {
     const Value* state = arguments + errno_slot;
-    int64_t address = errno_has_base ? static_cast<uint32_t>(state[0].as_int) + state[1].as_long : state[0].as_long;
-    std::memcpy(at_address<void>(address), &errno, sizeof(int));
+    char* place =
+        errno_has_base ? address_in(state[0].as_ref, state[1].as_long) : address_in(nullptr, state[0].as_long);
+    std::memcpy(place, &errno, sizeof(int));
   }
   if (!is_critical) end_blocking(thread);
   return returns_floating ? Value(result.vector) : Value(result.integer);

@@ -65,7 +65,9 @@ void StubCode::move(Storage to, Storage from) {
 void StubCode::load_heap_address(Storage reg, int slot_index) {
   static_assert(sizeof(Ref) == sizeof(uint32_t));
   add_access(false, {0x8b}, reg.index, slot(slot_index));
-  add_access(true, {0x03}, reg.index, slot(slot_index + 1));  // add
+  add({rex(false, 0, reg.index), 0xc1, 0xc8 | (reg.index & 7), kObjectAlignmentShift});  // ror
+  add({rex(true, 0, reg.index), 0xc1, 0xe0 | (reg.index & 7), kObjectAlignmentShift});   // shl
+  add_access(true, {0x03}, reg.index, slot(slot_index + 1));                             // add
 }
 
 void StubCode::transfer_results(Object* registers, Base buffer, void (*transfer)(StubCode&, Storage, Memory)) {

@@ -23,7 +23,8 @@ enum class Touch : uint8_t { kNothing, kReads, kWrites };
 
 inline constexpr size_t kMostPlainArguments = 6;
 
-// A leaf as compiled code calls it: a C function that has the method's first arguments in its registers.
+// A leaf as compiled code calls it: a C function that has the method's first arguments in its registers, with objects
+// as pointers.
 struct PlainFunction {
   const void* address;
   Touch touch;
@@ -103,33 +104,47 @@ auto constant() {
 
 namespace builtin_detail {
 
+// How a value travels in a register.
 template <typename T>
-T from_slot(Value& slot) {
-  if constexpr (std::is_same_v<T, Handle>) {
-    return Handle(&slot.as_ref);
-  } else if constexpr (std::is_same_v<T, Class&>) {
-    return class_of_mirror(slot.as_ref);
+using Passed = std::conditional_t<std::is_floating_point_v<T>, T,
+                                  std::conditional_t<std::is_pointer_v<T> || std::is_reference_v<T>, Object*, int64_t>>;
+
+template <typename T>
+T from_register(Passed<T> value) {
+  if constexpr (std::is_same_v<T, Class&>) {
+    return class_of_mirror(value);
   } else if constexpr (std::is_same_v<T, Class*>) {
-    return slot.as_ref != nullptr ? &class_of_mirror(slot.as_ref) : nullptr;
-  } else if constexpr (std::is_pointer_v<T>) {
-    return static_cast<T>(slot.as_ref.get());
-  } else if constexpr (std::is_floating_point_v<T> || sizeof(T) == sizeof(Value)) {
-    return reinterpret_cast<T&>(slot);
+    return value != nullptr ? &class_of_mirror(value) : nullptr;
+  } else if constexpr (std::is_same_v<T, bool>) {
+    return static_cast<int32_t>(value) != 0;
   } else {
-    return static_cast<T>(slot.as_int);
+    return static_cast<T>(value);
   }
 }
 
 template <typename T>
-Value to_slot(T result) {
+Passed<T> to_register(T result) {
   if constexpr (std::is_same_v<T, Class*>) {
     return result != nullptr ? result->mirror.get() : nullptr;
-  } else if constexpr (std::is_pointer_v<T>) {
-    return static_cast<Object*>(result);
-  } else if constexpr (sizeof(T) < sizeof(int32_t)) {
-    return static_cast<int32_t>(result);
+  } else if constexpr (std::is_same_v<T, Value>) {
+    return result.as_long;
+  } else if constexpr (std::is_integral_v<T> && sizeof(T) <= sizeof(int32_t)) {
+    return Value(static_cast<int32_t>(result)).as_long;
   } else {
     return result;
+  }
+}
+
+template <typename T>
+T from_slot(Value& slot) {
+  if constexpr (std::is_same_v<T, Handle>) {
+    return Handle(&slot.as_ref);
+  } else if constexpr (std::is_same_v<Passed<T>, Object*>) {
+    return from_register<T>(slot.as_ref);
+  } else if constexpr (std::is_floating_point_v<T> || sizeof(T) == sizeof(Value)) {
+    return reinterpret_cast<T&>(slot);
+  } else {
+    return static_cast<T>(slot.as_int);
   }
 }
 
@@ -149,19 +164,10 @@ struct Unpacker {
       run();
       return 0;
     } else {
-      return to_slot(run());
+      return Value(to_register(run()));
     }
   }
 };
-
-// How a value travels in a register.
-template <typename T>
-using Passed = std::conditional_t<std::is_floating_point_v<T>, T, int64_t>;
-
-template <typename T>
-T from_register(Value value) {
-  return from_slot<T>(value);
-}
 
 template <auto function>
 struct Plain;
@@ -174,10 +180,8 @@ struct Plain<function> {
     if constexpr (std::is_void_v<Result>) {
       function(from_register<Parameters>(arguments)...);
       return 0;
-    } else if constexpr (std::is_floating_point_v<Result>) {
-      return function(from_register<Parameters>(arguments)...);
     } else {
-      return to_slot(function(from_register<Parameters>(arguments)...)).as_long;
+      return to_register(function(from_register<Parameters>(arguments)...));
     }
   }
 };

@@ -1,5 +1,4 @@
-// Unsafe's accesses. A reference is an address and null is zero, so base plus offset is right with or without an
-// object.
+// Unsafe's accesses. The address of null is zero, so base plus offset is right with or without an object.
 #include <algorithm>
 
 #include "jit/frontend/instructions.h"
