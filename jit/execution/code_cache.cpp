@@ -185,7 +185,8 @@ void visit_roots(RootVisitor& visitor) {
     for (Code* code : running_code()) visit_references(*code, visitor);
   } else {
     std::erase_if(cache().all, [&](const auto& entry) {
-      bool has_dead = visit_references(*entry.second, visitor).has_dead;
+      auto [has_young, has_dead] = visit_references(*entry.second, visitor);
+      if (has_young) cache().with_young_references.insert(entry.second.get());
       if (has_dead) discard(*entry.second);
       return has_dead;
     });

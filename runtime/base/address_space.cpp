@@ -35,6 +35,11 @@ void* reserve_anywhere(size_t bytes, const char* purpose) {
   return memory != nullptr ? memory : map_or_exit(nullptr, bytes, 0, purpose);
 }
 
+void use_huge_pages_after_the_first(Region space) {
+  uintptr_t begin = align_up(space.begin + kHugePageSize, kPageSize);
+  if (begin < space.end) madvise(at_address<void>(begin), space.end - begin, MADV_HUGEPAGE);
+}
+
 void release_pages(Region region) {
   uintptr_t begin = align_up(region.begin, kPageSize);
   uintptr_t end = region.end & ~(kPageSize - 1);

@@ -73,5 +73,8 @@ void reserve(Region region, const char* purpose);
 void* reserve_anywhere(size_t bytes, const char* purpose);
 // Gives the memory behind the whole pages of `region` back to the system. They then read as zeros.
 void release_pages(Region region);
+// A page fault costs as much as a thousand allocations, but a huge page is too much for a space that stays nearly
+// empty.
+void use_huge_pages_after_the_first(Region space);
 
 }  // namespace demi

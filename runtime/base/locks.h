@@ -44,12 +44,12 @@ enum class Rank : uint8_t {
   kReport,          // The events that the report has recorded.
   kLog,             // The outputs of -Xlog.
   kNotices,         // The collections that listeners have yet to hear of.
-  kOldSpace,        // The old space, while the world runs.
+  kLargeObjects,    // The large objects that are young.
   kVirtualThreads,  // The virtual threads that want a monitor, and the lock ids that are free.
   kMonitors,        // The table of monitors.
   kRoots,           // Globals and the sources of roots.
   kImmovables,      // Mirrors and tokens.
-  kCollectorWork,   // The work that the collector's threads share.
+  kCollectorWork,   // The blocks and the work that the collector's threads share.
   kCodeMemory,      // The code region.
   kRecordMemory,    // The record region.
   kThreadRecords,   // The records of threads that have ended.

@@ -1,12 +1,13 @@
 #include "runtime/base/ranges.h"
 
+#include <algorithm>
 #include <iterator>
 
 namespace demi {
 
-uintptr_t Ranges::take(size_t bytes) {
+uintptr_t Ranges::take(size_t bytes, uintptr_t limit) {
   auto fit = by_size_.lower_bound({bytes, 0});
-  if (fit == by_size_.end() && top_ + bytes > region_.end) return 0;
+  if (fit == by_size_.end() && top_ + bytes > std::min(region_.end, limit)) return 0;
   used_ += bytes;
   if (fit == by_size_.end()) return std::exchange(top_, top_ + bytes);
   Region hole{fit->second, fit->second + fit->first};

@@ -13,8 +13,9 @@ class Ranges {
  public:
   explicit Ranges(Region region) : region_(region), top_(region.begin) {}
 
-  // From the smallest hole that is large enough, or else from the top. Zero if there is no room.
-  uintptr_t take(size_t bytes);
+  // From the smallest hole that is large enough, or else from the top. Zero if there is no room, or if the top
+  // would pass the limit.
+  uintptr_t take(size_t bytes, uintptr_t limit = UINTPTR_MAX);
   void give_back(Region piece);
 
   // Everything that has ever been handed out lies in it.

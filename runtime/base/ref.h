@@ -31,12 +31,26 @@ static_assert(kHeapRegion.end == kNarrowEnd << kObjectAlignmentShift);
 inline constexpr int kBlockShift = 15;
 inline constexpr size_t kBlockSize = size_t{1} << kBlockShift;
 
-// What the next young collection does with the objects that start in a block.
-enum class Fate : uint8_t { kNone, kCopy, kPromote, kKeepInPlace, kPromoteInPlace };
+// What the next young collection does with the live objects that start in a block. An object's age is thus its address.
+enum class Fate : uint8_t {
+  // Nothing. So it is with null and the mirrors too.
+  kOld,
+  // Nothing yet, but they are to be moved after the marking that is going on.
+  kOldAndSparse,
+  // Only during a collection: it has dealt with them, and they stay young.
+  kSurvivor,
+  // To a survivor space, and to the old space.
+  kCopy,
+  kPromote,
+  // The same two for a large object, which stays where it is.
+  kKeepInPlace,
+  kPromoteInPlace,
+};
 inline std::array<Fate, kHeapRegion.end / kBlockSize> block_fates;
+inline Fate& fate_of(const Object* object) { return block_fates[address_of(object) / kBlockSize]; }
 
 // Whether the next young collection may move or free the object.
-inline bool is_young(const Object* object) { return kYoungRegion.contains(address_of(object)); }
+inline bool is_young(const Object* object) { return fate_of(object) >= Fate::kSurvivor; }
 
 inline constexpr int kCardShift = 9;
 inline constexpr size_t kCardSize = size_t{1} << kCardShift;
@@ -52,9 +66,18 @@ class Cards {
     dirty(first, bytes);
   }
   // The stores that fill a new object may come without a barrier, which is right only if it is young or is told here.
-  static void admit_old(Object* fresh, size_t bytes) { dirty(fresh, bytes); }
+  static void dirty(const void* first, size_t bytes) {
+    if (bytes == 0) return;
+    uint8_t* low = of(address_of(first));
+    uint8_t* high = of(address_of(first) + bytes - 1);
+    // Most runs have only these two ends, and so need no call of memset.
+    *low = *high = kDirtyCard;
+    if (high - low > 1) std::fill(low + 1, high, kDirtyCard);
+  }
 
-  // For the collector: calls `visit(Region)` for each dirty card that covers part of `region`, having cleaned the card.
+  // The rest is the collector's. This is the part of the table that covers a space.
+  static Region of(Region space) { return {address_of(of(space.begin)), address_of(of(space.end - 1))}; }
+  // Calls `visit(Region)` for each dirty card that covers part of `region`, having cleaned the card.
   template <typename Visit>
   static void clean(Region region, Visit visit) {
     uint8_t* end = of(region.begin) + (align_up(region.end, kCardSize) >> kCardShift) - (region.begin >> kCardShift);
@@ -73,14 +96,6 @@ class Cards {
   // Unsafe may store a reference anywhere. An address beyond the heap wraps round to some card, which does no harm.
   static uint8_t* of(uintptr_t address) {
     return at_address<uint8_t>(kCardRegion.begin + (address % kHeapRegion.end >> kCardShift));
-  }
-  static void dirty(const void* first, size_t bytes) {
-    if (bytes == 0) return;
-    uint8_t* low = of(address_of(first));
-    uint8_t* high = of(address_of(first) + bytes - 1);
-    // Most runs have only these two ends, and so need no call of memset.
-    *low = *high = kDirtyCard;
-    if (high - low > 1) std::fill(low + 1, high, kDirtyCard);
   }
 };
 
@@ -115,10 +130,10 @@ class Ref {
     if (is_young(*this)) dirty_card();
   }
   bool is_remembered() const { return *Cards::of(address_of(this)) == kDirtyCard; }
-  // For a slot of an object that has just been copied, when the slot's own object has been copied too.
+  // For a slot of any object, once what it refers to has been dealt with.
   void relocate(Object* copy) {
     *this = copy;
-    if (address_of(this) >= kYoungRegion.end && address_of(copy) < kYoungRegion.end) dirty_card();
+    if (is_young(copy) && address_of(this) >= kYoungRegion.end) dirty_card();
   }
 
  private:

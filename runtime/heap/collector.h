@@ -1,6 +1,7 @@
-// The steps of a collection. Each is called with the world stopped.
+// The steps of a collection. Each but visit_arena() is called with the world stopped.
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "runtime/heap/references.h"
@@ -8,6 +9,8 @@
 #include "runtime/objects/roots.h"
 
 namespace demi {
+
+class OldSpace;
 
 // A walk over the live objects. Visiting a slot keeps its object alive, and all that the object reaches.
 class Tracer : public RootVisitor {
@@ -20,19 +23,26 @@ class Tracer : public RootVisitor {
   ~Tracer() = default;
 };
 
-// roots.cpp: everything but the mirrors.
+// roots.cpp. The strong ones leave out the mirrors.
+void visit_all_roots(RootVisitor& visitor);
 void visit_strong_roots(RootVisitor& visitor);
 void visit_root_sources(RootVisitor& visitor);
-void visit_weak_globals(RootVisitor& visitor);
 void clear_dead_weak_globals(Tracer& tracer);
+// A young collection visits only the roots that may refer to something young. This looks at all, after old objects have
+// been made young.
+void remember_young_roots();
+// The statics and the globals of one arena.
+void visit_arena(const Arena& arena, RootVisitor& visitor);
 
 // immovables.cpp: the fields and statics of all mirrors or, for a young pass, of those on dirty cards.
 void visit_mirrors(RootVisitor& visitor);
-// Those of one arena, and its globals.
-void visit_arena(const Arena& arena, RootVisitor& visitor);
+void visit_mirrors_of(const Arena& arena, RootVisitor& visitor);
 
 // references.cpp
 inline Ref& referent_of(Object* reference) { return reference->at<Ref>(reference_layout.referent); }
+inline bool has_referent_in(Region part, Object* object, const Class& klass) {
+  return klass.reference_kind != ReferenceKind::kNone && part.contains(address_of(&referent_of(object)));
+}
 // Whether a Reference holds its referent like an ordinary field: a soft one while there is memory, and a final one on
 // its way to the finalizer.
 inline bool is_strong(Object* reference, ReferenceKind kind, bool clears_soft) {
@@ -44,19 +54,17 @@ inline bool is_strong(Object* reference, ReferenceKind kind, bool clears_soft) {
 void process_references(std::vector<Object*>& found, Tracer& tracer);
 void visit_pending_references(RootVisitor& visitor);
 
-// scavenger.cpp: empties eden and the survivor space. What was in eden goes to the other survivor space while
-// `survivor_capacity` lasts, and the rest to the old space, which must have room for everything. Returns the new
-// survivors.
-Region scavenge(OldSpace& old, Region survivors, size_t survivor_capacity);
+// compactor.cpp: slides the marked objects together. Nothing is young.
+void compact(OldSpace& old, int workers, bool poisons);
 
-// compactor.cpp: unloads the arenas that are dead, and slides the live objects of the old space together. The young
-// spaces are empty. Returns whether a soft reference may have kept anything alive.
-bool compact(OldSpace& old, bool clears_soft);
+using ObjectVisitor = std::function<void(Object*)>;
+using ObjectWalk = std::function<void(const ObjectVisitor&)>;
 
 // heap_check.cpp: ends the process unless every reference leads to an object, and is on a dirty card if it needs to be.
 // Eden is empty.
-void check_heap(const OldSpace& old, Region survivors);
-// Overwrites memory whose objects have moved, so that a stale pointer to one of them faults.
+void check_heap(const OldSpace& old, Region survivors, const ObjectWalk& for_each_object);
+// Overwrites memory whose objects have moved or died, so that a stale pointer to one of them faults.
 void poison(Region region);
+void poison_unmarked(const OldSpace& old);
 
 }  // namespace demi

@@ -1,248 +1,110 @@
-// The full collection. Marking sets one bit for every word of every live object. An object's new address is then the
-// count of the bits before it, so headers need no forwarding address, and one pass both updates and moves the objects.
-#include <bit>
-#include <cstring>
-#include <span>
+// Sliding the marked objects together. An object's new address is the count of the marked words before it, so headers
+// need no forwarding address. Workers take the chunks of the space in order, bring their references up to date all at
+// once, and move them in turn.
+#include <sched.h>
 
-#include "runtime/base/memory_limits.h"
+#include <cstring>
+#include <vector>
+
 #include "runtime/heap/collector.h"
-#include "runtime/heap/immovables.h"
+#include "runtime/heap/crew.h"
+#include "runtime/heap/old_space.h"
+#include "runtime/threads/futex.h"
 
 namespace demi {
 namespace {
 
-constexpr size_t kBitsPerBlock = 64;
+// It is still in the cache when it is moved.
+constexpr size_t kChunkBytes = 256 * kKiB;
 
-// Memory for one collection.
-class Scratch {
+class Compactor final : public RootVisitor {
  public:
-  explicit Scratch(size_t bytes) : bytes_(bytes + kPageSize), memory_(reserve_anywhere(bytes_, "the collector")) {}
-  ~Scratch() { unreserve(memory_, bytes_); }
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
+  explicit Compactor(const OldSpace& old)
+      : RootVisitor(kAll),
+        old_(old),
+        marks_(old.marks()),
+        space_(old.extent()),
+        first_hole_(marks_.find(space_, false)),
+        destinations_(space_.size() / kCardSize) {}
 
-  template <typename T>
-  T* as() const {
-    return static_cast<T*>(memory_);
+  // Returns the new top.
+  uintptr_t run(int workers) {
+    uintptr_t top = plan();
+    if (top == first_hole_) return top;
+    visit_all_roots(*this);
+    run_job(workers, [&](int /*worker*/) {
+      for (size_t chunk = 0; (chunk = next_chunk_++) + 1 < starts_.size();) slide(chunk);
+    });
+    return top;
+  }
+
+  void visit(Ref& slot) override {
+    if (slot.address() >= first_hole_) slot = object_at(destination(slot.address()));
   }
 
  private:
-  size_t bytes_;
-  void* memory_;
-};
-
-class LiveMap {
- public:
-  explicit LiveMap(Region space)
-      : space_(space),
-        block_count_(word_of(space.end) / kBitsPerBlock + 1),
-        memory_(block_count_ * (sizeof(uint64_t) + sizeof(Ref))),
-        bits_(memory_.as<uint64_t>()),
-        destinations_(reinterpret_cast<Ref*>(bits_ + block_count_)) {}
-
-  bool is_marked(uintptr_t address) const {
-    size_t word = word_of(address);
-    return (bits_[word / kBitsPerBlock] >> word % kBitsPerBlock & 1) != 0;
-  }
-
-  void mark(uintptr_t address, size_t bytes) {
-    size_t first = word_of(address);
-    size_t last = word_of(address + bytes) - 1;
-    uint64_t mask = ~uint64_t{0} << first % kBitsPerBlock;
-    for (size_t block = first / kBitsPerBlock; block < last / kBitsPerBlock; ++block) {
-      bits_[block] |= std::exchange(mask, ~uint64_t{0});
+  uintptr_t plan() {
+    uintptr_t top = space_.begin;
+    for (uintptr_t card = space_.begin; card < space_.end; card += kCardSize) {
+      destinations_[(card - space_.begin) / kCardSize] = object_at(top);
+      top += std::popcount(marks_.of_card(card)) * size_t{kObjectAlignment};
     }
-    bits_[last / kBitsPerBlock] |= mask & ~uint64_t{0} >> (kBitsPerBlock - 1 - last % kBitsPerBlock);
-  }
-
-  void plan_moves() {
-    uintptr_t destination = space_.begin;
-    for (size_t block = 0; block < block_count_; ++block) {
-      destinations_[block] = object_at(destination);
-      destination += std::popcount(bits_[block]) * size_t{kObjectAlignment};
+    for (uintptr_t border = space_.begin; border < space_.end; border += kChunkBytes) {
+      Object* on_border = marks_.has(border) ? old_.card(border, marks_).first_object.get() : object_at(border);
+      starts_.push_back(address_of(on_border) < border ? place_of(on_border).end : border);
     }
+    starts_.push_back(space_.end);
+    return top;
   }
 
   uintptr_t destination(uintptr_t address) const {
-    size_t word = word_of(address);
-    uint64_t before = bits_[word / kBitsPerBlock] & ((uint64_t{1} << word % kBitsPerBlock) - 1);
-    return destinations_[word / kBitsPerBlock].address() + std::popcount(before) * size_t{kObjectAlignment};
+    return destinations_[(address - space_.begin) / kCardSize].address() + marks_.bytes_before(address);
   }
 
-  // The first word from `address` on that is live, or that is dead; the end of the space if there is none.
-  uintptr_t find(uintptr_t address, bool is_live) const {
-    size_t word = word_of(address);
-    uint64_t mask = ~uint64_t{0} << word % kBitsPerBlock;
-    for (size_t block = word / kBitsPerBlock; block < block_count_; ++block, mask = ~uint64_t{0}) {
-      uint64_t wanted = (is_live ? bits_[block] : ~bits_[block]) & mask;
-      if (wanted != 0) return space_.begin + (block * kBitsPerBlock + std::countr_zero(wanted)) * kObjectAlignment;
-    }
-    return space_.end;
-  }
-
- private:
-  static size_t word_of(uintptr_t address) { return (address - old_begin) / kObjectAlignment; }
-
-  Region space_;
-  size_t block_count_;
-  Scratch memory_;
-  uint64_t* bits_;
-  // Where the first live word of each block goes.
-  Ref* destinations_;
-};
-
-// Tells those that hold slots weakly which of them have died.
-class Clearer final : public RootVisitor {
- public:
-  explicit Clearer(Tracer& marks) : RootVisitor(kAll), marks_(marks) {}
-
-  void visit(Ref& slot) override {
-    if (!marks_.survives(slot)) slot = nullptr;
-  }
-
- private:
-  Tracer& marks_;
-};
-
-class Marker final : public Tracer {
- public:
-  // A slot is followed at most once, and takes as much room in the stack as in the heap.
-  Marker(LiveMap& live, size_t heap_bytes, bool clears_soft)
-      : Tracer(kMarking), live_(live), clears_soft_(clears_soft), memory_(heap_bytes) {}
-
-  bool run() {
-    Arena::unmark_all();
-    reached_.push_back(&Arena::permanent());
-    visit_strong_roots(*this);
-    process_references(references_, *this);
-    Clearer clearer(*this);
-    visit_root_sources(clearer);
-    return has_kept_soft_;
-  }
-
-  bool survives(Ref& slot) override {
-    if (slot.address() >= old_begin) return live_.is_marked(slot.address());
-    return slot == nullptr || !is_dying(record_of<void>(slot));
-  }
-
-  void visit(Ref& root) override {
-    trace(root);
-    if (std::exchange(is_in_arena_, true)) return;
-    while (!reached_.empty()) {
-      const Arena& arena = *reached_.back();
-      reached_.pop_back();
-      visit_arena(arena, *this);
-    }
-    is_in_arena_ = false;
-  }
-
- private:
-  void trace(Ref& root) {
-    WorkStack<Ref> work(memory_.as<void>());
-    auto push = [&](Ref& slot) {
-      if (slot.address() < old_begin) {
-        if (slot != nullptr) reach(record_of<void>(slot));
-      } else if (!live_.is_marked(slot.address())) {
-        __builtin_prefetch(slot.get());
-        work.push(slot);
-      }
-    };
-    push(root);
-    while (!work.is_empty()) {
-      Object* object = work.pop();
-      if (live_.is_marked(address_of(object))) continue;
-      const Class& klass = *object->klass;
-      live_.mark(address_of(object), size_of(object, klass));
-      if (klass.is_collectable) reach(&klass);
-      for_each_reference(object, klass, push);
-      if (klass.reference_kind != ReferenceKind::kNone && !is_set_aside(object)) push(referent_of(object));
-    }
-  }
-
-  [[gnu::noinline]] void reach(const void* record) {
-    Arena& arena = Arena::of(record);
-    if (!std::exchange(arena.is_marked, true)) reached_.push_back(&arena);
-  }
-
-  // Whether a Reference's referent is left to process_references().
-  [[gnu::noinline]] bool is_set_aside(Object* reference) {
-    if (survives(referent_of(reference))) return false;
-    ReferenceKind kind = reference->klass->reference_kind;
-    if (is_strong(reference, kind, clears_soft_)) {
-      has_kept_soft_ |= kind == ReferenceKind::kSoft;
-      return false;
-    }
-    references_.push_back(reference);
-    return true;
-  }
-
-  LiveMap& live_;
-  bool clears_soft_;
-  bool has_kept_soft_ = false;
-  Scratch memory_;
-  std::vector<Object*> references_;
-  // Marked, but not yet visited.
-  std::vector<const Arena*> reached_;
-  bool is_in_arena_ = false;
-};
-
-class Mover final : public RootVisitor {
- public:
-  Mover(OldSpace& old, const LiveMap& live)
-      : RootVisitor(kAll), old_(old), live_(live), first_hole_(live.find(old_begin, false)) {}
-
-  void run() {
-    uintptr_t end = old_.objects().end;
-    if (first_hole_ == end) return;
-    visit_mirrors(*this);
-    visit_strong_roots(*this);
-    visit_weak_globals(*this);
-    for_each_object({old_begin, first_hole_}, [&](Object* object) { update(object); });
-    old_.rewind(first_hole_);
-    for (Region run{0, first_hole_}; (run.begin = live_.find(run.end, true)) != end;) {
-      run.end = live_.find(run.begin, false);
-      slide(run);
-    }
-  }
-
-  void visit(Ref& slot) override {
-    if (slot.address() >= first_hole_) slot = object_at(live_.destination(slot.address()));
-  }
-
- private:
-  void update(Object* object) {
-    const Class& klass = *object->klass;
-    for_each_reference(object, klass, [&](Ref& slot) { visit(slot); });
-    if (klass.reference_kind != ReferenceKind::kNone) visit(referent_of(object));
-  }
-
-  void slide(Region run) {
-    uintptr_t destination = old_.objects().end;
-    for_each_object(run, [&](Object* object) {
-      update(object);
-      old_.take(size_of(object));
+  void slide(size_t chunk) {
+    Region objects{starts_[chunk], starts_[chunk + 1]};
+    marks_.for_each_run(objects, true, [&](Region run) { update(run); });
+    // What this chunk overwrites must have gone.
+    while (!spin_until([&] { return moved_chunks_ == chunk; })) sched_yield();
+    marks_.for_each_run({std::max(objects.begin, first_hole_), objects.end}, true, [&](Region run) {
+      std::memmove(at_address<void>(destination(run.begin)), at_address<void>(run.begin), run.size());
     });
-    std::memmove(at_address<void>(destination), at_address<void>(run.begin), run.size());
+    ++moved_chunks_;
   }
 
-  OldSpace& old_;
-  const LiveMap& live_;
+  void update(Region run) {
+    size_t distance = run.begin - destination(run.begin);
+    for (uintptr_t address = run.begin; address < run.end;) {
+      Object* object = object_at(address);
+      const Class& klass = *object->klass;
+      address += size_of(object, klass);
+      old_.note_object({address_of(object) - distance, address - distance});
+      for_each_reference(object, klass, [&](Ref& slot) { visit(slot); });
+      if (klass.reference_kind != ReferenceKind::kNone) visit(referent_of(object));
+    }
+  }
+
+  const OldSpace& old_;
+  const WordMap marks_;
+  const Region space_;
   // Nothing before it moves.
-  uintptr_t first_hole_;
+  const uintptr_t first_hole_;
+  // Where the first marked word of each card goes.
+  std::vector<Ref> destinations_;
+  // Each chunk has the objects from its start up to the next one's.
+  std::vector<uintptr_t> starts_;
+  alignas(128) std::atomic<size_t> next_chunk_ = 0;
+  std::atomic<size_t> moved_chunks_ = 0;
 };
 
 }  // namespace
 
-bool compact(OldSpace& old, bool clears_soft) {
-  Region before = old.objects();
-  LiveMap live(before);
-  bool has_kept_soft = Marker(live, before.size(), clears_soft).run();
-  Arena::free_unmarked();
-  live.plan_moves();
-  Mover(old, live).run();
+void compact(OldSpace& old, int workers, bool poisons) {
   // No object is young.
-  Cards::clean(before, [](Region) {});
-  return has_kept_soft;
+  Cards::clean(old.extent(), [](Region) {});
+  uintptr_t top = Compactor(old).run(workers);
+  if (poisons) old.objects().for_each_run({top, old.extent().end}, true, poison);
+  old.keep_only_up_to(top);
 }
 
 }  // namespace demi

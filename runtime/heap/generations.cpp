@@ -1,13 +1,12 @@
 #include "runtime/heap/generations.h"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <utility>
 
 #include "runtime/base/memory_limits.h"
 #include "runtime/base/tunables.h"
 #include "runtime/heap/collector.h"
+#include "runtime/heap/scavenger.h"
 #include "runtime/heap/width.h"
 
 namespace demi {
@@ -16,45 +15,97 @@ namespace {
 // What a large object must leave of a limit on mappings, for the rest of the VM.
 constexpr size_t kRoomAfterAnObject = 8 * kMiB;
 
-// A page fault costs as much as a thousand allocations, but a huge page is too much for a space that stays nearly
-// empty.
-void use_huge_pages_after_the_first(Region space) {
-  if (space.size() > kHugePageSize) {
-    madvise(at_address<void>(space.begin + kHugePageSize), space.size() - kHugePageSize, MADV_HUGEPAGE);
-  }
+// What is promoted at once, revived blocks included, would fit in the young region. Less than as much again is wasted,
+// and each worker leaves some blocks open.
+constexpr size_t kPromotionRoom = 2 * kYoungRegion.size() + kMostWorkers * kMiB;
+// Holes that are too small to use may make the old space's addresses outgrow its objects by this fraction.
+constexpr size_t kSpreadDivisor = 8;
+// Reading a card takes about as long as copying so many bytes.
+constexpr size_t kCopiedBytesPerCard = 128;
+
+Region old_addresses() {
+#ifdef __SANITIZE_ADDRESS__
+  return {kYoungRegion.end, 2046 * kMiB};
+#else
+  return {std::max(kYoungRegion.end, kNarrowEnd - tunables::narrow_old_bytes / kHugePageSize * kHugePageSize),
+          kHeapRegion.end};
+#endif
+}
+
+Region old_region(size_t max_bytes) {
+  Region all = old_addresses();
+  size_t wanted = align_up(max_bytes + max_bytes / kSpreadDivisor, kHugePageSize) + kPromotionRoom;
+  return {all.begin, std::min(all.end, all.begin + wanted)};
+}
+
+Region other_survivor_space(Region survivors) {
+  return survivors.begin == kLowSurvivorRegion.begin ? kHighSurvivorRegion : kLowSurvivorRegion;
 }
 
 }  // namespace
 
-Generations::Generations(const Sizing& sizing, bool is_stressed) : sizing_(sizing), is_stressed_(is_stressed) {
-  Region old_region{old_begin, old_begin + sizing.max_bytes() + kHugePageSize};
+size_t Generations::largest_heap() { return old_addresses().size() - kPromotionRoom; }
+
+Generations::Generations(const Sizing& sizing, bool is_stressed)
+    : sizing_(sizing),
+      is_stressed_(is_stressed),
+      poisons_(is_stressed || tunables::check_heap != 0),
+      old_(old_region(sizing.max_bytes())),
+      mapped_end_(old_.region().begin) {
   reserve(kCardRegion, "the card table");
-  reserve({kMirrorRegion.begin, old_region.end}, "the heap");
-  for (Region space : {kLowSurvivorRegion, kEdenRegion, kHighSurvivorRegion, old_region})
+  reserve({kMirrorRegion.begin, old_.region().end}, "the heap");
+  for (Region space : {kLowSurvivorRegion, kEdenRegion, kHighSurvivorRegion, old_.region(), Cards::of(old_.region())})
     use_huge_pages_after_the_first(space);
-  old_.initialize(sizing.max_bytes());
-  open_eden(0);
+  set_fate(kEdenRegion, Fate::kCopy);
+  open_eden();
 }
 
 // Takes at least `least` bytes of eden, and `most` if it has them. Empty if it cannot.
-Region Generations::take_from_eden(size_t least, size_t most) {
+Region Generations::take_from_eden(size_t least, size_t most, uintptr_t limit) {
   uintptr_t top = eden_top_.load(std::memory_order_relaxed);
   uintptr_t end = 0;
   do {
-    if (top + least > eden_.end) return {};
-    end = std::min(top + most, eden_.end);
+    if (top + least > limit) return {};
+    end = std::min(top + most, limit);
   } while (!eden_top_.compare_exchange_weak(top, end, std::memory_order_relaxed));
   return {top, end};
+}
+
+Region Generations::take_from_reserve(size_t bytes) {
+  return take_from_eden(bytes, bytes, std::min(eden_.end + sizing_.reserve_bytes(), kEdenRegion.end));
+}
+
+Region Generations::take_rest_of_eden() { return take_from_eden(0, kLargestEden, eden_.end); }
+
+Region Generations::take(Thread& thread, size_t bytes) {
+  if (!is_large(bytes)) return take_young(thread, bytes);
+  std::lock_guard guard(large_lock_);
+  bool is_collection_due = fresh_large_bytes_ != 0 && fresh_large_bytes_ + bytes > sizing_.eden_bytes();
+  if (is_collection_due || old_.footprint() + survivors_.size() + eden_.size() + bytes > sizing_.max_bytes()) return {};
+  return take_large(bytes, has_wide_references() ? kHeapRegion.end : kNarrowEnd);
+}
+
+Region Generations::take_after_collection(Thread& thread, size_t bytes) {
+  bool has_room = used() + bytes + sizing_.least_free_bytes() <= sizing_.max_bytes();
+  Region stale{};
+  if (has_room && is_large(bytes) && old_.footprint() + bytes <= sizing_.max_bytes()) {
+    stale = take_large(bytes, kHeapRegion.end);
+    widen_if_needed();
+  }
+  // After a failure the little that is free serves the code that handles the error.
+  open_eden();
+  return has_room && !is_large(bytes) ? take_young(thread, bytes) : stale;
 }
 
 Region Generations::take_young(Thread& thread, size_t bytes) {
   ThreadDetails& details = *thread.details;
   if (bytes > left_in_buffer(thread)) {
     // A buffer with room left is kept, and the object that does not fit goes beside it.
-    if (left_in_buffer(thread) > tunables::wasted_buffer || is_stressed_) return take_from_eden(bytes, bytes);
+    if (left_in_buffer(thread) > tunables::wasted_buffer || is_stressed_)
+      return take_from_eden(bytes, bytes, eden_.end);
     size_t most = std::min(sizing_.eden_bytes() / tunables::buffers_in_eden, tunables::longest_buffer);
     details.buffer_bytes = std::max(std::min(2 * details.buffer_bytes, most), tunables::smallest_buffer);
-    Region buffer = take_from_eden(bytes, std::max(bytes, details.buffer_bytes));
+    Region buffer = take_from_eden(bytes, std::max(bytes, details.buffer_bytes), eden_.end);
     if (buffer.size() == 0) return {};
     drop_buffer(thread);
     thread.allocation_top = thread.allocation_end = buffer.begin;
@@ -69,65 +120,139 @@ Region Generations::take_young(Thread& thread, size_t bytes) {
   return {start, thread.allocation_end};
 }
 
-bool Generations::is_large(size_t bytes) const { return bytes > sizing_.eden_bytes() / tunables::large_object_divisor; }
+bool Generations::is_large(size_t bytes) const {
+  return bytes > std::min(tunables::large_object_bytes, sizing_.eden_bytes() / 2);
+}
+
+// The caller holds the lock, or has stopped the world.
+Region Generations::take_large(size_t bytes, uintptr_t limit) {
+  auto [blocks, stale_bytes] = old_.take_blocks(bytes, std::min(limit, old_.region().end - kPromotionRoom));
+  if (blocks.size() == 0) return {};
+  if (!map_whole(blocks)) {
+    old_.give_back(blocks);
+    return {};
+  }
+  fate_of(object_at(blocks.begin)) = Fate::kKeepInPlace;
+  large_objects_.push_back(blocks);
+  large_bytes_ += blocks.size();
+  fresh_large_bytes_ += blocks.size();
+  return {blocks.begin, blocks.begin + std::min(bytes, stale_bytes)};
+}
 
 // Under a limit on mappings, a large object is mapped whole or refused. Native code may hand it to the kernel
-// untouched. The caller holds the old space's lock, or has stopped the world.
-bool Generations::map_if_large(size_t bytes) {
-  uintptr_t end = old_.objects().end + bytes;
-  if (!maps_on_demand() || !is_large(bytes) || end <= old_mapped_end_) return true;
-  if (!has_room_to_map(end - old_mapped_end_ + kRoomAfterAnObject) || !ensure_mapped({old_mapped_end_, end}))
+// untouched.
+bool Generations::map_whole(Region blocks) {
+  if (!maps_on_demand()) return true;
+  size_t missing_bytes = blocks.end - std::clamp(mapped_end_, blocks.begin, blocks.end);
+  if ((missing_bytes != 0 && !has_room_to_map(missing_bytes + kRoomAfterAnObject)) || !ensure_mapped(blocks))
     return false;
-  old_mapped_end_ = end;
+  mapped_end_ = std::max(mapped_end_, blocks.end);
   return true;
 }
 
-Region Generations::take_old(size_t bytes, size_t old_limit) {
-  std::lock_guard guard(old_lock_);
-  if (old_.used() + bytes > std::min(old_limit, sizing_.max_bytes() - survivors_.size() - eden_.size())) return {};
-  if (!map_if_large(bytes) || (old_.objects().end + bytes > kNarrowEnd && !has_wide_references())) return {};
-  uintptr_t start = old_.take(bytes);
-  size_t touched = std::min(bytes, old_untouched_ - start);
-  note_old_growth();
-  return {start, start + touched};
-}
-
-void Generations::note_old_growth() {
-  old_untouched_ = std::max(old_untouched_, align_up(old_.objects().end + kPageSize, kPageSize));
-  old_mapped_end_ = std::max(old_mapped_end_, old_untouched_);
+void Generations::widen_if_needed() const {
+  if (old_.extent().end > kNarrowEnd) widen_references();
 }
 
 Generations::Occupancy Generations::occupancy() {
-  std::lock_guard guard(old_lock_);
-  return {used(), std::max(old_.used(), sizing_.old_limit()) + survivors_.size() + eden_.size()};
+  std::lock_guard guard(large_lock_);
+  size_t old_bytes = std::max({old_.touched_bytes(), old_.used() + large_bytes_, sizing_.old_limit()});
+  return {used(), old_bytes + survivors_.size() + eden_.size()};
 }
 
-bool Generations::has_room_for(size_t bytes) {
-  return used() + bytes + sizing_.least_free_bytes() <= sizing_.max_bytes() && map_if_large(bytes);
+bool Generations::is_overgrown() const {
+  return old_.footprint() > sizing_.max_bytes() || old_.extent().end > old_.region().end - kPromotionRoom;
+}
+
+bool Generations::has_sparse_blocks_to_spare() const {
+  return old_footprint() > sizing_.old_limit() && old_.has_sparse_blocks();
+}
+
+void Generations::for_each_object(const ObjectVisitor& visit) const {
+  auto visit_all = [&](Region objects) { demi::for_each_object(objects, visit); };
+  old_.objects().for_each_run(old_.extent(), true, visit_all);
+  for (Region blocks : large_objects_) visit(object_at(blocks.begin));
+  visit_all(survivors_);
+  visit_all(eden_used());
 }
 
 void Generations::collect_young(size_t survivor_capacity) {
-  Region emptied = std::exchange(survivors_, scavenge(old_, survivors_, survivor_capacity));
-  note_old_growth();
-  if (is_stressed_) {
-    poison(emptied);
+  std::vector<Card> cards = old_.take_dirty_cards();
+  if (marking_) marking_->note_changes(cards);
+  size_t card_work_bytes = cards.size() * kCopiedBytesPerCard;
+  size_t workers = workers_for(std::max(young_work_bytes_, card_work_bytes));
+  while (promoters_.size() < workers) promoters_.emplace_back(old_);
+
+  Region space = other_survivor_space(survivors_);
+  set_fate(space, Fate::kSurvivor);
+  Region to_space{space.begin, space.begin + survivor_capacity / kObjectAlignment * kObjectAlignment};
+  Scavenged scavenged = scavenge(cards, std::span(promoters_).first(workers), to_space);
+  set_fate(space, Fate::kPromote);
+  young_work_bytes_ = scavenged.copied_bytes + card_work_bytes;
+
+  if (poisons_) {
+    poison(survivors_);
     poison(eden_used());
   }
+  survivors_ = scavenged.survivors;
   eden_.begin = eden_.end = eden_top_;
+  settle_large_objects();
+  old_.free_emptied_blocks(poisons_);
+  widen_if_needed();
 }
 
-bool Generations::collect_old(bool clears_soft) {
-  uintptr_t old_end = old_.objects().end;
-  bool has_kept_soft = compact(old_, clears_soft);
-  if (is_stressed_) poison({old_.objects().end, old_end});
+void Generations::settle_large_objects() {
+  fresh_large_bytes_ = freed_large_bytes_ = 0;
+  std::erase_if(large_objects_, [&](Region blocks) {
+    Object* object = object_at(blocks.begin);
+    Fate fate = std::exchange(fate_of(object), Fate::kOld);
+    if (fate == Fate::kSurvivor) {
+      fate_of(object) = Fate::kPromoteInPlace;
+      return false;
+    }
+    large_bytes_ -= blocks.size();
+    if (fate == Fate::kOld) {
+      old_.admit(place_of(object));
+    } else {
+      if (poisons_) poison({blocks.begin, blocks.begin + kCardSize});
+      freed_large_bytes_ += blocks.size();
+      old_.give_back(blocks);
+    }
+    return true;
+  });
+}
+
+bool Generations::mark_old(Deadline deadline) {
+  if (!marking_) {
+    if (poisons_ || has_sparse_blocks_to_spare()) old_.choose_sparse_blocks();
+    marking_.emplace(old_, /*clears_soft=*/false);
+  }
+  // The young collection has linked the references that it cleared.
+  marking_->note_changes(old_.take_dirty_cards());
+  if (!marking_->try_to_complete(workers_for(old_.used()), deadline)) return false;
+  marking_.reset();
+  promoters_.clear();
+  if (poisons_) poison_unmarked(old_);
+  if (old_.keep_only_marked()) remember_young_roots();
+  return true;
+}
+
+bool Generations::compact_old(bool clears_soft) {
+  if (marking_) old_.forget_marking();
+  promoters_.clear();
+  int workers = workers_for(old_.used());
+  marking_.emplace(old_, clears_soft).try_to_complete(workers);
+  bool has_kept_soft = marking_->has_kept_soft();
+  marking_.reset();
+  compact(old_, workers, poisons_);
   return has_kept_soft;
 }
 
-void Generations::open_eden(size_t old_bytes) {
+void Generations::open_eden() {
   bool drifts = is_stressed_ && eden_top_ - kEdenRegion.begin < tunables::gc_stress_drift;
   uintptr_t begin = drifts ? eden_top_.load() : kEdenRegion.begin;
-  size_t free_bytes = sizing_.max_bytes() - old_.used() - survivors_.size() - old_bytes;
-  free_bytes -= std::min(free_bytes, sizing_.reserve_bytes());
+  size_t taken_bytes = old_.used() + large_bytes_ + survivors_.size() + sizing_.reserve_bytes();
+  size_t free_bytes = sizing_.max_bytes() - std::min(taken_bytes, sizing_.max_bytes());
   eden_ = {begin, begin + std::min(sizing_.eden_bytes(), free_bytes)};
   eden_top_ = begin;
 }
@@ -142,12 +267,13 @@ void Generations::release_unneeded_young_pages() const {
   }
 }
 
-void Generations::release_unneeded_old_pages() {
-  uintptr_t needed_end = old_begin + align_up(std::max(sizing_.old_limit(), old_.used()), kHugePageSize);
-  release_pages({needed_end, old_untouched_});
-  old_untouched_ = std::min(old_untouched_, needed_end);
+void Generations::release_unneeded_old_pages(size_t most_bytes) {
+  size_t needed_bytes = std::max(sizing_.old_limit(), old_footprint()) + large_bytes_ + freed_large_bytes_;
+  old_.release_memory(align_up(needed_bytes, kHugePageSize), most_bytes);
 }
 
-void Generations::check() const { check_heap(old_, survivors_); }
+void Generations::check() const {
+  check_heap(old_, survivors_, [&](const ObjectVisitor& visit) { for_each_object(visit); });
+}
 
 }  // namespace demi

@@ -1,15 +1,20 @@
 // What the young and the old spaces hold, and the memory behind them. It never decides to collect.
 //
-// The old objects, the survivors and all of eden together never exceed the heap's maximum, and the old space has that
-// much address space. So whatever survives can be promoted, and running out of memory is decided between collections.
+// The objects, with all of eden, never exceed the heap's maximum. The old space has addresses for more, of which the
+// last kPromotionRoom are free whenever a young collection begins. So whatever survives can be promoted, and running
+// out of memory is decided between collections.
 #pragma once
 
-#include <array>
 #include <atomic>
+#include <optional>
+#include <vector>
 
 #include "runtime/base/locks.h"
+#include "runtime/heap/collector.h"
+#include "runtime/heap/crew.h"
+#include "runtime/heap/marking.h"
+#include "runtime/heap/promoter.h"
 #include "runtime/heap/sizing.h"
-#include "runtime/heap/spaces.h"
 #include "runtime/threads/details.h"
 #include "runtime/threads/thread.h"
 
@@ -24,18 +29,19 @@ inline void drop_buffer(Thread& thread) {
 
 class Generations {
  public:
-  // Under stress, threads get no buffers and what has been emptied is poisoned.
+  static size_t largest_heap();
+
+  // Under stress threads get no buffers.
   Generations(const Sizing& sizing, bool is_stressed);
 
   // These take memory for an object, and return the part that has yet to be zeroed. It begins where the object does,
   // or at zero if there was no room. The first fails if a collection must come first.
-  Region take(Thread& thread, size_t bytes) {
-    return is_large(bytes) ? take_old(bytes, sizing_.old_limit()) : take_young(thread, bytes);
-  }
-  Region take_young(Thread& thread, size_t bytes);
-  Region take_old(size_t bytes, size_t old_limit);
-  Region take_rest_of_eden() { return {eden_top_.exchange(eden_.end), eden_.end}; }
-  // Whether an object goes straight to the old space.
+  Region take(Thread& thread, size_t bytes);
+  // With the world stopped, and eden closed. It opens that.
+  Region take_after_collection(Thread& thread, size_t bytes);
+  Region take_from_reserve(size_t bytes);
+  Region take_rest_of_eden();
+  // Such an object has blocks of its own, and no young collection copies it.
   bool is_large(size_t bytes) const;
 
   struct Occupancy {
@@ -45,43 +51,64 @@ class Generations {
   Occupancy occupancy();
 
   // The rest is for a stopped world.
-  size_t used() const { return old_.used() + survivors_.size() + eden_used().size(); }
+  size_t used() const { return old_.used() + large_bytes_ + survivors_.size() + eden_used().size(); }
   size_t old_used() const { return old_.used(); }
-  bool is_eden_mostly_used() const { return eden_used().size() > eden_.size() / 2; }
-  bool has_room_for(size_t bytes);
-  // They hold nothing but objects and zeros.
-  std::array<Region, 3> used_regions() const { return {old_.objects(), survivors_, eden_used()}; }
+  size_t old_footprint() const { return old_.footprint() - large_bytes_; }
+  bool is_eden_mostly_used() const { return eden_used().size() + fresh_large_bytes_ > eden_.size() / 2; }
+  // Whether the old space has spread so far that only a compaction leaves room.
+  bool is_overgrown() const;
+  bool has_sparse_blocks_to_spare() const;
+  // What the last young collection copied and read, and so about what the next one will.
+  size_t young_work_bytes() const { return young_work_bytes_; }
+  // Dead ones too.
+  void for_each_object(const ObjectVisitor& visit) const;
 
   // Leaves eden closed.
   void collect_young(size_t survivor_capacity);
-  // The young spaces are empty. Returns whether clearing soft references could free more.
-  bool collect_old(bool clears_soft);
-  // Leaves `old_bytes` of the heap for an object that is about to go to the old space.
-  void open_eden(size_t old_bytes);
+  // Nothing is young for these two. The first begins a marking if there is none, and returns whether it is complete
+  // and its garbage free. The second returns whether clearing soft references could free more.
+  bool mark_old(Deadline deadline);
+  bool compact_old(bool clears_soft);
+  // Null between markings.
+  Marking* marking() { return marking_ ? &*marking_ : nullptr; }
+
+  void open_eden();
   // After the sizes have changed.
   void release_unneeded_young_pages() const;
-  void release_unneeded_old_pages();
+  void release_unneeded_old_pages(size_t most_bytes);
   // Eden is empty.
   void check() const;
 
  private:
   Region eden_used() const { return {eden_.begin, eden_top_}; }
-  Region take_from_eden(size_t least, size_t most);
-  bool map_if_large(size_t bytes);
-  void note_old_growth();
+  Region take_from_eden(size_t least, size_t most, uintptr_t limit);
+  Region take_young(Thread& thread, size_t bytes);
+  Region take_large(size_t bytes, uintptr_t limit);
+  bool map_whole(Region blocks);
+  void settle_large_objects();
+  void widen_if_needed() const;
 
   const Sizing& sizing_;
   const bool is_stressed_;
+  const bool poisons_;
   Region eden_{};
   std::atomic<uintptr_t> eden_top_ = 0;
   Region survivors_{kLowSurvivorRegion.begin, kLowSurvivorRegion.begin};
-  // Guards what follows while the world runs.
-  Mutex old_lock_{Rank::kOldSpace};
   OldSpace old_;
-  // From here on the old space has no memory behind it, and so is zero.
-  uintptr_t old_untouched_ = old_begin;
+  std::vector<Promoter> promoters_;
+  std::optional<Marking> marking_;
+  size_t young_work_bytes_ = 0;
+
+  // Guards what follows while the world runs.
+  Mutex large_lock_{Rank::kLargeObjects};
+  // The blocks of the large objects that are young, their size, and that of the ones since the last collection.
+  std::vector<Region> large_objects_;
+  size_t large_bytes_ = 0;
+  size_t fresh_large_bytes_ = 0;
+  // What the last young collection freed of them, which the next ones will use again.
+  size_t freed_large_bytes_ = 0;
   // Giving pages back leaves them mapped, so this never falls.
-  uintptr_t old_mapped_end_ = old_begin;
+  uintptr_t mapped_end_ = 0;
 };
 
 }  // namespace demi

@@ -35,21 +35,21 @@ uintptr_t zero(Region stale) {
   return stale.begin;
 }
 
-// To the collector, an object of this class is an array of longs: it is moved, and never looked into.
+// To the collector, an object of this class is an array of ints: it is moved, and never looked into.
 Class& unfinished_class() {
   static Class& klass = []() -> Class& {
     Class& made = *Arena::permanent().make<Class>();
-    made.element_type = Type::kLong;
+    made.element_type = Type::kInt;
     made.supers[made.super_index] = low_address(&made);
     return made;
   }();
   return klass;
 }
 
-Array* make_unfinished(Region place) {
-  Array* array = as_array(object_at(zero({place.begin, place.begin + kArrayDataOffset})));
-  array->klass = &unfinished_class();
-  array->length = static_cast<int32_t>((place.size() - kArrayDataOffset) / sizeof(int64_t));
+Array* make_array(uintptr_t start, Class& klass, int32_t length) {
+  Array* array = as_array(object_at(zero({start, start + kArrayDataOffset})));
+  array->klass = &klass;
+  array->length = length;
   return array;
 }
 
@@ -59,20 +59,21 @@ Array* zero_piece(Pieces& pieces, Array* array, size_t bytes) {
   return array;
 }
 
-// It may collect, and returns where the memory has gone.
-uintptr_t zero_in_pieces(Thread& thread, Region stale, size_t bytes) {
-  Array* array = make_unfinished({stale.begin, stale.begin + bytes});
+// Only an array is so large. It may be promoted, moved and marked meanwhile, so its size never changes.
+Array* make_in_pieces(Thread& thread, Region stale, Class& klass, int32_t length) {
+  bool has_references = klass.element_type == Type::kRef;
+  Array* array = make_array(stale.begin, has_references ? unfinished_class() : klass, length);
   array = in_pieces<zero_piece>(thread, array, stale.size() - kArrayDataOffset);
-  array->length = 0;
-  return address_of(array);
+  std::atomic_ref(array->klass).store(&klass, std::memory_order_release);
+  if (!is_young(array)) Cards::dirty(array, has_references ? size_of(array) : kHeaderSize);
+  return array;
 }
 
-Object* make_object(uintptr_t start, Class& klass, size_t bytes, int32_t array_length) {
-  if (start == 0) return nullptr;
-  Object* object = object_at(start);
+Object* make_object(Region stale, Class& klass, int32_t array_length) {
+  if (stale.begin == 0) return nullptr;
+  Object* object = object_at(zero(stale));
   object->klass = &klass;
   if (klass.is_array()) as_array(object)->length = array_length;
-  if (start >= old_begin && (klass.element_type == Type::kRef || !klass.is_array())) Cards::admit_old(object, bytes);
   return object;
 }
 
@@ -90,22 +91,9 @@ struct Heap::Parts {
   CollectionPolicy policy;
 };
 
-size_t Heap::largest() {
-#ifdef __SANITIZE_ADDRESS__
-  constexpr uintptr_t kEnd = 2046 * kMiB;
-#else
-  constexpr uintptr_t kEnd = kHeapRegion.end;
-#endif
-  // A copy may write a little beyond its object.
-  return kEnd - std::max(old_begin, kYoungRegion.end) - kHugePageSize;
-}
+size_t Heap::largest() { return Generations::largest_heap(); }
 
 void Heap::initialize(const HeapOptions& options) {
-#ifdef __SANITIZE_ADDRESS__
-  old_begin = kYoungRegion.end;
-#else
-  old_begin = std::max(kYoungRegion.end, kNarrowEnd - tunables::narrow_old_bytes / kBlockSize * kBlockSize);
-#endif
   size_t wanted =
       options.max_bytes != 0 ? options.max_bytes : std::max(default_heap_bytes(machine_options), options.initial_bytes);
   size_t initial = options.initial_bytes != 0 ? options.initial_bytes : default_initial_heap_bytes(machine_options);
@@ -118,13 +106,15 @@ Object* Heap::allocate(Thread& thread, Class& klass, size_t bytes, int32_t array
   if (klass.is_collectable) scope.keep(klass.mirror);
   Region stale = parts_->policy.take(thread, bytes);
   if (stale.begin != 0) thread.details->taken_bytes += bytes;
-  if (Region rest{thread.allocation_end, thread.details->buffer_end}; rest.size() != 0) make_unfinished(rest);
-  uintptr_t start = stale.size() > kPieceBytes ? zero_in_pieces(thread, stale, bytes) : zero(stale);
-  return make_object(start, klass, bytes, array_length);
+  if (size_t rest = thread.details->buffer_end - thread.allocation_end; rest != 0)
+    make_array(thread.allocation_end, unfinished_class(),
+               static_cast<int32_t>((rest - kArrayDataOffset) / sizeof(int32_t)));
+  return stale.size() > kPieceBytes ? make_in_pieces(thread, stale, klass, array_length)
+                                    : make_object(stale, klass, array_length);
 }
 
 Object* Heap::allocate_from_reserve(Class& klass, size_t bytes, int32_t array_length) {
-  return make_object(zero(parts_->generations.take_old(bytes, parts_->sizing.max_bytes())), klass, bytes, array_length);
+  return make_object(parts_->generations.take_from_reserve(bytes), klass, array_length);
 }
 
 void Heap::spend_eden(Thread& thread) {
@@ -147,15 +137,9 @@ void Heap::reset_peak() { parts_->statistics.reset_peak(); }
 
 std::vector<Object*> Heap::find_instances(const Class& klass) const {
   std::vector<Object*> found;
-  for (Region space : parts_->generations.used_regions()) {
-    for (uintptr_t address = space.begin; address < space.end;) {
-      Object* object = object_at(address);
-      // The unused ends of allocation buffers are zero.
-      bool is_gap = object->klass == nullptr;
-      if (!is_gap && object->is_instance_of(klass)) found.push_back(object);
-      address += is_gap ? kObjectAlignment : size_of(object);
-    }
-  }
+  parts_->generations.for_each_object([&](Object* object) {
+    if (object->is_instance_of(klass)) found.push_back(object);
+  });
   return found;
 }
 

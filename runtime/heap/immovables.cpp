@@ -100,10 +100,9 @@ void visit_mirrors(RootVisitor& visitor) {
   }
 }
 
-void visit_arena(const Arena& arena, RootVisitor& visitor) {
+void visit_mirrors_of(const Arena& arena, RootVisitor& visitor) {
   std::lock_guard guard(immovables_lock);
   for (Object* mirror : arena.mirrors) visit_mirror(mirror, kMirrorRegion, visitor);
-  for (Ref* global : arena.globals) visitor.visit(*global);
 }
 
 }  // namespace demi

@@ -1,17 +1,22 @@
 #include "runtime/heap/policy.h"
 
 #include <ctime>
-#include <string>
 
 #include "runtime/base/clock.h"
-#include "runtime/base/events.h"
+#include "runtime/base/machine.h"
 #include "runtime/base/tunables.h"
-#include "runtime/heap/width.h"
 #include "runtime/records/arena.h"
 #include "runtime/threads/observer.h"
 #include "runtime/threads/safepoint.h"
 
 namespace demi {
+namespace {
+
+constexpr int64_t kNanosPerMicro = 1000;
+
+Deadline patience() { return deadline_after(tunables::gc_patience_millis, kNanosPerMilli); }
+
+}  // namespace
 
 CollectionPolicy::CollectionPolicy(Generations& generations, Sizing& sizing, Statistics& statistics,
                                    uint32_t stress_interval)
@@ -23,8 +28,12 @@ CollectionPolicy::CollectionPolicy(Generations& generations, Sizing& sizing, Sta
 
 Region CollectionPolicy::take(Thread& thread, size_t bytes) {
   if (stress_interval_ != 0 && ++stress_allocations_ % stress_interval_ == 0) collect_under_stress(thread);
-  Region stale = generations_.take(thread, bytes);
+  Region stale = try_to_take(thread, bytes);
   return stale.begin != 0 ? stale : take_after_collection(thread, bytes);
+}
+
+Region CollectionPolicy::try_to_take(Thread& thread, size_t bytes) {
+  return can_end_marking_ ? Region{} : generations_.take(thread, bytes);
 }
 
 Region CollectionPolicy::take_after_collection(Thread& thread, size_t bytes) {
@@ -33,51 +42,49 @@ Region CollectionPolicy::take_after_collection(Thread& thread, size_t bytes) {
     Blocked blocked(thread);
     guard.lock();
   }
-  Region stale = generations_.take(thread, bytes);
+  Region stale = try_to_take(thread, bytes);
   return stale.begin != 0 ? stale : collect_and_take(thread, bytes);
 }
 
 Region CollectionPolicy::collect_and_take(Thread& thread, size_t bytes) {
+  int64_t start_ns = uptime_ns();
   MovableWorld stopped(thread);
-  bool goes_to_old = generations_.is_large(bytes);
-  size_t old_bytes = goes_to_old ? bytes : 0;
-  bool needs_full = generations_.old_used() + old_bytes > sizing_.old_limit();
-  Cause cause = goes_to_old ? Cause::kLargeAllocation : Cause::kAllocation;
-  if (!needs_full) {
-    collect(Depth::kYoung, cause);
-    needs_full = !generations_.has_room_for(bytes);
+  Cause cause = generations_.is_large(bytes) ? Cause::kLargeAllocation : Cause::kAllocation;
+  Depth depth = due_depth();
+  bool has_kept_soft = collect(depth, cause, uptime_ns() - start_ns);
+  for (;;) {
+    Region stale = generations_.take_after_collection(thread, bytes);
+    if (stale.begin != 0 || (depth >= Depth::kFull && !has_kept_soft)) return stale;
+    depth = depth < Depth::kFull ? Depth::kFull : Depth::kFullClearingSoft;
+    has_kept_soft = collect(depth, cause);
   }
-  if (needs_full && collect(Depth::kFull, cause, old_bytes) && !generations_.has_room_for(bytes))
-    collect(Depth::kFullClearingSoft, cause, old_bytes);
-  // After a failure the little that is free serves the code that handles the error.
-  bool has_room = generations_.has_room_for(bytes);
-  generations_.open_eden(has_room ? old_bytes : 0);
-  if (!has_room) return {};
-  if (old_begin + generations_.old_used() + old_bytes > kNarrowEnd) widen_references();
-  return goes_to_old ? generations_.take_old(bytes, sizing_.max_bytes()) : generations_.take_young(thread, bytes);
 }
 
 void CollectionPolicy::collect_all(Thread& thread) {
-  MovableWorld stopped(thread, deadline_after(tunables::gc_patience_millis, kNanosPerMilli));
+  MovableWorld stopped(thread, patience());
   if (!stopped) return;
   collect(Depth::kFull, Cause::kRequest);
   if (stress_interval_ != 0) generations_.check();
-  generations_.open_eden(0);
+  generations_.open_eden();
 }
 
 bool CollectionPolicy::collect_for_records(Thread& thread, size_t bytes) {
-  auto is_due = [&] { return Arena::usage().collectable_bytes > sizing_.record_limit() || !records_have_room(bytes); };
+  auto is_due = [&] {
+    return !records_have_room(bytes) || (!is_marking_ && Arena::usage().collectable_bytes > sizing_.record_limit());
+  };
   if (!is_due()) return true;
-  MovableWorld stopped(thread, deadline_after(tunables::gc_patience_millis, kNanosPerMilli));
+  MovableWorld stopped(thread, patience());
   if (!stopped || !is_due()) return records_have_room(bytes);
-  if (collect(Depth::kFull, Cause::kRecords) && !records_have_room(bytes))
-    collect(Depth::kFullClearingSoft, Cause::kRecords);
-  generations_.open_eden(0);
+  Depth depth = is_small() || !records_have_room(bytes) ? Depth::kFull : Depth::kMarking;
+  if (collect(depth, Cause::kRecords) && !records_have_room(bytes)) collect(Depth::kFullClearingSoft, Cause::kRecords);
+  generations_.open_eden();
   return records_have_room(bytes);
 }
 
-// Checking and compacting take time in proportion to the heap, so a large heap gets them less often.
+// Checking, marking and compacting take time in proportion to the heap, so a large heap gets them less often.
 void CollectionPolicy::collect_under_stress(Thread& thread) {
+  // A compaction ends whatever marking has not ended by then.
+  constexpr uint32_t kTurnsPerCompaction = 4;
   MovableWorld stopped(thread, monotonic_ns());
   if (!stopped) return;
   stress_credit_ += tunables::gc_stress_check_bytes;
@@ -86,60 +93,119 @@ void CollectionPolicy::collect_under_stress(Thread& thread) {
   if (is_thorough) {
     stress_credit_ = 0;
     generations_.check();
-    collect(Depth::kFull, Cause::kStress);
+    collect(thorough_collections_++ % kTurnsPerCompaction == 0 ? Depth::kFull : Depth::kMarking, Cause::kStress);
     generations_.check();
   }
-  generations_.open_eden(0);
+  generations_.open_eden();
 }
 
-// Leaves eden closed. Returns whether clearing soft references could free more.
-bool CollectionPolicy::collect(Depth depth, Cause cause, size_t wanted_bytes) {
+// Compacting it then takes no longer than a young collection may, and needs no helper.
+bool CollectionPolicy::is_small() const {
+  return generations_.old_used() + generations_.young_work_bytes() <= tunables::compacted_old_bytes;
+}
+
+// Data may die while nothing is promoted, so a marking is also due when it has become cheap for its rarity.
+bool CollectionPolicy::is_marking_due() const {
+  if (generations_.old_used() > sizing_.marking_limit()) return true;
+  int64_t since_ns = uptime_ns() - cycle_.end_ns;
+  int64_t took_ns = cycle_.end_ns - cycle_.start_ns;
+  if (since_ns > took_ns * tunables::gc_fair_divisor) return generations_.old_used() > sizing_.least_old_limit();
+  return since_ns > took_ns && generations_.has_sparse_blocks_to_spare();
+}
+
+CollectionPolicy::Depth CollectionPolicy::due_depth() {
+  if (is_marking_) return can_end_marking_ ? Depth::kMarking : Depth::kYoung;
+  if (is_small()) return generations_.old_footprint() > sizing_.old_limit() ? Depth::kFull : Depth::kYoung;
+  return is_marking_due() ? Depth::kMarking : Depth::kYoung;
+}
+
+// Leaves eden closed. Returns whether clearing soft references could free more. `stopping_ns` is how long it took to
+// stop the world.
+bool CollectionPolicy::collect(Depth depth, Cause cause, int64_t stopping_ns) {
   DoingChore collecting(Chore::kCollecting);
   Collection collection{};
-  collection.start_ns = uptime_ns();
-  // Unlike the pause, this does not grow when the machine is busy.
-  int64_t start_work_ns = read_clock_ns(CLOCK_THREAD_CPUTIME_ID);
-  collection.used_before = generations_.used();
-  collection.record_bytes_before = Arena::usage().bytes;
-  collection.committed_before = generations_.occupancy().committed;
-  collection.kind = depth;
   collection.cause = cause;
-  size_t collected = collection.used_before - (collection.is_full() ? 0 : generations_.old_used());
-  bool was_eden_full = generations_.is_eden_mostly_used();
+  collection.start_ns = uptime_ns();
+  collection.used_before = generations_.used();
+  collection.committed_before = generations_.occupancy().committed;
+  collection.record_bytes_before = Arena::usage().bytes;
+  if (is_marking_) generations_.marking()->halt();
 
-  for (Thread* thread : all_threads()) drop_buffer(*thread);
-  deflate_monitors();
-  generations_.collect_young(collection.is_full() ? 0 : sizing_.survivor_bytes());
-  bool has_kept_soft = collection.is_full() && collect_old(depth == Depth::kFullClearingSoft, wanted_bytes);
-
-  if (old_begin + generations_.old_used() > kNarrowEnd) widen_references();
-  collection.end_ns = uptime_ns();
-  collection.used_after = generations_.used();
-  collection.record_bytes_after = Arena::usage().bytes;
-  if (was_eden_full && stress_interval_ == 0) {
-    auto dead = static_cast<double>(collection.used_before - collection.used_after);
-    size_t eden_bytes = sizing_.eden_bytes();
-    sizing_.resize_eden(read_clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_work_ns, collection.start_ns - last_end_ns_,
-                        dead / static_cast<double>(collected));
-    if (sizing_.eden_bytes() < eden_bytes) generations_.release_unneeded_young_pages();
+  collect_young(depth != Depth::kYoung, stopping_ns);
+  collection.kind = depth == Depth::kMarking ? mark_old() : Collection::Kind::kYoung;
+  bool has_kept_soft = false;
+  if (depth < Depth::kFull && generations_.is_overgrown()) {
+    collect_young(/*promotes_all=*/true, 0);
+    depth = Depth::kFull;
   }
-  last_end_ns_ = collection.end_ns;
+  if (depth >= Depth::kFull) {
+    collection.kind = depth == Depth::kFull ? Collection::Kind::kFull : Collection::Kind::kFullClearingSoft;
+    cycle_.start_ns = uptime_ns();
+    has_kept_soft = generations_.compact_old(depth == Depth::kFullClearingSoft);
+    resize_old(0);
+  }
+  generations_.release_unneeded_old_pages(depth >= Depth::kFull ? SIZE_MAX : tunables::released_bytes);
+  if (tunables::check_heap != 0) generations_.check();
+  mark_meanwhile();
+
+  collection.end_ns = last_end_ns_ = uptime_ns();
+  collection.used_after = generations_.used();
   collection.committed_after = generations_.occupancy().committed;
+  collection.record_bytes_after = Arena::usage().bytes;
   collection.next_eden_bytes = sizing_.eden_bytes();
   statistics_.add(collection);
   return has_kept_soft;
 }
 
-bool CollectionPolicy::collect_old(bool clears_soft, size_t wanted_bytes) {
+void CollectionPolicy::collect_young(bool promotes_all, int64_t stopping_ns) {
+  int64_t running_ns = uptime_ns() - stopping_ns - last_end_ns_;
+  // Unlike the pause, this does not grow when the machine is busy.
   int64_t start_work_ns = read_clock_ns(CLOCK_THREAD_CPUTIME_ID);
-  bool has_kept_soft = generations_.collect_old(clears_soft);
-  int64_t work_ns = read_clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_work_ns;
-  int64_t now_ns = uptime_ns();
-  sizing_.stretch_old(wanted_bytes != 0 ? work_ns : 0, now_ns - std::exchange(last_full_ns_, now_ns));
-  sizing_.resize_old(generations_.old_used() + wanted_bytes);
+  size_t used = generations_.used();
+  size_t young_bytes = used - generations_.old_used();
+  bool was_eden_full = generations_.is_eden_mostly_used();
+
+  for (Thread* thread : all_threads()) drop_buffer(*thread);
+  deflate_monitors();
+  generations_.collect_young(promotes_all ? 0 : sizing_.survivor_bytes());
+
+  if (!was_eden_full || stress_interval_ != 0) return;
+  auto dead_bytes = static_cast<double>(used - std::min(used, generations_.used()));
+  size_t eden_bytes = sizing_.eden_bytes();
+  sizing_.resize_eden({.stopping_ns = stopping_ns,
+                       .work_ns = read_clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_work_ns,
+                       .running_ns = running_ns,
+                       .dead_share = dead_bytes / static_cast<double>(young_bytes)});
+  if (sizing_.eden_bytes() < eden_bytes) generations_.release_unneeded_young_pages();
+}
+
+// Each pause that fails to end the marking allows the next more time, so that one does.
+Collection::Kind CollectionPolicy::mark_old() {
+  bool was_marking = is_marking_;
+  if (!was_marking) cycle_ = {uptime_ns(), 0, generations_.old_used(), 0};
+  size_t grown_bytes = generations_.old_used() - std::min(cycle_.old_bytes_at_start, generations_.old_used());
+  bool is_complete = generations_.mark_old(monotonic_ns() + cycle_.allowed_ns);
+  cycle_.allowed_ns += tunables::marking_pause_micros * kNanosPerMicro;
+  if (!is_complete) return was_marking ? Collection::Kind::kYoung : Collection::Kind::kYoungStartingMarking;
+  resize_old(grown_bytes);
+  return Collection::Kind::kYoungEndingMarking;
+}
+
+void CollectionPolicy::resize_old(size_t grown_bytes) {
+  cycle_.end_ns = uptime_ns();
+  sizing_.resize_old(generations_.old_used(), grown_bytes);
   sizing_.resize_records(Arena::usage().collectable_bytes, generations_.old_used());
-  generations_.release_unneeded_old_pages();
-  return has_kept_soft;
+}
+
+// A marking that the program outruns takes every processor.
+void CollectionPolicy::mark_meanwhile() {
+  can_end_marking_ = false;
+  is_marking_ = generations_.marking() != nullptr;
+  if (!is_marking_) return;
+  int helpers = workers_for(generations_.old_used());
+  if (generations_.old_used() <= sizing_.old_limit())
+    helpers = std::clamp(available_processors() / tunables::processors_per_marker, 1, helpers);
+  generations_.marking()->go_on(helpers, [this] { can_end_marking_ = true; });
 }
 
 }  // namespace demi

@@ -22,14 +22,22 @@ class CollectionPolicy {
   bool collect_for_records(Thread& thread, size_t bytes);
 
  private:
-  using Depth = Collection::Kind;
+  // At kMarking a young collection promotes everything, and then a marking begins or tries to end.
+  enum class Depth : uint8_t { kYoung, kMarking, kFull, kFullClearingSoft };
   using Cause = Collection::Cause;
 
+  Region try_to_take(Thread& thread, size_t bytes);
   Region take_after_collection(Thread& thread, size_t bytes);
   Region collect_and_take(Thread& thread, size_t bytes);
   void collect_under_stress(Thread& thread);
-  bool collect(Depth depth, Cause cause, size_t wanted_bytes = 0);
-  bool collect_old(bool clears_soft, size_t wanted_bytes);
+  bool is_small() const;
+  bool is_marking_due() const;
+  Depth due_depth();
+  bool collect(Depth depth, Cause cause, int64_t stopping_ns = 0);
+  void collect_young(bool promotes_all, int64_t stopping_ns);
+  Collection::Kind mark_old();
+  void resize_old(size_t grown_bytes);
+  void mark_meanwhile();
 
   Generations& generations_;
   Sizing& sizing_;
@@ -37,10 +45,23 @@ class CollectionPolicy {
   // Lets one thread collect while the others that ran out wait, and then find room.
   Mutex collection_lock_{Rank::kCollection};
   int64_t last_end_ns_;
-  int64_t last_full_ns_ = 0;
+
+  // Of the marking that is going on, or else of the last marking or compaction.
+  struct {
+    int64_t start_ns = 0;
+    int64_t end_ns = 0;
+    size_t old_bytes_at_start = 0;
+    // How long its next pause may mark.
+    int64_t allowed_ns = 0;
+  } cycle_;
+  std::atomic<bool> is_marking_ = false;
+  // The helpers have run out of work. The sooner the next pause comes, the less it has to do.
+  std::atomic<bool> can_end_marking_ = false;
+
   const uint32_t stress_interval_;
   std::atomic<uint64_t> stress_allocations_ = 0;
   size_t stress_credit_ = 0;
+  uint32_t thorough_collections_ = 0;
 };
 
 }  // namespace demi

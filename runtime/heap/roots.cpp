@@ -20,6 +20,9 @@ enum class Hold : uint8_t { kStrong, kOwned, kWeak };
 struct Global {
   Ref slot;
   Hold hold;
+  // It began as null, and may be given any object at any time.
+  bool is_variable;
+  bool is_among_young;
 };
 constexpr size_t kGlobalsPerBlock = 512;
 
@@ -28,6 +31,13 @@ Mutex roots_lock{Rank::kRoots};
 std::vector<RootSource> sources;
 std::vector<std::span<Global>> global_blocks;
 std::vector<Global*> unused_globals;
+// Those that may refer to something young.
+std::vector<Global*> young_globals;
+
+void remember(Global& global) {
+  if ((global.is_variable || is_young(global.slot)) && !std::exchange(global.is_among_young, true))
+    young_globals.push_back(&global);
+}
 
 Ref* take_global(Object* object, Hold hold) {
   std::lock_guard guard(roots_lock);
@@ -37,28 +47,63 @@ Ref* take_global(Object* object, Hold hold) {
   }
   Global* global = unused_globals.back();
   unused_globals.pop_back();
-  *global = {object, hold};
+  *global = {object, hold, object == nullptr, global->is_among_young};
+  remember(*global);
   return &global->slot;
 }
 
 template <typename Visit>
 void for_each_global(Hold first, Hold last, const RootVisitor& visitor, Visit visit) {
   std::lock_guard guard(roots_lock);
-  Region wanted = visitor.pass == RootVisitor::kYoung ? kYoungRegion : Region{kMirrorRegion.begin, kHeapRegion.end};
+  auto offer = [&](Global& global) {
+    if (global.slot != nullptr && global.hold >= first && global.hold <= last) visit(global.slot);
+  };
+  if (visitor.pass == RootVisitor::kYoung) {
+    for (Global* global : young_globals) offer(*global);
+    return;
+  }
   for (std::span<Global> block : global_blocks) {
     for (Global& global : block) {
-      if (wanted.contains(global.slot.address()) && global.hold >= first && global.hold <= last) visit(global.slot);
+      offer(global);
+      if (visitor.pass == RootVisitor::kAll) remember(global);
     }
   }
 }
+
+class YoungFinder final : public RootVisitor {
+ public:
+  explicit YoungFinder(RootVisitor& visitor) : RootVisitor(visitor.pass), visitor_(visitor) {}
+
+  void visit(Ref& slot) override {
+    visitor_.visit(slot);
+    has_found |= is_young(slot);
+  }
+
+  bool has_found = false;
+
+ private:
+  RootVisitor& visitor_;
+};
 
 void visit_thread(Thread& thread, RootVisitor& visitor) {
   visitor.visit(thread.pending_exception);
   visitor.visit(thread.java_thread);
   visitor.visit(thread.acting_thread);
-  for (Ref* handle = thread.details->handles; handle != thread.handles_top; ++handle) visitor.visit(*handle);
-  visit_compiled_frames(thread, visitor);
+  Futex& state = thread.details->is_running;
+  if (visitor.pass == RootVisitor::kYoung && state == kIsBlockedWithOldFrames) return;
+  YoungFinder young(visitor);
+  for (Ref* handle = thread.details->handles; handle != thread.handles_top; ++handle) young.visit(*handle);
+  visit_compiled_frames(thread, young);
+  if (visit_interpreted_frames != nullptr) visit_interpreted_frames(thread, young);
+  uint32_t outdated = young.has_found ? kIsBlockedWithOldFrames : kIsBlocked;
+  state.compare_exchange_strong(outdated, young.has_found ? kIsBlocked : kIsBlockedWithOldFrames);
 }
+
+class Bystander final : public RootVisitor {
+ public:
+  Bystander() : RootVisitor(kAll) {}
+  void visit(Ref& /*slot*/) override {}
+};
 
 }  // namespace
 
@@ -82,7 +127,7 @@ Ref* new_weak_global(Object* object) { return take_global(object, Hold::kWeak); 
 void release_global(Ref* slot) {
   std::lock_guard guard(roots_lock);
   *slot = nullptr;
-  unused_globals.push_back(reinterpret_cast<Global*>(slot));
+  unused_globals.emplace_back(reinterpret_cast<Global*>(slot))->is_variable = false;
 }
 
 void visit_strong_roots(RootVisitor& visitor) {
@@ -101,7 +146,9 @@ void visit_root_sources(RootVisitor& visitor) {
   for (RootSource source : copy) source(visitor);
 }
 
-void visit_weak_globals(RootVisitor& visitor) {
+void visit_all_roots(RootVisitor& visitor) {
+  visit_mirrors(visitor);
+  visit_strong_roots(visitor);
   for_each_global(Hold::kWeak, Hold::kWeak, visitor, [&](Ref& slot) { visitor.visit(slot); });
 }
 
@@ -109,6 +156,22 @@ void clear_dead_weak_globals(Tracer& tracer) {
   for_each_global(Hold::kWeak, Hold::kWeak, tracer, [&](Ref& slot) {
     if (!tracer.survives(slot)) slot = nullptr;
   });
+  std::lock_guard guard(roots_lock);
+  for (Global* global : std::exchange(young_globals, {})) {
+    global->is_among_young = false;
+    remember(*global);
+  }
+}
+
+void remember_young_roots() {
+  Bystander bystander;
+  visit_all_roots(bystander);
+}
+
+void visit_arena(const Arena& arena, RootVisitor& visitor) {
+  visit_mirrors_of(arena, visitor);
+  std::lock_guard guard(roots_lock);
+  for (Ref* global : arena.globals) visitor.visit(*global);
 }
 
 }  // namespace demi

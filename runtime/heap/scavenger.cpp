@@ -1,145 +1,252 @@
-// The young collection. It copies depth first, so an object ends up next to what it refers to. An object's age is its
-// address: what survives in eden goes to a survivor space, and what survives there goes to the old space.
+// It copies depth first, so an object ends up next to what it refers to. Two workers may copy one object at once; the
+// copy that counts is the one that first gets into the object's header.
+#include "runtime/heap/scavenger.h"
+
 #include <algorithm>
 #include <cstring>
+#include <deque>
 
 #include "runtime/heap/collector.h"
+#include "runtime/heap/crew.h"
+#include "runtime/heap/work.h"
 
 namespace demi {
 namespace {
 
-// Every object is copied as if it had so many bytes, two vectors, which spares a loop for most.
-constexpr size_t kShortCopy = 32;
+// An object's first word. Once it has been copied, it has no class, and its lock word refers to the copy.
+struct alignas(kHeaderSize) Header {
+  Low<Class> klass;
+  Ref copy;
+};
+std::atomic_ref<Header> header_of(Object* object) { return std::atomic_ref(object->at<Header>(0)); }
 
-// In place of the class of an object that has been copied. Its lock word then refers to the copy.
-constexpr uint32_t kForwarded = 1;
+// An item of work is the address of a slot, or that of a run of slots with their size in its upper bits.
+constexpr int kRunSizeShift = 40;
 
-uint32_t& class_word(Object* object) { return object->at<uint32_t>(0); }
+constexpr size_t kSurvivorBufferBytes = 64 * kKiB;
+// The cards that a worker takes at once. Their memory is fetched while it goes through those before.
+constexpr size_t kCardsAtOnce = 32;
+constexpr size_t kCardsAhead = 4;
+constexpr size_t kCacheLine = 64;
+// An atomic update waits for the stores before it, so their memory is fetched in good time.
+constexpr size_t kWrittenAhead = 8 * kCacheLine;
 
-class Scavenger final : public Tracer {
+bool is_moved(Fate fate) { return fate == Fate::kCopy || fate == Fate::kPromote; }
+
+// A hole has no room to spare, so a short object is copied as two parts that overlap.
+[[gnu::always_inline]] inline void copy_object(Object* to, Object* from, size_t bytes) {
+  auto copy_ends = [&](size_t part) {
+    std::memcpy(address_in(to, 0), from, part);
+    std::memcpy(address_in(to, bytes - part), address_in(from, bytes - part), part);
+  };
+  if (bytes >= 16 && bytes <= 32) return copy_ends(16);
+  if (bytes > 32 && bytes <= 64) return copy_ends(32);
+  std::memcpy(address_in(to, 0), from, bytes);
+}
+
+// What the workers have in common.
+struct Job {
+  std::span<const Card> cards;
+  Region to_space;
+  bool is_shared;
+  std::atomic<uintptr_t> to_top = to_space.begin;
+  std::atomic<size_t> next_card = 0;
+  SharedWork work{};
+};
+
+class alignas(2 * kCacheLine) Scavenger final : public Tracer {
  public:
-  Scavenger(OldSpace& old, Region condemned, Region to_space)
-      : Tracer(kYoung),
-        old_(old),
-        condemned_(condemned),
-        to_space_(to_space),
-        to_top_(to_space.begin),
-        work_(work_memory()) {}
-
-  Region run() {
-    Cards::clean(old_.objects(), [&](Region card) { scan_card(card); });
-    visit_mirrors(*this);
-    visit_strong_roots(*this);
-    process_references(references_, *this);
-    return {to_space_.begin, to_top_};
-  }
+  Scavenger(Job& job, Promoter& promoter) : Tracer(kYoung), job_(job), promoter_(promoter) {}
 
   void visit(Ref& slot) override {
-    if (!is_condemned(slot)) return;
+    if (!is_young(slot)) return;
     slot = evacuate(slot, work_);
     drain();
   }
 
   bool survives(Ref& slot) override {
-    if (!is_condemned(slot)) return true;
-    if (class_word(slot) != kForwarded) return false;
-    slot = slot->at<Ref>(kLockWordOffset);
+    Fate fate = fate_of(slot);
+    if (!is_moved(fate)) return fate <= Fate::kSurvivor;
+    Header header = header_of(slot);
+    if (header.klass != nullptr) return false;
+    slot = header.copy;
     return true;
   }
 
+  // It has joined the work.
+  void work() {
+    for (size_t first = 0; (first = job_.next_card.fetch_add(kCardsAtOnce)) < job_.cards.size(); drain())
+      scan_cards(job_.cards.subspan(first, std::min(kCardsAtOnce, job_.cards.size() - first)));
+    while (job_.work.take(work_)) drain();
+  }
+
+  // Returns how much it has copied.
+  size_t finish() {
+    promoter_.finish();
+    if (uintptr_t end = buffer_.end; job_.to_top.compare_exchange_strong(end, buffer_.begin)) buffer_ = {};
+    drop_buffer();
+    return copied_bytes_;
+  }
+
+  // Those whose referents are left to process_references().
+  std::vector<Object*> references;
+
  private:
-  // A slot is pushed once, when its object is copied.
-  static void* work_memory() {
-    static void* memory = reserve_anywhere(2 * kYoungRegion.size(), "the collector");
-    return memory;
+  void drop_buffer() {
+    if (buffer_.size() != 0) std::memset(at_address<void>(buffer_.begin), 0, buffer_.size());
   }
 
-  bool is_condemned(Ref reference) const { return condemned_.contains(reference.address()); }
-
-  uintptr_t place_for(const Object* object, size_t bytes) {
-    if (!kEdenRegion.contains(address_of(object)) || to_top_ + bytes > to_space_.end) return old_.take(bytes);
-    return std::exchange(to_top_, to_top_ + bytes);
+  [[gnu::noinline]] bool refill_buffer(size_t bytes) {
+    uintptr_t top = job_.to_top;
+    size_t wanted = job_.is_shared ? std::max(bytes, kSurvivorBufferBytes) : job_.to_space.size();
+    uintptr_t end = 0;
+    do {
+      end = std::min(top + wanted, job_.to_space.end);
+      has_survivor_room_ = top + bytes <= end;
+    } while (has_survivor_room_ && !job_.to_top.compare_exchange_weak(top, end));
+    if (!has_survivor_room_) return false;
+    drop_buffer();
+    buffer_ = {top, end};
+    return true;
   }
 
-  [[gnu::always_inline]] Object* evacuate(Object* object, WorkStack<Ref*>& work) {
-    uint32_t word = class_word(object);
-    if (word == kForwarded) return object->at<Ref>(kLockWordOffset);
-    const Class& klass = *at_address<Class>(word);
-    size_t bytes = size_of(object, klass);
-    Object* copy = object_at(place_for(object, bytes));
-    if (bytes <= kShortCopy) {
-      std::memcpy(static_cast<void*>(copy), object, kShortCopy);
-    } else {
-      std::memcpy(static_cast<void*>(copy), object, bytes);
+  // `distance` leads to the same slot of a copy, which the processor would be slow to read so soon.
+  [[gnu::always_inline]] static void push(Ref& slot, WorkStack& work, uintptr_t distance = 0) {
+    if (!is_young(slot)) return;
+    __builtin_prefetch(slot.get());
+    __builtin_prefetch(address_in(slot, kCacheLine / 2));
+    work.push(address_of(&slot) + distance);
+  }
+
+  [[gnu::always_inline]] void scan(Object* object, Object* copy, const Class& klass, WorkStack& work) {
+    uintptr_t distance = address_of(copy) - address_of(object);
+    for_each_reference(
+        object, klass, [&](Ref & slot) __attribute__((always_inline)) { push(slot, work, distance); });
+    if (klass.reference_kind != ReferenceKind::kNone && !is_set_aside(copy)) push(referent_of(copy), work);
+  }
+
+  [[gnu::always_inline]] Object* evacuate(Object* object, WorkStack& work) {
+    Fate fate = fate_of(object);
+    if (!is_moved(fate)) [[unlikely]] {
+      if (fate > Fate::kSurvivor) work = keep_in_place(object, fate, std::move(work));
+      return object;
     }
-    class_word(object) = kForwarded;
-    object->at<Ref>(kLockWordOffset) = copy;
-    auto push = [&, condemned = condemned_](Ref& slot) {
-      if (!condemned.contains(slot.address())) return;
-      __builtin_prefetch(slot.get(), 1);
-      work.push(&slot);
-    };
-    for_each_reference(copy, klass, push);
-    if (klass.reference_kind != ReferenceKind::kNone && !is_set_aside(copy)) push(referent_of(copy));
+    Header header = header_of(object).load(std::memory_order_acquire);
+    if (header.klass == nullptr) return header.copy;
+    const Class& klass = *header.klass;
+    size_t bytes = size_of(object, klass);
+    bool stays_young = fate == Fate::kCopy && (bytes <= buffer_.size() || (has_survivor_room_ && refill_buffer(bytes)));
+    uintptr_t& top = stays_young ? buffer_.begin : promoter_.room_for(bytes);
+    Object* copy = object_at(top);
+    __builtin_prefetch(address_in(copy, kWrittenAhead));
+    copy_object(copy, object, bytes);
+    if (!job_.is_shared) {
+      header_of(object).store({nullptr, copy}, std::memory_order_relaxed);
+    } else if (!header_of(object).compare_exchange_strong(header, {nullptr, copy})) {
+      return header.copy;
+    }
+    top += bytes;
+    if (!stays_young) promoter_.note_object({address_of(copy), address_of(copy) + bytes});
+    copied_bytes_ += bytes;
+    scan(object, copy, klass, work);
     return copy;
   }
 
-  void drain() {
-    // A copy, so that it stays in registers.
-    WorkStack<Ref*> work = work_;
-    while (!work.is_empty()) {
-      Ref* slot = work.pop();
-      slot->relocate(evacuate(*slot, work));
+  // The elements of a large array are shared out in runs.
+  [[gnu::noinline]] WorkStack keep_in_place(Object* object, Fate fate, WorkStack work) {
+    Fate next = fate == Fate::kKeepInPlace && job_.to_space.size() != 0 ? Fate::kSurvivor : Fate::kOld;
+    if (!std::atomic_ref(fate_of(object)).compare_exchange_strong(fate, next)) return work;
+    if (object->klass->element_type != Type::kRef) {
+      scan(object, object, *object->klass, work);
+      return work;
     }
-    work_ = work;
+    Ref* elements = as_array(object)->data<Ref>();
+    uintptr_t end = address_of(elements + as_array(object)->length);
+    for (uintptr_t run = address_of(elements); run < end; run += kBlockSize)
+      work.push(run | std::min(kBlockSize, end - run) << kRunSizeShift);
+    copied_bytes_ += size_of(object);
+    return work;
   }
 
-  // Whether a Reference's referent is left to process_references().
+  void drain() {
+    WorkStack work = std::move(work_);
+    for (uint32_t steps = steps_; !work.is_empty(); steps_ = ++steps) {
+      uintptr_t item = work.pop();
+      if (size_t run_bytes = item >> kRunSizeShift; run_bytes != 0) [[unlikely]] {
+        Ref* first = at_address<Ref>(item ^ run_bytes << kRunSizeShift);
+        for (Ref* slot = first + run_bytes / sizeof(Ref); slot != first;) push(*--slot, work);
+      } else {
+        Ref* slot = at_address<Ref>(item);
+        slot->relocate(evacuate(*slot, work));
+      }
+      if (steps % kStepsBetweenSharing == 0) [[unlikely]]
+        work = job_.work.share(std::move(work));
+    }
+    work_ = std::move(work);
+  }
+
   [[gnu::noinline]] bool is_set_aside(Object* reference) {
-    if (!is_condemned(referent_of(reference)) || is_strong(reference, reference->klass->reference_kind, false))
-      return false;
-    references_.push_back(reference);
+    if (survives(referent_of(reference)) || is_strong(reference, reference->klass->reference_kind, false)) return false;
+    references.push_back(reference);
     return true;
   }
 
-  void visit_old_slot(Ref& slot) {
-    if (!is_young(slot)) return;
-    visit(slot);
-    slot.remember_if_young();
+  void scan_cards(std::span<const Card> cards) {
+    WorkStack work = std::move(work_);
+    for (size_t fetched = 0, scanned = 0; scanned < cards.size(); ++scanned) {
+      for (; fetched < std::min(scanned + kCardsAhead, cards.size()); ++fetched) {
+        __builtin_prefetch(cards[fetched].first_object.get());
+        for (size_t line = 0; line < kCardSize; line += kCacheLine)
+          __builtin_prefetch(at_address<void>(cards[fetched].region().begin + line));
+      }
+      Region part = cards[scanned].region();
+      cards[scanned].for_each_object([&](Object * object, const Class& klass) __attribute__((always_inline)) {
+        for_each_reference_in(
+            part, object, klass, [&](Ref & slot) __attribute__((always_inline)) { push(slot, work); });
+        if (has_referent_in(part, object, klass) && !is_set_aside(object)) push(referent_of(object), work);
+      });
+    }
+    work_ = std::move(work);
   }
 
-  // The last card may also cover objects that were promoted a moment ago. Visiting them again does no harm.
-  void scan_card(Region card) {
-    for_each_object({old_.first_object(card), std::min(card.end, old_.objects().end)}, [&](Object* object) {
-      const Class& klass = *object->klass;
-      if (klass.element_type == Type::kRef) return scan_elements(as_array(object), card);
-      for_each_reference(object, klass, [&](Ref& slot) { visit_old_slot(slot); });
-      if (klass.reference_kind != ReferenceKind::kNone && !is_set_aside(object)) visit_old_slot(referent_of(object));
-    });
-  }
-
-  void scan_elements(Array* array, Region card) {
-    Ref* end = std::min(array->data<Ref>() + array->length, at_address<Ref>(card.end));
-    for (Ref* slot = std::max(array->data<Ref>(), at_address<Ref>(card.begin)); slot < end; ++slot)
-      visit_old_slot(*slot);
-  }
-
-  OldSpace& old_;
-  Region condemned_;
-  Region to_space_;
-  uintptr_t to_top_;
-  WorkStack<Ref*> work_;
-  std::vector<Object*> references_;
+  Job& job_;
+  Promoter& promoter_;
+  // What is left of its part of the survivor space.
+  Region buffer_{};
+  bool has_survivor_room_ = true;
+  WorkStack work_;
+  uint32_t steps_ = 0;
+  size_t copied_bytes_ = 0;
 };
 
 }  // namespace
 
-Region scavenge(OldSpace& old, Region survivors, size_t survivor_capacity) {
-  bool is_low = survivors.begin == kLowSurvivorRegion.begin;
-  Region condemned = is_low ? Region{kYoungRegion.begin, kEdenRegion.end} : Region{kEdenRegion.begin, kYoungRegion.end};
-  uintptr_t to_space = (is_low ? kHighSurvivorRegion : kLowSurvivorRegion).begin;
-  size_t capacity = std::min(survivor_capacity, kLargestSurvivorSpace - kShortCopy);
-  return Scavenger(old, condemned, {to_space, to_space + capacity}).run();
+Scavenged scavenge(std::span<const Card> cards, std::span<Promoter> promoters, Region to_space) {
+  Job job{cards, to_space, promoters.size() > 1};
+  std::deque<Scavenger> workers;
+  for (Promoter& promoter : promoters) workers.emplace_back(job, promoter);
+  Scavenger& first = workers.front();
+
+  job.work.join();
+  run_job(static_cast<int>(workers.size()), [&](int worker) {
+    if (worker == 0) {
+      visit_mirrors(first);
+      visit_strong_roots(first);
+    } else {
+      job.work.join();
+    }
+    workers[worker].work();
+  });
+
+  job.is_shared = false;
+  for (Scavenger& other : workers) {
+    if (&other != &first)
+      first.references.insert(first.references.end(), other.references.begin(), other.references.end());
+  }
+  process_references(first.references, first);
+  size_t copied_bytes = 0;
+  for (Scavenger& worker : workers) copied_bytes += worker.finish();
+  return {{to_space.begin, job.to_top}, copied_bytes};
 }
 
 }  // namespace demi

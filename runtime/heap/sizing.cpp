@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/base/clock.h"
 #include "runtime/base/tunables.h"
 #include "runtime/heap/spaces.h"
 
@@ -13,6 +14,8 @@ namespace {
 constexpr size_t kLeastFreeDivisor = 64;
 // This fraction of that is kept for objects that compiled code never allocated.
 constexpr size_t kReserveDivisor = 4;
+// At least this fraction of the old space's growth comes before a marking begins, and is left for while it goes on.
+constexpr size_t kMarkingMarginDivisor = 4;
 
 }  // namespace
 
@@ -31,40 +34,43 @@ size_t Sizing::survivor_bytes() const { return eden_bytes_ / (kLargestEden / kLa
 size_t Sizing::least_free_bytes() const { return max_bytes_ / kLeastFreeDivisor; }
 size_t Sizing::reserve_bytes() const { return least_free_bytes() / kReserveDivisor; }
 
-void Sizing::resize_eden(int64_t pause_ns, int64_t running_ns, double dead_share) {
+size_t Sizing::least_old_limit() const { return std::max(tunables::least_old_growth, initial_bytes_); }
+
+void Sizing::resize_eden(const YoungCollection& collection) {
+  auto [stopping_ns, work_ns, running_ns, dead_share] = collection;
+  int64_t goal_ns = tunables::gc_pause_millis * kNanosPerMilli;
+  // Only what survives makes the work grow with eden.
+  bool would_be_long = dead_share < tunables::harmless_dead_share && 2 * work_ns > goal_ns;
   auto avoidable_ns =
-      static_cast<int64_t>(static_cast<double>(pause_ns) * std::max(dead_share, tunables::least_dead_share));
-  regret_ns_ = std::max<int64_t>(0, regret_ns_ + avoidable_ns - running_ns / tunables::gc_fair_divisor);
-  for (int64_t price = 0; regret_ns_ > (price = static_cast<int64_t>(eden_bytes_) * tunables::nanos_per_new_byte);) {
+      static_cast<int64_t>(static_cast<double>(work_ns) * std::max(dead_share, tunables::least_dead_share));
+  regret_ns_ = std::max<int64_t>(0, regret_ns_ + stopping_ns + avoidable_ns - running_ns / tunables::gc_fair_divisor);
+  if (int64_t price = static_cast<int64_t>(eden_bytes_) * tunables::nanos_per_new_byte; would_be_long) {
+    regret_ns_ = 0;
+  } else if (regret_ns_ > price) {
     regret_ns_ -= price;
     eden_bytes_ = std::min(2 * eden_bytes_, largest_eden());
   }
-  cheap_collections_ = pause_ns * tunables::gc_cheap_divisor < running_ns ? cheap_collections_ + 1 : 0;
-  if (cheap_collections_ >= tunables::gc_cheap_run && eden_bytes_ >= 2 * tunables::smallest_eden) {
+  cheap_collections_ = (stopping_ns + work_ns) * tunables::gc_cheap_divisor < running_ns ? cheap_collections_ + 1 : 0;
+  bool is_too_large = cheap_collections_ >= tunables::gc_cheap_run || (would_be_long && work_ns > goal_ns);
+  if (is_too_large && eden_bytes_ >= 2 * tunables::smallest_eden) {
     eden_bytes_ = align_up(eden_bytes_ / 2, kPageSize);
     cheap_collections_ = 0;
   }
 }
 
-// Large objects that die young are as cheap to collect in great numbers as in small ones.
-void Sizing::stretch_old(int64_t pause_ns, int64_t running_ns) {
-  old_regret_ns_ = std::max<int64_t>(0, old_regret_ns_ + pause_ns - running_ns / tunables::gc_fair_divisor);
-  if (old_regret_ns_ > static_cast<int64_t>(old_limit_) * tunables::nanos_per_new_byte) {
-    old_stretch_ = std::min(2 * old_stretch_, tunables::most_old_stretch);
-    old_regret_ns_ = 0;
-  } else if (pause_ns * tunables::gc_cheap_divisor < running_ns) {
-    old_stretch_ = std::max<size_t>(old_stretch_ / 2, 1);
-  }
-}
-
-void Sizing::resize_old(size_t live_bytes) {
-  size_t growth = std::max((tunables::old_growth_factor - 1) * live_bytes, tunables::least_old_growth);
-  size_t wanted = std::max(live_bytes + old_stretch_ * growth, initial_bytes_);
+void Sizing::resize_old(size_t live_bytes, size_t grown_bytes) {
+  auto live = static_cast<double>(live_bytes);
+  double share = std::clamp(tunables::doubled_old_bytes / std::max(live, 1.0), tunables::least_growth_share, 1.0);
+  size_t wanted =
+      std::max(live_bytes + std::max(static_cast<size_t>(share * live), tunables::least_old_growth), initial_bytes_);
   size_t free_bytes = max_bytes_ - std::min(live_bytes, max_bytes_);
   old_limit_ = std::min(wanted, max_bytes_ - free_bytes / tunables::eden_divisor);
+  size_t room = old_limit_ - std::min(live_bytes, old_limit_);
+  marking_limit_ =
+      old_limit_ - std::clamp(grown_bytes, room / kMarkingMarginDivisor, room - room / kMarkingMarginDivisor);
 }
 
-// A full collection takes time in proportion to both, so the growth that pays for it is too.
+// A marking takes time in proportion to both, so the growth that pays for it is too.
 void Sizing::resize_records(size_t live_record_bytes, size_t live_heap_bytes) {
   record_limit_ = live_record_bytes + std::max({tunables::least_record_growth, live_record_bytes,
                                                 live_heap_bytes / tunables::record_growth_divisor});

@@ -16,22 +16,30 @@ class Sizing {
   size_t max_bytes() const { return max_bytes_; }
   size_t eden_bytes() const { return eden_bytes_; }
   size_t survivor_bytes() const;
-  // A full collection is due when the old space outgrows this.
+  // The old space's garbage should be freed by the time that it outgrows this, which is never less than the second. A
+  // marking must begin at the third to be done by then.
   size_t old_limit() const { return old_limit_; }
-  // And when the records that could be unloaded outgrow this.
+  size_t least_old_limit() const;
+  size_t marking_limit() const { return marking_limit_; }
+  // It is freed too when the records that could be unloaded outgrow this.
   size_t record_limit() const { return record_limit_; }
   // With less than this free, the program would do little but collect, and is better told that it is out of memory.
   size_t least_free_bytes() const;
   // The part of that which eden never gets.
   size_t reserve_bytes() const;
 
-  // After a collection that allocation caused. `running_ns` is the time since the one before, and `dead_share` is how
-  // much of what it collected was garbage, from 0 to 1.
-  void resize_eden(int64_t pause_ns, int64_t running_ns, double dead_share);
-  // After a full collection.
-  void resize_old(size_t live_bytes);
-  // Before that, with the time since the full collection before. The pause counts only if a large object brought it on.
-  void stretch_old(int64_t pause_ns, int64_t running_ns);
+  struct YoungCollection {
+    // Waiting for the threads to stop, collecting, and the time since the collection before.
+    int64_t stopping_ns;
+    int64_t work_ns;
+    int64_t running_ns;
+    // How much of what it collected was garbage, from 0 to 1.
+    double dead_share;
+  };
+  // After one that found eden full.
+  void resize_eden(const YoungCollection& collection);
+  // After the old space's garbage has been freed. `grown_bytes` were promoted while it was being found.
+  void resize_old(size_t live_bytes, size_t grown_bytes = 0);
   void resize_records(size_t live_record_bytes, size_t live_heap_bytes);
 
  private:
@@ -41,13 +49,11 @@ class Sizing {
   size_t initial_bytes_ = 0;
   size_t eden_bytes_ = 0;
   size_t old_limit_ = 0;
+  size_t marking_limit_ = 0;
   size_t record_limit_ = 0;
   // The time that a larger eden might have saved.
   int64_t regret_ns_ = 0;
   int cheap_collections_ = 0;
-  // The factor on the old space's growth, and the time that a larger one might have saved.
-  size_t old_stretch_ = 1;
-  int64_t old_regret_ns_ = 0;
 };
 
 }  // namespace demi

@@ -1,10 +1,10 @@
 // The parts of the heap, and how to walk the objects in them.
 //
-//   | mirrors | survivors | eden | survivors | old ...
-//
-// Eden lies between the survivor spaces, so that what a young collection empties is always one range of addresses.
+//   | mirrors | survivors | eden | survivors | old, with the large young objects among them ...
 #pragma once
 
+#include <algorithm>
+#include <bit>
 #include <cstdint>
 
 #include "runtime/objects/object.h"
@@ -16,14 +16,17 @@ inline constexpr size_t kLargestEden = kYoungRegion.size() - 2 * kLargestSurvivo
 inline constexpr Region kLowSurvivorRegion{kYoungRegion.begin, kYoungRegion.begin + kLargestSurvivorSpace};
 inline constexpr Region kEdenRegion{kLowSurvivorRegion.end, kLowSurvivorRegion.end + kLargestEden};
 inline constexpr Region kHighSurvivorRegion{kEdenRegion.end, kEdenRegion.end + kLargestSurvivorSpace};
-// Set before there is any object.
-inline uintptr_t old_begin = 0;
+
+inline void set_fate(Region blocks, Fate fate) {
+  std::fill_n(&fate_of(object_at(blocks.begin)), blocks.size() / kBlockSize, fate);
+}
 
 inline size_t size_of(const Object* object, const Class& klass) {
   return klass.is_array() ? array_size(klass.element_type, static_cast<const Array*>(object)->length)
                           : klass.instance_size;
 }
 inline size_t size_of(const Object* object) { return size_of(object, *object->klass); }
+inline Region place_of(const Object* object) { return {address_of(object), address_of(object) + size_of(object)}; }
 
 // Calls `visit(Ref&)` for each element or field, the last first. A Reference's referent is left out.
 template <typename Visit>
@@ -38,59 +41,56 @@ template <typename Visit>
     visit(object->at<Ref>(*--offset));
 }
 
-// Calls `visit(Object*)` for each object of a range that is packed with them. It may overwrite the object.
+// The same for those that lie in a part of the heap.
+template <typename Visit>
+[[gnu::always_inline]] inline void for_each_reference_in(Region part, Object* object, const Class& klass, Visit visit) {
+  if (klass.element_type != Type::kRef) {
+    return for_each_reference(object, klass, [&](Ref& slot) {
+      if (part.contains(address_of(&slot))) visit(slot);
+    });
+  }
+  Ref* elements = as_array(object)->data<Ref>();
+  Ref* first = std::max(elements, at_address<Ref>(part.begin));
+  for (Ref* slot = std::min(elements + as_array(object)->length, at_address<Ref>(part.end)); slot > first;)
+    visit(*--slot);
+}
+
+// Calls `visit(Object*)` for each object of a range that holds nothing else but zeros. It may overwrite the object.
 template <typename Visit>
 void for_each_object(Region region, Visit visit) {
   for (uintptr_t address = region.begin; address < region.end;) {
     Object* object = object_at(address);
-    address += size_of(object);
-    visit(object);
+    bool is_gap = object->klass == nullptr;
+    address += is_gap ? kObjectAlignment : size_of(object);
+    if (!is_gap) visit(object);
   }
 }
 
-// A packed space whose objects can be found from any of its cards.
-class OldSpace {
- public:
-  void initialize(size_t capacity) {
-    first_objects_ = static_cast<Ref*>(reserve_anywhere((capacity / kCardSize + 1) * sizeof(Ref), "the heap"));
-  }
+// Some of the objects that lie wholly or partly on a card of the old space.
+struct Card {
+  // A bit for each of their words. It is not zero.
+  uint64_t words;
+  Ref first_object;
+  uint32_t number;
 
-  Region objects() const { return {old_begin, top_}; }
-  size_t used() const { return top_ - old_begin; }
+  Region region() const { return {number * kCardSize, (number + size_t{1}) * kCardSize}; }
 
-  // The caller knows that there is room.
-  uintptr_t take(size_t bytes) {
-    uintptr_t start = top_;
-    top_ += bytes;
-    for (uintptr_t card = align_up(start, kCardSize); card < top_; card += kCardSize) {
-      first_objects_[(card - old_begin) / kCardSize] = object_at(start);
+  // Calls `visit(Object*, const Class&)`.
+  template <typename Visit>
+  [[gnu::always_inline]] void for_each_object(Visit visit) const {
+    for (uintptr_t address = first_object.address();;) {
+      Object* object = object_at(address);
+      const Class& klass = *object->klass;
+      address += size_of(object, klass);
+      visit(object, klass);
+      size_t passed = address - region().begin;
+      uint64_t rest = passed < kCardSize ? words >> passed / kObjectAlignment : 0;
+      if (rest == 0) return;
+      // A branch, which the processor can run ahead of.
+      if ((rest & 1) == 0) [[unlikely]]
+        address += std::countr_zero(rest) * size_t{kObjectAlignment};
     }
-    return start;
   }
-
-  // Forgets the objects from this one on, so that compaction can take their places anew.
-  void rewind(uintptr_t top) { top_ = top; }
-
-  // The object that holds the first byte of a card.
-  uintptr_t first_object(Region card) const { return first_objects_[(card.begin - old_begin) / kCardSize].address(); }
-
- private:
-  uintptr_t top_ = old_begin;
-  Ref* first_objects_ = nullptr;
-};
-
-// A stack with room for the worst case, of which only what is used takes memory. So no collection can fail.
-template <typename T>
-class WorkStack {
- public:
-  explicit WorkStack(void* memory) : bottom_(static_cast<T*>(memory)), top_(bottom_) {}
-  bool is_empty() const { return top_ == bottom_; }
-  void push(T item) { *top_++ = item; }
-  T pop() { return *--top_; }
-
- private:
-  T* bottom_;
-  T* top_;
 };
 
 }  // namespace demi

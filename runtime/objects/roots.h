@@ -6,13 +6,14 @@
 namespace demi {
 
 class Arena;
+class Thread;
 
 class RootVisitor {
  public:
   // The slot may be null. Each slot is visited once in a pass; a collection may make several passes.
   virtual void visit(Ref& slot) = 0;
   enum Pass : uint8_t {
-    // Only references into the nursery matter, and nothing is weak but weak globals.
+    // Only references to young objects matter, and nothing is weak but weak globals.
     kYoung,
     // Finding what lives: a slot that is held weakly is left out.
     kMarking,
@@ -26,11 +27,14 @@ class RootVisitor {
   ~RootVisitor() = default;
 };
 
-// A source is called with the world stopped. Handles, the threads' own fields and compiled frames are roots already.
+// A source is called with the world stopped. Handles, the threads' own fields and their frames are roots already.
 using RootSource = void (*)(RootVisitor&);
 void add_root_source(RootSource source);
+// Only the interpreter knows which of its slots hold references.
+inline void (*visit_interpreted_frames)(Thread& thread, RootVisitor& visitor) = nullptr;
 
-// A slot outside the heap, below 2 GiB, that keeps its object alive and follows it, until it is released.
+// A slot outside the heap, below 2 GiB, that keeps its object alive and follows it, until it is released. Only one that
+// begins as null may be given another object.
 Ref* new_global(Object* object);
 // The same, for as long as its owner lives, which it does not keep alive. It must not be released.
 Ref* new_global(Object* object, Arena& owner);

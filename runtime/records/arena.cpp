@@ -129,6 +129,13 @@ void Arena::unmark_all() {
   for (Arena* arena : chunks().collectable) arena->is_marked = false;
 }
 
+std::vector<Arena*> Arena::marked() {
+  std::vector<Arena*> found{&permanent()};
+  std::lock_guard guard(chunks_lock);
+  std::ranges::copy_if(chunks().collectable, std::back_inserter(found), &Arena::is_marked);
+  return found;
+}
+
 void Arena::free_unmarked() {
   std::vector<Arena*> dying;
   {

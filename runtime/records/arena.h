@@ -63,8 +63,10 @@ class Arena {
 
   // The rest is the collector's, with the world stopped.
   static void unmark_all();
+  static std::vector<Arena*> marked();
   // Calls the hooks, if any arena is unmarked, and then frees those that are.
   static void free_unmarked();
+  // One that is made while a marking goes on counts as marked.
   bool is_marked = true;
   // What a marked arena keeps alive. The permanent one lists no globals, for its own are plain roots.
   std::vector<Ref> mirrors;

@@ -15,11 +15,14 @@ namespace demi {
 
 struct Monitor;
 
+// The values of is_running. The collector sets the last, so that young collections pass over the thread's frames and
+// handles until it has run again.
+inline constexpr uint32_t kIsBlocked = 0;
+inline constexpr uint32_t kIsRunning = 1;
+inline constexpr uint32_t kIsBlockedWithOldFrames = 2;
+
 struct ThreadDetails {
-  // 1 or 0.
-  Futex is_running = 0;
-  // Whether a young collection can pass over its frames: they refer to nothing young, and it has not run since.
-  std::atomic<bool> has_only_old_frames = false;
+  Futex is_running = kIsBlocked;
   int critical_depth = 0;
   int extra_stack_depth = 0;
   // See request_attention().

@@ -39,12 +39,12 @@ void announce(Futex& word) {
 }
 
 void become_blocked(Thread& thread) {
-  thread.details->is_running = 0;
+  thread.details->is_running = kIsBlocked;
   if (thread.stack_limit == Thread::kStopRequest) futex_wake(thread.details->is_running);
 }
 
 bool try_to_run(Thread& thread) {
-  thread.details->is_running = 1;
+  thread.details->is_running = kIsRunning;
   return thread.stack_limit != Thread::kStopRequest;
 }
 
@@ -68,9 +68,9 @@ void request_stop(Thread& requester) {
 
 void wait_until_blocked(Thread& thread) {
   Futex& is_running = thread.details->is_running;
-  if (spin_until([&] { return is_running == 0; })) return;
+  if (spin_until([&] { return is_running != kIsRunning; })) return;
   // The deadline is for begin_blocking().
-  while (is_running != 0) futex_wait(is_running, 1, deadline_after(1, kNanosPerMilli));
+  while (is_running == kIsRunning) futex_wait(is_running, kIsRunning, deadline_after(1, kNanosPerMilli));
 }
 
 }  // namespace
@@ -92,7 +92,7 @@ void remove_thread(Thread& thread) {
 // Native code does this at each call into the VM, so it goes without a fence. It may then miss a request that is being
 // made just now, and so wake nobody.
 void begin_blocking(Thread& thread) {
-  thread.details->is_running.store(0, std::memory_order_release);
+  thread.details->is_running.store(kIsBlocked, std::memory_order_release);
   if (thread.stack_limit == Thread::kStopRequest) futex_wake(thread.details->is_running);
 }
 
@@ -113,7 +113,7 @@ void leave_critical(Thread& thread) {
 
 // A request to stop outranks it, and gives way to it when the world starts again.
 bool request_attention(Thread& thread) {
-  if (thread.details->is_running == 0) return false;
+  if (thread.details->is_running != kIsRunning) return false;
   thread.details->needs_attention = true;
   uintptr_t floor = thread.stack_floor;
   thread.stack_limit.compare_exchange_strong(floor, Thread::kAttentionRequest);

@@ -14,6 +14,9 @@ record Mode(String settings, Set<String> groups) {
     /** References are decoded from the start, or from when the old space has grown a little. */
     static final String WIDE = "--narrow-old-bytes=0 ";
     private static final String WIDENING = "--narrow-old-bytes=4m ";
+    /** A small heap is treated as a large one: marked again and again while the program runs, by several threads. */
+    private static final String MARKING = "--compacted-old-bytes=0 --least-old-growth=256k --doubled-old-bytes=0 "
+        + "--least-growth-share=0.05 --bytes-per-gc-thread=64k --large-object-bytes=32k --smallest-eden=1m ";
     private static final Set<String> ALL_GROUPS = Set.of();
     private static final Set<String> LANGUAGE = Set.of("seeds", "startup", "core", "dispatch", "jit", "reported", "unloading");
     private static final Set<String> LINKAGE = Set.of("seeds", "startup", "core", "dispatch", "reported", "unloading");
@@ -26,6 +29,7 @@ record Mode(String settings, Set<String> groups) {
         new Mode("", ALL_GROUPS),
         new Mode(EAGER + WIDENING + "--deopt-stress", Set.of("seeds", "dispatch", "jit")),
         new Mode(EAGER + "--dispatch=poly --pic-size=3 --inline=off", SMALL),
+        new Mode(MARKING, Set.of("heap")),
         new Mode("--gc-stress=100", SMALL));
 
     private static final List<Mode> LISTED = List.of(
@@ -42,6 +46,8 @@ record Mode(String settings, Set<String> groups) {
         new Mode(VERIFIED + "--dispatch=vtable --devirtualize=cha", DISPATCH),
         new Mode(VERIFIED + "--deopt-stress", LANGUAGE),
         new Mode("DEMI_VERIFY_JIT=1 --jit-threshold=20 -XX:CICompilerCount=4", SMALL),
+        new Mode(MARKING + WIDENING + "-XX:ActiveProcessorCount=4", Set.of("heap", "unloading")),
+        new Mode(MARKING + "--check-heap=1", Set.of("heap")),
         new Mode(WIDE + "--gc-stress=100", SMALL),
         // These programs allocate millions of objects. A prime interval reaches each allocation of a loop in turn.
         new Mode(EAGER + WIDE + "--gc-stress=251", Set.of("jit")));
@@ -65,6 +71,7 @@ record Mode(String settings, Set<String> groups) {
         new Mode("", Set.of("startup", "modern")),
         new Mode(EAGER + WIDENING, Set.of("dispatch", "jit", "modern")),
         new Mode(VERIFIED + WIDE + "--deopt-stress", Set.of("modern")),
+        new Mode(MARKING, Set.of("heap")),
         new Mode("--gc-stress=100", Set.of("startup")));
 
     /** Those in which the suite runs the group. */

@@ -4,6 +4,7 @@
 
 #include "runtime/heap/immovables.h"
 #include "runtime/heap/sizing.h"
+#include "runtime/heap/spaces.h"
 #include "runtime/objects/roots.h"
 #include "runtime/threads/monitors.h"
 #include "tests/runtime/small_heap.h"
@@ -91,11 +92,11 @@ TEST_F(Heap, AStaticFieldFollowsItsObjectAndTheMirrorStays) {
   EXPECT_EQ(number_of(mirror->load_ref(kStatics[0])), 9);
 }
 
-TEST_F(Heap, LargeArraysAreOldAndComeZeroed) {
+TEST_F(Heap, LargeArraysComeZeroed) {
   constexpr int32_t kLength = 9 << 20;
   for (int round = 0; round < 8; ++round) {
     Array* array = try_allocate_array(thread, *bytes_class, kLength);
-    ASSERT_FALSE(array == nullptr || is_young(array));
+    ASSERT_NE(array, nullptr);
     for (int32_t i = 0; i < kLength; i += 61) ASSERT_EQ(array->data<uint8_t>()[i]++, 0);
   }
 }
@@ -164,23 +165,37 @@ TEST_F(Heap, WeakComesBeforeFinalizationAndPhantomAfter) {
 TEST(Sizing, EdenGrowsWhileCollectingIsDearAndShrinksWhenItIsCheap) {
   Sizing sizing(1024 * kMiB, 0);
   size_t first = sizing.eden_bytes();
-  sizing.resize_eden(10'000'000, 20'000'000, 0.0);
+  sizing.resize_eden({0, 10'000'000, 20'000'000, 0.0});
   EXPECT_EQ(sizing.eden_bytes(), first);
-  sizing.resize_eden(10'000'000, 20'000'000, 0.9);
+  sizing.resize_eden({0, 10'000'000, 20'000'000, 0.9});
   EXPECT_GT(sizing.eden_bytes(), first);
-  for (int i = 0; i < 100; ++i) sizing.resize_eden(1000, 1'000'000'000, 1.0);
+  for (int i = 0; i < 100; ++i) sizing.resize_eden({0, 1000, 1'000'000'000, 1.0});
   EXPECT_EQ(sizing.eden_bytes(), first);
 }
 
-TEST(Sizing, TheOldSpaceGrowsFurtherWhileLargeObjectsMakeCollectingDear) {
+TEST(Sizing, EdenGrowsWhileThreadsAreSlowToStop) {
   Sizing sizing(1024 * kMiB, 0);
-  auto limit_after = [&](int64_t pause_ns) {
-    for (int i = 0; i < 1000; ++i) sizing.stretch_old(pause_ns, 2'000'000);
-    sizing.resize_old(100 * kMiB);
-    return sizing.old_limit();
+  for (int i = 0; i < 100; ++i) sizing.resize_eden({20'000'000, 10'000, 1'000'000, 1.0});
+  EXPECT_EQ(sizing.eden_bytes(), kLargestEden);
+}
+
+TEST(Sizing, EdenShrinksWhenWhatSurvivesMakesPausesLong) {
+  Sizing sizing(1024 * kMiB, 0);
+  auto settle = [&](int64_t nanos_per_byte) {
+    for (int i = 0; i < 200; ++i)
+      sizing.resize_eden({0, nanos_per_byte * static_cast<int64_t>(sizing.eden_bytes()), 1000, 0.5});
+    return sizing.eden_bytes();
   };
-  EXPECT_EQ(limit_after(1'000'000), 500 * kMiB);
-  EXPECT_EQ(limit_after(0), 200 * kMiB);
+  EXPECT_EQ(settle(1), 32 * kMiB);
+  EXPECT_EQ(settle(4), 8 * kMiB);
+}
+
+TEST(Sizing, AMarkingBeginsEarlierIfMoreWasPromotedDuringTheLast) {
+  Sizing sizing(1024 * kMiB, 0);
+  sizing.resize_old(100 * kMiB, 0);
+  EXPECT_EQ(sizing.marking_limit(), 175 * kMiB);
+  sizing.resize_old(100 * kMiB, 60 * kMiB);
+  EXPECT_EQ(sizing.marking_limit(), 140 * kMiB);
 }
 
 TEST(Sizing, TheOldSpaceFollowsTheLiveData) {

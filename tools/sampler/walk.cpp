@@ -79,7 +79,7 @@ class Walk {
     sample_.leaf = at.address;
     if (!kCodeRegion.contains(at.address)) {
       // Only a thread whose frames are all anchored may block or collect.
-      if (thread_.details->is_running == 0 || current_chore != Chore::kNone) return true;
+      if (thread_.details->is_running != kIsRunning || current_chore != Chore::kNone) return true;
       at = find_generated_caller();
     }
     if (at.address == 0 || jit::is_in_entry_stub(at.address)) return true;

@@ -23,7 +23,8 @@ class Attachment {
 
 JNIEnv* env_for_upcall() {
   if (Thread* thread = Thread::current()) {
-    if (thread->details->is_running != 0) fatal("a function that was linked as critical has called back into Java");
+    if (thread->details->is_running == kIsRunning)
+      fatal("a function that was linked as critical has called back into Java");
     return &env_of(*thread);
   }
   void* env = nullptr;

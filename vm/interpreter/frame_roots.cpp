@@ -7,7 +7,7 @@
 #include "runtime/base/locks.h"
 #include "runtime/objects/roots.h"
 #include "runtime/records/arena.h"
-#include "runtime/threads/safepoint.h"
+#include "runtime/threads/thread.h"
 #include "vm/bytecode/frame_analysis.h"
 #include "vm/bytecode/lock_analysis.h"
 #include "vm/interpreter/translation.h"
@@ -56,18 +56,16 @@ FrameMap& cached_map(const InterpretedFrame& frame) {
   return place->second;
 }
 
-void visit_frames(RootVisitor& visitor) {
-  for (Thread* thread : all_threads()) {
-    if (thread->top_frame == nullptr) continue;
-    for (InterpretedFrame* frame = thread->frames; frame <= thread->top_frame; ++frame) {
-      visitor.visit(frame->locked);
-      Ref mirror = frame->method->holder->mirror;
-      if (visitor.pass == RootVisitor::kMarking) visitor.visit(mirror);
-      for (uint32_t index : cached_map(*frame).reference_slots) {
-        // The arguments of a call belong to the callee.
-        Value* slot = frame->slots + index;
-        if (frame == thread->top_frame || slot < frame[1].slots) visitor.visit(slot->as_ref);
-      }
+void visit_frames(Thread& thread, RootVisitor& visitor) {
+  if (thread.top_frame == nullptr) return;
+  for (InterpretedFrame* frame = thread.frames; frame <= thread.top_frame; ++frame) {
+    visitor.visit(frame->locked);
+    Ref mirror = frame->method->holder->mirror;
+    if (visitor.pass == RootVisitor::kMarking) visitor.visit(mirror);
+    for (uint32_t index : cached_map(*frame).reference_slots) {
+      // The arguments of a call belong to the callee.
+      Value* slot = frame->slots + index;
+      if (frame == thread.top_frame || slot < frame[1].slots) visitor.visit(slot->as_ref);
     }
   }
 }
@@ -82,6 +80,6 @@ const FrameMap& map_of(const InterpretedFrame& frame) {
   return map;
 }
 
-void initialize_interpreter() { add_root_source(visit_frames); }
+void initialize_interpreter() { visit_interpreted_frames = visit_frames; }
 
 }  // namespace demi

@@ -1,0 +1,216 @@
+// The steps of the collector, taken one by one, so that a test can act between any two. The heap is checked after each.
+#include "runtime/heap/generations.h"
+
+#include <cstring>
+#include <future>
+#include <vector>
+
+#include "runtime/base/machine.h"
+#include "tests/runtime/small_heap.h"
+
+namespace demi {
+namespace {
+
+class Steps : public testing::Test {
+ public:
+  static void SetUpTestSuite() {
+    GTEST_FLAG_SET(death_test_style, "threadsafe");
+    tunables::check_heap = 1;
+    tunables::bytes_per_gc_thread = 16 * kKiB;
+    machine_options.processors = 4;
+    reference_layout = {.referent = kReferent, .next = kLeft, .discovered = kRight};
+  }
+
+  ~Steps() override {
+    thread.handles_top = thread.details->handles;
+    take_pending_references();
+    compact();
+    detach_current_thread(thread);
+  }
+
+  static Generations& heap() {
+    static Sizing sizing(256 * kMiB, 0);
+    static Generations only(sizing, /*is_stressed=*/false);
+    return only;
+  }
+
+  Handle keep(Object* object) { return new_handle(thread, object); }
+
+  Object* make(Class& klass, size_t bytes) {
+    Region stale = heap().take(thread, bytes);
+    DEMI_CHECK(stale.begin != 0);
+    std::memset(at_address<void>(stale.begin), 0, stale.size());
+    object_at(stale.begin)->klass = &klass;
+    return object_at(stale.begin);
+  }
+  Object* new_node(int32_t number) {
+    Object* node = make(node_class, node_class.instance_size);
+    node->at<int32_t>(kNumber) = number;
+    return node;
+  }
+  Handle new_array(int32_t length) {
+    Handle array = keep(make(array_class, array_size(Type::kRef, length)));
+    array.array()->length = length;
+    return array;
+  }
+  // Each has its index as its number.
+  Handle old_nodes(int32_t count) {
+    Handle nodes = new_array(count);
+    for (int32_t i = 0; i < count; ++i) nodes.array()->set(i, new_node(i));
+    promote();
+    return nodes;
+  }
+
+  template <typename Step>
+  void pause(size_t survivor_capacity, Step step) {
+    StoppedWorld stopped(thread);
+    drop_buffer(thread);
+    heap().collect_young(survivor_capacity);
+    step();
+    heap().check();
+    heap().open_eden();
+  }
+  void collect_young() {
+    pause(kMiB, [] {});
+  }
+  void promote() {
+    pause(0, [] {});
+  }
+  void compact() {
+    pause(0, [] { heap().compact_old(false); });
+  }
+  // Leaves nothing but the last pause to do.
+  void mark_meanwhile() {
+    pause(0, [] { ASSERT_FALSE(heap().mark_old(0)); });
+    std::promise<void> done;
+    heap().marking()->go_on(1, [&] { done.set_value(); });
+    done.get_future().wait();
+    heap().marking()->halt();
+  }
+  void end_marking() {
+    pause(0, [] { ASSERT_TRUE(heap().mark_old(kNever)); });
+  }
+
+  // Stores an object that the markers have not seen into one that they have finished with.
+  template <typename Store>
+  void hide_from_markers(Store store) {
+    Handle holder = keep(new_node(1));
+    Handle hidden = keep(new_node(2));
+    promote();
+    Object* unseen = hidden.get();
+    hidden.set(nullptr);
+    mark_meanwhile();
+    store(holder->at<Ref>(kLeft), unseen);
+    collect_young();
+    end_marking();
+    EXPECT_EQ(SmallHeap::number_of(holder->load_ref(kLeft)), 2);
+  }
+
+  Class& node_class = make_class(Type::kVoid);
+  Class& array_class = make_class(Type::kRef);
+  Thread& thread = *attach_current_thread();
+};
+
+TEST_F(Steps, AStoreDuringAMarkingKeepsItsObject) {
+  hide_from_markers([](Ref& slot, Object* value) { slot.store(value); });
+}
+
+TEST_F(Steps, TheCheckFindsAStoreWithoutItsBarrier) {
+  EXPECT_DEATH(hide_from_markers([](Ref& slot, Object* value) { slot = value; }), "heap check: offset 8 .* no object");
+  Handle nodes = old_nodes(1);
+  auto store_young = [&] {
+    nodes.array()->data<Ref>()[0] = new_node(1);
+    collect_young();
+  };
+  EXPECT_DEATH(store_young(), "heap check: offset 16 ");
+}
+
+TEST_F(Steps, WhatOnlyAYoungObjectHoldsIsMarked) {
+  hide_from_markers([&](Ref& slot, Object* value) {
+    Object* young = new_node(2);
+    young->store_ref(kRight, value);
+    slot.store(young);
+  });
+}
+
+TEST_F(Steps, PromotionFillsTheHolesThatAMarkingLeaves) {
+  constexpr int32_t kCount = 50'000;
+  Handle nodes = old_nodes(kCount);
+  size_t used = heap().old_used();
+  size_t footprint = heap().old_footprint();
+  for (int32_t round = 0; round < 6; ++round) {
+    for (int32_t i = round % 3; i < kCount; i += 3) nodes.array()->set(i, nullptr);
+    end_marking();
+    EXPECT_LT(heap().old_used(), used * 4 / 5);
+    for (int32_t i = round % 3; i < kCount; i += 3) nodes.array()->set(i, new_node(i));
+    promote();
+  }
+  EXPECT_LT(heap().old_footprint(), footprint * 3 / 2);
+  for (int32_t i = 0; i < kCount; ++i) ASSERT_EQ(SmallHeap::number_of(nodes.array()->get(i)), i);
+}
+
+TEST_F(Steps, SparseBlocksAreEmptiedAndEveryKindOfReferenceFollows) {
+  constexpr int32_t kCount = 100'000;
+  constexpr int32_t kStride = 100;
+  Handle nodes = old_nodes(kCount);
+  std::vector<Ref*> globals;
+  Handle weak_references = new_array(kCount / kStride);
+  Class& weak_class = make_class(Type::kVoid, ReferenceKind::kWeak);
+  for (int32_t i = 0; i < kCount; ++i) {
+    if (i % kStride != 0) {
+      nodes.array()->set(i, nullptr);
+      continue;
+    }
+    globals.push_back(i % (2 * kStride) == 0 ? new_global(nodes.array()->get(i))
+                                             : new_weak_global(nodes.array()->get(i)));
+    weak_references.array()->set(i / kStride, make(weak_class, weak_class.instance_size));
+    weak_references.array()->get(i / kStride)->store_ref(kReferent, nodes.array()->get(i));
+  }
+  end_marking();
+  size_t footprint = heap().old_footprint();
+  mark_meanwhile();
+  end_marking();
+  collect_young();
+  EXPECT_LT(heap().old_footprint(), footprint / 2);
+  for (int32_t i = 0; i < kCount; i += kStride) {
+    Object* node = nodes.array()->get(i);
+    EXPECT_EQ(SmallHeap::number_of(node), i);
+    EXPECT_EQ(*globals[i / kStride], node);
+    EXPECT_EQ(weak_references.array()->get(i / kStride)->load_ref(kReferent), node);
+  }
+  std::ranges::for_each(globals, release_global);
+}
+
+TEST_F(Steps, ALargeArrayAgesInPlaceAndADeadOneIsFreedWhileYoung) {
+  constexpr int32_t kLength = 200'000;
+  Handle kept = new_array(kLength);
+  Handle dropped = new_array(kLength);
+  Object* place = kept.get();
+  kept.array()->set(kLength - 1, new_node(5));
+  dropped.array()->set(0, dropped.get());
+  collect_young();
+  EXPECT_TRUE(is_young(kept.get()));
+  size_t used = heap().used();
+  dropped.set(nullptr);
+  kept.array()->set(7, new_node(6));
+  collect_young();
+  EXPECT_LT(heap().used(), used - kLength * sizeof(Ref) + kKiB);
+  EXPECT_FALSE(is_young(kept.get()));
+  collect_young();
+  EXPECT_EQ(kept.get(), place);
+  EXPECT_EQ(SmallHeap::number_of(kept.array()->get(kLength - 1)), 5);
+  EXPECT_EQ(SmallHeap::number_of(kept.array()->get(7)), 6);
+}
+
+TEST_F(Steps, ACompactionMayInterruptAMarking) {
+  Handle nodes = old_nodes(60'000);
+  mark_meanwhile();
+  for (int32_t i = 0; i < 60'000; i += 2) nodes.array()->set(i, nullptr);
+  compact();
+  EXPECT_EQ(heap().marking(), nullptr);
+  EXPECT_EQ(heap().old_used(), size_of(nodes.get()) + 30'000 * node_class.instance_size);
+  for (int32_t i = 1; i < 60'000; i += 2) ASSERT_EQ(SmallHeap::number_of(nodes.array()->get(i)), i);
+}
+
+}  // namespace
+}  // namespace demi
