@@ -45,10 +45,12 @@ public class Main {
 })java";
 
 TEST(Collections, TheLogAndTheNoticesAgree) {
-  Outcome outcome = run_main(kListener, {"-Xmx96m", "-Xlog:gc:stderr:none"});
+  Outcome outcome =
+      run_main(kListener, {"-Xmx96m", "--compacted-old-bytes=0", "--least-old-growth=256k", "-Xlog:gc:stderr:none"});
   ASSERT_EQ(outcome.status, 0) << outcome.out << outcome.err;
   EXPECT_THAT(outcome.err, AllOf(HasSubstr("Pause Young (Normal) (Allocation Failure) "),
-                                 HasSubstr(" (Humongous Allocation) "), HasSubstr("Pause Full (System.gc()) ")));
+                                 HasSubstr("Pause Young (Concurrent Start) "), HasSubstr(" (Humongous Allocation) "),
+                                 HasSubstr("Pause Full (System.gc()) ")));
   std::string log = std::regex_replace(outcome.err, std::regex(R"( [0-9]+\.[0-9]{3}ms)"), "");
   log = std::regex_replace(log, std::regex(R"(Pause (Full|Young \(Mixed\)))"), "end of major GC");
   log = std::regex_replace(log, std::regex(R"(Pause Young \((Normal|Concurrent Start)\))"), "end of minor GC");
