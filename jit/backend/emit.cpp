@@ -38,6 +38,7 @@ Emitter::Emitter(const Graph& graph, const Liveness& liveness, const Allocation&
 
 void Emitter::run(std::span<Block* const> order, const Emitter* draft) {
   if (draft != nullptr) a_.shorten_jumps_like(draft->a_);
+  if (graph_.is_wide) find_scaled_addresses();
   std::vector<Block*> blocks(order.begin(), order.end());
   std::erase_if(blocks, [&](const Block* block) { return is_empty(*block); });
   for (const Block* block : blocks) labels_[block->id] = a_.newLabel();

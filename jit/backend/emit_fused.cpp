@@ -67,7 +67,7 @@ bool takes_memory(const Step& user, const Step& load) {
 }  // namespace
 
 x86::Mem Emitter::address_of_load(const Step& load) {
-  if (load.node->is(Op::kArrayLength)) return at(load.inputs[0].reg, kArrayLengthOffset);
+  if (load.node->is(Op::kArrayLength)) return place_in(load.inputs[0], kArrayLengthOffset);
   return address_of_access(load, loaded_bytes(*load.node));
 }
 

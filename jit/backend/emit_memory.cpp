@@ -9,7 +9,7 @@ x86::Mem Emitter::address_of_access(const Step& step, uint32_t bytes) {
   const Node& node = *step.node;
   const Operand& base = step.inputs[0];
   x86::Mem address = base.is_constant() ? absolute(base.value->bits() + node.access().offset, bytes)
-                                        : at(base.reg, node.access().offset, bytes);
+                                        : place_in(base, node.access().offset, bytes);
   if (const Node* index = node.index()) {
     address.setIndex(gp64(step.inputs[1].reg), index->type == Type::kInt ? size_shift(node.access().type) : 0);
   }
@@ -35,7 +35,7 @@ void Emitter::emit_load(const Step& step) {
   const Node& node = *step.node;
   note_fault(step);
   if (!node.is(Op::kLoad)) {
-    a_.mov(gp32(step.result), at(step.inputs[0].reg, node.is(Op::kLoadClass) ? 0 : kArrayLengthOffset));
+    a_.mov(gp32(step.result), place_in(step.inputs[0], node.is(Op::kLoadClass) ? 0 : kArrayLengthOffset));
     return;
   }
   Type type = node.access().type;

@@ -13,13 +13,27 @@ namespace demi::jit {
 
 static_assert(sizeof(Ref) == sizeof(uint32_t));
 
-void Assembler::decode_reference(Register to, Register from) {
+namespace {
+
+void decode_to_words(Assembler& a, Register to, Register from) {
   if (processor_has(feature::kBmi2)) {
-    rorx(gp32(to), gp32(from), kObjectAlignmentShift);
+    a.rorx(gp32(to), gp32(from), kObjectAlignmentShift);
   } else {
-    if (to != from) mov(gp32(to), gp32(from));
-    ror(gp32(to), kObjectAlignmentShift);
+    if (to != from) a.mov(gp32(to), gp32(from));
+    a.ror(gp32(to), kObjectAlignmentShift);
   }
+}
+
+// An instruction can scale only one register.
+bool can_scale_base(const Node& user) {
+  if (is_access(user)) return user.index() == nullptr && user.access().offset >= 0;
+  return user.is(Op::kLoadClass) || user.is(Op::kArrayLength);
+}
+
+}  // namespace
+
+void Assembler::decode_reference(Register to, Register from) {
+  decode_to_words(*this, to, from);
   shl(gp64(to), kObjectAlignmentShift);
 }
 
@@ -28,10 +42,28 @@ void Assembler::encode_reference(Register reg) {
   rol(gp32(reg), kObjectAlignmentShift);
 }
 
+void Emitter::find_scaled_addresses() {
+  is_scaled_.resize(graph_.node_count());
+  for (const Block* block : graph_.blocks) {
+    for (const Node* node : block->nodes) {
+      is_scaled_[node->id] = node->is(Op::kAddress);
+      if (can_scale_base(*node)) continue;
+      for (const Node* input : node->inputs) is_scaled_[input->id] = false;
+    }
+  }
+}
+
+x86::Mem Emitter::place_in(const Operand& base, int32_t offset, uint32_t bytes) const {
+  return graph_.is_wide && is_scaled_[base.value->id]
+             ? x86::ptr_abs(offset, gp64(base.reg), kObjectAlignmentShift, bytes)
+             : at(base.reg, offset, bytes);
+}
+
 void Emitter::emit_address(const Step& step) {
   const Operand& reference = step.inputs[0];
   if (!reference.in_register()) move(step.result, reference);
-  a_.decode_reference(step.result, reference.in_register() ? reference.reg : step.result);
+  Register from = reference.in_register() ? reference.reg : step.result;
+  is_scaled_[step.node->id] ? decode_to_words(a_, step.result, from) : a_.decode_reference(step.result, from);
 }
 
 void Emitter::encode_if_wide(Register reg) {

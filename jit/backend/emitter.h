@@ -138,7 +138,9 @@ class Emitter {
   // Like emit(), with the operand's source last. It may be an embedded reference.
   void emit_with(Instruction instruction, const asmjit::Operand& first, const Operand& last);
   void embed_reference(Instruction instruction, const asmjit::Operand& first, const Node& constant);
+  void find_scaled_addresses();
   void emit_address(const Step& step);
+  x86::Mem place_in(const Operand& base, int32_t offset, uint32_t bytes = 4) const;
   // Makes a reference of the address that the register holds.
   void encode_if_wide(Register reg);
   void emit_barrier(const Step& step, const x86::Mem& slot);
@@ -176,6 +178,8 @@ class Emitter {
   const Block* next_block_ = nullptr;
   Origin origin_;
   const Step* absorbed_ = nullptr;
+  // By node id, in wide code: an Address whose register counts words, since each user can scale it.
+  std::vector<bool> is_scaled_;
   // Of the next ones, by an instruction that has been emitted.
   int steps_done_ = 0;
   struct Deferred {

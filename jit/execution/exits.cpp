@@ -201,6 +201,9 @@ Continuation allocate(Thread& thread, ExitFrame& frame) {
     java_heap.spend_eden(thread);
     return retry;
   }
+  // Code does not decode a new instance, which is nearly always young.
+  if (!klass.is_array() && demi::address_of(object) >= kNarrowEnd)
+    return deoptimize_frame(thread, frame, Reason::kAllocation);
   frame.registers[kScratch] = object;
   return wait.go_on(thread, frame);
 }

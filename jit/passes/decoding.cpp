@@ -13,11 +13,6 @@
 namespace demi::jit {
 namespace {
 
-// Null and the mirrors are their own addresses.
-bool needs_decoding(const Node& value) {
-  return value.type == Type::kRef && (!value.is_constant() || value.object() != nullptr);
-}
-
 bool takes_address(const Node& node, size_t input) {
   if (node.holds<NativeCall>()) return true;
   if (input != 0) return false;
@@ -55,7 +50,9 @@ class Decoding {
         if (node->is(Op::kBitcast)) node->op = Op::kConvert;
       }
       block.nodes.push_back(node);
-      if (node->has(kSafepoint)) stretch_ = ++stretches_;
+      if (!node->has(kSafepoint)) continue;
+      stretch_ = openers_.size();
+      openers_.push_back(node);
     }
     last_stretch_[block.id] = stretch_;
   }
@@ -67,7 +64,14 @@ class Decoding {
     auto differs = [&](const Block* predecessor) { return last_stretch_[predecessor->id] != first; };
     bool is_new = block.is_loop_header() ? std::ranges::any_of(block.loop->blocks, has_safepoint)
                                          : std::ranges::any_of(block.predecessors, differs);
-    return is_new ? ++stretches_ : first;
+    if (is_new) openers_.push_back(nullptr);
+    return is_new ? openers_.size() - 1 : first;
+  }
+
+  // Null and the mirrors are their own addresses, and so is a new instance until it can have moved.
+  bool needs_decoding(const Node& value) const {
+    if (value.is_constant()) return value.object() != nullptr;
+    return value.type == Type::kRef && !(value.is(Op::kNew) && openers_[stretch_] == &value);
   }
 
   // In front of the loops in which neither the reference nor its object's place changes.
@@ -97,7 +101,8 @@ class Decoding {
   }
 
   Graph& graph_;
-  uint32_t stretches_ = 0;
+  // By stretch: the safepoint that begins it, if one does.
+  std::vector<const Node*> openers_{nullptr};
   uint32_t stretch_ = 0;
   // By block id.
   std::vector<uint32_t> last_stretch_;
