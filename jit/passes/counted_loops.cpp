@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "jit/passes/counter_range.h"
+#include "jit/passes/long_checks.h"
 #include "jit/passes/passes.h"
 #include "runtime/base/tunables.h"
 
@@ -86,6 +87,7 @@ class RangeAnalysis {
   // Says whether predicates now make the guard needless.
   bool predicate(const Node& guard) {
     auto [test, value, bound] = Comparison::of(guard);
+    if (value->type == Type::kLong) return predicate_long_check(range_, loop_, counted_, guard);
     if (test.is_instance_test() || value->type != Type::kInt) return false;
     if (loop_.defines(*bound)) std::tie(test, value, bound) = std::tuple(test.mirrored(), bound, value);
     Condition condition = test.condition;

@@ -35,6 +35,8 @@ class CounterRange {
   // The extremes that the value would have if ints did not wrap round. If both fit an int, then it does not.
   std::optional<Interval> interval_of(Node& value, const Interval& counter);
   std::optional<Turn> turn_of(const Node& test);
+  // Makes sure of the comparison, with a predicate if that is needed and the loop runs long enough to repay it.
+  bool require(Comparison comparison, Reason reason);
   // Makes sure that left <= right.
   bool require_order(Node& left, Node& right, Reason reason = Reason::kRange);
 
@@ -49,7 +51,6 @@ class CounterRange {
   static constexpr int kExpressionDepth = 4;
   static constexpr int kLargestFactor = 1 << 24;
 
-  bool require(Comparison comparison, Reason reason);
   bool is_monotone(Node& value, int depth, bool may_scale) const;
   std::optional<Interval> interval_of(const Induction& other);
 

@@ -149,6 +149,40 @@ Node& first_value(Simplifier& preheader, const Loop& loop, const LinearSum& sum)
   return *total;
 }
 
+namespace {
+
+std::optional<uint64_t> long_stride_within(int depth, const Loop& loop, Node& value, std::vector<Node*>& widened) {
+  if (!loop.defines(value)) return 0;
+  if (std::optional<Induction> induction = as_induction(loop, value); induction && induction->step->is_constant())
+    return induction->step->bits();
+  if (value.is(Op::kConvert) && value.input(0).type == Type::kInt) {
+    widened.push_back(value.inputs[0]);
+    return stride_of(loop, LinearSum(value.inputs[0]));
+  }
+  bool is_scaled = (value.is(Op::kShl) || value.is(Op::kMul)) && value.input(1).is_constant();
+  if (depth == 0 || (!is_scaled && !value.is(Op::kAdd) && !value.is(Op::kSub))) return std::nullopt;
+  std::optional<uint64_t> left = long_stride_within(depth - 1, loop, value.input(0), widened);
+  std::optional<uint64_t> right = long_stride_within(depth - 1, loop, value.input(1), widened);
+  if (!left || !right) return std::nullopt;
+  if (!is_scaled) return value.is(Op::kAdd) ? *left + *right : *left - *right;
+  return value.is(Op::kShl) ? *left << (value.input(1).bits() & 63) : *left * value.input(1).bits();
+}
+
+}  // namespace
+
+std::optional<int64_t> long_stride_of(const Loop& loop, Node& value, std::vector<Node*>& widened) {
+  return long_stride_within(tunables::vector_address_depth, loop, value, widened);
+}
+
+Node& first_long(Simplifier& preheader, const Loop& loop, Node& value) {
+  if (!loop.defines(value)) return value;
+  if (value.type == Type::kInt) return first_value(preheader, loop, LinearSum(&value));
+  if (value.is(Op::kPhi)) return *current(value.inputs[0]);
+  Node& copy = preheader.graph().copy(value);
+  for (Node*& input : copy.inputs) input = &first_long(preheader, loop, *input);
+  return preheader.add(copy);
+}
+
 bool is_element_access(const Node& node) {
   return is_access(node) && node.index() != nullptr && node.index()->type == Type::kInt &&
          node.access().offset == kArrayDataOffset && node.access().alias == array_alias(node.access().type);

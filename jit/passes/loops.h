@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <optional>
+#include <vector>
 
 #include "jit/ir/simplifier.h"
 #include "jit/passes/editing.h"
@@ -74,6 +75,11 @@ std::optional<int32_t> stride_of(const Loop& loop, const LinearSum& sum);
 inline bool is_one_element(std::optional<int32_t> stride) { return stride && (*stride == 1 || *stride == -1); }
 // Adds the value that a sum with a stride has in the first iteration.
 Node& first_value(Simplifier& preheader, const Loop& loop, const LinearSum& sum);
+// What each iteration adds to a long, if that is a constant. It wraps round as longs do, and holds only while the ints
+// that it adds to `widened` do not.
+std::optional<int64_t> long_stride_of(const Loop& loop, Node& value, std::vector<Node*>& widened);
+// Adds the value that such a long, or a part of it, has in the first iteration.
+Node& first_long(Simplifier& preheader, const Loop& loop, Node& value);
 // Whether it loads or stores an element of an array, as the bytecodes do.
 bool is_element_access(const Node& node);
 

@@ -40,28 +40,11 @@ struct Anatomy {
 
 bool counts_bytes(const Node& access) { return access.index()->type == Type::kLong; }
 
-// What each iteration adds to a long, if that is a constant. It wraps round as longs do.
-std::optional<uint64_t> long_stride_of(const Loop& loop, Node& value, Anatomy& anatomy,
-                                       int depth = tunables::vector_address_depth) {
-  if (!loop.defines(value)) return 0;
-  if (value.is(Op::kConvert) && value.input(0).type == Type::kInt) {
-    anatomy.widened.push_back(value.inputs[0]);
-    return stride_of(loop, LinearSum(value.inputs[0]));
-  }
-  bool is_scaled = (value.is(Op::kShl) || value.is(Op::kMul)) && value.input(1).is_constant();
-  if (depth == 0 || (!is_scaled && !value.is(Op::kAdd))) return std::nullopt;
-  std::optional<uint64_t> left = long_stride_of(loop, value.input(0), anatomy, depth - 1);
-  std::optional<uint64_t> right = long_stride_of(loop, value.input(1), anatomy, depth - 1);
-  if (!left || !right) return std::nullopt;
-  if (!is_scaled) return *left + *right;
-  return value.is(Op::kShl) ? *left << (value.input(1).bits() & 63) : *left * value.input(1).bits();
-}
-
 // In elements. Any stride but 1 and -1 may come out as nothing.
 std::optional<int32_t> element_stride_of(const Loop& loop, const Node& access, Anatomy& anatomy) {
   if (!counts_bytes(access)) return stride_of(loop, LinearSum(access.index()));
-  std::optional<uint64_t> bytes = long_stride_of(loop, *access.index(), anatomy);
-  uint64_t size = uint64_t{1} << size_shift(access.access().type);
+  std::optional<int64_t> bytes = long_stride_of(loop, *access.index(), anatomy.widened);
+  int64_t size = int64_t{1} << size_shift(access.access().type);
   if (bytes != size && bytes != -size) return std::nullopt;
   return bytes == size ? 1 : -1;
 }
@@ -259,25 +242,16 @@ class Vectorizer {
     return conflict.first->inputs[0] == conflict.second->inputs[0] && gap > 0 && gap < lanes_;
   }
 
-  // What a part of an index is in the first iteration.
-  Node& first_of(Simplifier& preheader, Node& value) const {
-    if (!loop_.defines(value)) return value;
-    if (value.type == Type::kInt) return first_value(preheader, loop_, LinearSum(&value));
-    Node& copy = graph_.copy(value);
-    for (Node*& input : copy.inputs) input = &first_of(preheader, *input);
-    return preheader.add(copy);
-  }
-
   Comparison nearness(Simplifier& preheader, const Conflict& conflict) const {
     std::optional<Conflict> file = in_file(conflict);
     if (!file) return {{Condition::kEqual}, &graph_.constant(0), &graph_.constant(0)};
     auto [behind, ahead] = *file;
     Type type = behind->index()->type;
     std::optional<int32_t> distance = LinearSum(behind->index()).distance_to(LinearSum(ahead->index()));
-    Node& gap = distance
-                    ? graph_.constant(type, *distance)
-                    : preheader.add(Op::kSub, type,
-                                    {&first_of(preheader, *ahead->index()), &first_of(preheader, *behind->index())});
+    Node& gap = distance ? graph_.constant(type, *distance)
+                         : preheader.add(Op::kSub, type,
+                                         {&first_long(preheader, loop_, *ahead->index()),
+                                          &first_long(preheader, loop_, *behind->index())});
     int width = lanes_ << (counts_bytes(*behind) ? size_shift(behind->access().type) : 0);
     return {{Condition::kBelow},
             &preheader.add(Op::kAdd, type, {&gap, &graph_.constant(type, -1)}),
@@ -295,7 +269,7 @@ class Vectorizer {
     Node& limit = widen(*counted_.limit);
     Node& iterations = counted_.counts_up() ? apply(Op::kSub, limit, first) : apply(Op::kSub, first, limit);
     Node& stride = graph_.constant(Type::kLong, *stride_of(loop_, LinearSum(&value)));
-    Node& last = apply(Op::kAdd, widen(first_of(preheader, value)), apply(Op::kMul, iterations, stride));
+    Node& last = apply(Op::kAdd, widen(first_long(preheader, loop_, value)), apply(Op::kMul, iterations, stride));
     return {{Condition::kEqual}, &last, &widen(preheader.add(Op::kConvert, Type::kInt, {&last}))};
   }
 
