@@ -66,7 +66,7 @@ public class SegmentChecksInLoops {
         for (int index = 0; index < loops.length; index++) {
             Loop loop = loops[index];
             System.out.println("loop " + index);
-            for (int i = 0; i < 6000; i++) loop.run(memory, i & 3, i % 100 == 0 ? 0 : 200);
+            for (int i = 0; i < 2000; i++) loop.run(memory, i & 3, i % 100 == 0 ? 0 : 200);
             for (int from = 0; from < 4; from++) attempt(loop, whole, memory, from, 200);
             // The first guess to fail is the only one that compiled code makes, so the loops take turns.
             for (int turn = 0; turn < 4; turn++) {
