@@ -23,7 +23,9 @@ class LongCheck {
       return range_.require({{Condition::kBelow}, &if_it_runs(extreme, 0), &if_it_runs(bound, 1)}, Reason::kRange);
     };
     Node& first = first_long(range_.simplifier(), loop_, value);
-    return ints_never_wrap() && range_.require_order(range_.number(0), if_it_runs(bound, 1)) && is_below(first) &&
+    // The bound may be any long, so this is not for require_order(), whose sums must not wrap round.
+    Comparison is_natural{{Condition::kGreaterOrEqual}, &if_it_runs(bound, 1), &range_.number(0)};
+    return ints_never_wrap() && range_.require(is_natural, Reason::kRange) && is_below(first) &&
            is_below(last_of(first, *stride));
   }
 

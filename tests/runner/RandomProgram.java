@@ -28,6 +28,7 @@ final class RandomProgram {
         program.hierarchy();
         program.lines.addAll(program.expression.objects.declarations());
         program.lines.addAll(new RandomLoops(program.random).declarations());
+        program.lines.addAll(new RandomOffsets(program.random).declarations());
         for (int i = 0; i < 4; i++) program.staticMethod("m" + i);
         program.driver();
         program.add("}");
@@ -203,6 +204,7 @@ final class RandomProgram {
         add("for (round = 0; round < " + ROUNDS + "; round++) {");
         for (int i = 0; i < 3; i++) add("if (round == " + (30 + random.nextInt(70)) + ") objects[" + random.nextInt(8) + "] = new " + expression.anyClass() + "(round);");
         add("Loops.run();");
+        add("Offsets.run();");
         for (var method : expression.callable) {
             if (method.isVirtual()) continue;
             StringBuilder call = new StringBuilder(method.name() + "(objects[round & 3], objects[round / 3 & 7]");
