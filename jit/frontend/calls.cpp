@@ -27,6 +27,15 @@ bool fits(const Method& target, const Method& linker, Arguments arguments) {
                                       [](const Node* each) { return each->type.lane; });
 }
 
+// What an accessor has always called here, by the profile of its witnesses.
+Method* only_reflected_target(const Operations& ops) {
+  if (!ops.builder.compilation.is_full() || ops.frame.has_failed(Reason::kClass)) return nullptr;
+  TypeProfile seen = ops.type_counts();
+  Class* klass = seen.rows[0].klass;
+  bool is_alone = klass != nullptr && seen.rows[1].klass == nullptr && seen.others == 0;
+  return is_alone && klass->is_hidden ? &klass->methods[0] : nullptr;
+}
+
 }  // namespace
 
 void parse_invoke(Operations& ops) {
@@ -106,7 +115,15 @@ Node* CallPlanner::call_linker(Method& linker, Arguments arguments) {
   Node* member = is_basic
                      ? load(*load(operand, Type::kRef, jdk::method_handle.form), Type::kRef, jdk::lambda_form.vmentry)
                      : &operand;
-  return ops_.emit_call({CallForm::kComputed}, linker, passed, load(*member, Type::kInt, jdk::member_name.vmtarget));
+  Node* callee = load(*member, Type::kInt, jdk::member_name.vmtarget);
+  if (is_basic && is_accessor(*frame_.method.holder)) {
+    ops_.record_type(*load(*member, Type::kRef, jdk::member_name.type));
+    if (Method* usual = only_reflected_target(ops_); usual != nullptr && fits(*usual, linker, passed)) {
+      ops_.guard({{Condition::kEqual}, callee, &b_.graph().constant(Type::kInt, low_address(usual))}, Reason::kClass);
+      return call_known(*usual, passed);
+    }
+  }
+  return ops_.emit_call({CallForm::kComputed}, linker, passed, callee);
 }
 
 void CallPlanner::count_site(Node* receiver, Outcome outcome, InlineCache* cache) {

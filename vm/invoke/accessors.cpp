@@ -149,10 +149,12 @@ Object* new_bare(Thread& thread, KnownClass& known) {
 
 Object* new_target(Thread& thread, Method& method) {
   Handle member = new_handle(thread, new_bare(thread, jdk::member_name));
+  Handle witness = new_handle(thread, thread.has_exception() ? nullptr : new_instance(thread, *method.holder));
   Handle form = new_handle(thread, new_bare(thread, jdk::lambda_form));
   Object* handle = new_bare(thread, jdk::direct_method_handle);
   if (handle == nullptr) return nullptr;
   name_method(member.get(), method);
+  jdk::member_name.type.set(member.get(), witness.get());
   jdk::lambda_form.vmentry.set(form.get(), member.get());
   jdk::method_handle.form.set(handle, form.get());
   return handle;
@@ -241,4 +243,10 @@ constexpr BuiltinMethod kMethods[] = {
 const BuiltinTable kTable(jdk::accessor_factory, kMethods);
 
 }  // namespace
+
+bool is_accessor(const Class& klass) {
+  return klass.loader->is_boot() &&
+         std::ranges::any_of(jdk::kAccessorPrefixes, [&](auto start) { return klass.name.starts_with(start); });
+}
+
 }  // namespace demi

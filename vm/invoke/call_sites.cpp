@@ -58,12 +58,6 @@ Shortcut find_shortcut(Thread& thread, Class& host, int index) {
   return is(jdk::object_methods.bootstrap) ? link_record_method(thread, site) : Shortcut{};
 }
 
-// See accessors.cpp.
-bool is_accessor(const Class& klass) {
-  return klass.loader->is_boot() &&
-         std::ranges::any_of(jdk::kAccessorPrefixes, [&](auto start) { return klass.name.starts_with(start); });
-}
-
 }  // namespace
 
 const CallTarget* link_dynamic_call(Thread& thread, Method& caller, int bci) {

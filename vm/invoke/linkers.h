@@ -14,4 +14,9 @@ void name_method(Object* member, Method& method);
 // methods of VarHandle, which the library links.
 Method* linker_method(const Method& declared, std::string_view descriptor);
 
+// Whether it is one of reflection's, which mostly call the handles of accessors.cpp. The MemberName of such a handle
+// has for its type a *witness*, an instance of the hidden class whose one method is the target. So a profile of the
+// witnesses' classes is one of the targets.
+bool is_accessor(const Class& klass);
+
 }  // namespace demi
