@@ -10,6 +10,7 @@
 #include "runtime/code/entry_points.h"
 #include "runtime/records/arena.h"
 #include "runtime/threads/details.h"
+#include "runtime/threads/fences.h"
 #include "runtime/threads/monitor_table.h"
 #include "runtime/threads/safepoint.h"
 #include "vm/profile/profile.h"
@@ -136,6 +137,7 @@ void emit_restore(Assembler& a) {
 void emit_foreign_call(Assembler& a) {
   Label done = a.newLabel();
   Label wait = a.newLabel();
+  Label fenced = a.newLabel();
   auto of_thread = [](size_t offset) { return at(kThreadRegister, offset, 8); };
   auto of_anchor = [](size_t offset) { return at(kRbx, offset, 8); };
   x86::Mem mask = of_anchor(kScratch * sizeof(Value));
@@ -159,8 +161,12 @@ void emit_foreign_call(Assembler& a) {
   a.mov(is_running, 0);
   a.call(gp64(kExtra));
   a.and_(rax, mask);
-  a.mov(ecx, 1);
-  a.xchg(is_running, ecx);
+  a.mov(is_running, 1);
+  a.mov(rcx, reinterpret_cast<uintptr_t>(&stops_fence_all));
+  a.cmp(at(kRcx, 0, 1), 0);
+  a.jne(fenced);
+  a.lock().or_(at(kRsp, 0), 0);
+  a.bind(fenced);
   a.cmp(of_thread(offsetof(Thread, stack_limit)), static_cast<int64_t>(Thread::kStopRequest));
   a.je(wait);
   a.bind(done);

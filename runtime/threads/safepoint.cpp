@@ -1,5 +1,6 @@
 // A thread that starts to run stores is_running and then loads its stack_limit; a thread that stops the world stores
-// the limits and then loads is_running. All four are sequentially consistent, so one of the two sees the other.
+// the limits and then loads is_running. All four are sequentially consistent, so one of the two sees the other. Compiled
+// downcalls get the same from fences.h.
 #include "runtime/threads/safepoint.h"
 
 #include <sched.h>
@@ -9,6 +10,7 @@
 
 #include "runtime/base/locks.h"
 #include "runtime/threads/details.h"
+#include "runtime/threads/fences.h"
 
 namespace demi {
 namespace {
@@ -140,6 +142,7 @@ StoppedWorld::StoppedWorld(Thread& thread) {
   }
   while (held_up != 0) sched_yield();
   request_stop(thread);
+  fence_other_threads();
   for (Thread* other : stopped_threads) {
     if (other != &thread) wait_until_blocked(*other);
   }

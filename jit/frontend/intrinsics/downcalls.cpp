@@ -3,6 +3,7 @@
 #include "vm/foreign/downcalls.h"
 
 #include "jit/frontend/intrinsics.h"
+#include "runtime/threads/fences.h"
 #include "vm/library/builtins.h"
 #include "vm/library/jdk.h"
 
@@ -18,6 +19,7 @@ Node* link_to_native(const IntrinsicCall& call) {
     NativeCall known{at_address<const void>(function.bits()), kAnyMemory};
     return &call.builder.call_native(Op::kCallWriter, known, call.result_type(), passed);
   }
+  move_fences_to_stops();
   Node* result = call.ops.emit_call({CallForm::kForeign}, call.callee, passed, &function);
   return result != nullptr ? result : call.done();
 }
