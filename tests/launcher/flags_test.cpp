@@ -213,7 +213,7 @@ TEST_F(Flags, TellAboutModulesAndSettings) {
   }
   EXPECT_THAT(demi({"--show-module-resolution", "Main"}).out, HasSubstr("root java.sql jrt:/java.sql"));
   EXPECT_THAT(demi({"-Xmx64m", "-XshowSettings:vm", "-version"}).err,
-              AllOf(HasSubstr("Max. Heap Size: 64.00M"), HasSubstr("version \"17")));
+              AllOf(HasSubstr("Max. Heap Size: 64.00M"), HasSubstr("version \"" + std::to_string(jdk_release()))));
   EXPECT_THAT(demi({"-Xdiag", "Missing"}).err, HasSubstr("at java.base/sun.launcher.LauncherHelper"));
 }
 

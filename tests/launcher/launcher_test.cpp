@@ -84,7 +84,7 @@ TEST_F(Launcher, PassesArgumentsAndPropertiesInAnyScript) {
 
 TEST_F(Launcher, PrintsHelpAndVersion) {
   EXPECT_THAT(demi({"--help"}).out, HasSubstr("--dispatch=STRATEGY"));
-  EXPECT_THAT(demi({"--version"}).out, HasSubstr("version \"17"));
+  EXPECT_THAT(demi({"--version"}).out, HasSubstr("version \"" + std::to_string(jdk_release())));
   EXPECT_EQ(demi({"-version"}).err, demi({"--version"}).out);
   expect_refusal({}, "Usage:", "-jar");
 }
@@ -126,9 +126,9 @@ TEST_F(Launcher, ExplainsWhyAMainClassDoesNotRun) {
   std::string bytes = host::read_file(classes + "/Main.class");
   write("Other.class", bytes);
   expect_refusal({"Other"}, "wrong name", "full name");
-  bytes[7] = 65;
+  bytes[7] = 70;
   write("Main.class", bytes);
-  expect_refusal({"Main"}, "UnsupportedClassVersionError", "--release 17");
+  expect_refusal({"Main"}, "UnsupportedClassVersionError", "--release " + std::to_string(jdk_release()));
   write("Main.class", "just some text");
   expect_refusal({"Main"}, "ClassFormatError", "javac");
 }
@@ -137,7 +137,7 @@ TEST_F(Launcher, PassesOverAJdkOfAnotherVersion) {
   write("jdk22/release", "JAVA_VERSION=\"22.0.1\"\n");
   write("jdk22/lib/modules", "");
   EXPECT_THAT(demi({"--version"}, {"JAVA_HOME=" + folder / "jdk22", "PATH=" + jdk_tool("")}).out,
-              HasSubstr("version \"17"));
+              HasSubstr("version \"" + std::to_string(jdk_release())));
   expect_refusal({"--jdk=jdk22", "Main"}, "Java 22.0.1", "JDK 17, 21 or 25");
 }
 

@@ -12,11 +12,13 @@ namespace demi::test {
 std::string built(const std::string& name) { return DEMI_BUILD_DIR "/" + name; }
 std::string source_path(const std::string& name) { return DEMI_SOURCE_DIR "/" + name; }
 
-std::string jdk_home(int release) {
+int jdk_release() {
   const char* chosen = std::getenv("DEMI_TEST_JDK");
-  std::string home = built("tests/jdks/") + (release != 0        ? std::to_string(release)
-                                             : chosen != nullptr ? chosen
-                                                                 : "17");
+  return chosen != nullptr ? std::stoi(chosen) : 17;
+}
+
+std::string jdk_home(int release) {
+  std::string home = built("tests/jdks/") + std::to_string(release);
   if (!host::exists(home)) throw std::runtime_error("there is no " + home + ": scripts/test makes that link to a JDK");
   return home;
 }

@@ -14,8 +14,9 @@ using host::Outcome;
 using host::Words;
 using host::operator+;  // NOLINT(misc-unused-using-decls)
 
-// With no release, the JDK that the tests run on: DEMI_TEST_JDK says which, and by default it is 17.
-std::string jdk_home(int release = 0);
+// Of the JDK that the tests run on: DEMI_TEST_JDK says which, and by default it is 17.
+int jdk_release();
+std::string jdk_home(int release = jdk_release());
 // Paths: of a program that was built, of a tool of that JDK, of a file of the checkout.
 std::string built(const std::string& name);
 std::string jdk_tool(const std::string& name);
