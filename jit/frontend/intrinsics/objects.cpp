@@ -59,13 +59,38 @@ Node* hash_code(const IntrinsicCall& call) {
   return b.merge(paths)[0];
 }
 
-// The methods that change it are inlined only into each other.
-Node* current_thread(const IntrinsicCall& call) {
-  if (call.builder.compilation.request.method->has(kChangesCurrentThread)) return nullptr;
-  Node& thread = call.builder.add(Op::kJavaThread, Type::kRef, {});
+Node* as_thread(const IntrinsicCall& call, Node& thread) {
   thread.stamp = stamp_of_descriptor(*call.callee.holder, jdk::thread.descriptor());
   thread.stamp.is_non_null = true;
   return &thread;
+}
+
+// As memory that nothing is known of, it is read again after whatever may move a virtual thread to another carrier.
+Node& load_from_thread(Builder& b, int32_t offset) {
+  return b.load(b.add(Op::kCurrentThread, Type::kLong, {}), {Type::kRef, offset});
+}
+
+// The methods that change it are inlined only into each other.
+Node* current_thread(const IntrinsicCall& call) {
+  Builder& b = call.builder;
+  return as_thread(call, b.compilation.request.method->has(kChangesCurrentThread)
+                             ? load_from_thread(b, offsetof(Thread, acting_thread))
+                             : b.add(Op::kJavaThread, Type::kRef, {}));
+}
+
+Node* current_carrier(const IntrinsicCall& call) {
+  return as_thread(call, load_from_thread(call.builder, offsetof(Thread, java_thread)));
+}
+
+Access scoped_value_cache() { return {Type::kRef, static_cast<int32_t>(jdk::thread.scoped_value_cache.offset())}; }
+
+Node* get_scoped_values(const IntrinsicCall& call) {
+  return &call.builder.load(*current_carrier(call), scoped_value_cache());
+}
+
+Node* set_scoped_values(const IntrinsicCall& call) {
+  call.builder.store(*current_carrier(call), scoped_value_cache(), call[0]);
+  return call.done();
 }
 
 Node* do_nothing(const IntrinsicCall& call) { return call.done(); }
@@ -105,6 +130,9 @@ constexpr Intrinsic kIntrinsics[] = {
     {jdk::system, "identityHashCode", "", hash_code},
     {jdk::string, "hashCode", "", hash_of_constant},
     {jdk::thread, "currentThread", "", current_thread},
+    {jdk::thread, "currentCarrierThread", "", current_carrier, false, since(21)},
+    {jdk::thread, "scopedValueCache", "", get_scoped_values, false, since(21)},
+    {jdk::thread, "setScopedValueCache", "", set_scoped_values, false, since(21)},
     {jdk::virtual_thread, "notifyJvmti*", "", do_nothing},
     {jdk::reference, "refersTo0", "", refers_to},
     {jdk::preconditions, "checkIndex", "", check_index},
