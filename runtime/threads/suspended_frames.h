@@ -5,6 +5,7 @@
 // Its references are in the Object[], and the slots that held them, the *holes*, each say where the next one is.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -24,6 +25,7 @@ struct Mount {
   Mount* outer;
   // The native frame that mounted it, and the thread's state in that frame.
   InterpretedFrame* entry;
+  uintptr_t native_frame;
   Anchor* anchor;
   Ref* handles_top;
   uintptr_t stack_floor;
@@ -94,7 +96,12 @@ struct alignas(Value) Piece {
   }
   void restore_registers(Registers& restored) {
     const Value* kept = registers();
-    for (uint32_t rest = kept_registers(); rest != 0; rest &= rest - 1) restored[std::countr_zero(rest)] = *kept++;
+    if (is_at_monitor) {
+      std::copy_n(kept, restored.size(), restored.begin());
+      return;
+    }
+#pragma GCC unroll 4
+    for (uint32_t rest = kSurviving; rest != 0; rest &= rest - 1) restored[std::countr_zero(rest)] = *kept++;
   }
 
  private:

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "runtime/base/clock.h"
+#include "runtime/threads/details.h"
 #include "runtime/threads/inspection.h"
 #include "runtime/threads/lifecycle.h"
 #include "runtime/threads/virtual_threads.h"
@@ -18,7 +19,9 @@
 namespace demi {
 namespace {
 
-SuspendedFrames frames_of(const Mount& mount) { return SuspendedFrames(mount.continuation()); }
+[[gnu::always_inline]] inline SuspendedFrames frames_of(const Mount& mount) {
+  return SuspendedFrames(mount.continuation());
+}
 
 // ---- Suspending
 
@@ -27,7 +30,7 @@ Pin prepare(Thread& thread, Pause pause) {
   const Mount* mount = thread.mount;
   if (mount == nullptr || thread.upcalls != mount->upcalls) return Pin::kNative;
   if (mount->pins != 0) return Pin::kCriticalSection;
-  if (noted_locks(thread).size() != mount->noted_locks) return Pin::kMonitor;
+  if (thread.details->noted_locks.size() != mount->noted_locks) return Pin::kMonitor;
   // An endless recursion that yields on its way must overflow the stack, not the heap.
   SuspendedFrames frames = frames_of(*mount);
   if (!frames.is_empty() && frames.state().used_words > thread.slots_limit - thread.slots) return Pin::kNative;
@@ -78,8 +81,8 @@ Value resume_compiled(Thread& thread, Piece& piece, Value result) {
   const InterpretedFrame* base = thread.top_frame;
   Registers registers;
   piece.restore_registers(registers);
-  result = the_compiler->resume(thread, piece.stack(), registers,
-                                piece.is_at_monitor ? std::nullopt : std::optional(result), piece.result_type);
+  result = piece.is_at_monitor ? the_compiler->resume(thread, piece.stack(), registers, std::nullopt, piece.result_type)
+                               : the_compiler->resume(thread, piece.stack(), registers, result, piece.result_type);
   return thread.top_frame == base ? result : resume_frames(thread, base);
 }
 
@@ -133,7 +136,7 @@ void run_virtual_thread(Thread& thread, Mount& mount) {
   uint32_t carriers_id = std::exchange(thread.lock_id, kept_id != 0 ? kept_id : borrow_lock_id(thread));
   run_until_suspended(thread, mount);
   // Only one that has ended can have left these.
-  if (noted_locks(thread).size() > mount.noted_locks) exit_noted_monitors(thread, nullptr);
+  if (thread.details->noted_locks.size() > mount.noted_locks) exit_noted_monitors(thread, nullptr);
   uint32_t id = std::exchange(thread.lock_id, carriers_id);
   SuspendedFrames after = frames_of(mount);
   if (!after.is_empty() && (after.state().locking_pieces != 0 || after.state().waiter != nullptr)) {
@@ -151,8 +154,9 @@ void run_continuation(Thread& thread, bool is_virtual_thread) {
     throw_stack_overflow(thread);
     return;
   }
-  Mount mount{thread.mount,       thread.top_frame,           thread.anchor,  thread.handles_top,
-              thread.stack_floor, noted_locks(thread).size(), thread.upcalls, is_virtual_thread};
+  Mount mount{thread.mount,       thread.top_frame,   address_of(__builtin_frame_address(0)), thread.anchor,
+              thread.handles_top, thread.stack_floor, thread.details->noted_locks.size(),     thread.upcalls,
+              is_virtual_thread};
   thread.mount = &mount;
   is_virtual_thread ? run_virtual_thread(thread, mount) : run_until_suspended(thread, mount);
   thread.mount = mount.outer;

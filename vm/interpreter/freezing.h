@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "runtime/threads/suspended_frames.h"
@@ -25,38 +26,37 @@ class Freezer {
 
   // Copies the frames, and makes room for them. It may collect. False if the heap is full.
   bool prepare(Thread& thread, Pause pause);
-  bool holds_monitor() const { return locking_pieces_ != 0; }
+  bool holds_monitor() const { return end_.locking_pieces != 0; }
   // Adds them to the suspended frames. Nothing has collected since prepare(), and they must not run again from the
   // stack.
   void commit(const SuspendedFrames& frames) const;
 
  private:
+  class PieceWriter;
+  struct Cursors {
+    Value* words;
+    Ref* references;
+    uint32_t locking_pieces;
+  };
+
+  void reserve(const Thread& thread);
   void copy_frames(Thread& thread, Pause pause);
   void copy_run(Anchor& anchor, bool is_at_monitor);
   void copy_compiled_piece(CompiledFrame& frame, bool is_at_monitor, int most_frames);
   InterpretedFrame* copy_interpreted_piece(const Thread& thread, InterpretedFrame* youngest,
                                            const InterpretedFrame* base);
-  void note_code(const CompiledFrame& frame);
 
-  Piece& piece() { return *reinterpret_cast<Piece*>(&words_[piece_start_]); }
-  void begin_piece();
-  void add_hole(size_t place, Ref value);
-  void end_piece();
-
+  size_t word_count() const { return end_.words - words_.get(); }
+  size_t reference_count() const { return end_.references - references_.get(); }
   bool fits(const SuspendedFrames& frames) const;
   bool make_room(Thread& thread) const;
 
   // The pieces, the youngest first.
-  std::vector<Value> words_;
-  std::vector<Ref> references_;
-  uint32_t locking_pieces_ = 0;
+  std::unique_ptr<Value[]> words_;
+  std::unique_ptr<Ref[]> references_;
+  size_t capacity_ = 0;
+  Cursors end_{};
   std::vector<CompiledCode*> lacking_keepers_;
-
-  // Of the piece that is being made. A hole's place is in Refs from its start.
-  size_t piece_start_ = 0;
-  size_t first_reference_ = 0;
-  std::vector<uint32_t> holes_;
-  std::vector<Ref> keepers_;
 };
 
 }  // namespace demi
