@@ -119,7 +119,7 @@ TEST_F(Launcher, ExplainsWhyAMainClassDoesNotRun) {
   expect_refusal({"-cp", classes, "Missing"}, "Could not find or load main class Missing", "-cp");
   expect_refusal({"-cp", classes, "Main.class"}, "Main.class", "without .class");
   expect_refusal({"-cp", classes, "NoMain"}, "Main method not found", "public static void main");
-  expect_refusal({"-cp", classes, "InstanceMain"}, "is not static", "public static void main");
+  if (jdk_release() < 25) expect_refusal({"-cp", classes, "InstanceMain"}, "is not static", "public static void main");
   expect_refusal({"Absent.java"}, "Absent.java", "no such source file");
   expect_refusal({"-jar", "absent.jar"}, "absent.jar", "jarfile");
 
