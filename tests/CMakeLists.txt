@@ -100,9 +100,11 @@ endforeach()
 if(NOT brief)
   demi_test_on(21 Jdk21.Programs ${run_programs} modern startup seeds)
   demi_test_on(21 Jdk21.library_test library_test)
-  foreach(test library jni lifetime launcher flags)
+  foreach(test library jni lifetime launcher)
     demi_test_on(25 Jdk25.${test}_test ${test}_test)
   endforeach()
+  # The library has a part in these flags.
+  demi_test_on(25 Jdk25.flags_test flags_test --gtest_filter=*Modules*:*BootLoader*:*Script*:*ProgramSees*)
 endif()
 
 demi_runner_script(fuzz Fuzz "\"${CMAKE_CURRENT_BINARY_DIR}/fuzz-failures\"")
