@@ -1,6 +1,6 @@
 // A thread that starts to run stores is_running and then loads its stack_limit; a thread that stops the world stores
-// the limits and then loads is_running. All four are sequentially consistent, so one of the two sees the other. Compiled
-// downcalls get the same from fences.h.
+// the limits and then loads is_running. All four are sequentially consistent, so one of the two sees the other.
+// Compiled downcalls get the same from fences.h.
 #include "runtime/threads/safepoint.h"
 
 #include <sched.h>
