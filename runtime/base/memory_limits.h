@@ -9,7 +9,7 @@
 
 namespace demi {
 
-// What one fault maps in the low 4 GiB. The heap and the records get huge pages.
+// What one fault maps in the low addresses. The heap and the records get huge pages.
 inline constexpr size_t kLowPart = 2 * kMiB;
 
 // Call it before anything is reserved, once SIGSEGV leads to map_touched_part().

@@ -36,8 +36,8 @@ extern size_t smallest_buffer, longest_buffer, buffers_in_eden, wasted_buffer, z
     gc_stress_check_bytes, narrow_old_bytes;
 extern int64_t gc_fair_divisor, nanos_per_new_byte, gc_cheap_divisor, gc_patience_millis, gc_pause_millis,
     marking_pause_micros;
-extern double least_dead_share, harmless_dead_share, doubled_old_bytes, least_growth_share, least_hole_share,
-    sparse_share;
+extern double least_dead_share, harmless_dead_share, lasting_survivor_share, doubled_old_bytes, least_growth_share,
+    least_hole_share, sparse_share;
 extern int gc_cheap_run, processors_per_marker, check_heap;
 
 // Tiers.

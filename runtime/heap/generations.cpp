@@ -176,7 +176,7 @@ void Generations::for_each_object(const ObjectVisitor& visit) const {
   visit_all(eden_used());
 }
 
-void Generations::collect_young(size_t survivor_capacity) {
+double Generations::collect_young(size_t survivor_capacity) {
   std::vector<Card> cards = old_.take_dirty_cards();
   if (marking_) marking_->note_changes(cards);
   size_t card_work_bytes = cards.size() * kCopiedBytesPerCard;
@@ -194,11 +194,12 @@ void Generations::collect_young(size_t survivor_capacity) {
     poison(survivors_);
     poison(eden_used());
   }
-  survivors_ = scavenged.survivors;
+  size_t survivor_bytes = std::exchange(survivors_, scavenged.survivors).size();
   eden_.begin = eden_.end = eden_top_;
   settle_large_objects();
   old_.free_emptied_blocks(poisons_);
   widen_if_needed();
+  return static_cast<double>(scavenged.aged_bytes) / static_cast<double>(survivor_bytes + 1);
 }
 
 void Generations::settle_large_objects() {

@@ -63,8 +63,8 @@ class Generations {
   // Dead ones too.
   void for_each_object(const ObjectVisitor& visit) const;
 
-  // Leaves eden closed.
-  void collect_young(size_t survivor_capacity);
+  // Leaves eden closed. Returns the share of the survivors that have survived again.
+  double collect_young(size_t survivor_capacity);
   // Nothing is young for these two. The first begins a marking if there is none, and returns whether it is complete
   // and its garbage free. The second returns whether clearing soft references could free more.
   bool mark_old(Deadline deadline);

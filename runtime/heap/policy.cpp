@@ -167,7 +167,7 @@ void CollectionPolicy::collect_young(bool promotes_all, int64_t stopping_ns) {
 
   for (Thread* thread : all_threads()) drop_buffer(*thread);
   deflate_monitors();
-  generations_.collect_young(promotes_all ? 0 : sizing_.survivor_bytes());
+  double lasting_share = generations_.collect_young(promotes_all ? 0 : sizing_.survivor_bytes());
 
   if (!was_eden_full || stress_interval_ != 0) return;
   auto dead_bytes = static_cast<double>(used - std::min(used, generations_.used()));
@@ -175,7 +175,8 @@ void CollectionPolicy::collect_young(bool promotes_all, int64_t stopping_ns) {
   sizing_.resize_eden({.stopping_ns = stopping_ns,
                        .work_ns = read_clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_work_ns,
                        .running_ns = running_ns,
-                       .dead_share = dead_bytes / static_cast<double>(young_bytes)});
+                       .dead_share = dead_bytes / static_cast<double>(young_bytes),
+                       .lasting_share = lasting_share});
   if (sizing_.eden_bytes() < eden_bytes) generations_.release_unneeded_young_pages();
 }
 

@@ -80,12 +80,12 @@ class alignas(2 * kCacheLine) Scavenger final : public Tracer {
     while (job_.work.take(work_)) drain();
   }
 
-  // Returns how much it has copied.
-  size_t finish() {
+  void finish(Scavenged& total) {
     promoter_.finish();
     if (uintptr_t end = buffer_.end; job_.to_top.compare_exchange_strong(end, buffer_.begin)) buffer_ = {};
     drop_buffer();
-    return copied_bytes_;
+    total.copied_bytes += copied_bytes_;
+    total.aged_bytes += aged_bytes_;
   }
 
   // Those whose referents are left to process_references().
@@ -148,6 +148,7 @@ class alignas(2 * kCacheLine) Scavenger final : public Tracer {
     top += bytes;
     if (!stays_young) promoter_.note_object({address_of(copy), address_of(copy) + bytes});
     copied_bytes_ += bytes;
+    aged_bytes_ += fate == Fate::kPromote ? bytes : 0;
     scan(object, copy, klass, work);
     return copy;
   }
@@ -217,6 +218,7 @@ class alignas(2 * kCacheLine) Scavenger final : public Tracer {
   WorkStack work_;
   uint32_t steps_ = 0;
   size_t copied_bytes_ = 0;
+  size_t aged_bytes_ = 0;
 };
 
 }  // namespace
@@ -244,9 +246,10 @@ Scavenged scavenge(std::span<const Card> cards, std::span<Promoter> promoters, R
       first.references.insert(first.references.end(), other.references.begin(), other.references.end());
   }
   process_references(first.references, first);
-  size_t copied_bytes = 0;
-  for (Scavenger& worker : workers) copied_bytes += worker.finish();
-  return {{to_space.begin, job.to_top}, copied_bytes};
+  Scavenged total{};
+  for (Scavenger& worker : workers) worker.finish(total);
+  total.survivors = {to_space.begin, job.to_top};
+  return total;
 }
 
 }  // namespace demi

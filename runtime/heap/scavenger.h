@@ -12,6 +12,8 @@ struct Scavenged {
   // The first part of the space that was given. It holds objects and zeros.
   Region survivors;
   size_t copied_bytes;
+  // Those of them that had survived before.
+  size_t aged_bytes;
 };
 
 // `cards` are those that were dirty, and there is a worker for each promoter. What finds no room in `to_space` is

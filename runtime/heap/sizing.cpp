@@ -16,6 +16,8 @@ constexpr size_t kLeastFreeDivisor = 64;
 constexpr size_t kReserveDivisor = 4;
 // At least this fraction of the old space's growth comes before a marking begins, and is left for while it goes on.
 constexpr size_t kMarkingMarginDivisor = 4;
+// While survivors are promoted at once, this fraction of their space shows whether that is still right.
+constexpr size_t kSampleDivisor = 16;
 
 }  // namespace
 
@@ -30,14 +32,17 @@ Sizing::Sizing(size_t max_bytes, size_t initial_bytes)
 size_t Sizing::largest_eden() const {
   return std::min(kLargestEden, align_up(max_bytes_ / tunables::eden_divisor, kPageSize));
 }
-size_t Sizing::survivor_bytes() const { return eden_bytes_ / (kLargestEden / kLargestSurvivorSpace); }
+size_t Sizing::survivor_bytes() const {
+  return eden_bytes_ / (kLargestEden / kLargestSurvivorSpace) / (do_survivors_last_ ? kSampleDivisor : 1);
+}
 size_t Sizing::least_free_bytes() const { return max_bytes_ / kLeastFreeDivisor; }
 size_t Sizing::reserve_bytes() const { return least_free_bytes() / kReserveDivisor; }
 
 size_t Sizing::least_old_limit() const { return std::max(tunables::least_old_growth, initial_bytes_); }
 
 void Sizing::resize_eden(const YoungCollection& collection) {
-  auto [stopping_ns, work_ns, running_ns, dead_share] = collection;
+  auto [stopping_ns, work_ns, running_ns, dead_share, lasting_share] = collection;
+  do_survivors_last_ = lasting_share > tunables::lasting_survivor_share;
   int64_t goal_ns = tunables::gc_pause_millis * kNanosPerMilli;
   // Only what survives makes the work grow with eden.
   bool would_be_long = dead_share < tunables::harmless_dead_share && 2 * work_ns > goal_ns;

@@ -35,6 +35,8 @@ class Sizing {
     int64_t running_ns;
     // How much of what it collected was garbage, from 0 to 1.
     double dead_share;
+    // How much of what had survived once has survived again.
+    double lasting_share = 0;
   };
   // After one that found eden full.
   void resize_eden(const YoungCollection& collection);
@@ -54,6 +56,7 @@ class Sizing {
   // The time that a larger eden might have saved.
   int64_t regret_ns_ = 0;
   int cheap_collections_ = 0;
+  bool do_survivors_last_ = false;
 };
 
 }  // namespace demi

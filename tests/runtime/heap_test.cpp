@@ -186,8 +186,16 @@ TEST(Sizing, EdenShrinksWhenWhatSurvivesMakesPausesLong) {
       sizing.resize_eden({0, nanos_per_byte * static_cast<int64_t>(sizing.eden_bytes()), 1000, 0.5});
     return sizing.eden_bytes();
   };
-  EXPECT_EQ(settle(1), 32 * kMiB);
-  EXPECT_EQ(settle(4), 8 * kMiB);
+  EXPECT_EQ(settle(1), 64 * kMiB);
+  EXPECT_EQ(settle(4), 16 * kMiB);
+}
+
+TEST(Sizing, SurvivorsThatLastArePromotedAtOnce) {
+  Sizing sizing(1024 * kMiB, 0);
+  sizing.resize_eden({0, 1000, 100'000, 0.5, 0.95});
+  EXPECT_EQ(sizing.survivor_bytes(), 64 * kKiB);
+  sizing.resize_eden({0, 1000, 100'000, 0.5, 0.2});
+  EXPECT_EQ(sizing.survivor_bytes(), kMiB);
 }
 
 TEST(Sizing, AMarkingBeginsEarlierIfMoreWasPromotedDuringTheLast) {
