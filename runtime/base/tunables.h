@@ -31,12 +31,12 @@ extern int longest_replay, profiled_classes;
 
 // The heap.
 extern size_t smallest_buffer, longest_buffer, buffers_in_eden, wasted_buffer, zeroed_at_once, streamed_bytes,
-    large_object_bytes, smallest_eden, eden_divisor, bytes_per_gc_thread, compacted_old_bytes, least_old_growth,
-    evacuated_bytes, most_noted_cards, released_bytes, least_record_growth, record_growth_divisor, gc_stress_drift,
-    gc_stress_check_bytes, narrow_old_bytes;
+    large_object_bytes, smallest_eden, eden_divisor, bytes_per_gc_thread, compacted_old_bytes, doubled_old_bytes,
+    least_old_growth, evacuated_bytes, most_noted_cards, released_bytes, least_record_growth, record_growth_divisor,
+    gc_stress_drift, gc_stress_check_bytes, narrow_old_bytes;
 extern int64_t gc_fair_divisor, nanos_per_new_byte, gc_cheap_divisor, gc_patience_millis, gc_pause_millis,
     marking_pause_micros;
-extern double least_dead_share, harmless_dead_share, lasting_survivor_share, doubled_old_bytes, least_growth_share,
+extern double least_dead_share, harmless_dead_share, lasting_survivor_share, urgent_growth_share, least_growth_share,
     least_hole_share, sparse_share;
 extern int gc_cheap_run, processors_per_marker, check_heap;
 

@@ -32,7 +32,7 @@ void clear_dead_weak_globals(Tracer& tracer);
 // been made young.
 void remember_young_roots();
 // The statics and the globals of one arena.
-void visit_arena(const Arena& arena, RootVisitor& visitor);
+void visit_arena(Arena& arena, RootVisitor& visitor);
 
 // immovables.cpp: the fields and statics of all mirrors or, for a young pass, of those on dirty cards.
 void visit_mirrors(RootVisitor& visitor);

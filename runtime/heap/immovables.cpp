@@ -55,6 +55,7 @@ Object* allocate_immovable(Class& klass, const void* record, size_t bytes) {
 }
 
 void visit_mirror(Object* mirror, Region part, RootVisitor& visitor) {
+  if (visitor.pass == RootVisitor::kYoung) Arena::of(&class_of_mirror(mirror)).has_changed = true;
   for (auto offsets : {mirror->klass->reference_offsets, class_of_mirror(mirror).static_reference_offsets}) {
     for (uint32_t offset : offsets) {
       Ref& slot = mirror->at<Ref>(offset);

@@ -233,9 +233,8 @@ void Marking::note_changes(std::span<const Card> cards) {
 }
 
 bool Marking::try_to_complete(int workers, Deadline deadline) {
-  // Their statics and globals are stored to without the markers' hearing of it.
   Batch arenas;
-  for (Arena* arena : Arena::marked()) arenas.push_back(address_of(arena) | kArena);
+  for (Arena* arena : Arena::marked_and_changed()) arenas.push_back(address_of(arena) | kArena);
   work_.give(std::move(arenas));
   work_.join();
   run_job(workers, [&](int worker) {

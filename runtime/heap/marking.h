@@ -2,8 +2,8 @@
 //
 // A marker passes over young objects, and takes no notice of stores. That is made good by incremental update: every
 // store dirties a card, a card stays dirty while it refers to something young, and the marked objects of each card that
-// has been dirty are read again. So the marking is complete if, within one pause, nothing is young, the cards have been
-// handed over, the roots have been visited, and the work runs out.
+// has been dirty are read again. The same goes for arenas. So the marking is complete if, within one pause, nothing is
+// young, the cards have been handed over, the roots have been visited, and the work runs out.
 #pragma once
 
 #include <functional>

@@ -204,7 +204,7 @@ void CollectionPolicy::mark_meanwhile() {
   is_marking_ = generations_.marking() != nullptr;
   if (!is_marking_) return;
   int helpers = workers_for(generations_.old_used());
-  if (generations_.old_used() <= sizing_.old_limit())
+  if (generations_.old_used() <= sizing_.urgent_limit())
     helpers = std::clamp(available_processors() / tunables::processors_per_marker, 1, helpers);
   generations_.marking()->go_on(helpers, [this] { can_end_marking_ = true; });
 }

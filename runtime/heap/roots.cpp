@@ -119,6 +119,7 @@ Ref* new_global(Object* object, Arena& owner) {
   Ref* slot = take_global(object, Hold::kOwned);
   owner.at_free([](void* own) { release_global(static_cast<Ref*>(own)); }, slot);
   std::lock_guard guard(roots_lock);
+  owner.has_changed = true;
   return owner.globals.emplace_back(slot);
 }
 
@@ -168,10 +169,14 @@ void remember_young_roots() {
   visit_all_roots(bystander);
 }
 
-void visit_arena(const Arena& arena, RootVisitor& visitor) {
+void visit_arena(Arena& arena, RootVisitor& visitor) {
+  arena.has_changed = false;
   visit_mirrors_of(arena, visitor);
   std::lock_guard guard(roots_lock);
-  for (Ref* global : arena.globals) visitor.visit(*global);
+  for (Ref* slot : arena.globals) {
+    visitor.visit(*slot);
+    if (reinterpret_cast<Global*>(slot)->is_among_young) arena.has_changed = true;
+  }
 }
 
 }  // namespace demi

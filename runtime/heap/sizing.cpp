@@ -63,13 +63,16 @@ void Sizing::resize_eden(const YoungCollection& collection) {
   }
 }
 
-void Sizing::resize_old(size_t live_bytes, size_t grown_bytes) {
-  auto live = static_cast<double>(live_bytes);
-  double share = std::clamp(tunables::doubled_old_bytes / std::max(live, 1.0), tunables::least_growth_share, 1.0);
-  size_t wanted =
-      std::max(live_bytes + std::max(static_cast<size_t>(share * live), tunables::least_old_growth), initial_bytes_);
+size_t Sizing::old_limit_for(size_t live_bytes, double least_share) const {
+  size_t growth = std::max({std::min(live_bytes, tunables::doubled_old_bytes), tunables::least_old_growth,
+                            static_cast<size_t>(least_share * static_cast<double>(live_bytes))});
   size_t free_bytes = max_bytes_ - std::min(live_bytes, max_bytes_);
-  old_limit_ = std::min(wanted, max_bytes_ - free_bytes / tunables::eden_divisor);
+  return std::min(std::max(live_bytes + growth, initial_bytes_), max_bytes_ - free_bytes / tunables::eden_divisor);
+}
+
+void Sizing::resize_old(size_t live_bytes, size_t grown_bytes) {
+  old_limit_ = old_limit_for(live_bytes, tunables::least_growth_share);
+  urgent_limit_ = old_limit_for(live_bytes, tunables::urgent_growth_share);
   size_t room = old_limit_ - std::min(live_bytes, old_limit_);
   marking_limit_ =
       old_limit_ - std::clamp(grown_bytes, room / kMarkingMarginDivisor, room - room / kMarkingMarginDivisor);

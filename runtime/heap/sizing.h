@@ -21,7 +21,9 @@ class Sizing {
   size_t old_limit() const { return old_limit_; }
   size_t least_old_limit() const;
   size_t marking_limit() const { return marking_limit_; }
-  // It is freed too when the records that could be unloaded outgrow this.
+  // Beyond this, the program has outrun the marking.
+  size_t urgent_limit() const { return urgent_limit_; }
+  // The garbage is freed too when the records that could be unloaded outgrow this.
   size_t record_limit() const { return record_limit_; }
   // With less than this free, the program would do little but collect, and is better told that it is out of memory.
   size_t least_free_bytes() const;
@@ -46,12 +48,14 @@ class Sizing {
 
  private:
   size_t largest_eden() const;
+  size_t old_limit_for(size_t live_bytes, double least_share) const;
 
   size_t max_bytes_ = 0;
   size_t initial_bytes_ = 0;
   size_t eden_bytes_ = 0;
   size_t old_limit_ = 0;
   size_t marking_limit_ = 0;
+  size_t urgent_limit_ = 0;
   size_t record_limit_ = 0;
   // The time that a larger eden might have saved.
   int64_t regret_ns_ = 0;

@@ -129,10 +129,11 @@ void Arena::unmark_all() {
   for (Arena* arena : chunks().collectable) arena->is_marked = false;
 }
 
-std::vector<Arena*> Arena::marked() {
+std::vector<Arena*> Arena::marked_and_changed() {
   std::vector<Arena*> found{&permanent()};
   std::lock_guard guard(chunks_lock);
-  std::ranges::copy_if(chunks().collectable, std::back_inserter(found), &Arena::is_marked);
+  std::ranges::copy_if(chunks().collectable, std::back_inserter(found),
+                       [](const Arena* arena) { return arena->is_marked && arena->has_changed; });
   return found;
 }
 

@@ -63,11 +63,13 @@ class Arena {
 
   // The rest is the collector's, with the world stopped.
   static void unmark_all();
-  static std::vector<Arena*> marked();
+  static std::vector<Arena*> marked_and_changed();
   // Calls the hooks, if any arena is unmarked, and then frees those that are.
   static void free_unmarked();
   // One that is made while a marking goes on counts as marked.
   bool is_marked = true;
+  // It may keep something alive that a marker has not seen there.
+  std::atomic<bool> has_changed = true;
   // What a marked arena keeps alive. The permanent one lists no globals, for its own are plain roots.
   std::vector<Ref> mirrors;
   std::vector<Ref*> globals;

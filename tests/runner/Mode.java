@@ -16,7 +16,7 @@ record Mode(String settings, Set<String> groups) {
     private static final String WIDENING = "--narrow-old-bytes=4m ";
     /** A small heap is treated as a large one: marked again and again while the program runs, by several threads. */
     private static final String MARKING = "--compacted-old-bytes=0 --least-old-growth=256k --doubled-old-bytes=0 "
-        + "--least-growth-share=0.05 --bytes-per-gc-thread=64k --large-object-bytes=32k --smallest-eden=1m ";
+        + "--bytes-per-gc-thread=64k --large-object-bytes=32k --smallest-eden=1m ";
     private static final Set<String> ALL_GROUPS = Set.of();
     private static final Set<String> LANGUAGE = Set.of("seeds", "startup", "core", "dispatch", "jit", "reported", "unloading");
     private static final Set<String> LINKAGE = Set.of("seeds", "startup", "core", "dispatch", "reported", "unloading");

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "runtime/base/machine.h"
+#include "runtime/heap/immovables.h"
 #include "tests/runtime/small_heap.h"
 
 namespace demi {
@@ -131,6 +132,48 @@ TEST_F(Steps, WhatOnlyAYoungObjectHoldsIsMarked) {
     young->store_ref(kRight, value);
     slot.store(young);
   });
+}
+
+TEST_F(Steps, WhatAnArenaGainsDuringAMarkingIsMarked) {
+  static constexpr std::array<uint32_t, 1> kStatics{32};
+  auto new_mirror = [&] {
+    Class& klass = *Arena::create().make<Class>();
+    klass.static_reference_offsets = kStatics;
+    Class& class_class = make_class(Type::kVoid);
+    class_class.reference_offsets = {};
+    return keep(allocate_mirror(class_class, klass, 40));
+  };
+  Handle with_static = new_mirror();
+  Handle with_global = new_mirror();
+  Handle nodes = old_nodes(2);
+  std::array unseen{nodes.array()->get(0), nodes.array()->get(1)};
+  nodes.set(nullptr);
+  mark_meanwhile();
+  with_static->store_ref(kStatics[0], unseen[0]);
+  Ref* global = new_global(unseen[1], Arena::of(&class_of_mirror(with_global.get())));
+  collect_young();
+  end_marking();
+  EXPECT_EQ(SmallHeap::number_of(with_static->load_ref(kStatics[0])), 0);
+  EXPECT_EQ(SmallHeap::number_of(*global), 1);
+}
+
+// The list of pending references runs through an old one that the markers have finished with.
+TEST_F(Steps, WhatTheLastYoungCollectionLinksIsMarked) {
+  Class& weak_class = make_class(Type::kVoid, ReferenceKind::kWeak);
+  Handle references = new_array(2000);
+  for (int32_t i = 0; i < references.array()->length; ++i) references.array()->set(i, make(weak_class, 24));
+  promote();
+  std::vector<Object*> all(references.array()->data<Ref>(), references.array()->data<Ref>() + 2000);
+  auto has_link_on_other_card = [](Object* each) { return (address_of(each) + kReferent) % kCardSize == 0; };
+  auto seen = std::ranges::find_if(all.begin() + 1, all.end() - 1, has_link_on_other_card);
+  keep(*seen);
+  references.set(nullptr);
+  mark_meanwhile();
+  for (Object* reference : {all.front(), *seen, all.back()}) reference->store_ref(kReferent, new_node(0));
+  end_marking();
+  int count = 0;
+  for (Object* next = take_pending_references(); next != nullptr; next = next->load_ref(kRight)) ++count;
+  EXPECT_EQ(count, 3);
 }
 
 TEST_F(Steps, PromotionFillsTheHolesThatAMarkingLeaves) {
