@@ -50,8 +50,7 @@ Generations::Generations(const Sizing& sizing, bool is_stressed)
     : sizing_(sizing),
       is_stressed_(is_stressed),
       poisons_(is_stressed || tunables::check_heap != 0),
-      old_(old_region(sizing.max_bytes())),
-      mapped_end_(old_.region().begin) {
+      old_(old_region(sizing.max_bytes())) {
   reserve(kCardRegion, "the card table");
   reserve({kMirrorRegion.begin, old_.region().end}, "the heap");
   for (Region space : {kLowSurvivorRegion, kEdenRegion, kHighSurvivorRegion, old_.region(), Cards::of(old_.region())})
@@ -124,30 +123,25 @@ bool Generations::is_large(size_t bytes) const {
   return bytes > std::min(tunables::large_object_bytes, sizing_.eden_bytes() / 2);
 }
 
-// The caller holds the lock, or has stopped the world.
+// The caller holds the lock, or has stopped the world. Under a limit on mappings, a large object is mapped whole or
+// refused, for native code may hand it to the kernel untouched.
 Region Generations::take_large(size_t bytes, uintptr_t limit) {
+  mapped_end_ = std::max(mapped_end_, old_.extent().end);
+  uintptr_t end = old_.extent().end + bytes;
+  if (end > mapped_end_ && !has_room_to_map(end - mapped_end_ + kRoomAfterAnObject))
+    limit = std::min(limit, mapped_end_);
   auto [blocks, stale_bytes] = old_.take_blocks(bytes, std::min(limit, old_.region().end - kPromotionRoom));
   if (blocks.size() == 0) return {};
-  if (!map_whole(blocks)) {
+  if (!ensure_mapped(blocks)) {
     old_.give_back(blocks);
     return {};
   }
+  mapped_end_ = std::max(mapped_end_, blocks.end);
   fate_of(object_at(blocks.begin)) = Fate::kKeepInPlace;
   large_objects_.push_back(blocks);
   large_bytes_ += blocks.size();
   fresh_large_bytes_ += blocks.size();
   return {blocks.begin, blocks.begin + std::min(bytes, stale_bytes)};
-}
-
-// Under a limit on mappings, a large object is mapped whole or refused. Native code may hand it to the kernel
-// untouched.
-bool Generations::map_whole(Region blocks) {
-  if (!maps_on_demand()) return true;
-  size_t missing_bytes = blocks.end - std::clamp(mapped_end_, blocks.begin, blocks.end);
-  if ((missing_bytes != 0 && !has_room_to_map(missing_bytes + kRoomAfterAnObject)) || !ensure_mapped(blocks))
-    return false;
-  mapped_end_ = std::max(mapped_end_, blocks.end);
-  return true;
 }
 
 void Generations::widen_if_needed() const {

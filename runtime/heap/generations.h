@@ -84,7 +84,6 @@ class Generations {
   Region take_from_eden(size_t least, size_t most, uintptr_t limit);
   Region take_young(Thread& thread, size_t bytes);
   Region take_large(size_t bytes, uintptr_t limit);
-  bool map_whole(Region blocks);
   void settle_large_objects();
   void widen_if_needed() const;
 

@@ -20,6 +20,7 @@ class Steps : public testing::Test {
     tunables::bytes_per_gc_thread = 16 * kKiB;
     machine_options.processors = 4;
     reference_layout = {.referent = kReferent, .next = kLeft, .discovered = kRight};
+    heap();
   }
 
   ~Steps() override {
