@@ -118,7 +118,8 @@ TEST_F(Steps, AStoreDuringAMarkingKeepsItsObject) {
 }
 
 TEST_F(Steps, TheCheckFindsAStoreWithoutItsBarrier) {
-  EXPECT_DEATH(hide_from_markers([](Ref& slot, Object* value) { slot = value; }), "heap check: offset 8 .* no object");
+  auto store_plainly = [](Ref& slot, Object* value) { slot = value; };
+  EXPECT_DEATH(hide_from_markers(store_plainly), "heap check: offset 8 .* no object");
   Handle nodes = old_nodes(1);
   auto store_young = [&] {
     nodes.array()->data<Ref>()[0] = new_node(1);
