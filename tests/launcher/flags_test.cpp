@@ -140,8 +140,8 @@ TEST_F(Flags, ComeFromEachSourceInOrder) {
 }
 
 TEST_F(Flags, SizeTheHeapAsJavaDoes) {
-  expect_both({"-XX:MaxRAM=1g", "-XX:MaxRAMPercentage=50", "-XX:MaxRAMFraction=8", "Main", "heap"}, "54\n");
-  expect_both({"-XX:MaxRAM=1g", "-XX:MaxRAMFraction=2", "Main", "heap"}, "54\n");
+  expect_both({"-XX:MaxRAM=800m", "-XX:MaxRAMPercentage=50", "-XX:MaxRAMFraction=8", "Main", "heap"}, "42\n");
+  expect_both({"-XX:MaxRAM=800m", "-XX:MaxRAMFraction=2", "Main", "heap"}, "42\n");
   expect_both({"-XX:MaxRAM=128m", "Main", "heap"}, "7\n");
   expect_both({"-XX:MaxRAM=400m", "Main", "heap"}, "13\n");
   expect_both({"-XX:MaxRAM=160m", "-XX:MinRAMPercentage=25", "Main", "heap"}, "4\n");
