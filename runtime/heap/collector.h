@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <vector>
 
 #include "runtime/heap/references.h"
@@ -42,6 +43,27 @@ void visit_mirrors_of(const Arena& arena, RootVisitor& visitor);
 inline Ref& referent_of(Object* reference) { return reference->at<Ref>(reference_layout.referent); }
 inline bool has_referent_in(Region part, Object* object, const Class& klass) {
   return klass.reference_kind != ReferenceKind::kNone && part.contains(address_of(&referent_of(object)));
+}
+// Calls `visit(Ref&)` for each slot on the cards, but not for a referent whose Reference `is_set_aside(Object*)`.
+// `visit_class(const Class&)` is told of each object.
+template <typename Visit, typename IsSetAside, typename VisitClass>
+[[gnu::always_inline]] inline void for_each_slot(std::span<const Card> cards, Visit visit, IsSetAside is_set_aside,
+                                                 VisitClass visit_class) {
+  // Their memory is fetched while those before are read.
+  constexpr size_t kCardsAhead = 4;
+  for (size_t fetched = 0, scanned = 0; scanned < cards.size(); ++scanned) {
+    for (; fetched < std::min(scanned + kCardsAhead, cards.size()); ++fetched) {
+      __builtin_prefetch(cards[fetched].first_object.get());
+      for (size_t line = 0; line < kCardSize; line += kCacheLine)
+        __builtin_prefetch(at_address<void>(cards[fetched].region().begin + line));
+    }
+    Region part = cards[scanned].region();
+    cards[scanned].for_each_object([&](Object * object, const Class& klass) __attribute__((always_inline)) {
+      visit_class(klass);
+      for_each_reference_in(part, object, klass, visit);
+      if (has_referent_in(part, object, klass) && !is_set_aside(object)) visit(referent_of(object));
+    });
+  }
 }
 // Whether a Reference holds its referent like an ordinary field: a soft one while there is memory, and a final one on
 // its way to the finalizer.

@@ -218,13 +218,15 @@ void Generations::settle_large_objects() {
 }
 
 bool Generations::mark_old(Deadline deadline) {
+  // The pause that begins a marking only hands it the roots.
+  int workers = marking_ ? workers_for(old_.used()) : 1;
   if (!marking_) {
     if (poisons_ || has_sparse_blocks_to_spare()) old_.choose_sparse_blocks();
     marking_.emplace(old_, /*clears_soft=*/false);
   }
   // The young collection has linked the references that it cleared.
   marking_->note_changes(old_.take_dirty_cards());
-  if (!marking_->try_to_complete(workers_for(old_.used()), deadline)) return false;
+  if (!marking_->try_to_complete(workers, deadline)) return false;
   marking_.reset();
   promoters_.clear();
   if (poisons_) poison_unmarked(old_);

@@ -18,7 +18,7 @@ constexpr uintptr_t kItemMask = kObjectAlignment - 1;
 constexpr size_t kBlocksInBatch = 16;
 // An object's mark and its first bytes are fetched so many turns before they are read.
 constexpr size_t kObjectsAhead = 16;
-constexpr size_t kFetchedBytes = 28;
+constexpr size_t kFetchedLines = 3;
 
 // Tells those that hold slots weakly which of them have died.
 class Clearer final : public RootVisitor {
@@ -43,10 +43,7 @@ class Marking::Marker final : public Tracer {
   Marker(Marking& marking, bool is_shared)
       : Tracer(kMarking), marking_(marking), old_(marking.old_), marks_(old_.marks()), is_shared_(is_shared) {}
 
-  void visit(Ref& root) override {
-    push(root, work_);
-    if (traces_at_once) drain(kNever);
-  }
+  void visit(Ref& root) override { push_unless_marked(root, work_); }
 
   bool survives(Ref& slot) override {
     Object* object = slot;
@@ -58,11 +55,13 @@ class Marking::Marker final : public Tracer {
   void work(Deadline deadline) {
     do drain(deadline);
     while (marking_.work_.take(work_));
+  }
+
+  void hand_in_references() {
     std::lock_guard guard(marking_.lock_);
     marking_.references_.insert(marking_.references_.end(), references.begin(), references.end());
   }
 
-  bool traces_at_once = false;
   std::vector<Object*> references;
 
  private:
@@ -71,18 +70,25 @@ class Marking::Marker final : public Tracer {
     size_t bytes;
   };
 
-  // The program may store meanwhile, so the slot is read once.
-  [[gnu::always_inline]] void push(Ref& slot, WorkStack& work, bool is_likely_new = false) {
-    Object* object = std::atomic_ref(slot).load(std::memory_order_acquire);
+  // The program may store meanwhile, so a slot is read once.
+  static Object* read(Ref& slot) { return std::atomic_ref(slot).load(std::memory_order_acquire); }
+
+  // Null and the immovable objects count as old.
+  [[gnu::always_inline]] bool leads_to_old(Ref& slot, Object* object) {
+    Fate fate = fate_of(object);
+    if (fate == Fate::kOld) [[likely]]
+      return true;
+    if (fate == Fate::kOldAndSparse) note(slot);
+    return fate == Fate::kOldAndSparse;
+  }
+
+  [[gnu::always_inline]] void push_unless_marked(Ref& slot, WorkStack& work) {
+    Object* object = read(slot);
     if (address_of(object) < kYoungRegion.begin) {
       if (object != nullptr) reach(record_of<void>(object));
-      return;
+    } else if (leads_to_old(slot, object) && !marks_.has(address_of(object))) {
+      work.push(address_of(object));
     }
-    if (Fate fate = fate_of(object); fate != Fate::kOld) [[unlikely]] {
-      if (fate != Fate::kOldAndSparse) return;
-      note(slot);
-    }
-    if (is_likely_new || !marks_.has(address_of(object))) work.push(address_of(object));
   }
 
   void note(Ref& slot) {
@@ -122,47 +128,77 @@ class Marking::Marker final : public Tracer {
     is_shared_ ? std::atomic_ref(marked) += count.bytes : marked += count.bytes;
   }
 
-  // An array that is longer than a block is read block by block, as if it had changed. Returns whether it is that.
-  [[gnu::noinline]] bool count_across_blocks(Region place, const Class& klass) {
-    bool is_split = klass.element_type == Type::kRef && place.size() > kBlockSize;
+  // Such an array is read block by block, as if it had changed.
+  static bool is_split(const Class& klass, size_t bytes) { return bytes > kBlockSize && klass.element_type == Type::kRef; }
+
+  // What an object takes beyond its first card.
+  [[gnu::noinline]] void mark_tail(Object* object, Region tail) {
+    marks_.add(tail, is_shared_);
+    for (uintptr_t begin = tail.begin, end = 0; begin < tail.end; begin = end) {
+      end = align_up(begin + 1, kBlockSize);
+      count(begin, std::min(end, tail.end) - begin);
+    }
+    if (!is_split(*object->klass, tail.end - address_of(object))) return;
     Batch blocks;
-    for (uintptr_t begin = place.begin - place.begin % kBlockSize; begin < place.end; begin += kBlockSize) {
-      count(begin, std::min(begin + kBlockSize, place.end) - std::max(begin, place.begin));
-      if (is_split && mark_changed(old_.block(begin), ~uint64_t{0})) blocks.push_back(begin | kChangedBlock);
+    for (uintptr_t begin = address_of(object) / kBlockSize * kBlockSize; begin < tail.end; begin += kBlockSize) {
+      if (mark_changed(old_.block(begin), ~uint64_t{0})) blocks.push_back(begin | kChangedBlock);
     }
     marking_.work_.give(std::move(blocks));
-    return is_split;
   }
 
-  [[gnu::always_inline]] void mark(Object* object, WorkStack& work) {
-    if (marks_.has(address_of(object))) return;
-    const Class& klass = *object->klass;
-    Region place{address_of(object), address_of(object) + size_of(object, klass)};
-    if (!marks_.add(place, is_shared_)) return;
-    if (klass.is_collectable) reach(&klass);
-    if ((place.begin ^ (place.end - 1)) < kBlockSize) [[likely]] {
-      count(place.begin, place.size());
-    } else if (count_across_blocks(place, klass)) {
-      return;
+  // Marks an object, and those after it on its card for as long as each is known to live. A young collection lays
+  // objects out in the order in which this finds them, so most need no look at the map. Two markers may read the same
+  // objects, but each word counts for only one of them. Returns where the run ends.
+  [[gnu::always_inline]] uintptr_t mark_run(uintptr_t begin, WorkStack& work) {
+    const uintptr_t limit = marks_.find_in_card(begin);
+    if (limit == begin) return begin;
+    uintptr_t end = begin;
+    Object* object = nullptr;
+    for (;; work.pop()) {
+      object = object_at(end);
+      __builtin_prefetch(address_in(object, kFetchedLines * kCacheLine));
+      const Class& klass = *object->klass;
+      size_t bytes = size_of(object, klass);
+      end += bytes;
+      if (klass.is_collectable) [[unlikely]]
+        reach(&klass);
+      if (is_split(klass, bytes)) [[unlikely]]
+        break;
+      for_each_reference(
+          object, klass, [&](Ref & slot) __attribute__((always_inline)) {
+            Object* target = read(slot);
+            if (leads_to_old(slot, target)) work.push(address_of(target), target != nullptr);
+          });
+      if (klass.reference_kind != ReferenceKind::kNone && !is_set_aside(object)) [[unlikely]]
+        push_unless_marked(referent_of(object), work);
+      if (!work.has_on_top(end) || end >= limit) break;
     }
-    for_each_reference(
-        object, klass, [&](Ref & slot) __attribute__((always_inline)) { push(slot, work, true); });
-    if (klass.reference_kind != ReferenceKind::kNone && !is_set_aside(object)) push(referent_of(object), work);
+    Region head{begin, std::min(end, WordMap::end_of_card(begin))};
+    uint64_t of_others = marks_.add_in_card(head, is_shared_);
+    count(begin, head.size() - (of_others == 0 ? 0 : std::popcount(of_others) * size_t{kObjectAlignment}));
+    // The tail goes with the card's last word.
+    if (head.end != end && std::countl_one(of_others) == 0) mark_tail(object, {head.end, end});
+    return end;
   }
 
-  void read_changed_cards(uintptr_t block) {
-    for (uint64_t cards = std::atomic_ref(old_.block(block).changed_cards).exchange(0); cards != 0;
-         cards &= cards - 1) {
-      uintptr_t begin = block + std::countr_zero(cards) * kCardSize;
-      if (marks_.of_card(begin) == 0) continue;
-      Region part{begin, begin + kCardSize};
-      old_.card(begin, marks_).for_each_object([&](Object* object, const Class& klass) {
-        // A large array gets its class last.
-        if (klass.is_collectable) reach(&klass);
-        for_each_reference_in(part, object, klass, [&](Ref& slot) { push(slot, work_); });
-        if (has_referent_in(part, object, klass) && !is_set_aside(object)) push(referent_of(object), work_);
-      });
+  // Of the blocks on top of the stack.
+  void read_changed_cards() {
+    WorkStack work = std::move(work_);
+    for (cards_.clear(); cards_.size() < kCardsAtOnce && !work.is_empty() && (work.top() & kItemMask) == kChangedBlock;) {
+      uintptr_t block = work.pop() - kChangedBlock;
+      for (uint64_t rest = std::atomic_ref(old_.block(block).changed_cards).exchange(0); rest != 0; rest &= rest - 1) {
+        uintptr_t begin = block + std::countr_zero(rest) * kCardSize;
+        if (marks_.of_card(begin) != 0) cards_.push_back(old_.card(begin, marks_));
+      }
     }
+    for_each_slot(
+        cards_, [&](Ref & slot) __attribute__((always_inline)) { push_unless_marked(slot, work); },
+        [&](Object* reference) { return is_set_aside(reference); },
+        [&](const Class& klass) {
+          // A large array gets its class last.
+          if (klass.is_collectable) reach(&klass);
+        });
+    work_ = std::move(work);
   }
 
   // Marks from the objects on top of the stack, for a few microseconds.
@@ -172,13 +208,20 @@ class Marking::Marker final : public Tracer {
     for (size_t steps = 0, oldest = 0, newest = 0;;) {
       if (newest - oldest < kObjectsAhead && !work.is_empty() && steps < kStepsBetweenSharing &&
           (work.top() & kItemMask) == kObject) {
-        uintptr_t address = fetched[newest++ % kObjectsAhead] = work.pop();
-        __builtin_prefetch(at_address<void>(address));
-        __builtin_prefetch(at_address<void>(address + kFetchedBytes));
-        __builtin_prefetch(&marks_.of_card(address));
+        uintptr_t address = work.pop();
         ++steps;
+        if (address < kYoungRegion.begin) [[unlikely]] {
+          reach(record_of<void>(object_at(address)));
+          continue;
+        }
+        fetched[newest++ % kObjectsAhead] = address;
+        for (size_t line = 0; line < kFetchedLines; ++line) __builtin_prefetch(at_address<void>(address + line * kCacheLine));
+        __builtin_prefetch(&marks_.of_card(address));
       } else if (oldest != newest) {
-        mark(object_at(fetched[oldest++ % kObjectsAhead]), work);
+        for (uintptr_t address = fetched[oldest++ % kObjectsAhead];; work.pop()) {
+          address = mark_run(address, work);
+          if (++steps >= kStepsBetweenSharing || !work.has_on_top(address)) break;
+        }
       } else {
         break;
       }
@@ -187,7 +230,6 @@ class Marking::Marker final : public Tracer {
   }
 
   void drain(Deadline deadline) {
-    bool did_trace_at_once = std::exchange(traces_at_once, false);
     for (;;) {
       for (Arena* arena : std::exchange(arenas_, {})) work_.push(address_of(arena) | kArena);
       if (deadline != kNever && monotonic_ns() > deadline) marking_.work_.halt();
@@ -195,17 +237,12 @@ class Marking::Marker final : public Tracer {
       if (work_.is_empty()) break;
       work_ = marking_.work_.share(std::move(work_));
       switch (work_.top() & kItemMask) {
-        case kChangedBlock: read_changed_cards(work_.pop() - kChangedBlock); break;
+        case kChangedBlock: read_changed_cards(); break;
         case kArena: visit_arena(*at_address<Arena>(work_.pop() - kArena), *this); break;
         default: mark_some();
       }
     }
     for (Count& each : counts_) add_to_block(std::exchange(each, {}));
-    // Nobody else will take the blocks of a long array.
-    if (did_trace_at_once) {
-      for (marking_.work_.join(); marking_.work_.take(work_);) drain(kNever);
-    }
-    traces_at_once = did_trace_at_once;
   }
 
   Marking& marking_;
@@ -217,6 +254,25 @@ class Marking::Marker final : public Tracer {
   std::array<Count, 32> counts_{};
   // Marked, but not yet among the work.
   std::vector<Arena*> arenas_;
+  std::vector<Card> cards_;
+};
+
+// Marks all that a slot leads to before it returns.
+class Marking::Finisher final : public Tracer {
+ public:
+  explicit Finisher(Marking& marking) : Tracer(kMarking), marker(marking, false), work_(marking.work_) {}
+
+  void visit(Ref& slot) override {
+    marker.visit(slot);
+    work_.join();
+    marker.work(kNever);
+  }
+  bool survives(Ref& slot) override { return marker.survives(slot); }
+
+  Marker marker;
+
+ private:
+  SharedWork& work_;
 };
 
 Marking::Marking(OldSpace& old, bool clears_soft) : old_(old), clears_soft_(clears_soft) { Arena::unmark_all(); }
@@ -241,14 +297,14 @@ bool Marking::try_to_complete(int workers, Deadline deadline) {
     Marker marker(*this, workers > 1);
     worker == 0 ? visit_strong_roots(marker) : work_.join();
     marker.work(deadline);
+    marker.hand_in_references();
   });
   work_.resume();
   if (!work_.is_empty()) return false;
 
-  Marker last(*this, false);
-  last.traces_at_once = true;
-  last.references = std::move(references_);
-  process_references(last.references, last);
+  Finisher last(*this);
+  last.marker.references = std::move(references_);
+  process_references(last.marker.references, last);
   Clearer clearer(last);
   visit_root_sources(clearer);
   Arena::free_unmarked();
@@ -258,7 +314,9 @@ bool Marking::try_to_complete(int workers, Deadline deadline) {
 void Marking::go_on(int helpers, const std::function<void()>& at_end) {
   auto help = [this, helpers, at_end](int /*worker*/) {
     work_.join();
-    Marker(*this, helpers > 1).work(kNever);
+    Marker marker(*this, helpers > 1);
+    marker.work(kNever);
+    marker.hand_in_references();
     forget_settled_references();
     if (!work_.is_halted()) at_end();
   };

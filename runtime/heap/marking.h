@@ -32,6 +32,7 @@ class Marking {
 
  private:
   class Marker;
+  class Finisher;
 
   void forget_settled_references();
 

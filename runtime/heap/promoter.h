@@ -8,7 +8,7 @@
 namespace demi {
 
 // Each has cache lines of its own.
-class alignas(128) Promoter {
+class alignas(2 * kCacheLine) Promoter {
  public:
   explicit Promoter(OldSpace& old) : old_(old) {}
 

@@ -24,10 +24,6 @@ std::atomic_ref<Header> header_of(Object* object) { return std::atomic_ref(objec
 constexpr int kRunSizeShift = 40;
 
 constexpr size_t kSurvivorBufferBytes = 64 * kKiB;
-// The cards that a worker takes at once. Their memory is fetched while it goes through those before.
-constexpr size_t kCardsAtOnce = 32;
-constexpr size_t kCardsAhead = 4;
-constexpr size_t kCacheLine = 64;
 // An atomic update waits for the stores before it, so their memory is fetched in good time.
 constexpr size_t kWrittenAhead = 8 * kCacheLine;
 
@@ -194,19 +190,9 @@ class alignas(2 * kCacheLine) Scavenger final : public Tracer {
 
   void scan_cards(std::span<const Card> cards) {
     WorkStack work = std::move(work_);
-    for (size_t fetched = 0, scanned = 0; scanned < cards.size(); ++scanned) {
-      for (; fetched < std::min(scanned + kCardsAhead, cards.size()); ++fetched) {
-        __builtin_prefetch(cards[fetched].first_object.get());
-        for (size_t line = 0; line < kCardSize; line += kCacheLine)
-          __builtin_prefetch(at_address<void>(cards[fetched].region().begin + line));
-      }
-      Region part = cards[scanned].region();
-      cards[scanned].for_each_object([&](Object * object, const Class& klass) __attribute__((always_inline)) {
-        for_each_reference_in(
-            part, object, klass, [&](Ref & slot) __attribute__((always_inline)) { push(slot, work); });
-        if (has_referent_in(part, object, klass) && !is_set_aside(object)) push(referent_of(object), work);
-      });
-    }
+    for_each_slot(
+        cards, [&](Ref & slot) __attribute__((always_inline)) { push(slot, work); },
+        [&](Object* reference) { return is_set_aside(reference); }, [](const Class&) {});
     work_ = std::move(work);
   }
 

@@ -14,7 +14,7 @@ namespace {
 constexpr size_t kLeastFreeDivisor = 64;
 // This fraction of that is kept for objects that compiled code never allocated.
 constexpr size_t kReserveDivisor = 4;
-// At least this fraction of the old space's growth comes before a marking begins, and is left for while it goes on.
+// At least this fraction of the old space's growth is left for while a marking goes on.
 constexpr size_t kMarkingMarginDivisor = 4;
 // While survivors are promoted at once, this fraction of their space shows whether that is still right.
 constexpr size_t kSampleDivisor = 16;
@@ -74,8 +74,7 @@ void Sizing::resize_old(size_t live_bytes, size_t grown_bytes) {
   old_limit_ = old_limit_for(live_bytes, tunables::least_growth_share);
   urgent_limit_ = old_limit_for(live_bytes, tunables::urgent_growth_share);
   size_t room = old_limit_ - std::min(live_bytes, old_limit_);
-  marking_limit_ =
-      old_limit_ - std::clamp(grown_bytes, room / kMarkingMarginDivisor, room - room / kMarkingMarginDivisor);
+  marking_limit_ = old_limit_ - std::clamp(grown_bytes, room / kMarkingMarginDivisor, room);
 }
 
 // A marking takes time in proportion to both, so the growth that pays for it is too.

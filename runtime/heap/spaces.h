@@ -11,6 +11,8 @@
 
 namespace demi {
 
+inline constexpr size_t kCacheLine = 64;
+
 inline constexpr size_t kLargestSurvivorSpace = kYoungRegion.size() / 6;
 inline constexpr size_t kLargestEden = kYoungRegion.size() - 2 * kLargestSurvivorSpace;
 inline constexpr Region kLowSurvivorRegion{kYoungRegion.begin, kYoungRegion.begin + kLargestSurvivorSpace};
@@ -65,6 +67,9 @@ void for_each_object(Region region, Visit visit) {
     if (!is_gap) visit(object);
   }
 }
+
+// The cards that a worker takes at once.
+inline constexpr size_t kCardsAtOnce = 32;
 
 // Some of the objects that lie wholly or partly on a card of the old space.
 struct Card {

@@ -44,18 +44,26 @@ class WordMap {
   }
   void clear() const { cards_.clear(); }
 
-  // False, with nothing changed, if the first word was set already. If the map is shared, others may add at once.
-  [[gnu::always_inline]] bool add(Region words, bool is_shared = false) const {
+  // If the map is shared, others may add at once.
+  void add(Region words, bool is_shared = false) const {
     uintptr_t last = words.end - kObjectAlignment;
-    bool is_in_one_card = (words.begin ^ last) < kCardSize;
-    uint64_t first_bits = from(words.begin) & (is_in_one_card ? up_to(last) : ~uint64_t{0});
-    if ((set(words.begin, first_bits, is_shared) & first_bits) != 0) return false;
-    if (is_in_one_card) return true;
+    add_in_card({words.begin, std::min(words.end, end_of_card(words.begin))}, is_shared);
+    if (words.end <= end_of_card(words.begin)) return;
     std::fill(&of_card(words.begin) + 1, &of_card(last), ~uint64_t{0});
     set(last, up_to(last), is_shared);
-    return true;
+  }
+  // The same for words of one card. Returns the bits of those that were set already.
+  [[gnu::always_inline]] uint64_t add_in_card(Region words, bool is_shared) const {
+    uint64_t bits = from(words.begin) & up_to(words.end - kObjectAlignment);
+    return set(words.begin, bits, is_shared) & bits;
   }
 
+  static uintptr_t end_of_card(uintptr_t address) { return (address | (kCardSize - 1)) + 1; }
+  // The first word from this one on that is set, or the end of its card.
+  uintptr_t find_in_card(uintptr_t address) const {
+    uint64_t rest = of_card(address) >> word_in_card(address);
+    return rest == 0 ? end_of_card(address) : address + std::countr_zero(rest) * size_t{kObjectAlignment};
+  }
   // The first word of the region that is set, or that is not. Its end if there is none.
   uintptr_t find(Region region, bool is_set) const {
     uint64_t mask = from(region.begin);

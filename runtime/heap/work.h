@@ -36,7 +36,9 @@ class WorkStack {
   size_t size() const { return top_ - bottom_; }
   uintptr_t top() const { return top_[-1]; }
   uintptr_t pop() { return *--top_; }
-  [[gnu::always_inline]] void push(uintptr_t item) {
+  bool has_on_top(uintptr_t item) const { return !is_empty() && top() == item; }
+  // The processor could not predict whether an item is wanted, so there is no branch on that.
+  [[gnu::always_inline]] void push(uintptr_t item, bool is_wanted = true) {
     if (top_ == end_) [[unlikely]] {
       size_t count = size();
       bottom_ = static_cast<uintptr_t*>(std::realloc(bottom_, (2 * count + kFirstRoom) * sizeof item));
@@ -44,7 +46,8 @@ class WorkStack {
       top_ = bottom_ + count;
       end_ = top_ + count + kFirstRoom;
     }
-    *top_++ = item;
+    *top_ = item;
+    top_ += static_cast<size_t>(is_wanted);
   }
   // The oldest items, which tend to lead furthest.
   Batch take_oldest(size_t count) {
