@@ -14,6 +14,7 @@
 #include "runtime/base/tunables.h"
 #include "runtime/code/code_memory.h"
 #include "runtime/code/entry_points.h"
+#include "runtime/heap/code_roots.h"
 #include "runtime/heap/heap.h"
 #include "runtime/heap/width.h"
 #include "runtime/objects/roots.h"
@@ -27,11 +28,14 @@ namespace {
 
 // Under hierarchy_lock(), or with the world stopped.
 struct Cache {
-  std::unordered_map<const Code*, std::unique_ptr<Code>> all;
+  std::map<const Code*, std::unique_ptr<Code>> all;
   std::map<std::pair<const Method*, int>, Code*> loops;
   // By the class whose subtypes they made an assumption about.
   std::unordered_map<const Class*, std::unordered_set<Code*>> dependents;
   std::unordered_set<Code*> with_young_references;
+  // The code up to this one is settled, but for what is listed.
+  const Code* last_settled = nullptr;
+  std::unordered_set<Code*> unsettled;
   size_t retired_bytes = 0;
   void (*discarded)(Method&) = nullptr;
 };
@@ -41,18 +45,8 @@ Cache& cache() {
   return instance;
 }
 
-struct Visited {
-  bool has_young = false;
-  bool has_dead = false;
-};
-
-Visited visit_references(Code& code, RootVisitor& visitor) {
-  Visited visited;
-  auto visit = [&](Ref& slot) {
-    visitor.visit(slot);
-    visited.has_young |= is_young(slot);
-    visited.has_dead |= slot == nullptr;
-  };
+template <typename Visit>
+void for_each_reference(Code& code, Visit visit) {
   for (uint32_t offset : code.embedded_references) {
     Ref before = read_embedded_reference(code.begin + offset);
     Ref after = before;
@@ -61,19 +55,22 @@ Visited visit_references(Code& code, RootVisitor& visitor) {
   }
   for (uint32_t index : code.reference_constants) visit(code.constants[index].as_ref);
   std::ranges::for_each(code.belongings.mirrors, visit);
-  return visited;
 }
 
-// Puts what it visits into an array.
-class Gatherer final : public RootVisitor {
- public:
-  explicit Gatherer(Array* array) : RootVisitor(kAll), array_(array) {}
-  void visit(Ref& slot) override { array_->set(count_++, slot); }
-
- private:
-  Array* array_;
-  int32_t count_ = 0;
+struct Visited {
+  bool has_young = false;
+  bool has_dead = false;
 };
+
+Visited visit_references(Code& code, RootVisitor& visitor) {
+  Visited visited;
+  for_each_reference(code, [&](Ref& slot) {
+    visitor.visit(slot);
+    visited.has_young |= is_young(slot);
+    visited.has_dead |= slot == nullptr;
+  });
+  return visited;
+}
 
 Object* living_keeper(const Code& code) {
   const Ref* keeper = code.keeper;
@@ -153,9 +150,16 @@ void release(Code& code) {
   if (before_code_is_freed != nullptr) before_code_is_freed();
   cut_ties(code);
   cache().with_young_references.erase(&code);
+  cache().unsettled.erase(&code);
   if (code.keeper != nullptr) release_global(code.keeper);
   map_code(code, nullptr);
   free_code(kMethodCode, code.begin, code.size);
+}
+
+void tell_of_invalidation(const Code& code, std::string_view cause, const std::string& reason,
+                          const std::vector<const Class*>& classes = {}) {
+  if (is_wanted(EventKind::kInvalidated))
+    emit({EventKind::kInvalidated, code.method, code.loop_bci, code.compilation, cause, classes, reason});
 }
 
 void discard(Code& code) {
@@ -163,35 +167,60 @@ void discard(Code& code) {
     replace(*code.method, code.loop_bci, nullptr);
     cache().retired_bytes -= code.size;
     cache().discarded(*code.method);
-    if (is_wanted(EventKind::kInvalidated)) {
-      emit({EventKind::kInvalidated,
-            code.method,
-            code.loop_bci,
-            code.compilation,
-            "unloading",
-            {},
-            "a class or an object that it names is no longer reachable"});
-    }
+    tell_of_invalidation(code, "unloading", "a class or an object that it names is no longer reachable");
   }
   release(code);
+  cache().all.erase(&code);
 }
 
-void visit_roots(RootVisitor& visitor) {
-  std::lock_guard guard(hierarchy_lock());
-  if (visitor.pass == RootVisitor::kYoung) {
+class Roots final : public CodeRoots {
+ public:
+  void visit(RootVisitor& visitor) override {
+    std::lock_guard guard(hierarchy_lock());
+    if (visitor.pass != RootVisitor::kYoung) return visit_after(nullptr, visitor);
     std::erase_if(cache().with_young_references,
                   [&](Code* code) { return !visit_references(*code, visitor).has_young; });
-  } else if (visitor.pass == RootVisitor::kMarking) {
-    for (Code* code : running_code()) visit_references(*code, visitor);
-  } else {
-    std::erase_if(cache().all, [&](const auto& entry) {
-      auto [has_young, has_dead] = visit_references(*entry.second, visitor);
-      if (has_young) cache().with_young_references.insert(entry.second.get());
-      if (has_dead) discard(*entry.second);
-      return has_dead;
-    });
   }
-}
+
+  void visit_unsettled(RootVisitor& visitor) override {
+    std::lock_guard guard(hierarchy_lock());
+    for (Code* code : std::vector(cache().unsettled.begin(), cache().unsettled.end())) visit_weakly(*code, visitor);
+    visit_after(cache().last_settled, visitor);
+  }
+
+  void visit_running(CompiledCode& code, RootVisitor& visitor) override {
+    std::lock_guard guard(hierarchy_lock());
+    visit_references(static_cast<Code&>(code), visitor);
+  }
+
+  void unsettle_all() override {
+    std::lock_guard guard(hierarchy_lock());
+    cache().last_settled = nullptr;
+    cache().unsettled.clear();
+  }
+
+  bool settle_some(const std::function<bool(Ref&)>& is_settled) override {
+    std::lock_guard guard(hierarchy_lock());
+    auto next = cache().all.upper_bound(cache().last_settled);
+    if (next == cache().all.end()) return false;
+    cache().last_settled = next->first;
+    for_each_reference(*next->second, [&](Ref& slot) {
+      if (!is_settled(slot)) cache().unsettled.insert(next->second.get());
+    });
+    return true;
+  }
+
+ private:
+  static void visit_weakly(Code& code, RootVisitor& visitor) {
+    auto [has_young, has_dead] = visit_references(code, visitor);
+    if (has_young) cache().with_young_references.insert(&code);
+    if (has_dead) discard(code);
+  }
+
+  static void visit_after(const Code* last, RootVisitor& visitor) {
+    for (auto next = cache().all.upper_bound(last); next != cache().all.end();) visit_weakly(*next++->second, visitor);
+  }
+};
 
 const UnloadHook kHook([] {
   for (const auto& [address, code] : cache().all) {
@@ -218,14 +247,7 @@ void invalidate_all() {
     if (code->is_invalid) continue;
     invalidate(*code);
     cache().discarded(*code->method);
-    if (!is_wanted(EventKind::kInvalidated)) continue;
-    emit({EventKind::kInvalidated,
-          code->method,
-          code->loop_bci,
-          code->compilation,
-          "heap",
-          {},
-          "the heap has grown past 4 GiB, so references must be decoded"});
+    tell_of_invalidation(*code, "heap", "the heap has grown past 4 GiB, so references must be decoded");
   }
 }
 
@@ -250,7 +272,8 @@ std::map<Code*, const Method*> broken_by(Class& linked) {
 
 void initialize_code_cache(void (*discarded)(Method& method)) {
   cache().discarded = discarded;
-  add_root_source(visit_roots);
+  static Roots roots;
+  code_roots = &roots;
   discard_narrow_code = invalidate_all;
 }
 
@@ -270,6 +293,7 @@ Code* install(Emitted emitted) {
     code.constants[code.reference_constants[i]] = emitted.reference_constants[i]->get();
   }
   cache().with_young_references.insert(&code);
+  if (&code <= cache().last_settled) cache().unsettled.insert(&code);
   for (auto [offset, callee] : code.calls) link_call(code.begin + offset, *callee);
   for (auto [offset, inline_cache] : emitted.caches) inline_cache->attach(code.begin + offset);
   map_code(code, &code);
@@ -293,8 +317,8 @@ Object* keeper_of(Thread& thread, Code& code) {
   Array* made = try_allocate_array(thread, array_class_of(jdk::object.get()), static_cast<int32_t>(most));
   std::lock_guard guard(hierarchy_lock());
   if (made == nullptr || living_keeper(code) != nullptr) return living_keeper(code);
-  Gatherer gatherer(made);
-  visit_references(code, gatherer);
+  int32_t count = 0;
+  for_each_reference(code, [&](Ref& slot) { made->set(count++, slot); });
   if (code.keeper == nullptr) {
     code.locking = decltype(code.locking)(code.sites.size());
     code.keeper = new_weak_global(nullptr);
@@ -311,14 +335,10 @@ std::vector<Method*> invalidate_for(Thread& thread, Class& linked) {
   for (auto [code, assumed] : broken_by(linked)) {
     invalidate(*code);
     methods.push_back(code->method);
-    if (!is_wanted(EventKind::kInvalidated)) continue;
-    emit({EventKind::kInvalidated,
-          code->method,
-          code->loop_bci,
-          code->compilation,
-          "hierarchy",
-          {&linked},
-          linked.java_name() + " was loaded, so " + assumed->java_name() + " is no longer the only implementation"});
+    tell_of_invalidation(
+        *code, "hierarchy",
+        linked.java_name() + " was loaded, so " + assumed->java_name() + " is no longer the only implementation",
+        {&linked});
   }
   return methods;
 }

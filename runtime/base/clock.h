@@ -5,6 +5,7 @@
 
 namespace demi {
 
+inline constexpr int64_t kNanosPerMicro = 1000;
 inline constexpr int64_t kNanosPerMilli = 1'000'000;
 inline constexpr int64_t kNanosPerSecond = 1'000'000'000;
 

@@ -73,7 +73,7 @@ class CompiledFrame {
   const Site* site_ = nullptr;
   // The registers that younger frames have saved, and where.
   uint32_t displaced_ = 0;
-  std::array<Value*, kGeneralRegisters> homes_{};
+  std::array<Value*, kGeneralRegisters> homes_;
 };
 
 }  // namespace demi

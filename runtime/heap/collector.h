@@ -1,4 +1,4 @@
-// The steps of a collection. Each but visit_arena() is called with the world stopped.
+// The steps of a collection. Each but visit_arena() and settle_some_roots() is called with the world stopped.
 #pragma once
 
 #include <functional>
@@ -8,6 +8,7 @@
 #include "runtime/heap/references.h"
 #include "runtime/heap/spaces.h"
 #include "runtime/objects/roots.h"
+#include "runtime/threads/futex.h"
 
 namespace demi {
 
@@ -24,13 +25,21 @@ class Tracer : public RootVisitor {
   ~Tracer() = default;
 };
 
-// roots.cpp. The strong ones leave out the mirrors.
+// roots.cpp. The first leaves out the mirrors.
+void visit_roots(RootVisitor& visitor);
 void visit_all_roots(RootVisitor& visitor);
-void visit_strong_roots(RootVisitor& visitor);
-void visit_root_sources(RootVisitor& visitor);
 void clear_dead_weak_globals(Tracer& tracer);
-// A young collection visits only the roots that may refer to something young. This looks at all, after old objects have
-// been made young.
+// A root is *settled* if the marking that is going on need not see it again: its object is marked and will stay where
+// it is, and the root has not changed since. A marking pass leaves those out.
+void unsettle_roots();
+// Visits the threads from number `next` on, and advances that. Returns whether it has got through them all.
+bool settle_threads(Tracer& marker, size_t& next, Deadline deadline);
+// Beside the program, for a few microseconds. False when all globals and code have been looked at.
+bool settle_some_roots(Tracer& marker);
+// Discards the code that refers to something dead.
+void clear_dead_code(Tracer& marks);
+// A young collection visits only the roots that may refer to something young. This looks for more of them, after a
+// marking has made sparse blocks young.
 void remember_young_roots();
 // The statics and the globals of one arena.
 void visit_arena(Arena& arena, RootVisitor& visitor);

@@ -93,7 +93,7 @@ class Compactor final : public RootVisitor {
   std::vector<Ref> destinations_;
   // Each chunk has the objects from its start up to the next one's.
   std::vector<uintptr_t> starts_;
-  alignas(128) std::atomic<size_t> next_chunk_ = 0;
+  alignas(2 * kCacheLine) std::atomic<size_t> next_chunk_ = 0;
   std::atomic<size_t> moved_chunks_ = 0;
 };
 

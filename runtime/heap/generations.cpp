@@ -217,20 +217,19 @@ void Generations::settle_large_objects() {
   });
 }
 
-bool Generations::mark_old(Deadline deadline) {
-  // The pause that begins a marking only hands it the roots.
-  int workers = marking_ ? workers_for(old_.used()) : 1;
-  if (!marking_) {
-    if (poisons_ || has_sparse_blocks_to_spare()) old_.choose_sparse_blocks();
-    marking_.emplace(old_, /*clears_soft=*/false);
-  }
+void Generations::begin_marking() {
+  if (poisons_ || has_sparse_blocks_to_spare()) old_.choose_sparse_blocks();
+  marking_.emplace(old_, /*clears_soft=*/false).note_changed_arenas();
+}
+
+bool Generations::try_to_end_marking(Deadline deadline) {
   // The young collection has linked the references that it cleared.
   marking_->note_changes(old_.take_dirty_cards());
-  if (!marking_->try_to_complete(workers, deadline)) return false;
-  marking_.reset();
+  if (!marking_->try_to_complete(workers_for(old_.used()), deadline)) return false;
   promoters_.clear();
   if (poisons_) poison_unmarked(old_);
   if (old_.keep_only_marked()) remember_young_roots();
+  marking_.reset();
   return true;
 }
 

@@ -65,9 +65,10 @@ class Generations {
 
   // Leaves eden closed. Returns the share of the survivors that have survived again.
   double collect_young(size_t survivor_capacity);
-  // Nothing is young for these two. The first begins a marking if there is none, and returns whether it is complete
-  // and its garbage free. The second returns whether clearing soft references could free more.
-  bool mark_old(Deadline deadline);
+  // Nothing is young for these three. The second returns whether the marking is complete and its garbage free, and the
+  // third whether clearing soft references could free more.
+  void begin_marking();
+  bool try_to_end_marking(Deadline deadline);
   bool compact_old(bool clears_soft);
   // Null between markings.
   Marking* marking() { return marking_ ? &*marking_ : nullptr; }

@@ -19,13 +19,12 @@ namespace demi {
 namespace {
 
 uintptr_t zero(Region stale) {
-  constexpr size_t kLine = 64;
   uintptr_t rest = stale.begin;
   if (stale.size() >= tunables::streamed_bytes) {
-    rest = align_up(stale.begin, kLine);
+    rest = align_up(stale.begin, kCacheLine);
     std::memset(at_address<void>(stale.begin), 0, rest - stale.begin);
-    for (; rest + kLine <= stale.end; rest += kLine) {
-      for (__m128i& part : *at_address<__m128i[kLine / sizeof(__m128i)]>(rest))
+    for (; rest + kCacheLine <= stale.end; rest += kCacheLine) {
+      for (__m128i& part : *at_address<__m128i[kCacheLine / sizeof(__m128i)]>(rest))
         _mm_stream_si128(&part, _mm_setzero_si128());
     }
     // Such stores are not ordered with the one that publishes the object.

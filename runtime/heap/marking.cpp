@@ -20,19 +20,6 @@ constexpr size_t kBlocksInBatch = 16;
 constexpr size_t kObjectsAhead = 16;
 constexpr size_t kFetchedLines = 3;
 
-// Tells those that hold slots weakly which of them have died.
-class Clearer final : public RootVisitor {
- public:
-  explicit Clearer(Tracer& marks) : RootVisitor(kAll), marks_(marks) {}
-
-  void visit(Ref& slot) override {
-    if (!marks_.survives(slot)) slot = nullptr;
-  }
-
- private:
-  Tracer& marks_;
-};
-
 // Returns whether the block must be put among the work.
 bool mark_changed(Block& block, uint64_t cards) { return std::atomic_ref(block.changed_cards).fetch_or(cards) == 0; }
 
@@ -55,6 +42,11 @@ class Marking::Marker final : public Tracer {
   void work(Deadline deadline) {
     do drain(deadline);
     while (marking_.work_.take(work_));
+  }
+
+  void give_back() {
+    for (Arena* arena : std::exchange(arenas_, {})) work_.push(address_of(arena) | kArena);
+    marking_.work_.give(work_.take_oldest(work_.size()));
   }
 
   void hand_in_references() {
@@ -129,7 +121,9 @@ class Marking::Marker final : public Tracer {
   }
 
   // Such an array is read block by block, as if it had changed.
-  static bool is_split(const Class& klass, size_t bytes) { return bytes > kBlockSize && klass.element_type == Type::kRef; }
+  static bool is_split(const Class& klass, size_t bytes) {
+    return bytes > kBlockSize && klass.element_type == Type::kRef;
+  }
 
   // What an object takes beyond its first card.
   [[gnu::noinline]] void mark_tail(Object* object, Region tail) {
@@ -184,7 +178,8 @@ class Marking::Marker final : public Tracer {
   // Of the blocks on top of the stack.
   void read_changed_cards() {
     WorkStack work = std::move(work_);
-    for (cards_.clear(); cards_.size() < kCardsAtOnce && !work.is_empty() && (work.top() & kItemMask) == kChangedBlock;) {
+    for (cards_.clear();
+         cards_.size() < kCardsAtOnce && !work.is_empty() && (work.top() & kItemMask) == kChangedBlock;) {
       uintptr_t block = work.pop() - kChangedBlock;
       for (uint64_t rest = std::atomic_ref(old_.block(block).changed_cards).exchange(0); rest != 0; rest &= rest - 1) {
         uintptr_t begin = block + std::countr_zero(rest) * kCardSize;
@@ -215,7 +210,8 @@ class Marking::Marker final : public Tracer {
           continue;
         }
         fetched[newest++ % kObjectsAhead] = address;
-        for (size_t line = 0; line < kFetchedLines; ++line) __builtin_prefetch(at_address<void>(address + line * kCacheLine));
+        for (size_t line = 0; line < kFetchedLines; ++line)
+          __builtin_prefetch(at_address<void>(address + line * kCacheLine));
         __builtin_prefetch(&marks_.of_card(address));
       } else if (oldest != newest) {
         for (uintptr_t address = fetched[oldest++ % kObjectsAhead];; work.pop()) {
@@ -233,7 +229,7 @@ class Marking::Marker final : public Tracer {
     for (;;) {
       for (Arena* arena : std::exchange(arenas_, {})) work_.push(address_of(arena) | kArena);
       if (deadline != kNever && monotonic_ns() > deadline) marking_.work_.halt();
-      if (marking_.work_.is_halted()) marking_.work_.give(work_.take_oldest(work_.size()));
+      if (marking_.work_.is_halted()) give_back();
       if (work_.is_empty()) break;
       work_ = marking_.work_.share(std::move(work_));
       switch (work_.top() & kItemMask) {
@@ -277,6 +273,15 @@ class Marking::Finisher final : public Tracer {
 
 Marking::Marking(OldSpace& old, bool clears_soft) : old_(old), clears_soft_(clears_soft) { Arena::unmark_all(); }
 
+Marking::~Marking() { unsettle_roots(); }
+
+void Marking::visit_more_threads(Deadline deadline) {
+  if (has_visited_threads_) return;
+  Marker marker(*this, false);
+  has_visited_threads_ = settle_threads(marker, next_thread_, deadline);
+  marker.give_back();
+}
+
 void Marking::note_changes(std::span<const Card> cards) {
   Batch blocks;
   for (const Card& card : cards) {
@@ -288,14 +293,18 @@ void Marking::note_changes(std::span<const Card> cards) {
   work_.give(std::move(blocks), /*is_deferred=*/true);
 }
 
-bool Marking::try_to_complete(int workers, Deadline deadline) {
+void Marking::note_changed_arenas() {
   Batch arenas;
   for (Arena* arena : Arena::marked_and_changed()) arenas.push_back(address_of(arena) | kArena);
   work_.give(std::move(arenas));
+}
+
+bool Marking::try_to_complete(int workers, Deadline deadline) {
+  note_changed_arenas();
   work_.join();
   run_job(workers, [&](int worker) {
     Marker marker(*this, workers > 1);
-    worker == 0 ? visit_strong_roots(marker) : work_.join();
+    worker == 0 ? visit_roots(marker) : work_.join();
     marker.work(deadline);
     marker.hand_in_references();
   });
@@ -305,20 +314,26 @@ bool Marking::try_to_complete(int workers, Deadline deadline) {
   Finisher last(*this);
   last.marker.references = std::move(references_);
   process_references(last.marker.references, last);
-  Clearer clearer(last);
-  visit_root_sources(clearer);
+  clear_dead_code(last);
   Arena::free_unmarked();
   return true;
 }
 
 void Marking::go_on(int helpers, const std::function<void()>& at_end) {
   auto help = [this, helpers, at_end](int /*worker*/) {
-    work_.join();
     Marker marker(*this, helpers > 1);
+    work_.join();
     marker.work(kNever);
+    // Before that, much is unmarked that lives.
+    if (has_visited_threads_) {
+      while (!work_.is_halted() && settle_some_roots(marker)) {
+      }
+      work_.join();
+      marker.work(kNever);
+    }
     marker.hand_in_references();
     forget_settled_references();
-    if (!work_.is_halted()) at_end();
+    if (has_visited_threads_ && !work_.is_halted()) at_end();
   };
   if (!begin_job(helpers, help)) at_end();
 }

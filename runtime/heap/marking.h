@@ -3,7 +3,7 @@
 // A marker passes over young objects, and takes no notice of stores. That is made good by incremental update: every
 // store dirties a card, a card stays dirty while it refers to something young, and the marked objects of each card that
 // has been dirty are read again. The same goes for arenas. So the marking is complete if, within one pause, nothing is
-// young, the cards have been handed over, the roots have been visited, and the work runs out.
+// young, the cards have been handed over, the unsettled roots have been visited, and the work runs out.
 #pragma once
 
 #include <functional>
@@ -19,14 +19,19 @@ class Marking {
  public:
   // The world is stopped for all of these, and no helper is marking.
   Marking(OldSpace& old, bool clears_soft);
+  ~Marking();
+  // The stacks are read a few in each pause, and again at the end only if their threads have run since.
+  void visit_more_threads(Deadline deadline);
   void note_changes(std::span<const Card> cards);
+  void note_changed_arenas();
   // Nothing is young. If the marking can be completed by the deadline, this also settles whatever is held weakly and
   // unloads the dead arenas.
   bool try_to_complete(int workers, Deadline deadline = kNever);
   // Whether clearing soft references could have freed more.
   bool has_kept_soft() const { return has_kept_soft_; }
 
-  // Has helpers mark until halt(). One calls `at_end` if the work runs out first, or if there is no helper.
+  // Has helpers mark until halt(). One calls `at_end` if nothing is left to do before the last pause, or if there is no
+  // helper.
   void go_on(int helpers, const std::function<void()>& at_end);
   void halt();
 
@@ -39,6 +44,8 @@ class Marking {
   OldSpace& old_;
   const bool clears_soft_;
   std::atomic<bool> has_kept_soft_ = false;
+  size_t next_thread_ = 0;
+  bool has_visited_threads_ = false;
   SharedWork work_;
   // Guards what follows.
   Mutex lock_{Rank::kCollectorWork};

@@ -12,8 +12,7 @@
 namespace demi {
 namespace {
 
-constexpr int64_t kNanosPerMicro = 1000;
-
+int64_t marking_pause_ns() { return tunables::marking_pause_micros * kNanosPerMicro; }
 Deadline patience() { return deadline_after(tunables::gc_patience_millis, kNanosPerMilli); }
 
 }  // namespace
@@ -99,7 +98,7 @@ void CollectionPolicy::collect_under_stress(Thread& thread) {
   generations_.open_eden();
 }
 
-// Compacting it then takes no longer than a young collection may, and needs no helper.
+// Compacting it then takes no longer than a young collection may.
 bool CollectionPolicy::is_small() const {
   return generations_.old_used() + generations_.young_work_bytes() <= tunables::compacted_old_bytes;
 }
@@ -182,12 +181,14 @@ void CollectionPolicy::collect_young(bool promotes_all, int64_t stopping_ns) {
 
 // Each pause that fails to end the marking allows the next more time, so that one does.
 Collection::Kind CollectionPolicy::mark_old() {
-  bool was_marking = is_marking_;
-  if (!was_marking) cycle_ = {uptime_ns(), 0, generations_.old_used(), 0};
+  if (!is_marking_) {
+    cycle_ = {uptime_ns(), 0, generations_.old_used(), 0};
+    generations_.begin_marking();
+    return Collection::Kind::kYoungStartingMarking;
+  }
   size_t grown_bytes = generations_.old_used() - std::min(cycle_.old_bytes_at_start, generations_.old_used());
-  bool is_complete = generations_.mark_old(monotonic_ns() + cycle_.allowed_ns);
-  cycle_.allowed_ns += tunables::marking_pause_micros * kNanosPerMicro;
-  if (!is_complete) return was_marking ? Collection::Kind::kYoung : Collection::Kind::kYoungStartingMarking;
+  cycle_.allowed_ns += marking_pause_ns();
+  if (!generations_.try_to_end_marking(monotonic_ns() + cycle_.allowed_ns)) return Collection::Kind::kYoung;
   resize_old(grown_bytes);
   return Collection::Kind::kYoungEndingMarking;
 }
@@ -203,6 +204,7 @@ void CollectionPolicy::mark_meanwhile() {
   can_end_marking_ = false;
   is_marking_ = generations_.marking() != nullptr;
   if (!is_marking_) return;
+  generations_.marking()->visit_more_threads(monotonic_ns() + marking_pause_ns());
   int helpers = workers_for(generations_.old_used());
   if (generations_.old_used() <= sizing_.urgent_limit())
     helpers = std::clamp(available_processors() / tunables::processors_per_marker, 1, helpers);

@@ -51,7 +51,7 @@ class CollectionPolicy {
     int64_t start_ns = 0;
     int64_t end_ns = 0;
     size_t old_bytes_at_start = 0;
-    // How long its next pause may mark.
+    // How long its last pause was allowed to mark.
     int64_t allowed_ns = 0;
   } cycle_;
   std::atomic<bool> is_marking_ = false;

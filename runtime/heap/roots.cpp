@@ -1,14 +1,17 @@
 #include "runtime/objects/roots.h"
 
 #include <span>
+#include <unordered_set>
 #include <vector>
 
+#include "runtime/base/clock.h"
 #include "runtime/base/locks.h"
+#include "runtime/frames/compiled_frame.h"
+#include "runtime/heap/code_roots.h"
 #include "runtime/heap/collector.h"
 #include "runtime/records/arena.h"
 #include "runtime/threads/details.h"
 #include "runtime/threads/safepoint.h"
-#include "runtime/threads/stack_walker.h"
 
 namespace demi {
 namespace {
@@ -23,16 +26,25 @@ struct Global {
   // It began as null, and may be given any object at any time.
   bool is_variable;
   bool is_among_young;
+  bool is_among_unsettled;
 };
 constexpr size_t kGlobalsPerBlock = 512;
 
-// Taken by the collector too, since a thread that is not running may add a source or release a global.
+// Taken by the collector too, since a thread that is not running may release a global.
 Mutex roots_lock{Rank::kRoots};
-std::vector<RootSource> sources;
 std::vector<std::span<Global>> global_blocks;
 std::vector<Global*> unused_globals;
 // Those that may refer to something young.
 std::vector<Global*> young_globals;
+// The globals of so many blocks are settled, but for those that are listed.
+size_t settled_blocks = 0;
+std::vector<Global*> unsettled_globals;
+
+bool is_settled(Ref& slot, Tracer& marks) { return fate_of(slot) == Fate::kOld && marks.survives(slot); }
+
+void unsettle(Global& global) {
+  if (!std::exchange(global.is_among_unsettled, true)) unsettled_globals.push_back(&global);
+}
 
 void remember(Global& global) {
   if ((global.is_variable || is_young(global.slot)) && !std::exchange(global.is_among_young, true))
@@ -47,57 +59,93 @@ Ref* take_global(Object* object, Hold hold) {
   }
   Global* global = unused_globals.back();
   unused_globals.pop_back();
-  *global = {object, hold, object == nullptr, global->is_among_young};
+  *global = {object, hold, object == nullptr, global->is_among_young, global->is_among_unsettled};
   remember(*global);
+  if (settled_blocks != 0) unsettle(*global);
   return &global->slot;
 }
 
+// Calls `visit(Global&)` for at least those that matter to the pass.
 template <typename Visit>
-void for_each_global(Hold first, Hold last, const RootVisitor& visitor, Visit visit) {
+void for_each_global(RootVisitor::Pass pass, Visit visit) {
   std::lock_guard guard(roots_lock);
-  auto offer = [&](Global& global) {
-    if (global.slot != nullptr && global.hold >= first && global.hold <= last) visit(global.slot);
-  };
-  if (visitor.pass == RootVisitor::kYoung) {
-    for (Global* global : young_globals) offer(*global);
-    return;
+  if (pass != RootVisitor::kAll) {
+    for (Global* global : pass == RootVisitor::kYoung ? young_globals : unsettled_globals) visit(*global);
   }
-  for (std::span<Global> block : global_blocks) {
-    for (Global& global : block) {
-      offer(global);
-      if (visitor.pass == RootVisitor::kAll) remember(global);
-    }
-  }
+  if (pass == RootVisitor::kYoung) return;
+  for (std::span<Global> block : std::span(global_blocks).subspan(pass == RootVisitor::kAll ? 0 : settled_blocks))
+    std::ranges::for_each(block, visit);
 }
 
-class YoungFinder final : public RootVisitor {
+bool holds(Hold hold, RootVisitor::Pass pass) {
+  return hold == Hold::kStrong || pass == RootVisitor::kAll || (hold == Hold::kOwned && pass == RootVisitor::kYoung);
+}
+
+bool settle_some_globals(Tracer& marker) {
+  std::lock_guard guard(roots_lock);
+  if (settled_blocks == global_blocks.size()) return false;
+  for (Global& global : global_blocks[settled_blocks++]) {
+    if (global.is_variable ||
+        (global.hold == Hold::kWeak ? !is_settled(global.slot, marker) : fate_of(global.slot) != Fate::kOld)) {
+      unsettle(global);
+    }
+    if (global.hold == Hold::kStrong) marker.visit(global.slot);
+  }
+  return true;
+}
+
+// Visits threads, and notes in each how long its frames and handles can be passed over.
+class ThreadVisitor final : public RootVisitor {
  public:
-  explicit YoungFinder(RootVisitor& visitor) : RootVisitor(visitor.pass), visitor_(visitor) {}
+  explicit ThreadVisitor(RootVisitor& visitor) : RootVisitor(visitor.pass), visitor_(visitor) {}
+
+  void visit_thread(Thread& thread) {
+    for (Ref* slot : {&thread.pending_exception, &thread.java_thread, &thread.acting_thread}) visitor_.visit(*slot);
+    uint32_t before = thread.details->is_running;
+    if (pass != kAll && before >= (pass == kYoung ? kIsBlockedWithOldFrames : kIsBlockedWithSettledFrames)) return;
+    state_ = std::max(before, pass == kMarking ? kIsBlockedWithSettledFrames : kIsBlockedWithOldFrames);
+    for (Ref* handle = thread.details->handles; handle != thread.handles_top; ++handle) visit(*handle);
+    for (Anchor* anchor = thread.anchor; anchor != nullptr; anchor = anchor->previous) visit_compiled_frames(*anchor);
+    if (visit_interpreted_frames != nullptr) visit_interpreted_frames(thread, *this);
+    if (before != kIsRunning) thread.details->is_running.compare_exchange_strong(before, state_);
+  }
 
   void visit(Ref& slot) override {
     visitor_.visit(slot);
-    has_found |= is_young(slot);
+    if (fate_of(slot) != Fate::kOld) state_ = std::min(state_, is_young(slot) ? kIsBlocked : kIsBlockedWithOldFrames);
   }
 
-  bool has_found = false;
-
  private:
+  void visit_compiled_frames(Anchor& anchor) {
+    const CompiledCode* callee = nullptr;
+    for (CompiledFrame frame(anchor); frame; frame.step_to_caller()) {
+      CompiledCode& code = frame.code();
+      const Site& site = frame.site();
+      for (uint32_t i = 0; i < site.reference_count; ++i)
+        visit(frame.stack()[code.reference_slots[site.first_reference + i]].as_ref);
+      for (uint32_t rest = site.reference_registers; rest != 0; rest &= rest - 1)
+        visit(frame.register_at(std::countr_zero(rest)).as_ref);
+      if (pass == kMarking && std::exchange(callee, &code) != &code && running_.insert(&code).second)
+        code_roots->visit_running(code, visitor_);
+    }
+  }
+
   RootVisitor& visitor_;
+  uint32_t state_ = kIsBlocked;
+  std::unordered_set<const CompiledCode*> running_;
 };
 
-void visit_thread(Thread& thread, RootVisitor& visitor) {
-  visitor.visit(thread.pending_exception);
-  visitor.visit(thread.java_thread);
-  visitor.visit(thread.acting_thread);
-  Futex& state = thread.details->is_running;
-  if (visitor.pass == RootVisitor::kYoung && state == kIsBlockedWithOldFrames) return;
-  YoungFinder young(visitor);
-  for (Ref* handle = thread.details->handles; handle != thread.handles_top; ++handle) young.visit(*handle);
-  visit_compiled_frames(thread, young);
-  if (visit_interpreted_frames != nullptr) visit_interpreted_frames(thread, young);
-  uint32_t outdated = young.has_found ? kIsBlockedWithOldFrames : kIsBlocked;
-  state.compare_exchange_strong(outdated, young.has_found ? kIsBlocked : kIsBlockedWithOldFrames);
-}
+// Clears what has died.
+class Clearer final : public RootVisitor {
+ public:
+  explicit Clearer(Tracer& marks) : RootVisitor(kAll), marks_(marks) {}
+  void visit(Ref& slot) override {
+    if (!marks_.survives(slot)) slot = nullptr;
+  }
+
+ private:
+  Tracer& marks_;
+};
 
 class Bystander final : public RootVisitor {
  public:
@@ -106,11 +154,6 @@ class Bystander final : public RootVisitor {
 };
 
 }  // namespace
-
-void add_root_source(RootSource source) {
-  std::lock_guard guard(roots_lock);
-  sources.push_back(source);
-}
 
 Ref* new_global(Object* object) { return take_global(object, Hold::kStrong); }
 
@@ -131,31 +174,25 @@ void release_global(Ref* slot) {
   unused_globals.emplace_back(reinterpret_cast<Global*>(slot))->is_variable = false;
 }
 
-void visit_strong_roots(RootVisitor& visitor) {
-  for (Thread* thread : all_threads()) visit_thread(*thread, visitor);
-  Hold last = visitor.pass == RootVisitor::kMarking ? Hold::kStrong : Hold::kOwned;
-  for_each_global(Hold::kStrong, last, visitor, [&](Ref& slot) { visitor.visit(slot); });
+void visit_roots(RootVisitor& visitor) {
+  ThreadVisitor each(visitor);
+  for (Thread* thread : all_threads()) each.visit_thread(*thread);
+  for_each_global(visitor.pass, [&](Global& global) {
+    if (global.slot != nullptr && holds(global.hold, visitor.pass)) visitor.visit(global.slot);
+  });
   visit_monitors(visitor);
   visit_pending_references(visitor);
-  visit_root_sources(visitor);
-}
-
-void visit_root_sources(RootVisitor& visitor) {
-  std::unique_lock guard(roots_lock);
-  std::vector<RootSource> copy = sources;
-  guard.unlock();
-  for (RootSource source : copy) source(visitor);
+  if (code_roots != nullptr && visitor.pass != RootVisitor::kMarking) code_roots->visit(visitor);
 }
 
 void visit_all_roots(RootVisitor& visitor) {
   visit_mirrors(visitor);
-  visit_strong_roots(visitor);
-  for_each_global(Hold::kWeak, Hold::kWeak, visitor, [&](Ref& slot) { visitor.visit(slot); });
+  visit_roots(visitor);
 }
 
 void clear_dead_weak_globals(Tracer& tracer) {
-  for_each_global(Hold::kWeak, Hold::kWeak, tracer, [&](Ref& slot) {
-    if (!tracer.survives(slot)) slot = nullptr;
+  for_each_global(tracer.pass, [&](Global& global) {
+    if (global.slot != nullptr && global.hold == Hold::kWeak && !tracer.survives(global.slot)) global.slot = nullptr;
   });
   std::lock_guard guard(roots_lock);
   for (Global* global : std::exchange(young_globals, {})) {
@@ -164,9 +201,46 @@ void clear_dead_weak_globals(Tracer& tracer) {
   }
 }
 
+void unsettle_roots() {
+  for (Thread* thread : all_threads()) {
+    uint32_t settled = kIsBlockedWithSettledFrames;
+    thread->details->is_running.compare_exchange_strong(settled, kIsBlockedWithOldFrames);
+  }
+  if (code_roots != nullptr) code_roots->unsettle_all();
+  std::lock_guard guard(roots_lock);
+  settled_blocks = 0;
+  for (Global* global : std::exchange(unsettled_globals, {})) global->is_among_unsettled = false;
+}
+
+// Threads come and go between the calls. One that is missed is still unsettled.
+bool settle_threads(Tracer& marker, size_t& next, Deadline deadline) {
+  ThreadVisitor each(marker);
+  while (next < all_threads().size()) {
+    each.visit_thread(*all_threads()[next++]);
+    if (monotonic_ns() > deadline) return false;
+  }
+  return true;
+}
+
+bool settle_some_roots(Tracer& marker) {
+  return settle_some_globals(marker) ||
+         (code_roots != nullptr && code_roots->settle_some([&](Ref& slot) { return is_settled(slot, marker); }));
+}
+
+void clear_dead_code(Tracer& marks) {
+  Clearer clearer(marks);
+  if (code_roots != nullptr) code_roots->visit_unsettled(clearer);
+}
+
 void remember_young_roots() {
   Bystander bystander;
-  visit_all_roots(bystander);
+  visit_mirrors(bystander);
+  ThreadVisitor each(bystander);
+  for (Thread* thread : all_threads()) {
+    if (thread->details->is_running != kIsBlockedWithSettledFrames) each.visit_thread(*thread);
+  }
+  for_each_global(RootVisitor::kMarking, remember);
+  if (code_roots != nullptr) code_roots->visit_unsettled(bystander);
 }
 
 void visit_arena(Arena& arena, RootVisitor& visitor) {

@@ -219,7 +219,7 @@ Scavenged scavenge(std::span<const Card> cards, std::span<Promoter> promoters, R
   run_job(static_cast<int>(workers.size()), [&](int worker) {
     if (worker == 0) {
       visit_mirrors(first);
-      visit_strong_roots(first);
+      visit_roots(first);
     } else {
       job.work.join();
     }

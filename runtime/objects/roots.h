@@ -1,4 +1,4 @@
-// The one list of roots.
+// The roots, beside handles, frames and the threads' own fields.
 #pragma once
 
 #include "runtime/base/value.h"
@@ -27,9 +27,6 @@ class RootVisitor {
   ~RootVisitor() = default;
 };
 
-// A source is called with the world stopped. Handles, the threads' own fields and their frames are roots already.
-using RootSource = void (*)(RootVisitor&);
-void add_root_source(RootSource source);
 // Only the interpreter knows which of its slots hold references.
 inline void (*visit_interpreted_frames)(Thread& thread, RootVisitor& visitor) = nullptr;
 

@@ -15,11 +15,12 @@ namespace demi {
 
 struct Monitor;
 
-// The values of is_running. The collector sets the last, so that young collections pass over the thread's frames and
-// handles until it has run again.
+// The values of is_running. The collector sets the last two. Until the thread has run again, young collections then
+// pass over its frames and handles, and with the last so does the marking that is going on.
 inline constexpr uint32_t kIsBlocked = 0;
 inline constexpr uint32_t kIsRunning = 1;
 inline constexpr uint32_t kIsBlockedWithOldFrames = 2;
+inline constexpr uint32_t kIsBlockedWithSettledFrames = 3;
 
 struct ThreadDetails {
   Futex is_running = kIsBlocked;

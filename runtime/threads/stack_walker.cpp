@@ -129,18 +129,4 @@ Object* StackWalker::read_copy(const std::function<Object*(const StackWalker&)>&
   return read(copy);
 }
 
-void visit_compiled_frames(Thread& thread, RootVisitor& visitor) {
-  for (Anchor* anchor = thread.anchor; anchor != nullptr; anchor = anchor->previous) {
-    for (CompiledFrame frame(*anchor); frame; frame.step_to_caller()) {
-      const Site& site = frame.site();
-      for (uint32_t i = 0; i < site.reference_count; ++i) {
-        visitor.visit(frame.stack()[frame.code().reference_slots[site.first_reference + i]].as_ref);
-      }
-      for (uint32_t rest = site.reference_registers; rest != 0; rest &= rest - 1) {
-        visitor.visit(frame.register_at(std::countr_zero(rest)).as_ref);
-      }
-    }
-  }
-}
-
 }  // namespace demi

@@ -61,7 +61,4 @@ class StackWalker {
   uint32_t activations_ = 0;
 };
 
-// The references in a blocked or current thread's compiled frames, from their stack maps.
-void visit_compiled_frames(Thread& thread, RootVisitor& visitor);
-
 }  // namespace demi

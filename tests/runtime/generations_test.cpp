@@ -2,7 +2,11 @@
 #include "runtime/heap/generations.h"
 
 #include <cstring>
+#include <functional>
 #include <future>
+#include <optional>
+#include <semaphore>
+#include <thread>
 #include <vector>
 
 #include "runtime/base/machine.h"
@@ -83,14 +87,20 @@ class Steps : public testing::Test {
   }
   // Leaves nothing but the last pause to do.
   void mark_meanwhile() {
-    pause(0, [] { ASSERT_FALSE(heap().mark_old(0)); });
+    pause(0, [] {
+      heap().begin_marking();
+      heap().marking()->visit_more_threads(kNever);
+    });
     std::promise<void> done;
     heap().marking()->go_on(1, [&] { done.set_value(); });
     done.get_future().wait();
     heap().marking()->halt();
   }
   void end_marking() {
-    pause(0, [] { ASSERT_TRUE(heap().mark_old(kNever)); });
+    pause(0, [] {
+      if (heap().marking() == nullptr) heap().begin_marking();
+      ASSERT_TRUE(heap().try_to_end_marking(kNever));
+    });
   }
 
   // Stores an object that the markers have not seen into one that they have finished with.
@@ -159,6 +169,79 @@ TEST_F(Steps, WhatAnArenaGainsDuringAMarkingIsMarked) {
   EXPECT_EQ(SmallHeap::number_of(*global), 1);
 }
 
+TEST_F(Steps, GlobalsThatAreMadeOrChangedAfterTheMarkersHaveReadThemCount) {
+  Handle nodes = old_nodes(5);
+  std::array<Object*, 5> unseen{};
+  std::copy_n(nodes.array()->data<Ref>(), unseen.size(), unseen.begin());
+  Ref* variable = new_global(nullptr);
+  Ref* dying_before = new_weak_global(unseen[0]);
+  Ref* rescued = new_weak_global(unseen[1]);
+  nodes.set(nullptr);
+  mark_meanwhile();
+  keep(*rescued);
+  Ref* dying_after = new_weak_global(unseen[2]);
+  Ref* made = new_global(unseen[3]);
+  *variable = unseen[4];
+  end_marking();
+  EXPECT_EQ(*dying_before, nullptr);
+  EXPECT_EQ(*dying_after, nullptr);
+  EXPECT_EQ(SmallHeap::number_of(*rescued), 1);
+  EXPECT_EQ(SmallHeap::number_of(*made), 3);
+  EXPECT_EQ(SmallHeap::number_of(*variable), 4);
+  for (Ref* global : {variable, dying_before, rescued, dying_after, made}) release_global(global);
+}
+
+// Holds objects in the handles of another thread, which is blocked between its errands.
+class Sleeper {
+ public:
+  Sleeper() : native_([this] { serve(); }) {}
+  ~Sleeper() { run(nullptr); }
+  Handle keep(Object* object) {
+    std::optional<Handle> kept;
+    run([&](Thread& thread) { kept = new_handle(thread, object); });
+    return *kept;
+  }
+
+ private:
+  void run(std::function<void(Thread&)> errand) {
+    errand_ = std::move(errand);
+    given_.release();
+    done_.acquire();
+  }
+  void serve() {
+    given_.acquire();
+    Thread& thread = *attach_current_thread();
+    while (errand_) {
+      errand_(thread);
+      Blocked blocked(thread);
+      done_.release();
+      given_.acquire();
+    }
+    detach_current_thread(thread);
+    done_.release();
+  }
+
+  std::function<void(Thread&)> errand_;
+  std::binary_semaphore given_{0};
+  std::binary_semaphore done_{0};
+  std::jthread native_;
+};
+
+TEST_F(Steps, ASleepingThreadIsReadOnceInEachMarkingAndAgainIfItRuns) {
+  Handle nodes = old_nodes(2);
+  Sleeper sleeper;
+  Handle early = sleeper.keep(nodes.array()->get(0));
+  Object* unseen = nodes.array()->get(1);
+  nodes.set(nullptr);
+  mark_meanwhile();
+  Handle late = sleeper.keep(unseen);
+  end_marking();
+  mark_meanwhile();
+  end_marking();
+  EXPECT_EQ(SmallHeap::number_of(early.get()), 0);
+  EXPECT_EQ(SmallHeap::number_of(late.get()), 1);
+}
+
 // The list of pending references runs through an old one that the markers have finished with.
 TEST_F(Steps, WhatTheLastYoungCollectionLinksIsMarked) {
   Class& weak_class = make_class(Type::kVoid, ReferenceKind::kWeak);
@@ -211,12 +294,15 @@ TEST_F(Steps, SparseBlocksAreEmptiedAndEveryKindOfReferenceFollows) {
     weak_references.array()->set(i / kStride, make(weak_class, weak_class.instance_size));
     weak_references.array()->get(i / kStride)->store_ref(kReferent, nodes.array()->get(i));
   }
+  Sleeper sleeper;
+  Handle held = sleeper.keep(nodes.array()->get(kCount / 2));
   end_marking();
   size_t footprint = heap().old_footprint();
   mark_meanwhile();
   end_marking();
   collect_young();
   EXPECT_LT(heap().old_footprint(), footprint / 2);
+  EXPECT_EQ(held.get(), nodes.array()->get(kCount / 2));
   for (int32_t i = 0; i < kCount; i += kStride) {
     Object* node = nodes.array()->get(i);
     EXPECT_EQ(SmallHeap::number_of(node), i);
