@@ -177,15 +177,24 @@ class Roots final : public CodeRoots {
  public:
   void visit(RootVisitor& visitor) override {
     std::lock_guard guard(hierarchy_lock());
-    if (visitor.pass != RootVisitor::kYoung) return visit_after(nullptr, visitor);
-    std::erase_if(cache().with_young_references,
-                  [&](Code* code) { return !visit_references(*code, visitor).has_young; });
+    if (visitor.pass == RootVisitor::kYoung) {
+      std::erase_if(cache().with_young_references,
+                    [&](Code* code) { return !visit_references(*code, visitor).has_young; });
+    } else {
+      for (const auto& [address, code] : cache().all) visit_references(*code, visitor);
+    }
   }
 
   void visit_unsettled(RootVisitor& visitor) override {
     std::lock_guard guard(hierarchy_lock());
-    for (Code* code : std::vector(cache().unsettled.begin(), cache().unsettled.end())) visit_weakly(*code, visitor);
-    visit_after(cache().last_settled, visitor);
+    auto visit_weakly = [&](Code& code) {
+      auto [has_young, has_dead] = visit_references(code, visitor);
+      if (has_young) cache().with_young_references.insert(&code);
+      if (has_dead) discard(code);
+    };
+    for (Code* code : std::vector(cache().unsettled.begin(), cache().unsettled.end())) visit_weakly(*code);
+    for (auto next = cache().all.upper_bound(cache().last_settled); next != cache().all.end();)
+      visit_weakly(*next++->second);
   }
 
   void visit_running(CompiledCode& code, RootVisitor& visitor) override {
@@ -208,17 +217,6 @@ class Roots final : public CodeRoots {
       if (!is_settled(slot)) cache().unsettled.insert(next->second.get());
     });
     return true;
-  }
-
- private:
-  static void visit_weakly(Code& code, RootVisitor& visitor) {
-    auto [has_young, has_dead] = visit_references(code, visitor);
-    if (has_young) cache().with_young_references.insert(&code);
-    if (has_dead) discard(code);
-  }
-
-  static void visit_after(const Code* last, RootVisitor& visitor) {
-    for (auto next = cache().all.upper_bound(last); next != cache().all.end();) visit_weakly(*next++->second, visitor);
   }
 };
 

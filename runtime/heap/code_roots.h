@@ -12,7 +12,7 @@ namespace demi {
 // the marking looks only at the rest.
 class CodeRoots {
  public:
-  // The world is stopped for these four. The first two discard code whose slot the visitor clears.
+  // The world is stopped for these four. The second discards code whose slot the visitor clears.
   virtual void visit(RootVisitor& visitor) = 0;
   virtual void visit_unsettled(RootVisitor& visitor) = 0;
   virtual void visit_running(CompiledCode& code, RootVisitor& visitor) = 0;

@@ -103,11 +103,11 @@ class ThreadVisitor final : public RootVisitor {
     for (Ref* slot : {&thread.pending_exception, &thread.java_thread, &thread.acting_thread}) visitor_.visit(*slot);
     uint32_t before = thread.details->is_running;
     if (pass != kAll && before >= (pass == kYoung ? kIsBlockedWithOldFrames : kIsBlockedWithSettledFrames)) return;
-    state_ = std::max(before, pass == kMarking ? kIsBlockedWithSettledFrames : kIsBlockedWithOldFrames);
+    state_ = pass == kMarking ? kIsBlockedWithSettledFrames : kIsBlockedWithOldFrames;
     for (Ref* handle = thread.details->handles; handle != thread.handles_top; ++handle) visit(*handle);
     for (Anchor* anchor = thread.anchor; anchor != nullptr; anchor = anchor->previous) visit_compiled_frames(*anchor);
     if (visit_interpreted_frames != nullptr) visit_interpreted_frames(thread, *this);
-    if (before != kIsRunning) thread.details->is_running.compare_exchange_strong(before, state_);
+    if (pass != kAll && before != kIsRunning) thread.details->is_running.compare_exchange_strong(before, state_);
   }
 
   void visit(Ref& slot) override {
@@ -134,6 +134,13 @@ class ThreadVisitor final : public RootVisitor {
   uint32_t state_ = kIsBlocked;
   std::unordered_set<const CompiledCode*> running_;
 };
+
+void change_thread_states(uint32_t from, uint32_t to) {
+  for (Thread* thread : all_threads()) {
+    uint32_t expected = from;
+    thread->details->is_running.compare_exchange_strong(expected, to);
+  }
+}
 
 // Clears what has died.
 class Clearer final : public RootVisitor {
@@ -202,10 +209,7 @@ void clear_dead_weak_globals(Tracer& tracer) {
 }
 
 void unsettle_roots() {
-  for (Thread* thread : all_threads()) {
-    uint32_t settled = kIsBlockedWithSettledFrames;
-    thread->details->is_running.compare_exchange_strong(settled, kIsBlockedWithOldFrames);
-  }
+  change_thread_states(kIsBlockedWithSettledFrames, kIsBlockedWithOldFrames);
   if (code_roots != nullptr) code_roots->unsettle_all();
   std::lock_guard guard(roots_lock);
   settled_blocks = 0;
@@ -235,10 +239,7 @@ void clear_dead_code(Tracer& marks) {
 void remember_young_roots() {
   Bystander bystander;
   visit_mirrors(bystander);
-  ThreadVisitor each(bystander);
-  for (Thread* thread : all_threads()) {
-    if (thread->details->is_running != kIsBlockedWithSettledFrames) each.visit_thread(*thread);
-  }
+  change_thread_states(kIsBlockedWithOldFrames, kIsBlocked);
   for_each_global(RootVisitor::kMarking, remember);
   if (code_roots != nullptr) code_roots->visit_unsettled(bystander);
 }

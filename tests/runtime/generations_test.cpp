@@ -228,18 +228,19 @@ class Sleeper {
 };
 
 TEST_F(Steps, ASleepingThreadIsReadOnceInEachMarkingAndAgainIfItRuns) {
-  Handle nodes = old_nodes(2);
+  // Their neighbours stay, so that the block is not sparse.
+  Handle nodes = old_nodes(10'000);
   Sleeper sleeper;
-  Handle early = sleeper.keep(nodes.array()->get(0));
-  Object* unseen = nodes.array()->get(1);
-  nodes.set(nullptr);
+  Handle early = sleeper.keep(nodes.array()->get(5000));
+  Object* unseen = nodes.array()->get(5001);
+  for (int32_t index : {5000, 5001}) nodes.array()->set(index, nullptr);
   mark_meanwhile();
   Handle late = sleeper.keep(unseen);
   end_marking();
   mark_meanwhile();
   end_marking();
-  EXPECT_EQ(SmallHeap::number_of(early.get()), 0);
-  EXPECT_EQ(SmallHeap::number_of(late.get()), 1);
+  EXPECT_EQ(SmallHeap::number_of(early.get()), 5000);
+  EXPECT_EQ(SmallHeap::number_of(late.get()), 5001);
 }
 
 // The list of pending references runs through an old one that the markers have finished with.
