@@ -36,6 +36,19 @@ struct SiteStrategy {
   std::string strategy;
 };
 
+// -XX:CompileCommand=dontinline,Shop.total
+struct CompileCommand {
+  enum class Kind : uint8_t { kInline, kDontInline, kExclude, kCompileOnly, kBlackhole };
+
+  Kind kind;
+  // Each may start and end with a star. The class's name has slashes.
+  std::string holder;
+  std::string name;
+  // How the descriptor starts.
+  std::string descriptor;
+  bool is_on = true;
+};
+
 struct Options {
   // One of strategy_names().
   std::string dispatch = "adaptive";
@@ -44,6 +57,7 @@ struct Options {
   CacheMiss cache_miss = CacheMiss::kTable;
   Devirtualize devirtualize = Devirtualize::kHierarchy;
   bool inlining = true;
+  std::vector<CompileCommand> commands;
   // Calls before the full compile.
   uint32_t threshold = 4000;
   std::optional<Tier> only_tier;

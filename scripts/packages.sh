@@ -40,6 +40,8 @@ find_jdk() {
     homes+=("$(dirname "$(dirname "$(readlink -f "$javac")")")")
   done < <(type -ap javac)
   for home in "${homes[@]}" /usr/lib/jvm/* "${@:2}"; do
+    # A Java home of demi's stands for the JDK that it links to.
+    [[ ! -d $home/demi-jdk ]] || home=$(readlink -f "$home/demi-jdk")
     if is_jdk "$home" "${1:-}"; then
       echo "$home"
       return

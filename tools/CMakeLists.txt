@@ -19,3 +19,5 @@ demi_link_vm(demi)
 target_link_libraries(demi PRIVATE demi_launcher)
 # Each shared library would add to every start.
 target_link_options(demi PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections LINKER:--as-needed)
+# Without a JDK here, demi makes a Java home when it first needs one.
+add_custom_command(TARGET demi POST_BUILD COMMAND demi --make-home=${PROJECT_BINARY_DIR}/home || true VERBATIM)

@@ -27,6 +27,8 @@ struct ModulePatch {
 
 struct VmOptions {
   std::string jdk_home;
+  // What programs are told of in its place, so that the JVMs that they start are this one. Empty is jdk_home.
+  std::string java_home;
   // System properties; of two with one key, the later wins.
   std::vector<std::pair<std::string, std::string>> properties;
   // The flags as they were given, for RuntimeMXBean.

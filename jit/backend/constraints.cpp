@@ -37,6 +37,7 @@ Need need_of(const Node& node, size_t input) {
     case Op::kNewArray: return Need::kRegisterOrConstant;
     case Op::kSelect: return node.is_floating() ? Need::kRegister : Need::kAnywhere;
     case Op::kAddress:
+    case Op::kConsume:
     case Op::kReturn:
     case Op::kUnwind: return Need::kAnywhere;
     default: return Need::kRegister;

@@ -185,7 +185,8 @@ void Emitter::emit_step(const Step& step) {
         move({&node, step.result}, {&node, kNoRegister, static_cast<int>(below + 1 + from.index)});
       }
       return;
-    case Op::kCaught: return;
+    case Op::kCaught:
+    case Op::kConsume: return;
     case Op::kCurrentThread: a_.mov(gp64(step.result), gp64(kThreadRegister)); return;
     case Op::kJavaThread: a_.mov(gp32(step.result), at(kThreadRegister, offsetof(Thread, acting_thread))); return;
     case Op::kCompare: return emit_comparison(step);

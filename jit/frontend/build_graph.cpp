@@ -1,6 +1,7 @@
 // The three ways into a graph: a call, a loop in an interpreted frame, and a call of a builtin.
 #include <algorithm>
 
+#include "jit/frontend/commands.h"
 #include "jit/frontend/intrinsics.h"
 #include "jit/frontend/parser.h"
 #include "runtime/base/tunables.h"
@@ -60,6 +61,8 @@ void build_graph(Compilation& compilation) {
   builder.origin = {&method, std::max(loop_bci, 0)};
   if (is_leaf_builtin(method)) {
     builder.return_with(call_leaf_builtin(builder, method, receive_arguments(builder, method)));
+  } else if (!may_compile(compilation.options, method)) {
+    compilation.refusal = "a compile command forbids it";
   } else if (compilation.refusal = obstacle_to_compiling(method); compilation.refusal.empty()) {
     Parser parser(builder, method, MethodProfile::of(method), nullptr, std::max(loop_bci, 0));
     if (loop_bci == kMethodEntry) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "jit/frontend/builder_chains.h"
+#include "jit/frontend/commands.h"
 #include "jit/frontend/inlining.h"
 #include "jit/frontend/instructions.h"
 #include "jit/frontend/intrinsics.h"
@@ -88,6 +89,11 @@ Node* CallPlanner::call_known(Method& callee, Arguments arguments) {
     return callee.result_type == Type::kVoid ? nullptr : result;
   }
   if (is_leaf_builtin(callee)) return call_leaf_builtin(b_, callee, arguments);
+  if (is_blackhole(b_.compilation.options, callee)) {
+    for (Node* argument : arguments) b_.effect(Op::kConsume, {argument}, nullptr);
+    ops_.report_callee(EventKind::kIntrinsic, callee, "blackhole");
+    return nullptr;
+  }
   std::optional<Node*> result = try_inlining(ops_, callee, arguments);
   if (result && b_.block != nullptr) note_boxing(b_, callee, arguments, *result);
   return result ? *result : ops_.call_directly(callee, arguments);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "jit/frontend/commands.h"
 #include "jit/frontend/parser.h"
 #include "runtime/base/tunables.h"
 #include "vm/library/builtins.h"
@@ -32,6 +33,8 @@ Verdict judge(Operations& ops, Method& callee, Arguments arguments) {
   // The builder of a chain cannot be passed: see builder_chains.h.
   if (!arguments.empty() && arguments[0]->is(Op::kVirtual)) return Verdict::inlined("forced");
   if (bytes == 0 || callee.has(kDontInline) || find_builtin(callee) != nullptr) return "it has no bytecode to inline";
+  Inlining command = commanded_inlining(b.compilation.options, callee);
+  if (command == Inlining::kNever) return "a compile command forbids it";
   if (callee.has(kChangesCurrentThread) && !b.compilation.request.method->has(kChangesCurrentThread))
     return "it changes the current thread";
   if (frame.depth >= tunables::inline_forced_depth || nodes > tunables::inline_overfull_graph)
@@ -45,6 +48,7 @@ Verdict judge(Operations& ops, Method& callee, Arguments arguments) {
     recursion += &each->method == &callee ? 1 : 0;
     depth += each->method.has(kForceInline) || each->method.has(kLambdaForm) ? 0 : 1;
   }
+  if (command == Inlining::kAlways && recursion == 0) return Verdict::inlined("forced");
   // What the caller has just made, the callee can use without tests, and perhaps without allocating it.
   bool gets_new_object = std::ranges::any_of(arguments, [&](Node* argument) {
     return argument->is(Op::kNew) ||

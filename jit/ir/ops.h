@@ -137,6 +137,8 @@ enum Effect : uint16_t {
   X(Poll,           kVoid,             (),                      None,        kSafepoint | kStays) \
   /* Emits nothing: it offers its state to guards and allocations that move here. One ends each loop's preheader. */ \
   X(Checkpoint,     kVoid,             (),                      None,        kExits | kStays) \
+  /* Emits nothing, but its input must be computed, and if it is an object, made. */ \
+  X(Consume,        kVoid,             (kScalar),               None,        kStays | kUnique) \
   /* Quick code's profiling. CountLoop counts a back edge, and polls. */ \
   X(Count,          kVoid,             (),                      Counter,     kStays) \
   X(RecordType,     kVoid,             (kRef),                  TypeProfile*, kStays) \

@@ -85,7 +85,7 @@ TEST_F(Launcher, PassesArgumentsAndPropertiesInAnyScript) {
 TEST_F(Launcher, PrintsHelpAndVersion) {
   EXPECT_THAT(demi({"--help"}).out, HasSubstr("--dispatch=STRATEGY"));
   EXPECT_THAT(demi({"--version"}).out, HasSubstr("version \"" + std::to_string(jdk_release())));
-  EXPECT_EQ(demi({"-version"}).err, demi({"--version"}).out);
+  EXPECT_THAT(demi({"-version"}).err, HasSubstr("openjdk version \"" + std::to_string(jdk_release())));
   expect_refusal({}, "Usage:", "-jar");
 }
 

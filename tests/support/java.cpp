@@ -41,7 +41,8 @@ std::string compile_java(const std::string& source, const std::string& file) {
 }
 
 Outcome run(host::Command command) {
-  command.environment = Words{"LC_ALL=C.UTF-8", "XDG_CACHE_HOME=" + built("tests/cache"), "JAVA_HOME=" + jdk_home()} +
+  command.environment = Words{"LC_ALL=C.UTF-8", "XDG_CACHE_HOME=" + built("tests/cache"),
+                              "XDG_DATA_HOME=" + built("tests/data"), "JAVA_HOME=" + jdk_home()} +
                         command.environment;
   if (command.timeout_seconds == 0) command.timeout_seconds = 120;
   return host::run(command);

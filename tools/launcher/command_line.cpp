@@ -206,7 +206,6 @@ class Parser {
   bool is_in_options_file_ = false;
 };
 
-// "lib/*" stands for the jars in lib, by name.
 std::string expand_wildcard(const std::string& entry) {
   if ((entry != "*" && !entry.ends_with("/*")) || access(entry.c_str(), F_OK) == 0) return entry;
   std::string folder = entry.substr(0, entry.size() - 1);
@@ -223,9 +222,7 @@ std::string class_path_of(const CommandLine& line) {
   const char* variable = std::getenv("CLASSPATH");
   const char* otherwise =
       line.action == Action::kClass || (line.action == Action::kSource && !line.is_source_forced) ? "." : "";
-  std::vector<std::string> entries = split(line.class_path.value_or(variable != nullptr ? variable : otherwise), ':');
-  std::ranges::transform(entries, entries.begin(), expand_wildcard);
-  return join(entries, ":");
+  return expand_class_path(line.class_path.value_or(variable != nullptr ? variable : otherwise));
 }
 
 // The XDG specification has a relative path ignored.
@@ -261,6 +258,9 @@ void judge_flags(CommandLine& line) {
   for (const auto& [name, word] : line.refused_flags) {
     throw UsageError(word + " is not supported; leave it out, or run this with java");
   }
+  if (line.debugger && line.target != dotted(jdk::jshell_engine.class_name())) {
+    throw UsageError(concat({"-agentlib:jdwp=", *line.debugger, ": ", kNoDebugger}));
+  }
   if (!line.ignored_flags.empty()) {
     line.notes.push_back("demi: warning: ignoring HotSpot's " + join(line.ignored_flags, " "));
   }
@@ -282,11 +282,17 @@ void settle_sizes(CommandLine& line) {
 
 }  // namespace
 
-CommandLine parse_command_line(std::span<const std::string> arguments, const BuiltInFlags& built_in) {
+std::string expand_class_path(const std::string& path) {
+  std::vector<std::string> entries = split(path, ':');
+  std::ranges::transform(entries, entries.begin(), expand_wildcard);
+  return join(entries, ":");
+}
+
+CommandLine parse_command_line(std::span<const std::string> arguments, const BuiltInFlags& built_in, bool is_tool) {
   Parser parser;
   CommandLine& line = parser.line;
   parser.parse_variable("JAVA_TOOL_OPTIONS");
-  parser.parse_variable("JDK_JAVA_OPTIONS", "NOTE: ");
+  if (!is_tool) parser.parse_variable("JDK_JAVA_OPTIONS", "NOTE: ");
   size_t earlier_flags = line.vm.arguments.size();
   std::vector<std::string> program_arguments = parser.parse(arguments);
   std::vector<std::string> given_flags;

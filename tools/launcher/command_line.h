@@ -35,8 +35,12 @@ enum class Action : uint8_t {
   kHelpOnStderr,
   kListStrategies,
   kListTunables,
-  kVersion
+  kVersion,
+  kPrintHome,
+  kMakeHome
 };
+// demi's own names the JDK's folder. The others are java's: three lines, or one.
+enum class VersionForm : uint8_t { kOwn, kJava, kJavaLine };
 // What is answered in place of the action.
 enum class Query : uint8_t { kNone, kListModules, kDescribeModule, kValidateModules };
 enum class Execution : uint8_t { kInterpreted, kMixed, kCompiled };
@@ -57,6 +61,7 @@ struct CommandLine {
   std::string shown_settings;
   // Where the version is printed, if at all.
   FILE* version_stream = nullptr;
+  VersionForm version_form = VersionForm::kOwn;
   bool diagnoses = false;
   bool prints_launch = false;
   // If so, the flags among the arguments, each as one word, but for those that say what to run or give the class path.
@@ -76,8 +81,14 @@ struct CommandLine {
   bool count_sites = false;
   bool use_cache = true;
   bool raises_file_limit = true;
+  bool starts_management_agent = false;
+  // What follows -agentlib:jdwp=, which only jshell's engine may have.
+  std::optional<std::string> debugger;
   // Lines for standard error.
   std::vector<std::string> notes;
+  // For standard output: a line for each compile command before "quiet".
+  std::string echoed_commands;
+  bool echoes_commands = true;
 
   // These matter only until all flags are read.
   MachineOptions fractions;
@@ -96,8 +107,13 @@ struct CommandLine {
 using BuiltInFlags = std::function<std::string(const std::string& requested_jdk)>;
 
 // `arguments` leaves out the program's name. Of two flags that disagree the later wins, in this order: the file of
-// -XX:Flags, those built in, JAVA_TOOL_OPTIONS, JDK_JAVA_OPTIONS, the arguments, _JAVA_OPTIONS.
-CommandLine parse_command_line(std::span<const std::string> arguments, const BuiltInFlags& built_in = {});
+// -XX:Flags, those built in, JAVA_TOOL_OPTIONS, JDK_JAVA_OPTIONS unless this is a tool such as javac, the arguments,
+// _JAVA_OPTIONS.
+CommandLine parse_command_line(std::span<const std::string> arguments, const BuiltInFlags& built_in = {},
+                               bool is_tool = false);
+
+// "lib/*" stands for the jars in lib, by name.
+std::string expand_class_path(const std::string& path);
 
 // For --print-launch: entries of the form "KIND=TEXT", each ended by a zero byte. docs/launcher.md has the kinds.
 std::string launch_text(const CommandLine& line);

@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <optional>
 
+#include "runtime/base/concat.h"
 #include "runtime/base/files.h"
 #include "tools/launcher/argument_text.h"
 #include "tools/launcher/command_line.h"
@@ -18,34 +19,9 @@ namespace {
 
 constexpr size_t kMaxReleaseFile = 64 * kKiB;
 
-// Empty if there is no such file.
-std::string real_path(const std::string& path) {
-  std::array<char, PATH_MAX> resolved;
-  return realpath(path.c_str(), resolved.data()) != nullptr ? resolved.data() : "";
-}
-
 std::string variable(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";
-}
-
-// Empty if the folder is no JDK.
-std::string version_of(const std::string& home) {
-  constexpr std::string_view kKey = "JAVA_VERSION=\"";
-  std::string release = read_file(home + "/release", kMaxReleaseFile).value_or("");
-  size_t key = release.find(kKey);
-  if (key == std::string::npos) return "";
-  size_t start = key + kKey.size();
-  return release.substr(start, release.find('"', start) - start);
-}
-
-std::optional<Jdk> jdk_at(const std::string& home) {
-  std::string version = home.empty() ? "" : version_of(home);
-  int number = 0;
-  std::from_chars(version.data(), version.data() + version.size(), number);
-  if (find_release(number) == nullptr) return std::nullopt;
-  if (access((home + "/lib/modules").c_str(), R_OK) != 0) return std::nullopt;
-  return Jdk{real_path(home), version};
 }
 
 std::optional<Jdk> jdk_on_path() {
@@ -62,10 +38,34 @@ std::optional<Jdk> jdk_on_path() {
 
 }  // namespace
 
+std::string real_path(const std::string& path) {
+  std::array<char, PATH_MAX> resolved;
+  return realpath(path.c_str(), resolved.data()) != nullptr ? resolved.data() : "";
+}
+
+std::string release_fact(const std::string& home, const std::string& key) {
+  std::string release = "\n" + read_file(home + "/release", kMaxReleaseFile).value_or("");
+  std::string label = "\n" + key + "=\"";
+  size_t found = release.find(label);
+  if (found == std::string::npos) return "";
+  size_t start = found + label.size();
+  return release.substr(start, release.find('"', start) - start);
+}
+
+std::optional<Jdk> jdk_at(const std::string& folder) {
+  std::string version = folder.empty() ? "" : release_fact(folder, "JAVA_VERSION");
+  int number = 0;
+  std::from_chars(version.data(), version.data() + version.size(), number);
+  if (find_release(number) == nullptr) return std::nullopt;
+  if (access((folder + "/lib/modules").c_str(), R_OK) != 0) return std::nullopt;
+  std::string link = concat({folder, "/", kJdkLink});
+  return Jdk{real_path(access(link.c_str(), F_OK) == 0 ? link : folder), version};
+}
+
 Jdk find_jdk(const std::string& requested, const std::string& system_folder) {
   if (!requested.empty()) {
     if (auto jdk = jdk_at(requested)) return *jdk;
-    std::string version = version_of(requested);
+    std::string version = release_fact(requested, "JAVA_VERSION");
     throw UsageError("--jdk=" + requested + ": " + (version.empty() ? "no JDK is there" : "that is Java " + version) +
                      "; name the folder of a JDK " + list_releases() + ", which holds release and lib/modules");
   }

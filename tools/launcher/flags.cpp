@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <utility>
 
 #include "jit/dispatch/strategy.h"
 #include "jit/jit.h"
@@ -22,19 +23,6 @@ std::string one_of(std::string_view text, const Names& names) { return std::stri
 
 void refuse(std::string_view feature) { throw UsageError(std::string(feature) + " not supported; run this with java"); }
 
-void define_property(CommandLine& line, Text /*name*/, Text definition) {
-  size_t equals = std::min(definition.find('='), definition.size());
-  std::string key = definition.substr(0, equals);
-  std::string value = definition.substr(std::min(equals + 1, definition.size()));
-  if (key == "com.sun.management.jmxremote.port" || key == "com.sun.management.config.file") {
-    refuse("the remote management agent is");
-  } else if (key == "java.class.path") {
-    line.class_path = value;
-  } else {
-    line.set_property(key, value);
-  }
-}
-
 // The module system reads --add-opens from jdk.module.addopens.0, .1 and so on, and its kin likewise.
 void add_module_option(CommandLine& line, Text name, Text value) {
   std::string key = name == "--add-modules" ? "addmods" : name == "--patch-module" ? "patch" : name.substr(2);
@@ -43,6 +31,20 @@ void add_module_option(CommandLine& line, Text name, Text value) {
   key = "jdk.module." + key + ".";
   auto earlier = std::ranges::count_if(line.vm.properties, [&](auto& known) { return known.first.starts_with(key); });
   line.set_property(key + std::to_string(earlier), value);
+}
+
+void define_property(CommandLine& line, Text /*name*/, Text definition) {
+  size_t equals = std::min(definition.find('='), definition.size());
+  std::string key = definition.substr(0, equals);
+  std::string value = definition.substr(std::min(equals + 1, definition.size()));
+  if (key.starts_with("com.sun.management") && !std::exchange(line.starts_management_agent, true)) {
+    add_module_option(line, "--add-modules", "jdk.management.agent");
+  }
+  if (key == "java.class.path") {
+    line.class_path = value;
+  } else {
+    line.set_property(key, value);
+  }
 }
 
 void add_patch(CommandLine& line, Text name, Text value) {
@@ -98,6 +100,17 @@ void set_sample_rate(CommandLine& line, Text /*name*/, Text rest) {
 void set_threshold(CommandLine& line, Text /*name*/, Text value) {
   line.jit.threshold = parse_number(value, 1, INT32_MAX);
   if (line.execution == Execution::kCompiled) line.execution = Execution::kMixed;
+}
+
+template <VersionForm form>
+void ask_for_version(CommandLine& line, Text name, Text /*value*/) {
+  if (name.find("show") == std::string::npos) line.action = Action::kVersion;
+  line.version_stream = name.starts_with("--") || name.starts_with("-X") ? stdout : stderr;
+  line.version_form = form;
+}
+
+void ask_for_debugger(CommandLine& line, Text /*name*/, Text options) {
+  if (std::exchange(line.debugger, options)) throw UsageError(std::string(kNoDebugger));
 }
 
 template <Action action>
@@ -242,19 +255,22 @@ constexpr Flag kFlags[] = {
     {"-Xdiag", kPlain, "", "show the stack trace if the main class does not load",
      DEMI_APPLY(line.diagnoses = true; line.set_property("sun.java.launcher.diag", "true"))},
     {"--disable-@files -disable-@files", kPlain, "", "expand no later @FILE", DEMI_APPLY(line.expands_files = false)},
-    {"--version", kPlain, "", "print the version",
-     DEMI_APPLY(line.action = Action::kVersion; line.version_stream = stdout)},
-    {"-version", kPlain, "", "the same, on standard error",
-     DEMI_APPLY(line.action = Action::kVersion; line.version_stream = stderr)},
-    {"--full-version -fullversion -Xinternalversion", kPlain, "", "",
-     DEMI_APPLY(line.action = Action::kVersion; line.version_stream = name == "-fullversion" ? stderr : stdout)},
-    {"--show-version -showversion", kPlain, "", "the same two, and go on",
-     DEMI_APPLY(line.version_stream = name == "-showversion" ? stderr : stdout)},
+    {"--print-home", kPlain, "", "print a folder for JAVA_HOME whose java and javac are demi",
+     set_action<Action::kPrintHome>},
+    {"--make-home", kValue, "FOLDER", "make such a folder there", set_action<Action::kMakeHome>},
+    {"--version", kPlain, "", "print the version, and which JDK is used", ask_for_version<VersionForm::kOwn>},
+    {"-version", kPlain, "", "print the version in java's form, on standard error",
+     ask_for_version<VersionForm::kJava>},
+    {"--show-version", kPlain, "", "as --version, and go on", ask_for_version<VersionForm::kOwn>},
+    {"-showversion", kPlain, "", "as -version, and go on", ask_for_version<VersionForm::kJava>},
+    {"--full-version -fullversion", kPlain, "", "", ask_for_version<VersionForm::kJavaLine>},
+    {"-Xinternalversion", kPlain, "", "", ask_for_version<VersionForm::kOwn>},
     {"--help --help-extra", kPlain, "", "print this", set_action<Action::kHelp>},
     {"-h -? -help -X", kPlain, "", "the same, on standard error", set_action<Action::kHelpOnStderr>},
 
     {"-javaagent", kPrefix, "", "", DEMI_APPLY(refuse("Java agents are"))},
-    {"-agentlib -agentpath -Xrun", kPrefix, "", "", DEMI_APPLY(refuse("JVMTI agents and debuggers are"))},
+    {"-agentlib:jdwp=", kPrefix, "", "", ask_for_debugger},
+    {"-agentlib -agentpath -Xrun", kPrefix, "", "", DEMI_APPLY(throw UsageError(std::string(kNoDebugger)))},
     {"-XX:StartFlightRecording", kPrefix, "", "", DEMI_APPLY(refuse("Java Flight Recorder (JFR) is"))},
     {"-Xshare:dump", kPlain, "", "", DEMI_APPLY(refuse("HotSpot's class archives are"))},
     {"-Xbootclasspath", kPrefix, "", "", DEMI_APPLY(throw UsageError("since Java 9 there is only -Xbootclasspath/a:"))},

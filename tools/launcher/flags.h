@@ -35,6 +35,9 @@ struct Flag {
   []([[maybe_unused]] CommandLine& line, [[maybe_unused]] const std::string& name, \
      [[maybe_unused]] const std::string& value) { __VA_ARGS__; }
 
+inline constexpr std::string_view kNoDebugger =
+    "JVMTI agents and debuggers are not supported; debug with java, or profile with demi-lab profile";
+
 // In each table the first row that matches is taken.
 std::span<const Flag> plain_flags();
 // Those that start with -XX:.

@@ -1,4 +1,5 @@
 // The -XX: flags whose effect a program or its user can see. Each is honoured or refused; all others only tune HotSpot.
+#include "tools/launcher/compile_commands.h"
 #include "tools/launcher/flag_values.h"
 #include "tools/launcher/flags.h"
 
@@ -73,6 +74,8 @@ constexpr Flag kFlags[] = {
     {"StackTraceInThrowable", kSwitch, "", "", DEMI_APPLY(line.vm.traces_throwables = is_on(value))},
     {"ShowCodeDetailsInExceptionMessages", kSwitch, "", "", DEMI_APPLY(line.vm.explains_nulls = is_on(value))},
     {"BackgroundCompilation", kSwitch, "", "", DEMI_APPLY(line.jit.synchronous = !is_on(value))},
+    {"CompileCommand", kSetting, "", "", DEMI_APPLY(add_compile_commands(line, value))},
+    {"CompileCommandFile", kSetting, "", "", DEMI_APPLY(add_compile_command_file(line, value))},
     {"UseSharedSpaces", kSwitch, "", "", DEMI_APPLY(line.use_cache = is_on(value))},
     {"PrintGC PrintGCDetails", kSwitch, "", "", DEMI_APPLY(add_log(line, is_on(value) ? "gc" : "gc=off"))},
     {"IgnoreUnrecognizedVMOptions", kSwitch, "", "", DEMI_APPLY(line.ignores_unknown_flags = is_on(value))},

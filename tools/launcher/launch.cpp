@@ -10,6 +10,7 @@
 #include "runtime/base/concat.h"
 #include "runtime/records/names.h"
 #include "runtime/records/unicode.h"
+#include "tools/launcher/jshell_link.h"
 #include "tools/launcher/source_file.h"
 #include "tools/launcher/source_tree.h"
 #include "vm/jni/libraries.h"
@@ -119,6 +120,11 @@ void call_main(Thread& thread, Class& klass, Method& main, Handle arguments) {
   if (selected != nullptr) call_java(thread, *selected, program, arguments);
 }
 
+bool start_management_agent(Thread& thread) {
+  if (jdk::management_agent.initialized(thread) != nullptr) call_java(thread, jdk::management_agent.start.get());
+  return !thread.has_exception();
+}
+
 }  // namespace
 
 std::optional<int> answer_queries(Thread& thread, const CommandLine& line) {
@@ -140,6 +146,8 @@ std::optional<int> answer_queries(Thread& thread, const CommandLine& line) {
 }
 
 int run_program(Thread& thread, const CommandLine& line) {
+  if (line.starts_management_agent && !start_management_agent(thread)) return 1;
+  if (line.debugger && !serve_jshell(thread, *line.debugger)) return 1;
   if (line.action == Action::kSource) {
     return line.is_dry_run ? 0 : (runs_source_trees() ? run_source_tree : run_source_file)(thread, line);
   }

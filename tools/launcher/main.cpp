@@ -12,13 +12,16 @@
 #include "tools/launcher/fault_report.h"
 #include "tools/launcher/find_jdk.h"
 #include "tools/launcher/flags.h"
+#include "tools/launcher/java_home.h"
 #include "tools/launcher/launch.h"
 #include "tools/launcher/tunable_flags.h"
 #include "vm/classfile/format_check.h"
+#include "vm/library/jdk.h"
 #include "vm/loader/image.h"
 #include "vm/options.h"
 #include "vm/profile/site_counts.h"
 #include "vm/startup/boot.h"
+#include "vm/upward.h"
 
 namespace demi {
 namespace {
@@ -31,16 +34,29 @@ std::string built_in_flags(const Jdk& jdk) {
   return {text.begin(), text.end()};
 }
 
-// Scripts read the Java version from between the quotes of the first line.
-void print_version(FILE* stream, const Jdk& jdk) {
-  std::fprintf(stream, "demi %s, Java version \"%s\"\nClass library: %s\n", std::string(vm_version()).c_str(),
-               jdk.version.c_str(), jdk.home.c_str());
+// The three lines of java's form are the library's to print.
+bool needs_library_for_version(const CommandLine& line) {
+  return line.version_stream != nullptr && line.version_form == VersionForm::kJava;
+}
+
+void print_version(const CommandLine& line, const Jdk& jdk) {
+  FILE* stream = line.version_stream;
+  if (line.version_form == VersionForm::kOwn) {
+    std::fprintf(stream, "demi %s, Java version \"%s\"\nClass library: %s\n", std::string(vm_version()).c_str(),
+                 jdk.version.c_str(), jdk.home.c_str());
+  } else if (line.version_form == VersionForm::kJavaLine) {
+    std::string build = release_fact(jdk.home, "JAVA_RUNTIME_VERSION");
+    std::fprintf(stream, stream == stderr ? "openjdk full version \"%s\"\n" : "openjdk %s\n",
+                 (build.empty() ? jdk.version : build).c_str());
+  } else if (Thread& thread = *Thread::current(); jdk::version_props.initialized(thread) != nullptr) {
+    call_java(thread, jdk::version_props.print.get(), stream == stderr);
+  }
   std::fflush(stream);
 }
 
 // Returns the exit status, unless a program is to be run.
 std::optional<int> print_about_demi(const CommandLine& line, const Jdk& jdk) {
-  if (line.version_stream != nullptr) print_version(line.version_stream, jdk);
+  if (line.version_stream != nullptr) print_version(line, jdk);
   if (line.action == Action::kVersion) return 0;
   if (line.action != Action::kNone) return std::nullopt;
   std::fputs(help_text().c_str(), stderr);
@@ -80,12 +96,18 @@ std::optional<int> print_about_demi(const CommandLine& line, const Jdk& jdk) {
   for (;;) pause();
 }
 
-int run(std::span<const std::string> arguments) {
+int run(std::vector<std::string> arguments) {
+  Entrance entrance = find_entrance();
+  bool is_tool = entrance.tool != nullptr;
+  if (is_tool) arguments = tool_arguments(*entrance.tool, entrance.home, arguments);
   Jdk jdk;
-  CommandLine line = parse_command_line(arguments, [&](const std::string& requested_jdk) {
-    jdk = find_jdk(requested_jdk);
+  auto choose_jdk = [&](const std::string& requested) {
+    std::optional<Jdk> of_home = requested.empty() ? jdk_at(entrance.home) : std::nullopt;
+    jdk = of_home ? *of_home : find_jdk(requested);
     return built_in_flags(jdk);
-  });
+  };
+  CommandLine line = parse_command_line(arguments, choose_jdk, is_tool);
+  if (!entrance.home.empty() && line.version_form == VersionForm::kOwn) line.version_form = VersionForm::kJava;
   if (line.prints_launch) {
     std::string text = launch_text(line);
     std::fwrite(text.data(), 1, text.size(), stdout);
@@ -100,9 +122,26 @@ int run(std::span<const std::string> arguments) {
     std::fputs((line.action == Action::kListTunables ? tunables_text() : strategies_text()).c_str(), stdout);
     return 0;
   }
+  if (line.action == Action::kMakeHome) {
+    make_java_home(line.target, jdk);
+    return 0;
+  }
+  if (line.action == Action::kPrintHome) {
+    std::puts(java_home_for(jdk, entrance).c_str());
+    return 0;
+  }
+  std::fputs(line.echoed_commands.c_str(), stdout);
+  std::fflush(stdout);
   bool has_program = line.action != Action::kNone && line.action != Action::kVersion;
-  if (has_program || line.query != Query::kNone || !line.shown_settings.empty()) start_vm(line, jdk);
-  return print_about_demi(line, jdk).value_or(0);
+  if (!has_program && line.query == Query::kNone && line.shown_settings.empty() && !needs_library_for_version(line)) {
+    return print_about_demi(line, jdk).value_or(0);
+  }
+  try {
+    line.vm.java_home = java_home_for(jdk, entrance);
+  } catch (const UsageError& error) {
+    std::fprintf(stderr, "demi: warning: a JVM that is started from java.home will be HotSpot: %s\n", error.what());
+  }
+  start_vm(line, jdk);
 }
 
 }  // namespace

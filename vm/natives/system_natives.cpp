@@ -32,11 +32,12 @@ Array* vm_properties(Thread& thread) {
   const char* user_libraries = std::getenv("LD_LIBRARY_PATH");
   std::string library_path = user_libraries != nullptr ? std::string(user_libraries) + ":" : "";
   std::vector<std::pair<std::string, std::string>> properties{
-      {"java.home", vm_options.jdk_home},
+      {"java.home", vm_options.java_home.empty() ? vm_options.jdk_home : vm_options.java_home},
       {"java.class.path", ""},
       {"java.library.path", library_path.append(kLibraryPath)},
       {"sun.boot.library.path", vm_options.jdk_home + "/lib"},
-      {"java.vm.name", std::string(kVmName)},
+      // Scripts look for the width and the kind in it, and JMH gives compile commands only to a VM that names OpenJDK.
+      {"java.vm.name", std::string(kVmName) + " 64-Bit Server VM for OpenJDK"},
       {"java.vm.vendor", std::string(kVmName)},
       {"java.vm.version", std::string(vm_version())},
       {"java.vm.info", the_compiler != nullptr ? "mixed mode" : "interpreted mode"},

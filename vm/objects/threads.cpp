@@ -36,6 +36,7 @@ Mutex counts_lock{Rank::kThreadCounts};
 ThreadCounts counts{};
 // The live threads that are not daemons.
 Futex user_threads = 0;
+std::atomic<int64_t> allocated_by_ended = 0;
 
 // `change` is 1 or -1.
 void count_thread(bool is_daemon, int change) {
@@ -151,6 +152,7 @@ void end_java_thread(Thread& thread) {
   count_thread(kThreadIsDaemon.get(ended), -1);
   notify_monitor(thread, ended, true);
   exit_monitor(thread, ended);
+  allocated_by_ended += allocated_bytes(thread);
   reset_allocated_bytes(thread);
 }
 
@@ -206,6 +208,13 @@ ThreadCounts thread_counts() {
 void reset_peak_thread_count() {
   std::lock_guard guard(counts_lock);
   counts.peak = counts.live;
+}
+
+int64_t allocated_by_all_threads(Thread& thread) {
+  StoppedWorld stopped(thread);
+  int64_t bytes = allocated_by_ended;
+  for (Thread* other : all_threads()) bytes += allocated_bytes(*other);
+  return bytes;
 }
 
 void halt_vm(Thread& thread, int status) {

@@ -71,5 +71,7 @@ struct ThreadCounts {
 };
 ThreadCounts thread_counts();
 void reset_peak_thread_count();
+// In bytes, by those that have ended too.
+int64_t allocated_by_all_threads(Thread& thread);
 
 }  // namespace demi

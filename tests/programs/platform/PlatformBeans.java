@@ -68,7 +68,7 @@ public class PlatformBeans {
         System.out.println("kinds of pool: " + ManagementFactory.getMemoryPoolMXBeans().stream().map(MemoryPoolMXBean::getType).distinct().count());
     }
 
-    static void threads() {
+    static void threads() throws InterruptedException {
         var threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
         long id = Thread.currentThread().getId();
         threads.getThreadAllocatedBytes(id);
@@ -78,6 +78,13 @@ public class PlatformBeans {
             if (i == 500) System.gc();
         }
         System.out.println("allocated MB: " + (threads.getThreadAllocatedBytes(new long[] {id, id})[0] - before) / 1_000_000);
+        long total = threads.getTotalThreadAllocatedBytes();
+        sink = new byte[8];
+        System.out.println("the total misses nothing: " + (threads.getTotalThreadAllocatedBytes() > total));
+        Thread brief = new Thread(() -> sink = new byte[3_000_000]);
+        brief.start();
+        brief.join();
+        System.out.println("with an ended thread's MB: " + (threads.getTotalThreadAllocatedBytes() - total) / 1_000_000);
         System.out.println("of no thread: " + threads.getThreadAllocatedBytes(1 << 30) + " " + threads.getThreadUserTime(1 << 30));
         while (threads.getCurrentThreadUserTime() == 0) sink = new Object();
         System.out.println("user time: " + (threads.getThreadUserTime(id) <= threads.getThreadCpuTime(id) + 1_000_000_000));

@@ -1,4 +1,4 @@
-// The beans for the VM as a whole: uptime, arguments, classes, compilation and flags. A native of java.lang.management
+// The beans for the VM as a whole: uptime, arguments, classes and compilation. A native of java.lang.management
 // that is no builtin in this folder reaches the table of JVM_GetManagement, and is refused there.
 #include <unistd.h>
 
@@ -82,16 +82,6 @@ void set_verbose_classes(bool on) { verbosity.turn(EventKind::kClassLoaded, on);
 
 constexpr BuiltinMethod kClassLoadingMethods[] = {builtin<set_verbose_classes>("setVerboseClass")};
 const BuiltinTable kClassLoadingTable(jdk::class_loading_impl, kClassLoadingMethods);
-
-// There are none of HotSpot's flags.
-Array* flag_names(Thread& thread) { return array_of(thread, jdk::string, {}); }
-
-constexpr BuiltinMethod kFlagMethods[] = {
-    builtin<flag_names>("getAllFlagNames"),
-    builtin<constant<0>>("getFlags", "([*[*I)I"),
-    builtin<constant<0>>("getInternalFlagCount"),
-};
-const BuiltinTable kFlagTable(jdk::management_flag, kFlagMethods);
 
 // Every function of the interface takes a JNIEnv first, and returns no more than a register holds.
 using ManagementFunction = int64_t (*)(JNIEnv*);

@@ -64,8 +64,6 @@ void figures_of(Thread& thread, Handle ids, Handle figures) {
   }
 }
 
-int64_t allocated_by_all() { return static_cast<int64_t>(java_heap.usage().allocated); }
-
 void set_timing_waits(bool on) { times_waits = on; }
 
 void reset_all_wait_times(Thread& thread) {
@@ -202,7 +200,7 @@ constexpr BuiltinMethod kThreadMethods[] = {
     builtin<figures_of<user_time_ns>>("getThreadUserCpuTime1"),
     builtin<figure_of<allocated_bytes>>("getThreadAllocatedMemory0"),
     builtin<figures_of<allocated_bytes>>("getThreadAllocatedMemory1"),
-    builtin<allocated_by_all>("getTotalThreadAllocatedMemory"),
+    builtin<allocated_by_all_threads>("getTotalThreadAllocatedMemory"),
     builtin<do_nothing>("setThreadCpuTimeEnabled0"),
     builtin<do_nothing>("setThreadAllocatedMemoryEnabled0"),
     builtin<set_timing_waits>("setThreadContentionMonitoringEnabled0"),
