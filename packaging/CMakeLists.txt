@@ -11,6 +11,12 @@ endforeach()
 add_custom_target(manual_pages ALL DEPENDS ${pages})
 
 install(TARGETS demi demi-lab)
+# The Java home links to a JDK of the machine that runs it, so a staged installation leaves it to the package's script.
+install(CODE [[
+  if("$ENV{DESTDIR}" STREQUAL "" AND NOT CMAKE_INSTALL_PREFIX MATCHES /_CPack_Packages/)
+    execute_process(COMMAND "${CMAKE_INSTALL_PREFIX}/bin/demi" "--make-home=${CMAKE_INSTALL_PREFIX}/lib/demitasse/home")
+  endif()
+]])
 install(FILES ${pages} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 set(manual ${CMAKE_INSTALL_DATADIR}/doc/demitasse)
 install(DIRECTORY ../docs ../examples DESTINATION ${manual} COMPONENT manual)
@@ -35,4 +41,6 @@ set(CPACK_DEBIAN_PACKAGE_SECTION java)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
     "openjdk-25-jdk-headless | openjdk-21-jdk-headless | openjdk-17-jdk-headless | java17-sdk-headless")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA postinst prerm triggers)
+list(TRANSFORM CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/debian/)
 include(CPack)
