@@ -13,7 +13,7 @@ void set(std::string_view name, double value);
 
 // Records and tables.
 extern size_t first_arena_chunk, largest_arena_chunk, arena_growth_divisor, own_chunk_divisor, most_members_to_scan,
-    first_intern_sweep;
+    first_intern_sweep, unsaved_classes_divisor;
 extern uint32_t interface_probes;
 
 // Threads.

@@ -117,6 +117,12 @@ void* Arena::allocate_in_new_chunk(size_t bytes) {
   return at_address<void>(chunk.begin);
 }
 
+uintptr_t Arena::close_chunk() {
+  std::lock_guard guard(chunks_lock);
+  room_ = 0;
+  return chunks().ranges.touched().end;
+}
+
 void Arena::at_free(void (*release)(void*), void* what) {
   if (!is_collectable()) return;
   auto* cleanup = make<Cleanup>(Cleanup{release, what, cleanups_});

@@ -58,6 +58,10 @@ class Arena {
     return {first, count};
   }
 
+  // Gives up the rest of the chunk in use, and returns the end of all records. Until a second arena is made, what is
+  // allocated next starts there, and everything between two such calls is one piece of memory.
+  uintptr_t close_chunk();
+
   // Has `release(what)` called just before the arena's memory goes, with the world stopped.
   void at_free(void (*release)(void*), void* what);
 

@@ -73,6 +73,8 @@ struct Class {
   bool declares_concrete_method = false;
   // By publish_vtable(), under hierarchy_lock().
   bool is_published = false;
+  // It was loaded ahead of need, and this run has neither linked it nor asked for it by name: see dormant.h.
+  std::atomic<bool> is_dormant = false;
   uint16_t major_version = 0;
   uint16_t access = 0;
   // Of every reference field of an instance, inherited ones too, ascending. It leaves out Reference.referent.

@@ -8,7 +8,8 @@ namespace demi {
 
 enum class InvokeKind : uint8_t { kVirtual, kSpecial, kStatic, kInterface };
 
-enum class Binding : uint8_t {
+// As wide as a pointer, so that a CallTarget has no padding, which would carry stray bytes into saved records.
+enum class Binding : uint64_t {
   // `method` itself: static, special, private and slotless final methods, and the adapters of dynamic calls.
   kDirect,
   // The receiver's vtable, at method->vtable_index.

@@ -9,6 +9,7 @@
 #include "runtime/records/names.h"
 #include "vm/library/jdk.h"
 #include "vm/library/string_view.h"
+#include "vm/loader/assembly.h"
 #include "vm/loader/image.h"
 #include "vm/loader/module.h"
 #include "vm/options.h"
@@ -37,7 +38,8 @@ T& add_to(Table<T>& table, T& entry) {
 }
 
 Package& new_package(std::string_view name, Module& module) {
-  return *Arena::of(module.loader).make<Package>(std::string(name), &module);
+  Arena& arena = Arena::of(module.loader);
+  return *arena.make<Package>(keep_name(arena, name), &module);
 }
 
 bool is_built_in_loader(const Class& klass) {
@@ -62,7 +64,7 @@ Loader::Loader(Object* java_loader)
 }
 
 Loader& Loader::boot() {
-  static Loader loader(nullptr);
+  static Loader& loader = *new (Arena::permanent().allocate(sizeof(Loader))) Loader(nullptr);
   return loader;
 }
 
@@ -123,6 +125,8 @@ Package& Loader::package(std::string_view name) {
   Module* module = module_of_package(name);
   return add_to(tables_->packages, new_package(name, module != nullptr ? *module : unnamed_module()));
 }
+
+void Loader::add_package(Package& package) { add_to(tables_->packages, package); }
 
 Loader& application_loader() { return Loader::of(jdk::class_loader.scl.get(jdk::class_loader.get().mirror)); }
 

@@ -44,6 +44,8 @@ class Loader {
   Module* module_of_package(std::string_view name) const;
   // Made on first use.
   Package& package(std::string_view name);
+  // Does nothing if it has one of that name.
+  void add_package(Package& package);
 
   // The newest of its definitions that wait for their supertypes: see circularity.h.
   Underway* underway = nullptr;
@@ -58,9 +60,11 @@ class Loader {
   bool is_built_in_;
 };
 
-// Opens the JDK's lib/modules, and makes Object, Class and the primitive classes. The heap is initialized, and no
-// thread is needed. Returns what is wrong with the file, or nothing.
+// Opens the JDK's lib/modules, and makes the boot loader and java.base. The heap is initialized. Returns what is wrong
+// with the file, or nothing.
 std::string initialize_loading(const std::string& java_home);
+// Then this makes Object, Class and the primitive classes, unless they are dormant, and links them.
+void load_first_classes();
 
 // These two run no Java code and never collect, but they write to mirrors: the caller is not blocked.
 // The caller has checked that the component is not void, and has under 255 dimensions.
@@ -73,7 +77,7 @@ inline constexpr size_t kMaxSupertypes = 4096;
 inline Class& primitive_array_class(Type element) { return array_class_of(primitive_class(element)); }
 int dimensions_of(const Class& klass);
 
-// In the order of loading, with arrays, primitives and hidden classes.
+// In the order of loading, with arrays, primitives, hidden classes and dormant ones.
 // They stay valid until the thread polls.
 std::vector<Class*> loaded_classes();
 // Without arrays.

@@ -26,8 +26,8 @@ struct Module {
 };
 
 struct Package {
-  // "java/lang".
-  std::string name;
+  // "java/lang", in the loader's arena.
+  std::string_view name;
   Module* module;
   // Remembers the answer, for an export is never withdrawn.
   std::atomic<bool> is_known_exported = false;
