@@ -34,6 +34,10 @@ class Compiler {
   // caller holds no lock that a running thread could wait for. May collect; never throws.
   virtual void class_linked(Thread& thread, Class& klass) = 0;
 
+  // Discards the code that rests on the bytecode of these classes, running frames included, and whatever is being
+  // compiled. The world is stopped.
+  virtual void forget_bytecode_of(std::span<const Class* const> classes) = 0;
+
   // Returns the array in CompiledCode::keeper, which it makes if there is none. A frame of this thread runs the code.
   // May collect; null if the heap is full.
   virtual Object* keeper_of(Thread& thread, CompiledCode& code) = 0;

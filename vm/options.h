@@ -1,6 +1,7 @@
 // What the launcher tells the VM, and what the VM calls itself.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -25,6 +26,23 @@ struct ModulePatch {
   std::vector<std::string> path;
 };
 
+// What the JDK's tools and the user can learn of the running process.
+struct DiagnosticOptions {
+  // Whether jps sees it.
+  bool is_listed = true;
+  bool allows_attaching = true;
+  // Without waiting for a tool to ask.
+  bool listens_at_once = false;
+  // Whether a tool may load an agent. If nothing was said it may, and the library warns.
+  std::optional<bool> allows_late_agents;
+  // What SIGQUIT prints besides the threads.
+  bool prints_synchronizers = false;
+  bool prints_histogram = false;
+  // At the first OutOfMemoryError. The path is a file or a folder, in which "%p" stands for the process's id.
+  bool dumps_heap = false;
+  std::string dump_path;
+};
+
 struct VmOptions {
   std::string jdk_home;
   // What programs are told of in its place, so that the JVMs that they start are this one. Empty is jdk_home.
@@ -42,6 +60,9 @@ struct VmOptions {
   std::vector<ModulePatch> patches;
   // -Xbootclasspath/a
   std::vector<std::string> boot_path;
+  // What follows each -javaagent: a jar, and perhaps "=" and the agent's options.
+  std::vector<std::string> agents;
+  DiagnosticOptions diagnostics;
   bool verify = true;
   bool may_unload_classes = true;
   // Whether finalize() is ever called.

@@ -42,7 +42,8 @@ const CallTarget* link_polymorphic_call(Thread& thread, Class& caller, Method& d
 // vm/verifier
 
 // Throws VerifyError, or whatever loading a class that the proof needs throws.
-bool verify_class(Thread& thread, Class& klass);
+bool verify_methods(Thread& thread, PoolUser user, std::span<const Method> methods);
+inline bool verify_class(Thread& thread, Class& klass) { return verify_methods(thread, klass, klass.methods); }
 
 // vm/interpreter
 

@@ -19,8 +19,16 @@ struct Belongings {
     mirrors.emplace_back(new_handle(thread, klass.mirror).get());
   }
 
-  // Of those classes. Code keeps them loaded only while a frame runs it, and is discarded when one is unloaded.
+  void read_bytecode_of(const Class& klass) {
+    if (std::ranges::count(sources, &klass) == 0) sources.push_back(&klass);
+  }
+
+  // Of the classes that it relies on. Code keeps them loaded only while a frame runs it, and is discarded when one is
+  // unloaded.
   std::vector<Ref> mirrors;
+  // The classes whose bytecode it rests on, and how many times agents had changed any when that was read.
+  std::vector<const Class*> sources;
+  uint32_t redefinitions = 0;
   std::forward_list<InlineCache> caches;
   // Of calls through method handles.
   std::forward_list<CallTarget> targets;

@@ -111,6 +111,7 @@ std::optional<Emitted> generate(Compilation& compilation) {
 
 std::optional<Emitted> build_and_generate(Compilation& compilation) {
   compilation.graph.is_wide = has_wide_references();
+  compilation.belongings.redefinitions = redefinition_count();
   build_graph(compilation);
   return compilation.refusal.empty() ? generate(compilation) : std::nullopt;
 }
@@ -146,6 +147,8 @@ std::atomic<int64_t> total_ns = 0;
 }  // namespace
 
 Verdict compile(Thread& thread, const Options& options, const Request& request) {
+  // Frames may go on in outdated bytecode, but nothing calls it.
+  if (request.method->successor != nullptr && request.loop_bci == kMethodEntry) return Verdict::kNever;
   if (requests_to_skip > 0 && --requests_to_skip > 0) return Verdict::kNotNow;
   static std::atomic<uint32_t> count = 0;
   int64_t start = monotonic_ns();

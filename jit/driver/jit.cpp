@@ -79,6 +79,8 @@ class Jit final : public Compiler, public Tiers {
     for (Method* method : invalidate_for(thread, klass)) after_invalidation(*method);
   }
 
+  void forget_bytecode_of(std::span<const Class* const> classes) override { invalidate_readers_of(classes); }
+
   Object* reference_in(const StackWalker& activation, std::optional<int> variable) override {
     return jit::reference_in(activation, variable);
   }

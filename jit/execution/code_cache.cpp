@@ -37,6 +37,7 @@ struct Cache {
   const Code* last_settled = nullptr;
   std::unordered_set<Code*> unsettled;
   size_t retired_bytes = 0;
+  uint32_t redefinitions = 0;
   void (*discarded)(Method&) = nullptr;
 };
 
@@ -239,14 +240,20 @@ void invalidate(Code& code) {
 }
 
 // Replaced code too, for a frame may still run it. The stubs of inline caches are reached only from such code.
-void invalidate_all() {
+template <typename Test>
+void invalidate_if(Test is_affected, std::string_view cause, const std::string& reason) {
   std::lock_guard guard(hierarchy_lock());
   for (const auto& [address, code] : cache().all) {
-    if (code->is_invalid) continue;
+    if (code->is_invalid || !is_affected(*code)) continue;
     invalidate(*code);
     cache().discarded(*code->method);
-    tell_of_invalidation(*code, "heap", "the heap has grown past 4 GiB, so references must be decoded");
+    tell_of_invalidation(*code, cause, reason);
   }
+}
+
+void invalidate_all() {
+  invalidate_if([](const Code&) { return true; }, "heap",
+                "the heap has grown past 4 GiB, so references must be decoded");
 }
 
 std::map<Code*, const Method*> broken_by(Class& linked) {
@@ -279,7 +286,9 @@ Code* install(Emitted emitted) {
   Code& code = *emitted.code;
   std::lock_guard guard(hierarchy_lock());
   auto holds = [](const Assumption& each) { return only_implementation(*each.target, *each.receivers) == each.method; };
-  if (code.is_wide != has_wide_references() || !std::ranges::all_of(code.assumptions, holds)) {
+  bool is_outdated = code.belongings.redefinitions != cache().redefinitions ||
+                     (code.method->successor != nullptr && code.loop_bci == kMethodEntry);
+  if (is_outdated || code.is_wide != has_wide_references() || !std::ranges::all_of(code.assumptions, holds)) {
     free_code(kMethodCode, code.begin, code.size);
     return nullptr;
   }
@@ -340,6 +349,16 @@ std::vector<Method*> invalidate_for(Thread& thread, Class& linked) {
   }
   return methods;
 }
+
+void invalidate_readers_of(std::span<const Class* const> classes) {
+  ++cache().redefinitions;
+  std::unordered_set<const Class*> changed(classes.begin(), classes.end());
+  auto is_changed = [&](const Class* klass) { return changed.contains(klass); };
+  invalidate_if([&](const Code& code) { return std::ranges::any_of(code.belongings.sources, is_changed); },
+                "redefinition", "an agent has changed a class whose bytecode it rests on");
+}
+
+uint32_t redefinition_count() { return cache().redefinitions; }
 
 void reclaim_code(Thread& thread, bool is_urgent) {
   if (std::lock_guard guard(hierarchy_lock()); cache().retired_bytes < (is_urgent ? 1 : tunables::reclaimed_code_bytes))

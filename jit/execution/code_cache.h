@@ -27,6 +27,10 @@ Object* keeper_of(Thread& thread, Code& code);
 // Discards the code that assumed there was no such class, running frames included, and returns its methods.
 std::vector<Method*> invalidate_for(Thread& thread, Class& linked);
 
+// See Compiler::forget_bytecode_of(). The count is of its calls, and may be read by any thread that is running.
+void invalidate_readers_of(std::span<const Class* const> classes);
+uint32_t redefinition_count();
+
 // Frees the replaced code that no frame runs, if there is enough of it to be worth stopping the world, or `is_urgent`.
 void reclaim_code(Thread& thread, bool is_urgent);
 

@@ -60,6 +60,7 @@ void build_graph(Compilation& compilation) {
   builder.block->set_dominator(nullptr);
   builder.origin = {&method, std::max(loop_bci, 0)};
   if (is_leaf_builtin(method)) {
+    compilation.belongings.read_bytecode_of(*method.holder);
     builder.return_with(call_leaf_builtin(builder, method, receive_arguments(builder, method)));
   } else if (!may_compile(compilation.options, method)) {
     compilation.refusal = "a compile command forbids it";
@@ -71,6 +72,7 @@ void build_graph(Compilation& compilation) {
       enter_loop(builder, parser, method, loop_bci);
     }
   }
+  for (const Class* klass : builder.finals.inspected()) compilation.belongings.read_bytecode_of(*klass);
   if (compilation.refusal.empty()) compilation.graph.analyze();
 }
 

@@ -114,6 +114,10 @@ bool start_chain(Operations& ops, const Method& constructor, Arguments arguments
       frame.has_failed(Reason::kIntrinsic) || !(type.empty() || type == "I" || type == jdk::kStringDescriptor)) {
     return false;
   }
+  for (const Class* klass : {constructor.holder, constructor.holder->super}) {
+    if (std::ranges::any_of(klass->methods, [](const Method& each) { return each.successor != nullptr; })) return false;
+    b.compilation.belongings.read_bytecode_of(*klass);
+  }
   Slots slots = frame.live_slots(frame.instruction().next());
   if (slots.size() == frame.method.max_locals || slots.back() != arguments[0] || !arguments[0]->is(Op::kNew) ||
       std::ranges::count(slots, arguments[0]) != 1 || !starts_chain(frame, *constructor.holder)) {

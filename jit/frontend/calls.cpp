@@ -84,11 +84,19 @@ Node* CallPlanner::call_known(Method& callee, Arguments arguments) {
   b_.rely_on(*callee.holder);
   if (jdk::scoped_memory_access.is(*callee.holder)) b_.compilation.belongings.checks_scopes = true;
   if (callee.linker != Linker::kNone) return call_linker(callee, arguments);
+  if (callee.successor != nullptr) {
+    std::optional<Node*> result = try_inlining(ops_, callee.latest(), arguments);
+    return result ? *result : ops_.call_directly(callee, arguments);
+  }
   if (Node* result = expand_intrinsic(ops_, callee, arguments)) {
+    b_.compilation.belongings.read_bytecode_of(*callee.holder);
     ops_.report_callee(EventKind::kIntrinsic, callee, {});
     return callee.result_type == Type::kVoid ? nullptr : result;
   }
-  if (is_leaf_builtin(callee)) return call_leaf_builtin(b_, callee, arguments);
+  if (is_leaf_builtin(callee)) {
+    b_.compilation.belongings.read_bytecode_of(*callee.holder);
+    return call_leaf_builtin(b_, callee, arguments);
+  }
   if (is_blackhole(b_.compilation.options, callee)) {
     for (Node* argument : arguments) b_.effect(Op::kConsume, {argument}, nullptr);
     ops_.report_callee(EventKind::kIntrinsic, callee, "blackhole");

@@ -78,6 +78,12 @@ bool Finals::is_settled(const Field& field) {
   return is_promised_by_library(field) || (field.has(kTrustedFinal) && is_well_behaved(klass, false));
 }
 
+std::vector<const Class*> Finals::inspected() const {
+  std::vector<const Class*> classes;
+  for (const auto& [question, answer] : known_) classes.push_back(question.first);
+  return classes;
+}
+
 bool Finals::is_well_behaved(Class& klass, bool statics) {
   // In an older class file, any method may write the class's finals.
   bool only_initializers_write = klass.major_version >= kModuleVersion;
@@ -86,6 +92,7 @@ bool Finals::is_well_behaved(Class& klass, bool statics) {
   auto [known, is_new] = known_.try_emplace({&klass, statics});
   if (!is_new) return known->second;
   return known->second = std::ranges::all_of(klass.methods, [&](Method& method) {
+           if (method.successor != nullptr) return false;
            if (statics) return method.name == "<clinit>" || !writes_finals(method, Opcode::kPutstatic);
            if (!method.is_constructor()) return only_initializers_write || !writes_finals(method, Opcode::kPutfield);
            return !writes_finals(method, Opcode::kPutfield) || keeps_this_to_itself(method);

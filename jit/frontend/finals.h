@@ -6,6 +6,7 @@
 #pragma once
 
 #include <map>
+#include <vector>
 
 #include "runtime/records/class.h"
 
@@ -15,6 +16,8 @@ class Finals {
  public:
   // Whether the field never changes in an object that is seen from outside the constructors of its class.
   bool is_settled(const Field& field);
+  // The classes whose methods its answers rest on.
+  std::vector<const Class*> inspected() const;
 
  private:
   bool is_well_behaved(Class& klass, bool statics);

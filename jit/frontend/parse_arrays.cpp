@@ -113,7 +113,7 @@ void parse_new_array(Operations& ops) {
   Frame& frame = ops.frame;
   Opcode opcode = frame.instruction().opcode;
   Class* klass = opcode == Opcode::kNewarray ? &primitive_class(newarray_type(frame.instruction().operand))
-                                             : resolved_class(*frame.method.holder, frame.instruction().operand);
+                                             : resolved_class(frame.method.pool(), frame.instruction().operand);
   if (klass == nullptr) return ops.deoptimize(Reason::kUnresolved);
   bool is_multiple = opcode == Opcode::kMultianewarray;
   if (!is_multiple && dimensions_of(*klass) == kMaxDimensions) return ops.deoptimize(Reason::kLinkage);

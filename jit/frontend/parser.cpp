@@ -26,7 +26,9 @@ Parser::Parser(Builder& builder, Method& method, MethodProfile& profile, Operati
     : b_(builder),
       frame_(builder.graph(), method, profile, caller == nullptr ? nullptr : &caller->frame),
       flow_(builder, frame_, caller == nullptr ? nullptr : &caller->flow, entry_bci),
-      ops_{builder, frame_, flow_} {}
+      ops_{builder, frame_, flow_} {
+  builder.compilation.belongings.read_bytecode_of(*method.holder);
+}
 
 Node* Parser::run(Arguments arguments) {
   Slots slots;
@@ -131,7 +133,7 @@ void Parser::parse_arithmetic() {
 }
 
 void Parser::parse_constant() {
-  std::optional<Constant> constant = peek_constant(*frame_.method.holder, frame_.instruction().operand);
+  std::optional<Constant> constant = peek_constant(frame_.method.pool(), frame_.instruction().operand);
   if (!constant) return ops_.deoptimize(Reason::kUnresolved);
   frame_.push(constant->type == Type::kRef ? b_.constant(constant->slot->get())
                                            : b_.constant(constant->type, constant->primitive));

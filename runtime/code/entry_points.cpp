@@ -72,6 +72,18 @@ void update_vtables(Method& method, size_t slot) {
   }
 }
 
+void redirect_callers(Method& method, CodeAddress entry) {
+  MethodLinks& links = links_of(method);
+  method.entry = entry;
+  for (CodeAddress displacement : links.displacements) patch_displacement(displacement, entry);
+  for (InterfaceSlot* slot : links.interface_slots) std::atomic_ref(slot->code).store(entry);
+  // A method that overrides a package-private one may have several slots.
+  const auto& own = method.holder->vtable_methods;
+  for (size_t slot = 0; slot < own.size(); ++slot) {
+    if (own[slot] == &method) update_vtables(method, slot);
+  }
+}
+
 // A method stays marked as overridden, which only makes hierarchy analysis look further.
 void forget_dying_classes() {
   std::lock_guard guard(hierarchy_lock());
@@ -135,15 +147,16 @@ void set_compiled_code(Method& method, CompiledCode* code) {
   CodeAddress entry = code == nullptr ? links.trampoline : code->begin;
   // Whoever sees that there is code may call the entry, and must not be sent back to the interpreter again and again.
   if (code == nullptr) method.compiled = nullptr;
-  method.entry = entry;
+  redirect_callers(method, entry);
   method.compiled = code;
-  for (CodeAddress displacement : links.displacements) patch_displacement(displacement, entry);
-  for (InterfaceSlot* slot : links.interface_slots) std::atomic_ref(slot->code).store(entry);
-  // A method that overrides a package-private one may have several slots.
-  const auto& own = method.holder->vtable_methods;
-  for (size_t slot = 0; slot < own.size(); ++slot) {
-    if (own[slot] == &method) update_vtables(method, slot);
-  }
+  if (method.revision != nullptr) redirect_callers(*method.revision->original, entry);
+}
+
+void install_revision(Method& revision) {
+  Method& original = *revision.revision->original;
+  if (original.successor != nullptr) original.successor->successor = &original;
+  original.successor = &revision;
+  if (entries_are_used) redirect_callers(original, entry_of(revision));
 }
 
 void link_call(CodeAddress displacement, Method& callee) {

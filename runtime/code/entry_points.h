@@ -24,10 +24,12 @@ inline Class* next_subclass(const Class& root, const Class* klass) {
 // Every class that has been published. The caller holds hierarchy_lock().
 std::span<Class* const> published_classes();
 
-// These four need hierarchy_lock(). The first makes the method's trampoline if it has no entry yet.
+// These five need hierarchy_lock(). The first makes the method's trampoline if it has no entry yet.
 CodeAddress entry_of(Method& method);
 // Makes `code` the method's code, or with null sends its callers to the interpreter.
 void set_compiled_code(Method& method, CompiledCode* code);
+// Sends all calls of a revision's original to it. Neither that nor its last revision has compiled code.
+void install_revision(Method& revision);
 // Points the displacement of a direct call or jump at the method, now and whenever its entry changes.
 void link_call(CodeAddress displacement, Method& callee);
 void unlink_call(CodeAddress displacement, Method& callee);

@@ -28,6 +28,8 @@ class Tracer : public RootVisitor {
 // roots.cpp. The first leaves out the mirrors.
 void visit_roots(RootVisitor& visitor);
 void visit_all_roots(RootVisitor& visitor);
+// For a heap dump, and whatever the state of a marking: what C++ and native code keep alive, without the frames.
+void for_each_held_object(const std::function<void(Object*)>& visit);
 void clear_dead_weak_globals(Tracer& tracer);
 // A root is *settled* if the marking that is going on need not see it again: its object is marked and will stay where
 // it is, and the root has not changed since. A marking pass leaves those out.

@@ -134,6 +134,12 @@ HeapUsage Heap::usage() const {
 
 void Heap::reset_peak() { parts_->statistics.reset_peak(); }
 
+void Heap::for_each_object(const std::function<void(Object*)>& visit) const {
+  parts_->generations.for_each_object([&](Object* object) {
+    if (object->klass != &unfinished_class()) visit(object);
+  });
+}
+
 std::vector<Object*> Heap::find_instances(const Class& klass) const {
   std::vector<Object*> found;
   parts_->generations.for_each_object([&](Object* object) {

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 #include "runtime/heap/statistics.h"
@@ -43,7 +44,9 @@ class Heap {
 
   HeapUsage usage() const;
   void reset_peak();
-  // Of a class or its subclasses, perhaps dead ones too. The world is stopped.
+  // These two meet dead objects too, but no mirror or token. The world is stopped.
+  void for_each_object(const std::function<void(Object*)>& visit) const;
+  // Of a class or its subclasses.
   std::vector<Object*> find_instances(const Class& klass) const;
 
  private:

@@ -192,6 +192,16 @@ void visit_roots(RootVisitor& visitor) {
   if (code_roots != nullptr && visitor.pass != RootVisitor::kMarking) code_roots->visit(visitor);
 }
 
+void for_each_held_object(const std::function<void(Object*)>& visit) {
+  for (const Thread* thread : all_threads()) {
+    for (Ref own : {thread->pending_exception, thread->java_thread, thread->acting_thread}) visit(own);
+    for (const Ref* handle = thread->details->handles; handle != thread->handles_top; ++handle) visit(*handle);
+  }
+  for_each_global(RootVisitor::kAll, [&](const Global& global) {
+    if (global.hold == Hold::kStrong) visit(global.slot);
+  });
+}
+
 void visit_all_roots(RootVisitor& visitor) {
   visit_mirrors(visitor);
   visit_roots(visitor);

@@ -27,9 +27,9 @@ const uint8_t* after_handlers(const Method& method) {
 }
 
 // The entries vary in length, so finding one by its number takes an index.
-const uint8_t** index_bootstrap_methods(const Class& klass) {
-  const uint8_t* table = find_attribute(klass, "BootstrapMethods").data();
-  std::span<const uint8_t*> starts = Arena::of(&klass).make_array<const uint8_t*>(read_u2(table));
+const uint8_t** index_bootstrap_methods(const ConstantPool& pool) {
+  const uint8_t* table = find_attribute(pool, pool.class_attributes, "BootstrapMethods").data();
+  std::span<const uint8_t*> starts = Arena::of(&pool).make_array<const uint8_t*>(read_u2(table));
   const uint8_t* next = table + 2;
   for (const uint8_t*& start : starts) {
     start = next;
@@ -67,16 +67,17 @@ WrittenMethod::WrittenMethod(const Method& method) {
   max_locals = method.max_locals;
   max_stack = method.max_stack;
   result_type = method.result_type;
+  revision = method.revision;
   if (method.attributes == nullptr) return;
-  if (Bytes code = find_attribute(*method.holder->pool, method.attributes, "Code"); !code.empty())
+  if (Bytes code = find_attribute(method.pool(), method.attributes, "Code"); !code.empty())
     bytecode = bytecode_in(code);
 }
 
 const uint8_t* code_attributes(const Method& method) { return after_handlers(WrittenMethod(method)); }
 
-BootstrapMethod bootstrap_method(Class& klass, int pool_index) {
-  if (klass.bootstrap_methods == nullptr) klass.bootstrap_methods = index_bootstrap_methods(klass);
-  const uint8_t* entry = klass.bootstrap_methods.load()[klass.pool->first(pool_index)];
+BootstrapMethod bootstrap_method(const ConstantPool& pool, int pool_index) {
+  if (pool.bootstrap_methods == nullptr) pool.bootstrap_methods = index_bootstrap_methods(pool);
+  const uint8_t* entry = pool.bootstrap_methods.load()[pool.first(pool_index)];
   return {read_u2(entry), IndexList(entry + 2)};
 }
 
@@ -98,7 +99,7 @@ int Method::line_at(int bci) const {
   if (bytecode.empty()) return line;
   WrittenMethod written(*this);
   if (written.bytecode.data() != bytecode.data()) bci = written_bci(bci);
-  for_each_attribute(*holder->pool, after_handlers(written), [&](std::string_view attribute, Bytes body) {
+  for_each_attribute(pool(), after_handlers(written), [&](std::string_view attribute, Bytes body) {
     if (attribute != "LineNumberTable") return;
     for (size_t row = 2; row < body.size(); row += 4) {
       int start = read_u2(&body[row]);

@@ -61,6 +61,6 @@ struct BootstrapMethod {
   IndexList arguments;
 };
 // That of a dynamic constant or a dynamic call, by its index in the constant pool.
-BootstrapMethod bootstrap_method(Class& klass, int pool_index);
+BootstrapMethod bootstrap_method(const ConstantPool& pool, int pool_index);
 
 }  // namespace demi

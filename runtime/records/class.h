@@ -112,10 +112,11 @@ struct Class {
   ConstantPool* pool = nullptr;
   // In the class file, starting at their count.
   const uint8_t* attributes = nullptr;
+  // The class file that an agent's retransformation starts from, if that is not the pool's.
+  std::atomic<const std::span<const uint8_t>*> untransformed = nullptr;
 
   // Each is worked out on first use.
   std::atomic<Class*> nest_host = nullptr;
-  std::atomic<const uint8_t**> bootstrap_methods = nullptr;
   mutable std::atomic<uint16_t*> method_index = nullptr;
   mutable std::atomic<uint16_t*> field_index = nullptr;
 
@@ -144,5 +145,17 @@ struct Class {
 };
 
 inline constexpr uint32_t kVtableOffset = sizeof(Class);
+
+inline const ConstantPool& Method::pool() const { return *(revision != nullptr ? revision->pool : holder->pool); }
+
+// A constant pool, and the class on whose behalf its entries are resolved.
+struct PoolUser {
+  PoolUser(Class& user, const ConstantPool& used) : klass(user), pool(used) {}
+  PoolUser(Class& user) : PoolUser(user, *user.pool) {}
+  PoolUser(const Method& user) : PoolUser(*user.holder, user.pool()) {}
+
+  Class& klass;
+  const ConstantPool& pool;
+};
 
 }  // namespace demi

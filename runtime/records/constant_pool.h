@@ -89,6 +89,11 @@ class ConstantPool {
 
   std::atomic<uint32_t>& resolved(int index) const { return entries_[index].resolved; }
 
+  // Those of the class file, starting at their count.
+  const uint8_t* class_attributes = nullptr;
+  // Where each entry of BootstrapMethods starts. Worked out on first use.
+  mutable std::atomic<const uint8_t**> bootstrap_methods = nullptr;
+
  private:
   const uint8_t* body(int index) const { return file_ + entries_[index].offset + 1; }
 

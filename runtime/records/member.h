@@ -13,8 +13,10 @@ namespace demi {
 
 struct Class;
 struct CompiledCode;
+struct Method;
 struct MethodLinks;
 struct Translation;
+class ConstantPool;
 class FrameAnalysis;
 class MethodProfile;
 class Thread;
@@ -100,6 +102,14 @@ using Builtin = Value (*)(Thread& thread, Value* arguments);
 
 inline constexpr int kNoSlot = -1;
 
+// A method's code never changes. An agent that redefines it makes another record, a *revision*, to which calls are sent
+// on. Only frames, compiled code and profiles name a revision; tables, call targets and reflection keep the original.
+struct Revision {
+  Method* original;
+  // That of the class file that it came in.
+  const ConstantPool* pool;
+};
+
 struct Method : Member {
   // Where compiled code calls it: its compiled code, or a trampoline into the interpreter. See entry_points.h.
   std::atomic<CodeAddress> entry = 0;
@@ -117,6 +127,10 @@ struct Method : Member {
   // Empty if native or abstract. It is the class file's, unless linking has inlined subroutines. Then the handlers that
   // follow it are followed in turn by two bytes for each of its own: the offset that it had in the class file.
   std::span<const uint8_t> bytecode;
+  // Null in an original.
+  Low<const Revision> revision = nullptr;
+  // Set with the world stopped: an original's latest revision, or an outdated revision's original.
+  Low<Method> successor = nullptr;
 
   std::atomic<CompiledCode*> compiled = nullptr;
   MethodLinks* links = nullptr;
@@ -131,6 +145,12 @@ struct Method : Member {
   bool is_abstract() const { return (access & kAccAbstract) != 0; }
   bool is_synchronized() const { return (access & kAccSynchronized) != 0; }
   bool is_constructor() const { return name == "<init>"; }
+
+  // What its code and its attributes index. Defined in class.h.
+  inline const ConstantPool& pool() const;
+  const Method& original() const { return revision != nullptr ? *revision->original : *this; }
+  // What a call of it runs.
+  Method& latest() { return successor != nullptr ? successor->latest() : *this; }
 
   // These decode the Code attribute, which follows the bytecode.
   int handler_count() const;

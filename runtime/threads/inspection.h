@@ -32,6 +32,8 @@ inline std::atomic<bool> times_waits = false;
 WaitTally wait_tally(const Thread& thread, WaitKind kind);
 void reset_wait_times(Thread& thread);
 
+// As the kernel numbers it; zero until it runs.
+int native_thread_id(const Thread& thread);
 int64_t processor_time_ns(const Thread& thread);
 // The part of that which was spent outside the kernel.
 int64_t user_time_ns(const Thread& thread);

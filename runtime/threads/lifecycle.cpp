@@ -298,6 +298,12 @@ int64_t processor_time_ns(const Thread& thread) {
   return clock != 0 ? read_clock_ns(clock) : 0;
 }
 
+// Linux names a thread's clock by the complement of its id, above three bits.
+int native_thread_id(const Thread& thread) {
+  clockid_t clock = thread.details->processor_clock;
+  return clock != 0 ? ~(clock >> 3) : 0;
+}
+
 // The low bits of a thread's clock say what Linux counts on it. User time is sampled, so it may run ahead of the whole.
 int64_t user_time_ns(const Thread& thread) {
   constexpr clockid_t kCountedMask = 3;

@@ -115,7 +115,7 @@ class Flags : public testing::Test {
 TEST_F(Flags, TheLaterOneWins) {
   expect_both({"-Xint", "-Xmixed", "-Xshare:off", "Main", "?java.vm.info"}, "<mixed mode>\n");
   expect_both({"-XX:+DisableExplicitGC", "-XX:-DisableExplicitGC", "Main", "gc"}, "true\n");
-  expect_both({"-XX:+HeapDumpOnOutOfMemoryError", "-XX:-HeapDumpOnOutOfMemoryError", "Main"}, "");
+  expect_both({"-XX:+HeapDumpAfterFullGC", "-XX:-HeapDumpAfterFullGC", "Main"}, "");
   expect_both({"-Xmx200m", "-XX:MaxHeapSize=40m", "Main", "heap"}, "4\n");
 
   // The first instruction of `unused` becomes one that pops an empty stack.
@@ -171,7 +171,7 @@ TEST_F(Flags, ActWhenMemoryRunsOut) {
 }
 
 TEST_F(Flags, WithAMissingEffectAreRefusedByName) {
-  for (const char* flag : {"-XX:+HeapDumpOnOutOfMemoryError", "-XX:OnError", "-XX:-RegisterFinalizersAtInit"}) {
+  for (const char* flag : {"-XX:+HeapDumpAfterFullGC", "-XX:OnError", "-XX:-RegisterFinalizersAtInit"}) {
     Outcome outcome = demi({flag + std::string(flag[4] == 'O' ? "=true" : ""), "Main"});
     EXPECT_EQ(outcome.status, 1);
     EXPECT_THAT(outcome.err, AllOf(HasSubstr(flag), HasSubstr("not supported")));

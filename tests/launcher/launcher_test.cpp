@@ -103,7 +103,6 @@ TEST_F(Launcher, RefusesBadFlagsByName) {
   expect_refusal({"-Xmx99999999999t", "Main"}, "-Xmx9", "size");
   expect_refusal({"-Xms2g", "-Xmx1g", "Main"}, "-Xms", "-Xmx");
   expect_refusal({"-cp"}, "-cp", "PATH");
-  expect_refusal({"-javaagent:a.jar", "Main"}, "agents", "not supported");
   expect_refusal({"-agentlib:jdwp=server=y", "Main"}, "JVMTI", "not supported");
   expect_refusal({"-XX:StartFlightRecording=duration=1s", "Main"}, "JFR", "not supported");
 }

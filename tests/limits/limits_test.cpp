@@ -224,8 +224,8 @@ TEST(ThreadDump, SigquitShowsWhoWaitsForWhomAndTheProgramGoesOn) {
       Thread.sleep(1000);
     })"));
   EXPECT_EQ(outcome.status, 0);
-  EXPECT_THAT(outcome.out, AllOf(HasSubstr("\"patient\""), HasSubstr("BLOCKED"), HasSubstr("held by \"main\""),
-                                 HasSubstr("at Main.main(Main.java:")));
+  EXPECT_THAT(outcome.out, AllOf(HasSubstr("\"patient\""), HasSubstr("BLOCKED"), HasSubstr("- waiting to lock <0x"),
+                                 HasSubstr("- locked <0x"), HasSubstr("at Main.main(Main.java:")));
 }
 
 }  // namespace

@@ -17,7 +17,7 @@
 #include "tools/sampler/alarm.h"
 #include "tools/sampler/walk.h"
 #include "vm/compiler.h"
-#include "vm/natives/thread_dump.h"
+#include "vm/diagnostics/thread_dump.h"
 #include "vm/objects/mapping_faults.h"
 
 namespace demi {

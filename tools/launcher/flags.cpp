@@ -159,6 +159,8 @@ constexpr Flag kFlags[] = {
     {"-Xmx", kPrefix, "SIZE", "the most heap", DEMI_APPLY(line.vm.heap.max_bytes = parse_heap_limit(value))},
     {"-Xms", kPrefix, "SIZE", "the first heap", DEMI_APPLY(line.vm.heap.initial_bytes = parse_size(value))},
     {"-Xss", kPrefix, "SIZE", "each thread's stack", DEMI_APPLY(line.vm.stack_bytes = parse_stack_size(value, 1))},
+    {"-javaagent:", kPrefix, "JAR[=OPTIONS]", "start an agent before the program",
+     DEMI_APPLY(line.vm.agents.push_back(value))},
     {"-Xrs", kPlain, "", "leave SIGHUP, SIGINT, SIGTERM and SIGQUIT alone",
      DEMI_APPLY(line.vm.takes_shutdown_signals = false)},
     {"-Xnoclassgc -noclassgc", kPlain, "", "never unload classes", DEMI_APPLY(line.vm.may_unload_classes = false)},
@@ -268,10 +270,11 @@ constexpr Flag kFlags[] = {
     {"--help --help-extra", kPlain, "", "print this", set_action<Action::kHelp>},
     {"-h -? -help -X", kPlain, "", "the same, on standard error", set_action<Action::kHelpOnStderr>},
 
-    {"-javaagent", kPrefix, "", "", DEMI_APPLY(refuse("Java agents are"))},
     {"-agentlib:jdwp=", kPrefix, "", "", ask_for_debugger},
     {"-agentlib -agentpath -Xrun", kPrefix, "", "", DEMI_APPLY(throw UsageError(std::string(kNoDebugger)))},
-    {"-XX:StartFlightRecording", kPrefix, "", "", DEMI_APPLY(refuse("Java Flight Recorder (JFR) is"))},
+    {"-XX:StartFlightRecording", kPrefix, "", "",
+     DEMI_APPLY(throw UsageError(
+         "Java Flight Recorder (JFR) is not supported; profile with demi-lab profile, or run this with java"))},
     {"-Xshare:dump", kPlain, "", "", DEMI_APPLY(refuse("HotSpot's class archives are"))},
     {"-Xbootclasspath", kPrefix, "", "", DEMI_APPLY(throw UsageError("since Java 9 there is only -Xbootclasspath/a:"))},
     // Without a display java shows none either.

@@ -66,6 +66,15 @@ constexpr Flag kFlags[] = {
     {"ExitOnOutOfMemoryError", kSwitch, "", "", DEMI_APPLY(line.out_of_memory.exits = is_on(value))},
     {"CrashOnOutOfMemoryError", kSwitch, "", "", DEMI_APPLY(line.out_of_memory.aborts = is_on(value))},
     {"OnOutOfMemoryError", kSetting, "", "", DEMI_APPLY(line.out_of_memory.commands.push_back(value))},
+    {"HeapDumpOnOutOfMemoryError", kSwitch, "", "", DEMI_APPLY(line.vm.diagnostics.dumps_heap = is_on(value))},
+    {"HeapDumpPath", kSetting, "", "", DEMI_APPLY(line.vm.diagnostics.dump_path = value)},
+    {"UsePerfData", kSwitch, "", "", DEMI_APPLY(line.vm.diagnostics.is_listed = is_on(value))},
+    {"PerfDisableSharedMem", kSwitch, "", "", DEMI_APPLY(if (is_on(value)) line.vm.diagnostics.is_listed = false)},
+    {"DisableAttachMechanism", kSwitch, "", "", DEMI_APPLY(line.vm.diagnostics.allows_attaching = !is_on(value))},
+    {"StartAttachListener", kSwitch, "", "", DEMI_APPLY(line.vm.diagnostics.listens_at_once = is_on(value))},
+    {"EnableDynamicAgentLoading", kSwitch, "", "", DEMI_APPLY(line.vm.diagnostics.allows_late_agents = is_on(value))},
+    {"PrintConcurrentLocks", kSwitch, "", "", DEMI_APPLY(line.vm.diagnostics.prints_synchronizers = is_on(value))},
+    {"PrintClassHistogram", kSwitch, "", "", DEMI_APPLY(line.vm.diagnostics.prints_histogram = is_on(value))},
     {"DisableExplicitGC", kSwitch, "", "", DEMI_APPLY(line.vm.collects_on_request = !is_on(value))},
     {"ClassUnloading", kSwitch, "", "", DEMI_APPLY(line.vm.may_unload_classes = is_on(value))},
     {"ReduceSignalUsage", kSwitch, "", "", DEMI_APPLY(line.vm.takes_shutdown_signals = !is_on(value))},
@@ -84,10 +93,10 @@ constexpr Flag kFlags[] = {
     {"UnlockDiagnosticVMOptions UnlockExperimentalVMOptions", kSwitch, "", "", DEMI_APPLY()},
 
     {"AggressiveHeap AllowParallelDefineClass AlwaysLockClassLoader CriticalJNINatives DisplayVMOutputToStderr "
-     "DumpSharedSpaces FlightRecorder HeapDumpAfterFullGC HeapDumpBeforeFullGC HeapDumpOnOutOfMemoryError "
-     "ManagementServer PerfDataSaveToFile PreserveAllAnnotations PrintClassHistogram PrintCommandLineFlags "
-     "PrintCompilation PrintConcurrentLocks PrintFlagsFinal PrintFlagsInitial PrintFlagsRanges PrintVMOptions "
-     "RelaxAccessControlCheck RestoreMXCSROnJNICalls ShowHiddenFrames ShowMessageBoxOnError StartAttachListener",
+     "DumpSharedSpaces FlightRecorder HeapDumpAfterFullGC HeapDumpBeforeFullGC "
+     "ManagementServer PerfDataSaveToFile PreserveAllAnnotations PrintCommandLineFlags "
+     "PrintCompilation PrintFlagsFinal PrintFlagsInitial PrintFlagsRanges PrintVMOptions "
+     "RelaxAccessControlCheck RestoreMXCSROnJNICalls ShowHiddenFrames ShowMessageBoxOnError",
      kSwitch, "", "", DEMI_APPLY(refuse_if(is_on(value), line, name, "-XX:+" + name))},
     {"RegisterFinalizersAtInit RestrictReservedStack", kSwitch, "", "",
      DEMI_APPLY(refuse_if(!is_on(value), line, name, "-XX:-" + name))},

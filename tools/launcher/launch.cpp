@@ -13,6 +13,7 @@
 #include "tools/launcher/jshell_link.h"
 #include "tools/launcher/source_file.h"
 #include "tools/launcher/source_tree.h"
+#include "vm/agents/agent.h"
 #include "vm/jni/libraries.h"
 #include "vm/library/jdk.h"
 #include "vm/linker/finding.h"
@@ -22,6 +23,7 @@
 #include "vm/objects/arrays.h"
 #include "vm/objects/exceptions.h"
 #include "vm/objects/strings.h"
+#include "vm/objects/threads.h"
 #include "vm/reflection/members.h"
 #include "vm/upward.h"
 
@@ -126,6 +128,19 @@ bool start_management_agent(Thread& thread) {
 }
 
 }  // namespace
+
+void start_agents(Thread& thread) {
+  for (const std::string& agent : vm_options.agents) {
+    AgentResult result = start_agent(thread, AgentOrigin::kFlag, agent);
+    if (result == AgentResult::kStarted) continue;
+    end_java_thread(thread);
+    complain("Could not start the agent " + agent.substr(0, agent.find('=')),
+             result == AgentResult::kBadJar
+                 ? "Check the path after -javaagent, and that the jar's manifest has Premain-Class."
+                 : "The exception above says why.");
+    halt_vm(thread, 1);
+  }
+}
 
 std::optional<int> answer_queries(Thread& thread, const CommandLine& line) {
   if (line.shown_settings.empty() && line.query == Query::kNone) return std::nullopt;

@@ -8,6 +8,9 @@
 
 namespace demi {
 
+// In a booted VM: those of -javaagent. If one fails, the process ends with a message.
+void start_agents(Thread& thread);
+
 // In a booted VM: shows the settings, and answers the query about modules. Returns the exit status if that ends the
 // run.
 std::optional<int> answer_queries(Thread& thread, const CommandLine& line);

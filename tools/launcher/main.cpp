@@ -67,6 +67,7 @@ std::optional<int> print_about_demi(const CommandLine& line, const Jdk& jdk) {
 [[noreturn]] void run_main_thread(const CommandLine& line, const Jdk& jdk) {
   Thread& thread = boot_vm();
   if (line.record_limit) limit_further_records(*line.record_limit);
+  start_agents(thread);
   if (!line.report.inspect.empty()) report::inspect_and_exit(thread, line.target);
   std::optional<int> status = answer_queries(thread, line);
   if (!status) status = print_about_demi(line, jdk);

@@ -6,9 +6,12 @@
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
 
 #include "tools/launcher/argument_text.h"
+#include "vm/diagnostics/heap_dump.h"
 #include "vm/objects/exceptions.h"
+#include "vm/options.h"
 
 namespace demi {
 namespace {
@@ -29,10 +32,19 @@ void run_commands(const std::string& error) {
   }
 }
 
+void dump_heap(const std::string& error) {
+  std::string pid = std::to_string(getpid());
+  std::filesystem::path path = replace_all(vm_options.diagnostics.dump_path, "%p", pid);
+  if (std::error_code ignored; path.empty() || is_directory(path, ignored)) path /= "java_pid" + pid + ".hprof";
+  dprintf(STDOUT_FILENO, "%s\n", error.c_str());
+  dprintf(STDOUT_FILENO, "%s", write_heap_dump(*Thread::current(), path).account.c_str());
+}
+
 void act(std::string_view message) {
   static std::atomic<bool> has_acted = false;
   if (has_acted.exchange(true)) return;
   std::string error = "java.lang.OutOfMemoryError: " + std::string(message);
+  if (vm_options.diagnostics.dumps_heap) dump_heap(error);
   if (!asked->commands.empty()) run_commands(error);
   if (asked->aborts) {
     dprintf(STDOUT_FILENO, "Aborting due to %s\n", error.c_str());

@@ -70,7 +70,7 @@ std::string operands_text(const Method& method, const Instruction& instruction) 
     case OperandForm::kPool:
     case OperandForm::kPoolCount:
     case OperandForm::kPoolCountZero: {
-      std::string constant = " " + constant_text(*method.holder->pool, instruction.operand);
+      std::string constant = " " + constant_text(method.pool(), instruction.operand);
       return instruction.opcode == Opcode::kMultianewarray ? fmt::format("{}, {}", constant, instruction.count)
                                                            : constant;
     }

@@ -85,7 +85,7 @@ const CallTarget* bridged_call(Thread& thread, Method& method) {
   for (const Instruction& instruction : Instructions(method.bytecode)) {
     if (!is_invoke(instruction.opcode) || instruction.opcode == Opcode::kInvokedynamic) continue;
     // Some compilers' bridges first unbox an argument.
-    if (method.holder->pool->member(instruction.operand).name != method.name) continue;
+    if (method.pool().member(instruction.operand).name != method.name) continue;
     const CallTarget* target = resolve_call(thread, method, instruction.bci);
     take_exception(thread);
     return target;
@@ -256,7 +256,7 @@ void add_binding(Thread& thread, Call& call, const CallTarget& target, const Rec
 }
 
 Call call_at(Thread& thread, Method& caller, const Instruction& instruction, const Receivers& receivers) {
-  const ConstantPool& pool = *caller.holder->pool;
+  const ConstantPool& pool = caller.pool();
   Call call;
   static_cast<Place&>(call) = place_of(caller, instruction.bci);
   call.instruction = info(instruction.opcode).name;

@@ -77,13 +77,19 @@ class Keeper {
   // Classes may come and go for ever, so the bytecode of those that go has a limit of its own.
   void add_bytecode(const Class& klass, bool is_unloaded) {
     std::lock_guard guard(lock_);
-    for (const Method& method : klass.methods) {
-      if (method.translation == nullptr && !indexes_.contains(&method)) continue;
+    auto add = [&](const Method& method) {
       int index = index_of(method);
       indexes_.erase(&method);
-      if (is_unloaded && unloaded_bytes_ > most_bytes_ / 4) continue;
+      if (is_unloaded && unloaded_bytes_ > most_bytes_ / 4) return;
       methods_[index].bytecode = bytecode_text(method);
       unloaded_bytes_ += methods_[index].bytecode.size();
+    };
+    for (const Method& method : klass.methods) {
+      if (method.translation != nullptr || indexes_.contains(&method)) add(method);
+    }
+    if (std::ranges::none_of(klass.methods, [](const Method& each) { return each.successor != nullptr; })) return;
+    for (const auto& [method, index] : std::vector(indexes_.begin(), indexes_.end())) {
+      if (method->holder == &klass) add(*method);
     }
   }
 

@@ -81,7 +81,7 @@ void Receivers::search(Method& method, Class& wanted) {
 }
 
 void Receivers::look_at(Method& method, const Instruction& instruction, Class& wanted) {
-  const ConstantPool& pool = *method.holder->pool;
+  const ConstantPool& pool = method.pool();
   if (instruction.opcode == Opcode::kNew) {
     add(class_at(method, instruction.operand), wanted);
   } else if (instruction.opcode == Opcode::kLdc && pool.tag(instruction.operand) == Tag::kString) {
@@ -106,7 +106,7 @@ void Receivers::follow_call(Method& caller, const Instruction& instruction, Clas
 }
 
 void Receivers::follow_field(Method& user, int index, Class& wanted) {
-  const ConstantPool& pool = *user.holder->pool;
+  const ConstantPool& pool = user.pool();
   auto [name, descriptor] = pool.member(index);
   Class* named = class_at(user, pool.first(index));
   Field* field = named != nullptr ? lookup_field(*named, name, descriptor) : nullptr;
@@ -118,8 +118,8 @@ void Receivers::follow_field(Method& user, int index, Class& wanted) {
 
 void Receivers::add_lambda(Method& maker, const Instruction& instruction, const Class& wanted) {
   Class& host = *maker.holder;
-  const ConstantPool& pool = *host.pool;
-  BootstrapMethod bootstrap = bootstrap_method(host, instruction.operand);
+  const ConstantPool& pool = maker.pool();
+  BootstrapMethod bootstrap = bootstrap_method(pool, instruction.operand);
   auto [name, descriptor] = pool.member(instruction.operand);
   DynamicSite site{host, pool, name, descriptor, bootstrap.arguments};
   if (pool.member_class_name(pool.handle_member(bootstrap.handle_index)) != jdk::lambda_metafactory.class_name())
@@ -155,12 +155,10 @@ Class* Receivers::class_of(const Class& user, std::string_view descriptor) {
   return linked(find_class(thread_, *user.loader, descriptor.substr(1, descriptor.size() - 2)));
 }
 
-Class* Receivers::class_at(const Method& user, int index) {
-  return linked(resolve_class(thread_, *user.holder, index));
-}
+Class* Receivers::class_at(const Method& user, int index) { return linked(resolve_class(thread_, user, index)); }
 
 Method* Receivers::method_at(const Method& user, int index) {
-  const ConstantPool& pool = *user.holder->pool;
+  const ConstantPool& pool = user.pool();
   Class* named = class_at(user, pool.first(index));
   return named != nullptr ? lookup_method(*named, pool.member(index).name, pool.member(index).descriptor) : nullptr;
 }

@@ -22,7 +22,7 @@ bool is_library(const Class& klass) {
 
 Site site_of(const SiteCounts& counts) {
   Instruction instruction = decode(counts.method->bytecode, counts.bci);
-  const ConstantPool& pool = *counts.method->holder->pool;
+  const ConstantPool& pool = counts.method->pool();
   Site site;
   static_cast<Place&>(site) = place_of(*counts.method, counts.bci);
   site.instruction = info(instruction.opcode).name;

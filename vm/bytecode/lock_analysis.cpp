@@ -158,7 +158,8 @@ class LockAnalysis {
 
 // The library's classes are javac's.
 bool has_structured_locking(const Method& method) {
-  return method.holder->is_trusted || !uses_monitors(method.bytecode) || LockAnalysis(method, -1).is_structured;
+  return (method.holder->is_trusted && method.revision == nullptr) || !uses_monitors(method.bytecode) ||
+         LockAnalysis(method, -1).is_structured;
 }
 
 bool is_in_locked_region(const Method& method, int bci) {

@@ -18,7 +18,7 @@ Type constant_type(const ConstantPool& pool, int index) {
 
 StackEffect stack_effect(const Method& method, const Instruction& instruction) {
   const OpcodeInfo& row = info(instruction.opcode);
-  const ConstantPool& pool = *method.holder->pool;
+  const ConstantPool& pool = method.pool();
   StackEffect effect{0, Type::kVoid};
   for (char letter : row.pops) effect.popped += letter == '*' ? 0 : slot_count(type_of_letter(letter));
   if (is_invoke(instruction.opcode)) {

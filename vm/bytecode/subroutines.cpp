@@ -226,7 +226,7 @@ class Inliner {
 }  // namespace
 
 bool has_subroutines(const Method& method) {
-  if (method.holder->major_version >= kFirstVersionWithoutSubroutines) return false;
+  if (method.revision == nullptr && method.holder->major_version >= kFirstVersionWithoutSubroutines) return false;
   for (const Instruction& instruction : Instructions(method.bytecode)) {
     if (instruction.opcode == Opcode::kJsr) return true;
   }

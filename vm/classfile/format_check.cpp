@@ -106,9 +106,9 @@ void check_members(const CheckedPool& pool, CheckedReader& in, bool in_interface
   check_distinct(names, are_methods ? "method" : "field");
 }
 
-// Object has no superclass, but it comes from the image.
-void check_supertypes(const CheckedPool& pool, CheckedReader& in, bool is_interface) {
-  if (pool.plain_class_name(in.u2()) != jdk::object.class_name() && is_interface) {
+void check_supertypes(const CheckedPool& pool, CheckedReader& in, bool is_interface, bool is_object) {
+  int super = in.u2();
+  if (!(is_object && super == 0) && pool.plain_class_name(super) != jdk::object.class_name() && is_interface) {
     malformed({"Interfaces must have java.lang.Object as superclass"});
   }
   std::vector<std::pair<std::string_view, std::string_view>> names;
@@ -116,7 +116,7 @@ void check_supertypes(const CheckedPool& pool, CheckedReader& in, bool is_interf
   check_distinct(names, "interface");
 }
 
-void check_file(Bytes file, std::string_view name) {
+void check_file(Bytes file, std::string_view name, bool is_object) {
   CheckedReader in(file, "class file");
   if (uint32_t magic = in.u4(); magic != kMagic) malformed({"Incompatible magic value ", std::to_string(magic)});
   int minor = in.u2();
@@ -128,7 +128,7 @@ void check_file(Bytes file, std::string_view name) {
   if (pool.describes_module()) malformed({"A class has the constants of a module"});
   pool.plain_class_name(in.u2());
   bool is_interface = has_any(access, kAccInterface);
-  check_supertypes(pool, in, is_interface);
+  check_supertypes(pool, in, is_interface, is_object);
   check_members(pool, in, is_interface, false);
   check_members(pool, in, is_interface, true);
   check_class_attributes(pool, in, access);
@@ -150,10 +150,10 @@ void check_class_flags(uint16_t access, int version) {
   }
 }
 
-std::optional<FormatFault> check_format(Bytes file, std::string_view name) {
+std::optional<FormatFault> check_format(Bytes file, std::string_view name, bool is_object) {
   if (name.empty()) name = "<Unknown>";
   try {
-    check_file(file, name);
+    check_file(file, name, is_object);
     return std::nullopt;
   } catch (FormatFault& fault) {
     if (&fault.error == &jdk::class_format_error) fault.message += concat({" in class file ", name});

@@ -18,7 +18,7 @@ struct FormatFault {
   std::string message;
 };
 
-// `name` is for the message, and may be empty. It needs no VM.
-std::optional<FormatFault> check_format(Bytes file, std::string_view name);
+// `name` is for the message, and may be empty. Only a new version of Object may lack a superclass. It needs no VM.
+std::optional<FormatFault> check_format(Bytes file, std::string_view name, bool is_object = false);
 
 }  // namespace demi

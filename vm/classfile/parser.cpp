@@ -61,7 +61,7 @@ class Parser {
     file.fields = parse_fields(file.name());
     file.methods = arena_.make_array<Method>(u2());
     for (Method& method : file.methods) parse_method(method);
-    file.attributes = next_;
+    file.attributes = pool_->class_attributes = next_;
     return file;
   }
 

@@ -21,6 +21,8 @@ inline constexpr size_t kMinorVersionOffset = 4;
 inline constexpr size_t kMajorVersionOffset = 6;
 inline constexpr size_t kPoolCountOffset = 8;
 
+inline int major_version_of(const ConstantPool& pool) { return read_u2(pool.file() + kMajorVersionOffset); }
+
 // The bytes that follow the tag of a constant other than a kUtf8; zero if there is no such tag.
 constexpr size_t constant_size(Tag tag) {
   switch (tag) {

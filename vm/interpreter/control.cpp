@@ -139,14 +139,14 @@ Progress call_compiled(Thread& thread, Method& method, Value* arguments) {
 }
 
 // A catch type that cannot be resolved replaces the exception, and the search goes on.
-bool catches(Thread& thread, Class& holder, int catch_type) {
+bool catches(Thread& thread, const Method& method, int catch_type) {
   if (catch_type == 0) return true;
-  const Class* caught = resolved_class(holder, catch_type);
+  const Class* caught = resolved_class(method.pool(), catch_type);
   if (caught == nullptr) {
     HandleScope scope(thread);
     Handle exception = scope.keep(take_exception(thread));
     ExtraStack room_to_load(thread);
-    caught = resolve_class(thread, holder, catch_type);
+    caught = resolve_class(thread, method, catch_type);
     if (caught == nullptr) return false;
     thread.pending_exception = exception.get();
   }
@@ -157,7 +157,7 @@ int find_handler(Thread& thread, Method& method, uint32_t bci) {
   for (int index = 0, count = method.handler_count(); index < count; ++index) {
     ExceptionHandler handler = method.handler(index);
     bool covers = bci >= handler.start && bci < handler.end;
-    if (covers && catches(thread, *method.holder, handler.catch_type)) return handler.target;
+    if (covers && catches(thread, method, handler.catch_type)) return handler.target;
   }
   return -1;
 }
@@ -166,6 +166,7 @@ int find_handler(Thread& thread, Method& method, uint32_t bci) {
 
 Progress start_call(Thread& thread, Method& method, Value* arguments) {
   if (method.compiled.load(std::memory_order_acquire) != nullptr) return call_compiled(thread, method, arguments);
+  if (method.successor != nullptr) return start_call(thread, method.latest(), arguments);
   if (method.linker != Linker::kNone) {
     Method* target = linker_target(thread, method, arguments);
     return target != nullptr ? start_call(thread, *target, arguments) : Progress{};
@@ -195,7 +196,7 @@ const Step* begin_bytecode(Thread& thread, Method& method) {
   if (!attend_call(thread, method)) return &kUnwindStep;
   const Step* first = go_to(thread, 0, 0);
   if (translation.is_warm && !method.is_synchronized() && !translation.has_subroutines &&
-      translation.shortcut == nullptr) {
+      translation.shortcut == nullptr && method.successor == nullptr) {
     translation.plain_entry.store(translation.entry(0), std::memory_order_release);
   }
   return first;

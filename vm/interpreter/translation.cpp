@@ -69,10 +69,10 @@ Translation& Translation::warm(Method& method) {
 
 bool is_entry_resolved(const Method& method, const Instruction& instruction) {
   Opcode opcode = instruction.opcode;
-  if (opcode == Opcode::kLdc) return peek_constant(*method.holder, instruction.operand).has_value();
+  if (opcode == Opcode::kLdc) return peek_constant(method.pool(), instruction.operand).has_value();
   if (is_field_access(opcode)) return resolved_field(method, instruction.operand, field_access(opcode)) != nullptr;
   if (is_invoke(opcode)) return resolved_call(method, instruction.bci) != nullptr;
-  const Class* named = resolved_class(*method.holder, instruction.operand);
+  const Class* named = resolved_class(method.pool(), instruction.operand);
   return named != nullptr && !is_refused(opcode, *named);
 }
 
@@ -80,13 +80,13 @@ bool resolve(Thread& thread, Method& method, const Instruction& instruction) {
   if (!names_pool_entry(instruction.opcode)) return true;
   Opcode opcode = instruction.opcode;
   if (opcode == Opcode::kLdc) {
-    load_constant(thread, *method.holder, instruction.operand);
+    load_constant(thread, method, instruction.operand);
   } else if (is_field_access(opcode)) {
     resolve_field(thread, method, instruction.operand, field_access(opcode));
   } else if (is_invoke(opcode)) {
     resolve_call(thread, method, instruction.bci);
   } else {
-    const Class* named = resolve_class(thread, *method.holder, instruction.operand);
+    const Class* named = resolve_class(thread, method, instruction.operand);
     if (named != nullptr && is_refused(opcode, *named)) {
       throw_new(thread, jdk::instantiation_error, named->java_name());
     }

@@ -158,7 +158,7 @@ class Translator {
     bool is_reference = opcode == Opcode::kAload || opcode == Opcode::kAstore || opcode == Opcode::kRet;
     return instruction_.operand + (translation_.has_subroutines && is_reference ? method_.max_locals : 0);
   }
-  Class& named_class() const { return *resolved_class(*method_.holder, instruction_.operand); }
+  Class& named_class() const { return *resolved_class(method_.pool(), instruction_.operand); }
   void* type_profile() const { return profile_ != nullptr ? &profile_->types(instruction_.bci) : nullptr; }
 
   void push_constant(Value value, Type type) { out_.push(Operand::constant(value, type), type); }
@@ -166,7 +166,7 @@ class Translator {
   void load_global(const Ref* slot) { out_.write(Action::kLoadGlobal).operand = low_address(slot); }
 
   void load_pool_constant() {
-    Constant constant = peek_constant(*method_.holder, instruction_.operand).value_or(Constant{});
+    Constant constant = peek_constant(method_.pool(), instruction_.operand).value_or(Constant{});
     if (constant.type != Type::kRef) return push_constant(constant.primitive, constant.type);
     load_global(constant.slot);
     out_.push_result(Type::kRef);

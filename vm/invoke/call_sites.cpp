@@ -38,16 +38,16 @@ const CallTarget* adapter_target(Thread& thread, Class& caller, Link link) {
 }
 
 // Only the boot loader can define classes of these names.
-Shortcut find_shortcut(Thread& thread, Class& host, int index) {
-  const ConstantPool& pool = *host.pool;
-  BootstrapMethod bootstrap = bootstrap_method(host, index);
+Shortcut find_shortcut(Thread& thread, PoolUser host, int index) {
+  const ConstantPool& pool = host.pool;
+  BootstrapMethod bootstrap = bootstrap_method(pool, index);
   if (pool.handle_kind(bootstrap.handle_index) != HandleKind::kInvokeStatic) return {};
   int method = pool.handle_member(bootstrap.handle_index);
   auto is = [&](const KnownMethod& known) {
     return pool.member_class_name(method) == known.holder().class_name() && pool.member(method).name == known.name() &&
            resolve_handle_member(thread, host, bootstrap.handle_index) != nullptr;
   };
-  DynamicSite site{host, pool, pool.member(index).name, pool.member(index).descriptor, bootstrap.arguments};
+  DynamicSite site{host.klass, pool, pool.member(index).name, pool.member(index).descriptor, bootstrap.arguments};
   if (is(jdk::lambda_metafactory.metafactory)) return link_lambda(thread, site, false);
   if (is(jdk::lambda_metafactory.alt_metafactory)) return link_lambda(thread, site, true);
   if (is(jdk::string_concat_factory.make_concat)) return link_concatenation(thread, site, false);
@@ -62,13 +62,13 @@ Shortcut find_shortcut(Thread& thread, Class& host, int index) {
 
 const CallTarget* link_dynamic_call(Thread& thread, Method& caller, int bci) {
   int index = decode(caller.bytecode, bci).operand;
-  Shortcut shortcut = find_shortcut(thread, *caller.holder, index);
+  Shortcut shortcut = find_shortcut(thread, caller, index);
   if (shortcut.method != nullptr) return direct_target(*caller.holder, *shortcut.method, shortcut.appendix);
   // The library would meet a LinkageError again, and report it in its own way.
   if (thread.has_exception() && !pending_is(thread, jdk::linkage_error)) return nullptr;
   take_exception(thread);
   return adapter_target(thread, *caller.holder,
-                        [&](Handle box) { return bootstrap_call_site(thread, *caller.holder, index, box); });
+                        [&](Handle box) { return bootstrap_call_site(thread, caller, index, box); });
 }
 
 const CallTarget* link_polymorphic_call(Thread& thread, Class& caller, Method& declared, std::string_view descriptor) {

@@ -14,7 +14,7 @@ namespace demi {
 inline constexpr int32_t kIsCallerSensitive = 0x100000;
 
 // Any loadable constant (JVMS 4.4), resolved once. On failure an exception is pending.
-Value load_constant(Thread& thread, Class& holder, int index);
+Value load_constant(Thread& thread, PoolUser user, int index);
 
 // A constant that needs no more resolving. Its type is as on the operand stack.
 struct Constant {
@@ -24,7 +24,7 @@ struct Constant {
   Ref* slot;
 };
 // It resolves nothing, touches no object, and never blocks.
-std::optional<Constant> peek_constant(const Class& holder, int index);
+std::optional<Constant> peek_constant(const ConstantPool& pool, int index);
 
 // A Linker method is native and has no frame: the call goes on to its target, with the same arguments. The operand is
 // invokeBasic's receiver, or else the trailing MemberName, which the target does not get. None of these collects.

@@ -56,7 +56,7 @@ class LambdaWriter {
       if (!write_forwarder(site_.pool.text(type))) return {};
     }
     for (int marker : shape_.markers) {
-      if (!add_interface(resolve_class(thread_, site_.host, marker))) return {};
+      if (!add_interface(resolve_class(thread_, site_.user(), marker))) return {};
     }
     if (shape_.is_serializable && !write_serialization()) return {};
     bool is_serializable_by_accident =
@@ -82,7 +82,7 @@ class LambdaWriter {
     kind_ = site_.pool.handle_kind(shape_.implementation);
     int index = site_.pool.handle_member(shape_.implementation);
     if (kind_ < HandleKind::kInvokeVirtual) return false;
-    named_ = resolve_class(thread_, site_.host, site_.pool.first(index));
+    named_ = resolve_class(thread_, site_.user(), site_.pool.first(index));
     auto [name, descriptor] = site_.pool.member(index);
     if (named_ == nullptr || named_->is_array() || !load(descriptor, target_)) return false;
     method_ = link_method(thread_, {&site_.host, *named_, name, descriptor}, invoke_kind(kind_));

@@ -103,7 +103,7 @@ const Field* component(Thread& thread, const DynamicSite& site, int position) {
   int handle = site.arguments[position];
   if (site.pool.handle_kind(handle) != HandleKind::kGetField) return nullptr;
   int index = site.pool.handle_member(handle);
-  if (resolve_class(thread, site.host, site.pool.first(index)) != &site.host) return nullptr;
+  if (resolve_class(thread, site.user(), site.pool.first(index)) != &site.host) return nullptr;
   const Field* field = site.host.declared_field(site.pool.member(index).name, site.pool.member(index).descriptor);
   return field != nullptr && !field->is_static() ? field : nullptr;
 }
@@ -112,7 +112,7 @@ const Field* component(Thread& thread, const DynamicSite& site, int position) {
 
 Shortcut link_record_method(Thread& thread, const DynamicSite& site) {
   if (!site.has_argument(0, Tag::kClass) || !site.has_argument(1, Tag::kString)) return {};
-  if (resolve_class(thread, site.host, site.arguments[0]) != &site.host) return {};
+  if (resolve_class(thread, site.user(), site.arguments[0]) != &site.host) return {};
   std::vector<const Field*> fields;
   std::string names;
   for (int position = kFirstGetter; position < site.arguments.size(); ++position) {

@@ -18,6 +18,7 @@ struct DynamicSite {
   std::string_view descriptor;
   IndexList arguments;
 
+  PoolUser user() const { return {host, pool}; }
   bool has_argument(int position, Tag tag) const {
     return position < arguments.size() && pool.tag(arguments[position]) == tag;
   }

@@ -64,7 +64,7 @@ class SwitchWriter {
   bool try_label(int label) {
     int index = site_.arguments[label];
     if (site_.has_argument(label, Tag::kClass)) {
-      Class* klass = resolve_class(thread_, site_.host, index);
+      Class* klass = resolve_class(thread_, site_.user(), index);
       if (klass != nullptr) if_instance(*klass, [&] { answer(label); });
       return klass != nullptr;
     }

@@ -60,33 +60,33 @@ class Upcall {
   HandleScope scope_;
 };
 
-Object* boxed_constant(Thread& thread, Class& holder, int index) {
-  const ConstantPool& pool = *holder.pool;
-  Value value = load_constant(thread, holder, index);
+Object* boxed_constant(Thread& thread, PoolUser user, int index) {
+  const ConstantPool& pool = user.pool;
+  Value value = load_constant(thread, user, index);
   if (thread.has_exception()) return nullptr;
   bool is_dynamic = pool.tag(index) == Tag::kDynamic;
   return box(thread, is_dynamic ? type_of_letter(pool.member(index).descriptor[0]) : constant_type(pool, index), value);
 }
 
 // An Object[], or null if there are none.
-Object* static_arguments(Thread& thread, Class& holder, IndexList indexes) {
+Object* static_arguments(Thread& thread, PoolUser user, IndexList indexes) {
   if (indexes.size() == 0) return nullptr;
   return new_filled_array(thread, jdk::object.get(), indexes.size(),
-                          [&](int position) { return boxed_constant(thread, holder, indexes[position]); });
+                          [&](int position) { return boxed_constant(thread, user, indexes[position]); });
 }
 
 template <typename... Box>
-Object* bootstrap(Thread& thread, KnownMethod& linker, KnownMethod& indexed_linker, Class& holder, int index,
+Object* bootstrap(Thread& thread, KnownMethod& linker, KnownMethod& indexed_linker, PoolUser user, int index,
                   Box... box) {
-  BootstrapMethod specifier = bootstrap_method(holder, index);
-  NameAndType member = holder.pool->member(index);
+  BootstrapMethod specifier = bootstrap_method(user.pool, index);
+  NameAndType member = user.pool.member(index);
   Upcall upcall(thread);
-  Handle handle = upcall.keep([&] { return boxed_constant(thread, holder, specifier.handle_index); });
+  Handle handle = upcall.keep([&] { return boxed_constant(thread, user, specifier.handle_index); });
   Handle name = upcall.name(member.name);
-  Handle type = upcall.type(holder, member.descriptor);
-  Handle arguments = upcall.keep([&] { return static_arguments(thread, holder, specifier.arguments); });
-  if (linker.exists()) return upcall.call(linker, holder.mirror.get(), handle, name, type, arguments, box...);
-  return upcall.call(indexed_linker, holder.mirror.get(), index, handle, name, type, arguments, box...);
+  Handle type = upcall.type(user.klass, member.descriptor);
+  Handle arguments = upcall.keep([&] { return static_arguments(thread, user, specifier.arguments); });
+  if (linker.exists()) return upcall.call(linker, user.klass.mirror.get(), handle, name, type, arguments, box...);
+  return upcall.call(indexed_linker, user.klass.mirror.get(), index, handle, name, type, arguments, box...);
 }
 
 }  // namespace
@@ -108,27 +108,27 @@ Object* method_type(Thread& thread, Class& context, std::string_view descriptor)
   return upcall.call(jdk::method_handle_natives.find_method_handle_type, signature.result->mirror.get(), parameters);
 }
 
-Object* method_handle(Thread& thread, Class& holder, int index) {
-  const ConstantPool& pool = *holder.pool;
+Object* method_handle(Thread& thread, PoolUser user, int index) {
+  const ConstantPool& pool = user.pool;
   int member_index = pool.handle_member(index);
-  Class* named = resolve_handle_member(thread, holder, index);
+  Class* named = resolve_handle_member(thread, user, index);
   if (named == nullptr) return nullptr;
   Upcall upcall(thread);
   Handle name = upcall.name(pool.member(member_index).name);
-  Handle type = upcall.type(holder, pool.member(member_index).descriptor);
+  Handle type = upcall.type(user.klass, pool.member(member_index).descriptor);
   auto kind = static_cast<int32_t>(pool.handle_kind(index));
-  return upcall.call(jdk::method_handle_natives.link_method_handle_constant, holder.mirror.get(), kind,
+  return upcall.call(jdk::method_handle_natives.link_method_handle_constant, user.klass.mirror.get(), kind,
                      named->mirror.get(), name, type);
 }
 
-Object* bootstrap_constant(Thread& thread, Class& holder, int index) {
+Object* bootstrap_constant(Thread& thread, PoolUser user, int index) {
   return bootstrap(thread, jdk::method_handle_natives.link_dynamic_constant,
-                   jdk::method_handle_natives.link_indexed_dynamic_constant, holder, index);
+                   jdk::method_handle_natives.link_indexed_dynamic_constant, user, index);
 }
 
-Object* bootstrap_call_site(Thread& thread, Class& holder, int index, Handle box) {
+Object* bootstrap_call_site(Thread& thread, PoolUser user, int index, Handle box) {
   return bootstrap(thread, jdk::method_handle_natives.link_call_site, jdk::method_handle_natives.link_indexed_call_site,
-                   holder, index, box);
+                   user, index, box);
 }
 
 Object* link_invoker(Thread& thread, Class& caller, const Method& declared, std::string_view descriptor, Handle box) {

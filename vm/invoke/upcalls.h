@@ -28,13 +28,13 @@ struct Signature {
 Signature load_signature(Thread& thread, Class& context, std::string_view descriptor);
 
 Object* method_type(Thread& thread, Class& context, std::string_view descriptor);
-Object* method_handle(Thread& thread, Class& holder, int index);
+Object* method_handle(Thread& thread, PoolUser user, int index);
 
 // Runs the bootstrap method of a dynamic constant. A primitive comes boxed, and null may be the constant.
-Object* bootstrap_constant(Thread& thread, Class& holder, int index);
+Object* bootstrap_constant(Thread& thread, PoolUser user, int index);
 
 // These two return the MemberName of an adapter, and leave its appendix in the array `box`.
-Object* bootstrap_call_site(Thread& thread, Class& holder, int index, Handle box);
+Object* bootstrap_call_site(Thread& thread, PoolUser user, int index, Handle box);
 Object* link_invoker(Thread& thread, Class& caller, const Method& declared, std::string_view descriptor, Handle box);
 
 }  // namespace demi

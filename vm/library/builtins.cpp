@@ -25,6 +25,8 @@ const BuiltinMethod* match_builtin(const Method& method) {
 }
 
 const BuiltinMethod* find_builtin(const Method& method) {
+  // What an agent has written in its place is what must run.
+  if (method.successor != nullptr || method.revision != nullptr) return nullptr;
   const BuiltinMethod* builtin = match_builtin(method);
   return builtin != nullptr && processor_has(builtin->needed) ? builtin : nullptr;
 }

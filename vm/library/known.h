@@ -114,7 +114,9 @@ class KnownMethod : public KnownMember {
   constexpr KnownMethod(KnownClass* holder, std::string_view name, std::string_view descriptor, Releases releases = {})
       : KnownMember(holder, name, descriptor, releases, false) {}
 
-  bool is(const Method& method) const { return bound_.load(std::memory_order_relaxed) == low_address(&method); }
+  bool is(const Method& method) const {
+    return bound_.load(std::memory_order_relaxed) == low_address(&method.original());
+  }
   // It does not initialize the holder.
   Method& get() {
     uint32_t address = bound_.load(std::memory_order_acquire);

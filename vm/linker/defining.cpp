@@ -40,13 +40,6 @@ Bytes find_in_image(const Loader& loader, const Definition& definition) {
   return own.data() == definition.bytes.data() || std::ranges::equal(own, definition.bytes) ? own : Bytes();
 }
 
-bool find_room(Thread& thread, size_t file_bytes) {
-  size_t bytes = std::min(file_bytes * kRecordBytesPerFileByte, file_bytes + 32 * kMiB);
-  if (java_heap.collect_for_records(thread, bytes)) return true;
-  throw_out_of_memory(thread, "Metaspace");
-  return false;
-}
-
 // The bytes are checked in a copy, for another thread could change the original, and a collection could move it.
 bool accept_bytes(Thread& thread, const Definition& definition, bool is_checked, std::vector<uint8_t>& copy) {
   copy.assign(definition.bytes.begin(), definition.bytes.end());
@@ -63,10 +56,6 @@ Arena& arena_for(Loader& loader, const Definition& definition, HandleScope& scop
   Arena& own = Arena::create();
   scope.keep(allocate_token(jdk::object.get(), &own));
   return own;
-}
-
-const uint8_t* keep_bytes(Arena& arena, Bytes bytes) {
-  return static_cast<uint8_t*>(std::memcpy(arena.allocate(bytes.size()), bytes.data(), bytes.size()));
 }
 
 Class* load_supertype(Thread& thread, Loader& loader, const Definition& definition, const ClassFile& file,
@@ -162,14 +151,12 @@ Class* refuse_duplicate(Thread& thread, const Loader& loader, const Class& first
                first.java_name(), ". (", describe_place(first), ")"});
 }
 
-}  // namespace
-
-Class* define_class(Thread& thread, Loader& loader, const Definition& definition) {
-  if (is_stack_exhausted(thread)) return throw_stack_overflow(thread);
+// `transformed` is null unless agents have changed the bytes.
+Class* derive_class(Thread& thread, Loader& loader, const Definition& definition, const Transformation* transformed) {
   Bytes in_image = definition.is_hidden ? Bytes() : find_in_image(loader, definition);
   bool trusted = definition.is_trusted || !in_image.empty();
   std::vector<uint8_t> copy;
-  if (in_image.empty() && !accept_bytes(thread, definition, !trusted, copy)) return nullptr;
+  if (in_image.empty() && !accept_bytes(thread, definition, !trusted || transformed != nullptr, copy)) return nullptr;
   HandleScope scope(thread);
   Arena& arena = arena_for(loader, definition, scope);
   ClassFile file = parse_class_file(in_image.empty() ? keep_bytes(arena, copy) : in_image.data(), trusted, arena);
@@ -186,6 +173,8 @@ Class* define_class(Thread& thread, Loader& loader, const Definition& definition
   klass.is_trusted = trusted;
   if (definition.is_hidden) hide(klass, definition.nest_host);
   if (!trusted && !check_supertypes(thread, klass, supertypes)) return nullptr;
+  if (transformed != nullptr && !transformed->untransformed.empty())
+    keep_untransformed(klass, transformed->untransformed);
   make_mirror(klass);
   if (definition.protection_domain != nullptr)
     jdk::klass.protection_domain.set(klass.mirror, *definition.protection_domain);
@@ -195,6 +184,40 @@ Class* define_class(Thread& thread, Loader& loader, const Definition& definition
   if (recorded != &klass) return refuse_duplicate(thread, loader, *recorded);
   announce_class(klass, definition.source);
   return &klass;
+}
+
+}  // namespace
+
+Class* define_class(Thread& thread, Loader& loader, const Definition& definition) {
+  if (is_stack_exhausted(thread)) return throw_stack_overflow(thread);
+  if (transform_class == nullptr || definition.is_hidden) return derive_class(thread, loader, definition, nullptr);
+  Transformation file{loader,
+                      definition.name,
+                      definition.protection_domain,
+                      nullptr,
+                      {definition.bytes.begin(), definition.bytes.end()}};
+  transform_class.load()(thread, file);
+  Definition transformed = definition;
+  transformed.bytes = file.bytes;
+  return derive_class(thread, loader, transformed, file.is_changed ? &file : nullptr);
+}
+
+const uint8_t* keep_bytes(Arena& arena, Bytes bytes) {
+  return static_cast<uint8_t*>(std::memcpy(arena.allocate(bytes.size()), bytes.data(), bytes.size()));
+}
+
+void keep_untransformed(Class& klass, Bytes bytes) {
+  Arena& arena = Arena::of(&klass);
+  const Bytes* known = klass.untransformed;
+  if (known == nullptr || !std::ranges::equal(*known, bytes))
+    klass.untransformed = arena.make<Bytes>(keep_bytes(arena, bytes), bytes.size());
+}
+
+bool find_room(Thread& thread, size_t file_bytes) {
+  size_t bytes = std::min(file_bytes * kRecordBytesPerFileByte, file_bytes + 32 * kMiB);
+  if (java_heap.collect_for_records(thread, bytes)) return true;
+  throw_out_of_memory(thread, "Metaspace");
+  return false;
 }
 
 }  // namespace demi

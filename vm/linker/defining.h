@@ -1,8 +1,10 @@
 // Deriving a class from the bytes that a loader hands in.
 #pragma once
 
+#include <atomic>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "vm/loader/loader.h"
 
@@ -28,5 +30,27 @@ struct Definition {
 };
 // JVMS 5.3.5. The class is not linked.
 Class* define_class(Thread& thread, Loader& loader, const Definition& definition);
+
+// A class file on its way through the agents' transformers.
+struct Transformation {
+  Loader& loader;
+  // As in a Definition.
+  std::string_view name;
+  Ref* protection_domain;
+  // Null while the class is being loaded.
+  Class* redefined;
+  std::vector<uint8_t> bytes;
+  bool is_changed = false;
+  // What the first transformer that can retransform was given, if any of those has made a change.
+  std::vector<uint8_t> untransformed{};
+};
+// Null until an agent adds a transformer. It sees every class but hidden ones, and throws nothing.
+inline std::atomic<void (*)(Thread& thread, Transformation& transformation)> transform_class = nullptr;
+
+// Copies, which last as long as the arena or the class. The second sets Class::untransformed.
+const uint8_t* keep_bytes(Arena& arena, std::span<const uint8_t> bytes);
+void keep_untransformed(Class& klass, std::span<const uint8_t> bytes);
+// Throws OutOfMemoryError unless there is room for the records of a class file of that size.
+bool find_room(Thread& thread, size_t file_bytes);
 
 }  // namespace demi

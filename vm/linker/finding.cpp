@@ -13,7 +13,6 @@
 #include "vm/loader/mirror.h"
 #include "vm/loader/module.h"
 #include "vm/objects/strings.h"
-#include "vm/options.h"
 #include "vm/upward.h"
 
 namespace demi {
@@ -39,13 +38,33 @@ Class* ask_locked_loader(Thread& thread, Loader& loader, std::string_view name) 
   return klass;
 }
 
-// These two fail with or without an exception.
+// Another thread may be first, and so may this one, within a transformer.
+Class* define_boot_class(Thread& thread, const Definition& definition) {
+  define_class(thread, Loader::boot(), definition);
+  Class* klass = Loader::boot().find_loaded(definition.name);
+  if (klass != nullptr) take_exception(thread);
+  return klass;
+}
+
+// These three fail with or without an exception. The first is load_boot_class(), with the agents having their say.
+Class* find_library_class(Thread& thread, std::string_view name) {
+  if (transform_class == nullptr || Loader::boot().find_loaded(name) != nullptr) return load_boot_class(name);
+  auto [bytes, source] = find_library_file(name);
+  if (bytes.empty()) return nullptr;
+  Class* klass = define_boot_class(thread, {.bytes = bytes, .name = name, .source = source, .is_trusted = true});
+  if (!pending_is(thread, jdk::class_circularity_error)) return klass;
+  // The library has no cycle: a transformer that was given a supertype needs the class itself.
+  take_exception(thread);
+  return load_boot_class(name);
+}
+
 Class* find_plain_class(Thread& thread, Loader& loader, std::string_view name) {
   if (Class* known = loader.is_boot() ? nullptr : loader.find_loaded(name)) return known;
   // The built-in loaders would only pass the question on.
-  if (Class* shared = loader.is_built_in() ? load_boot_class(name) : nullptr) {
+  if (Class* shared = loader.is_built_in() ? find_library_class(thread, name) : nullptr) {
     return loader.is_boot() && is_reserved_name(name) ? shared : record_constrained(thread, loader, *shared);
   }
+  if (thread.has_exception()) return nullptr;
   if (loader.is_boot()) return find_boot_class(thread, name);
   bool is_parallel = jdk::class_loader.parallel_lock_map.get(loader.object()) != nullptr;
   return is_parallel ? ask_loader(thread, loader, name) : ask_locked_loader(thread, loader, name);
@@ -65,15 +84,11 @@ Class* find_any_class(Thread& thread, Loader& loader, std::string_view name) {
 }  // namespace
 
 Class* find_boot_class(Thread& thread, std::string_view name) {
-  Class* klass = load_boot_class(name);
-  if (klass != nullptr || vm_options.boot_path.empty()) return klass;
+  Class* klass = find_library_class(thread, name);
+  if (klass != nullptr || thread.has_exception()) return klass;
   std::optional<ClassOnPath> found = find_appended_class(name);
   if (!found) return nullptr;
-  define_class(thread, Loader::boot(), {.bytes = found->bytes(), .name = name, .source = found->entry});
-  // Another thread may have been first.
-  klass = Loader::boot().find_loaded(name);
-  if (klass != nullptr) take_exception(thread);
-  return klass;
+  return define_boot_class(thread, {.bytes = found->bytes(), .name = name, .source = found->entry});
 }
 
 Class* find_class(Thread& thread, Loader& loader, std::string_view name) {

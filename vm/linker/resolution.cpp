@@ -30,7 +30,7 @@ struct CallSite {
       : instruction(&caller.bytecode[bci]),
         opcode(static_cast<Opcode>(*instruction)),
         index(read_u2(instruction + 1)),
-        entry(caller.holder->pool->resolved(index)) {}
+        entry(caller.pool().resolved(index)) {}
 
   bool is_dynamic() const { return opcode == Opcode::kInvokedynamic; }
   uintptr_t key() const { return is_dynamic() ? reinterpret_cast<uintptr_t>(instruction) : *instruction; }
@@ -65,9 +65,9 @@ const CallTarget* resolve_dynamic_call(Thread& thread, Method& caller, int bci, 
   return nullptr;
 }
 
-const CallTarget* resolve_method_call(Thread& thread, Class& user, const CallSite& site) {
-  const ConstantPool& pool = *user.pool;
-  Class* named = resolve_class(thread, user, pool.first(site.index));
+const CallTarget* resolve_method_call(Thread& thread, PoolUser caller, const CallSite& site) {
+  auto& [user, pool] = caller;
+  Class* named = resolve_class(thread, caller, pool.first(site.index));
   if (named == nullptr) return nullptr;
   if (!check_named_kind(thread, *named, pool.tag(site.index) == Tag::kInterfaceMethodRef)) return nullptr;
   static_assert(distance(Opcode::kInvokevirtual, Opcode::kInvokeinterface) == static_cast<int>(InvokeKind::kInterface));
@@ -114,12 +114,12 @@ Field* refuse_field(Thread& thread, const Method& user, const Field& field, Fiel
 
 }  // namespace
 
-Class* resolve_class(Thread& thread, Class& klass, int index) {
-  if (Class* known = resolved_class(klass, index)) return known;
-  std::atomic<uint32_t>& entry = klass.pool->resolved(index);
+Class* resolve_class(Thread& thread, PoolUser user, int index) {
+  if (Class* known = resolved_class(user.pool, index)) return known;
+  std::atomic<uint32_t>& entry = user.pool.resolved(index);
   if (repeat_failure(thread, &entry)) return nullptr;
-  Class* target = load_class(thread, klass, klass.pool->text(index));
-  if (target == nullptr || !check_class_access(thread, klass, *target)) {
+  Class* target = load_class(thread, user.klass, user.pool.text(index));
+  if (target == nullptr || !check_class_access(thread, user.klass, *target)) {
     remember_failure(thread, &entry);
     return nullptr;
   }
@@ -128,28 +128,28 @@ Class* resolve_class(Thread& thread, Class& klass, int index) {
 }
 
 Field* resolve_field(Thread& thread, Method& user, int index, FieldAccess access) {
-  Class& klass = *user.holder;
-  auto* field = resolved_entry<Field>(klass, index);
+  const ConstantPool& pool = user.pool();
+  auto* field = resolved_entry<Field>(pool, index);
   if (field == nullptr) {
-    Class* named = resolve_class(thread, klass, klass.pool->first(index));
+    Class* named = resolve_class(thread, user, pool.first(index));
     if (named == nullptr) return nullptr;
-    auto [name, descriptor] = klass.pool->member(index);
-    field = link_field(thread, {&klass, *named, name, descriptor});
+    auto [name, descriptor] = pool.member(index);
+    field = link_field(thread, {user.holder, *named, name, descriptor});
     if (field == nullptr) return nullptr;
-    klass.pool->resolved(index) = low_address(field);
+    pool.resolved(index) = low_address(field);
   }
   return suits(user, *field, access) ? field : refuse_field(thread, user, *field, access);
 }
 
 Field* resolved_field(const Method& user, int index, FieldAccess access) {
-  auto* field = resolved_entry<Field>(*user.holder, index);
+  auto* field = resolved_entry<Field>(user.pool(), index);
   return field != nullptr && suits(user, *field, access) ? field : nullptr;
 }
 
-Class* resolve_handle_member(Thread& thread, Class& klass, int index) {
-  const ConstantPool& pool = *klass.pool;
+Class* resolve_handle_member(Thread& thread, PoolUser user, int index) {
+  const ConstantPool& pool = user.pool;
   int member = pool.handle_member(index);
-  Class* named = resolve_class(thread, klass, pool.first(member));
+  Class* named = resolve_class(thread, user, pool.first(member));
   if (named == nullptr) return nullptr;
   auto [name, descriptor] = pool.member(member);
   MemberReference reference{nullptr, *named, name, descriptor};
@@ -160,16 +160,16 @@ Class* resolve_handle_member(Thread& thread, Class& klass, int index) {
   return exists ? named : nullptr;
 }
 
-Ref* resolve_string(Thread& thread, Class& klass, int index) {
-  if (Ref* known = resolved_object(klass, index)) return known;
-  Object* string = intern(thread, klass.pool->text(index));
-  return string == nullptr ? nullptr : publish_object(klass, index, string);
+Ref* resolve_string(Thread& thread, PoolUser user, int index) {
+  if (Ref* known = resolved_object(user.pool, index)) return known;
+  Object* string = intern(thread, user.pool.text(index));
+  return string == nullptr ? nullptr : publish_object(user, index, string);
 }
 
-Ref* publish_object(Class& klass, int index, Object* value) {
-  Ref* global = new_global(value, Arena::of(&klass));
+Ref* publish_object(PoolUser user, int index, Object* value) {
+  Ref* global = new_global(value, Arena::of(&user.klass));
   uint32_t first = 0;
-  if (klass.pool->resolved(index).compare_exchange_strong(first, low_address(global))) return global;
+  if (user.pool.resolved(index).compare_exchange_strong(first, low_address(global))) return global;
   *global = nullptr;
   return at_address<Ref>(first);
 }
@@ -178,7 +178,7 @@ const CallTarget* resolve_call(Thread& thread, Method& caller, int bci) {
   CallSite site(caller, bci);
   if (const CallTarget* known = site.find_in(site.entry)) return known;
   return site.is_dynamic() ? resolve_dynamic_call(thread, caller, bci, site)
-                           : resolve_method_call(thread, *caller.holder, site);
+                           : resolve_method_call(thread, caller, site);
 }
 
 const CallTarget* resolved_call(const Method& caller, int bci) {

@@ -9,13 +9,13 @@
 namespace demi {
 
 template <typename T>
-T* resolved_entry(const Class& klass, int index) {
-  return at_address<T>(klass.pool->resolved(index).load(std::memory_order_acquire));
+T* resolved_entry(const ConstantPool& pool, int index) {
+  return at_address<T>(pool.resolved(index).load(std::memory_order_acquire));
 }
 
 // Loaded and accessible; neither linked nor initialized.
-Class* resolve_class(Thread& thread, Class& klass, int index);
-inline Class* resolved_class(const Class& klass, int index) { return resolved_entry<Class>(klass, index); }
+Class* resolve_class(Thread& thread, PoolUser user, int index);
+inline Class* resolved_class(const ConstantPool& pool, int index) { return resolved_entry<Class>(pool, index); }
 
 // What a field instruction does.
 struct FieldAccess {
@@ -27,13 +27,13 @@ Field* resolve_field(Thread& thread, Method& user, int index, FieldAccess access
 Field* resolved_field(const Method& user, int index, FieldAccess access);
 
 // A method handle's member must exist before its type is resolved (JVMS 5.4.3.5). Returns the class that it names.
-Class* resolve_handle_member(Thread& thread, Class& klass, int index);
+Class* resolve_handle_member(Thread& thread, PoolUser user, int index);
 
 // Strings, method types, method handles and dynamic constants resolve to a global that is never released.
-Ref* resolve_string(Thread& thread, Class& klass, int index);
-inline Ref* resolved_object(const Class& klass, int index) { return resolved_entry<Ref>(klass, index); }
+Ref* resolve_string(Thread& thread, PoolUser user, int index);
+inline Ref* resolved_object(const ConstantPool& pool, int index) { return resolved_entry<Ref>(pool, index); }
 // Offers a value, which may be null, and returns the global of the thread that was first.
-Ref* publish_object(Class& klass, int index, Object* value);
+Ref* publish_object(PoolUser user, int index, Object* value);
 
 // An entry that has failed with a LinkageError always fails so. `what` is any address that stands for the attempt, such
 // as &pool.resolved(index). The first keeps the pending exception if it is a LinkageError. The second throws the like

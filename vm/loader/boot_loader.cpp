@@ -27,10 +27,7 @@ std::array<Class*, 2> array_interfaces;
 
 Class* load_from_image(std::string_view name) {
   Loader& boot = Loader::boot();
-  Module* module = boot.module_of_package(package_name(name));
-  if (module == nullptr) return nullptr;
-  auto [bytes, source] = find_patched_class(module->name, name);
-  if (bytes.empty()) bytes = jdk_image.find_class(module->name, name);
+  auto [bytes, source] = find_library_file(name);
   if (bytes.empty()) return nullptr;
   ClassFile file = parse_class_file(bytes.data(), true, Arena::permanent());
   std::vector<Class*> supertypes;

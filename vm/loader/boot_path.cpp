@@ -18,6 +18,7 @@
 #include "vm/classfile/parser.h"
 #include "vm/loader/image.h"
 #include "vm/loader/loader.h"
+#include "vm/loader/module.h"
 #include "vm/options.h"
 
 namespace demi {
@@ -27,6 +28,8 @@ Mutex lock{Rank::kBootPath};
 // Null for a path that is no jar.
 std::map<std::string, void*> jars;
 std::map<std::string, std::string> package_locations;
+// Each version lasts for ever.
+constinit std::atomic<const std::vector<std::string>*> appended_path = &vm_options.boot_path;
 
 template <typename Function>
 Function* zip_function(const char* name) {
@@ -71,13 +74,7 @@ std::optional<ClassOnPath> search(const std::vector<std::string>& path, std::str
   std::_Exit(1);
 }
 
-}  // namespace
-
-bool is_patched(std::string_view module) {
-  return std::ranges::count(vm_options.patches, module, &ModulePatch::module) != 0;
-}
-
-PatchedClass find_patched_class(std::string_view module, std::string_view name) {
+LibraryFile find_patched_class(std::string_view module, std::string_view name) {
   auto patch = std::ranges::find(vm_options.patches, module, &ModulePatch::module);
   std::optional<ClassOnPath> found = patch != vm_options.patches.end() ? search(patch->path, name) : std::nullopt;
   if (!found) return {};
@@ -89,12 +86,34 @@ PatchedClass find_patched_class(std::string_view module, std::string_view name) 
   return {kept, found->entry};
 }
 
+}  // namespace
+
+bool is_patched(std::string_view module) {
+  return std::ranges::count(vm_options.patches, module, &ModulePatch::module) != 0;
+}
+
+LibraryFile find_library_file(std::string_view name) {
+  const Module* module = Loader::boot().module_of_package(package_name(name));
+  if (module == nullptr) return {};
+  LibraryFile patched = find_patched_class(module->name, name);
+  return !patched.bytes.empty() ? patched : LibraryFile{jdk_image.find_class(module->name, name), {}};
+}
+
+void extend_boot_path(const std::string& entry) {
+  std::lock_guard guard(lock);
+  auto* longer = Arena::permanent().make<std::vector<std::string>>(*appended_path.load());
+  longer->push_back(entry);
+  appended_path = longer;
+}
+
 std::optional<ClassOnPath> find_appended_class(std::string_view name) {
+  const std::vector<std::string>& path = *appended_path;
+  if (path.empty()) return std::nullopt;
   Loader& boot = Loader::boot();
   // Nothing can be appended to a package of a module.
   const Module* module = boot.module_of_package(package_name(name));
   if (module != nullptr && module != &boot.unnamed_module()) return std::nullopt;
-  std::optional<ClassOnPath> found = search(vm_options.boot_path, name);
+  std::optional<ClassOnPath> found = search(path, name);
   if (!found) return std::nullopt;
   std::lock_guard guard(lock);
   package_locations.emplace(package_name(name), found->entry);

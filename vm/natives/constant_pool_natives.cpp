@@ -90,7 +90,7 @@ Array* name_and_type_texts(Thread& thread, Object* /*pool*/, Class& klass, int32
 }
 
 Class* loaded_class(Thread& /*thread*/, Class& klass, int index) {
-  Class* known = resolved_class(klass, index);
+  Class* known = resolved_class(*klass.pool, index);
   return known != nullptr ? known : klass.loader->find_loaded(klass.pool->text(index));
 }
 

@@ -75,7 +75,7 @@ std::string without_package(const std::string& type, bool may_continue) {
 
 class NullMessage {
  public:
-  explicit NullMessage(const Method& method) : method_(method), pool_(*method.holder->pool) {}
+  explicit NullMessage(const Method& method) : method_(method), pool_(method.pool()) {}
 
   // Empty if the instruction cannot have thrown it: the exception was made on purpose.
   std::string of(int bci) {

@@ -3,17 +3,20 @@
 #include <semaphore.h>
 
 #include <array>
+#include <cerrno>
 #include <csignal>
 #include <cstdio>
 #include <cstring>
 #include <string>
 
+#include "runtime/base/clock.h"
+#include "runtime/base/tunables.h"
 #include "runtime/threads/lifecycle.h"
 #include "runtime/threads/observer.h"
 #include "runtime/threads/safepoint.h"
+#include "vm/diagnostics/attach.h"
 #include "vm/library/builtins.h"
 #include "vm/library/jdk.h"
-#include "vm/natives/thread_dump.h"
 #include "vm/objects/exceptions.h"
 #include "vm/objects/strings.h"
 #include "vm/objects/threads.h"
@@ -55,11 +58,7 @@ sighandler_t set_handler(int number, sighandler_t handler) {
 }
 
 void deliver(Thread& thread, int number) {
-  if (number == SIGQUIT) {
-    std::fputs(describe_all_threads(thread).c_str(), stdout);
-    std::fflush(stdout);
-    return;
-  }
+  if (number == SIGQUIT) return answer_quit_signal(thread);
   // Most runs get no signal, so the thread has no object until it needs one.
   if (thread.java_thread != nullptr || make_java_thread(thread, "Signal Dispatcher", system_thread_group(), true)) {
     call_java(thread, jdk::signal.dispatch.get(), number);
@@ -69,11 +68,19 @@ void deliver(Thread& thread, int number) {
   }
 }
 
+// False at the deadline.
+bool await_signal(Thread& thread, Deadline deadline) {
+  Blocked blocked(thread);
+  timespec limit{deadline / kNanosPerSecond, deadline % kNanosPerSecond};
+  int result = deadline == kNever ? sem_wait(&arrivals) : sem_clockwait(&arrivals, CLOCK_MONOTONIC, &limit);
+  return result == 0 || errno != ETIMEDOUT;
+}
+
 void dispatch_signals(Thread& thread) {
-  for (;;) {
-    {
-      Blocked blocked(thread);
-      sem_wait(&arrivals);
+  for (Deadline opening = monotonic_ns() + tunables::listing_delay_millis * kNanosPerMilli;;) {
+    if (!await_signal(thread, opening)) {
+      opening = kNever;
+      open_to_tools(thread);
     }
     for (int number = 1; number < NSIG; ++number) {
       for (int count = undelivered[number].exchange(0); count > 0; --count) deliver(thread, number);

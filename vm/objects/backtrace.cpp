@@ -286,6 +286,11 @@ std::string describe_frame(const Method& method, int bci) {
          (line >= 0 ? ":" + std::to_string(line) : "") + ")";
 }
 
+std::string describe_module(const Module& module) {
+  Object* version = module_version(module);
+  return version != nullptr ? module.name + "@" + to_utf8(version) : module.name;
+}
+
 Object* reference_variable(const StackWalker& frame, int index) {
   if (frame.is_suspended())
     return frame.read_copy([&](const StackWalker& copy) { return reference_variable(copy, index); });

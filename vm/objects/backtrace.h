@@ -34,6 +34,9 @@ Array* stack_trace_of(Thread& thread, Handle java_thread);
 // "java.lang.String.length(String.java:12)". It touches no object.
 std::string describe_frame(const Method& method, int bci);
 
+// "java.base@17.0.9", or nothing for an unnamed module.
+std::string describe_module(const Module& module);
+
 // A variable that the frame's method keeps alive and allocated.
 Object* reference_variable(const StackWalker& frame, int index);
 

@@ -20,7 +20,7 @@ class Effect {
       : types_(types),
         method_(method),
         class_(*method.holder),
-        pool_(*class_.pool),
+        pool_(method.pool()),
         instruction_(instruction),
         opcode_(instruction.opcode),
         operand_(instruction.operand),
@@ -282,7 +282,7 @@ class Effect {
     if (opcode_ == Opcode::kInvokedynamic) return tag == Tag::kInvokeDynamic;
     if (tag == Tag::kMethodRef) return opcode_ != Opcode::kInvokeinterface;
     return tag == Tag::kInterfaceMethodRef && opcode_ != Opcode::kInvokevirtual &&
-           (opcode_ == Opcode::kInvokeinterface || class_.major_version >= kDefaultMethodVersion);
+           (opcode_ == Opcode::kInvokeinterface || major_version_of(pool_) >= kDefaultMethodVersion);
   }
 
   void check_trailing_operands(std::string_view descriptor) const {

@@ -6,6 +6,6 @@
 
 namespace demi {
 
-bool verify_by_inference(Thread& thread, Class& klass);
+bool verify_by_inference(Thread& thread, PoolUser user, std::span<const Method> methods);
 
 }  // namespace demi

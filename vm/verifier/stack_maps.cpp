@@ -26,7 +26,7 @@ StackMaps::StackMaps(TypeSystem& types, const Method& method, const std::vector<
   for_each_parameter(method.descriptor,
                      [&](Type, std::string_view type) { add_local(initial_, types.described(type)); });
 
-  Bytes table = find_attribute(*method.holder->pool, code_attributes(method), "StackMapTable");
+  Bytes table = find_attribute(method.pool(), code_attributes(method), "StackMapTable");
   if (table.data() == nullptr) return;
   CheckedReader in(table, "StackMapTable");
   for (int left = in.u2(); left > 0; --left) {
@@ -61,11 +61,11 @@ SlotType StackMaps::read_type(CheckedReader& in) {
   if (kind < SlotType::kObject) return {kind};
   uint16_t operand = in.u2();
   if (kind == SlotType::kObject) {
-    if (method_.holder->pool->tag(operand) != Tag::kClass) malformed({"Bad class index in StackMapTable"});
+    if (method_.pool().tag(operand) != Tag::kClass) malformed({"Bad class index in StackMapTable"});
     return types_.in_pool(operand);
   }
   if (operand >= starts_.size() || !starts_[operand] || Opcode{method_.bytecode[operand]} != Opcode::kNew) {
-    misplaced(*method_.holder, "An uninitialized type in StackMapTable does not name a new instruction");
+    misplaced(method_, "An uninitialized type in StackMapTable does not name a new instruction");
   }
   return {kind, operand};
 }

@@ -10,8 +10,8 @@
 
 namespace demi {
 
-std::string_view class_name_at(const Class& klass, int index) {
-  return resolved_class(klass, index) == &klass ? klass.name : klass.pool->text(index);
+std::string_view class_name_at(PoolUser user, int index) {
+  return resolved_class(user.pool, index) == &user.klass ? user.klass.name : user.pool.text(index);
 }
 
 SlotType TypeSystem::named(std::string_view class_or_array) {
@@ -34,9 +34,8 @@ SlotType TypeSystem::described(std::string_view descriptor) {
 }
 
 SlotType TypeSystem::in_pool(int index) {
-  if (class_.pool->tag(index) != Tag::kClass)
-    reject({"Constant pool entry ", std::to_string(index), " is not a class"});
-  return named(class_name_at(class_, index));
+  if (pool_.tag(index) != Tag::kClass) reject({"Constant pool entry ", std::to_string(index), " is not a class"});
+  return named(class_name_at({class_, pool_}, index));
 }
 
 SlotType TypeSystem::array_of(SlotType component) {

@@ -18,8 +18,8 @@ namespace demi {
 }
 // The same for an attribute whose offset is wrong. Tools have moved code and left such attributes behind, so the first
 // version with stack maps is forgiven if inference accepts it.
-[[noreturn]] inline void misplaced(const Class& klass, std::string_view message) {
-  throw FormatFault{klass.major_version == kStackMapVersion ? jdk::verify_error : jdk::class_format_error,
+[[noreturn]] inline void misplaced(const Method& method, std::string_view message) {
+  throw FormatFault{major_version_of(method.pool()) == kStackMapVersion ? jdk::verify_error : jdk::class_format_error,
                     std::string(message)};
 }
 // Ends it because loading a class has left an exception pending.
@@ -51,12 +51,12 @@ struct SlotType {
 };
 
 // The name in a class entry of the pool, where a hidden class goes by the name that the VM gave it.
-std::string_view class_name_at(const Class& klass, int index);
+std::string_view class_name_at(PoolUser user, int index);
 
 // The reference types that one class names. It loads a class only when the answer depends on it.
 class TypeSystem {
  public:
-  TypeSystem(Thread& thread, Class& klass) : thread_(thread), class_(klass) {}
+  TypeSystem(Thread& thread, PoolUser user) : thread_(thread), class_(user.klass), pool_(user.pool) {}
 
   Class& klass() const { return class_; }
   SlotType self() { return named(class_.name); }
@@ -86,6 +86,7 @@ class TypeSystem {
 
   Thread& thread_;
   Class& class_;
+  const ConstantPool& pool_;
   std::unordered_map<std::string, uint32_t, NameHash, std::equal_to<>> numbers_;
   std::vector<std::string_view> names_;
 };

@@ -51,7 +51,7 @@ class MethodChecker {
 
   void check_switch() const {
     for (int padding = bci_ + 1; padding % 4 != 0; ++padding) {
-      if (code_[padding] != 0 && method_.holder->major_version < kInvokeDynamicVersion) reject({"Nonzero padding"});
+      if (code_[padding] != 0 && major_version_of(method_.pool()) < kInvokeDynamicVersion) reject({"Nonzero padding"});
     }
     SwitchTable table(code_, bci_);
     for (int index = 1; index < table.size(); ++index) {
@@ -79,11 +79,11 @@ class MethodChecker {
 
   void check_variable_ranges() const {
     constexpr size_t kRowBytes = 10;
-    for_each_attribute(*method_.holder->pool, code_attributes(method_), [&](std::string_view name, Bytes body) {
+    for_each_attribute(method_.pool(), code_attributes(method_), [&](std::string_view name, Bytes body) {
       for (size_t row = 2; name == "LocalVariableTable" && row < body.size(); row += kRowBytes) {
         size_t start = read_u2(&body[row]);
         if (!is_range(start, start + read_u2(&body[row + 2]))) {
-          misplaced(*method_.holder, "A local variable's range splits an instruction");
+          misplaced(method_, "A local variable's range splits an instruction");
         }
       }
     });
@@ -132,18 +132,19 @@ class MethodChecker {
 
 }  // namespace
 
-bool verify_class(Thread& thread, Class& klass) {
-  if (klass.major_version < kStackMapVersion) return verify_by_inference(thread, klass);
+bool verify_methods(Thread& thread, PoolUser user, std::span<const Method> methods) {
+  int version = major_version_of(user.pool);
+  if (version < kStackMapVersion) return verify_by_inference(thread, user, methods);
   try {
-    TypeSystem types(thread, klass);
-    for (const Method& method : klass.methods) {
+    TypeSystem types(thread, user);
+    for (const Method& method : methods) {
       if (WrittenMethod written(method); !written.bytecode.empty()) MethodChecker(types, written).check();
     }
     return true;
   } catch (const FormatFault& fault) {
     // Stack maps were optional in their first version.
-    if (klass.major_version == kStackMapVersion && &fault.error == &jdk::verify_error)
-      return verify_by_inference(thread, klass);
+    if (version == kStackMapVersion && &fault.error == &jdk::verify_error)
+      return verify_by_inference(thread, user, methods);
     throw_new(thread, fault.error, fault.message);
     return false;
   } catch (const LoadingFailed&) {

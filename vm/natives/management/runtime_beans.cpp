@@ -28,7 +28,7 @@ void declare_support() {
   for (auto* support :
        {&vm.comp_time_monitoring_support, &vm.thread_contention_monitoring_support, &vm.current_thread_cpu_time_support,
         &vm.other_thread_cpu_time_support, &vm.object_monitor_usage_support, &vm.synchronizer_usage_support,
-        &vm.thread_allocated_memory_support}) {
+        &vm.thread_allocated_memory_support, &vm.remote_diagnostic_commands_support}) {
     support->set(vm.get().mirror, true);
   }
 }

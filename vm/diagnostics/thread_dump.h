@@ -30,7 +30,7 @@ OwnedSynchronizers owned_synchronizers();
 
 // Up to `most_frames` lines, each starting with a tab. It touches no object.
 std::string describe_stack(const Thread& thread, int most_frames);
-// What SIGQUIT prints.
-std::string describe_all_threads(Thread& thread);
+// In HotSpot's format, which tools parse. Finding the synchronizers that each thread owns takes a search of the heap.
+std::string describe_all_threads(Thread& thread, bool with_synchronizers);
 
 }  // namespace demi

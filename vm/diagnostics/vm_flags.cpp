@@ -1,4 +1,4 @@
-#include "vm/natives/management/vm_flags.h"
+#include "vm/diagnostics/vm_flags.h"
 
 #include <algorithm>
 #include <cstdlib>
@@ -7,12 +7,6 @@
 #include "runtime/base/machine.h"
 #include "runtime/heap/heap.h"
 #include "vm/compiler.h"
-#include "vm/library/builtins.h"
-#include "vm/library/jdk.h"
-#include "vm/natives/management/beans.h"
-#include "vm/objects/boxing.h"
-#include "vm/objects/exceptions.h"
-#include "vm/objects/strings.h"
 #include "vm/options.h"
 
 namespace demi {
@@ -27,51 +21,6 @@ int64_t property_or(std::string_view key, int64_t otherwise) {
   }
   return otherwise;
 }
-
-Object* new_value(Thread& thread, const VmFlag& flag) {
-  if (const auto* text = std::get_if<std::string>(&flag.value)) return new_string(thread, *text);
-  if (const auto* is_on = std::get_if<bool>(&flag.value)) return box(thread, Type::kBoolean, *is_on ? 1 : 0);
-  return box(thread, Type::kLong, std::get<int64_t>(flag.value));
-}
-
-// None can be set while the VM runs.
-Object* new_flag(Thread& thread, const VmFlag& flag) {
-  auto& origins = jdk::vm_option_origin;
-  if (origins.initialized(thread) == nullptr) return nullptr;
-  Handle origin =
-      new_handle(thread, (flag.is_given() ? origins.at_creation : origins.by_default).get(origins.get().mirror));
-  Handle name = new_handle(thread, new_string(thread, flag.name));
-  Handle value = new_handle(thread, name ? new_value(thread, flag) : nullptr);
-  return construct(thread, jdk::management_flag.init, name, value, false, true, origin);
-}
-
-// The library asks for one name, or with null for all.
-int32_t find_flags(Thread& thread, Handle names, Handle found, int32_t room) {
-  std::string wanted = names ? to_utf8(names.array()->get(0)) : "";
-  int32_t count = 0;
-  for (const VmFlag& flag : vm_flags()) {
-    if (count == room || (names && flag.name != wanted)) continue;
-    Object* made = new_flag(thread, flag);
-    if (made == nullptr) break;
-    found.array()->set(count++, made);
-  }
-  return count;
-}
-
-Array* flag_names(Thread& thread) {
-  std::vector<VmFlag> flags = vm_flags();
-  return new_filled_array(thread, jdk::string.get(), flags.size(),
-                          [&](int i) { return new_string(thread, flags[i].name); });
-}
-
-int32_t flag_count() { return static_cast<int32_t>(vm_flags().size()); }
-
-constexpr BuiltinMethod kMethods[] = {
-    builtin<flag_names>("getAllFlagNames"),
-    builtin<find_flags>("getFlags", "([*[*I)I"),
-    builtin<flag_count>("getInternalFlagCount"),
-};
-const BuiltinTable kTable(jdk::management_flag, kMethods);
 
 }  // namespace
 
@@ -94,7 +43,11 @@ std::vector<VmFlag> vm_flags() {
       {"BytecodeVerificationRemote", options.verify, "-Xverify"},
       {"ClassUnloading", options.may_unload_classes, "-Xnoclassgc"},
       {"CompactStrings", true},
+      {"DisableAttachMechanism", !options.diagnostics.allows_attaching},
       {"DisableExplicitGC", !options.collects_on_request},
+      {"EnableDynamicAgentLoading", options.diagnostics.allows_late_agents.value_or(true)},
+      {"HeapDumpOnOutOfMemoryError", options.diagnostics.dumps_heap},
+      {"HeapDumpPath", options.diagnostics.dump_path},
       {"InitialHeapSize", number(first_heap), "-Xms"},
       {"MaxDirectMemorySize", property_or("sun.nio.MaxDirectMemorySize", 0)},
       {"MaxHeapSize", number(most_heap), "-Xmx"},
@@ -112,6 +65,7 @@ std::vector<VmFlag> vm_flags() {
       {"UseContainerSupport", machine_options.heeds_container},
       {"UseG1GC", false},
       {"UseParallelGC", false},
+      {"UsePerfData", options.diagnostics.is_listed},
       {"UseSerialGC", false},
       {"UseShenandoahGC", false},
       {"UseZGC", false},
