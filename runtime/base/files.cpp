@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -9,6 +10,29 @@
 #include <cerrno>
 
 namespace demi {
+namespace {
+
+std::string stamp_of(const struct stat& status) {
+  std::array<int64_t, 6> words{static_cast<int64_t>(status.st_ino),
+                               status.st_size,
+                               status.st_mtim.tv_sec,
+                               status.st_mtim.tv_nsec,
+                               status.st_ctim.tv_sec,
+                               status.st_ctim.tv_nsec};
+  return {reinterpret_cast<const char*>(words.data()), sizeof words};
+}
+
+}  // namespace
+
+std::string file_stamp(const std::string& path) {
+  struct stat status {};
+  return stat(path.c_str(), &status) == 0 ? stamp_of(status) : "";
+}
+
+std::string file_stamp(int open_file) {
+  struct stat status {};
+  return fstat(open_file, &status) == 0 ? stamp_of(status) : "";
+}
 
 std::optional<std::string> read_file(const std::string& path, size_t limit) {
   int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);

@@ -231,7 +231,8 @@ TEST_F(Launcher, TheCacheChangesNothingButTheTime) {
   EXPECT_FALSE(host::exists(folder / "cache"));
 
   std::vector<std::future<Outcome>> racers(10);
-  for (auto& racer : racers) racer = std::async([&] { return demi(command); });
+  // With --jit-sync the modules are all that is saved.
+  for (auto& racer : racers) racer = std::async([&] { return demi(Words{"--jit-sync"} + command); });
   for (auto& racer : racers) EXPECT_EQ(racer.get().out, expected);
   ASSERT_THAT(cache_files(), SizeIs(1));
   std::string file = cache_files()[0];
@@ -260,13 +261,13 @@ TEST_F(Launcher, TheCacheChangesNothingButTheTime) {
 }
 
 TEST_F(Launcher, TheCacheIsBounded) {
-  write("cache/demi/entry-v2-old", "");
+  write("cache/demi/entry-v3-old", "");
   chmod((folder / "cache/demi").c_str(), S_IRWXU);
-  std::filesystem::resize_file(folder / "cache/demi/entry-v2-old", 64 << 20);
-  std::filesystem::last_write_time(folder / "cache/demi/entry-v2-old",
+  std::filesystem::resize_file(folder / "cache/demi/entry-v3-old", 256 << 20);
+  std::filesystem::last_write_time(folder / "cache/demi/entry-v3-old",
                                    std::filesystem::file_time_type::clock::now() - std::chrono::hours(1));
   EXPECT_EQ(echo({}, {"ran"}).out, "ran\n");
-  EXPECT_THAT(cache_files(), testing::ElementsAre(Not(HasSubstr("entry-v2-old"))));
+  EXPECT_THAT(cache_files(), testing::ElementsAre(Not(HasSubstr("entry-v3-old"))));
 }
 
 }  // namespace

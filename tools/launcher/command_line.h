@@ -35,6 +35,7 @@ enum class Action : uint8_t {
   kHelpOnStderr,
   kListStrategies,
   kListTunables,
+  kClearCache,
   kVersion,
   kPrintHome,
   kMakeHome

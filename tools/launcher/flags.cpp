@@ -172,6 +172,7 @@ constexpr Flag kFlags[] = {
      DEMI_APPLY(line.vm.verify = true)},
     {"--no-cache -Xshare:off", kPlain, "", "neither read nor write the start-up cache",
      DEMI_APPLY(line.use_cache = false)},
+    {"--clear-cache", kPlain, "", "empty the start-up cache, and exit", set_action<Action::kClearCache>},
     {"-Xshare:auto -Xshare:on", kPlain, "", "", DEMI_APPLY(line.use_cache = true)},
 
     heading("Dispatch"),

@@ -21,6 +21,7 @@
 #include "vm/options.h"
 #include "vm/profile/site_counts.h"
 #include "vm/startup/boot.h"
+#include "vm/startup/cache.h"
 #include "vm/upward.h"
 
 namespace demi {
@@ -65,7 +66,8 @@ std::optional<int> print_about_demi(const CommandLine& line, const Jdk& jdk) {
 
 // On a thread of the VM's own, so that -Xss applies to it.
 [[noreturn]] void run_main_thread(const CommandLine& line, const Jdk& jdk) {
-  Thread& thread = boot_vm();
+  // Saved classes would not count towards a limit on records.
+  Thread& thread = boot_vm(line.record_limit ? "" : line.target + '\0' + *line.class_path);
   if (line.record_limit) limit_further_records(*line.record_limit);
   start_agents(thread);
   if (!line.report.inspect.empty()) report::inspect_and_exit(thread, line.target);
@@ -123,6 +125,7 @@ int run(std::vector<std::string> arguments) {
     std::fputs((line.action == Action::kListTunables ? tunables_text() : strategies_text()).c_str(), stdout);
     return 0;
   }
+  if (line.action == Action::kClearCache) return clear_cache(line.vm.cache_folder) ? 0 : 1;
   if (line.action == Action::kMakeHome) {
     make_java_home(line.target, jdk);
     return 0;

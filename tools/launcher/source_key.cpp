@@ -15,7 +15,6 @@
 
 #include "runtime/base/files.h"
 #include "tools/launcher/argument_text.h"
-#include "vm/startup/cache.h"
 
 namespace demi {
 namespace {

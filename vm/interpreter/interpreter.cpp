@@ -33,6 +33,11 @@ constinit thread_local const InterpretedFrame* volatile noted_frame = nullptr;
   return new_multi_array(thread, klass, std::span<const int32_t>(lengths));
 }
 
+[[gnu::noinline]] Object* load_string(Thread& thread, int index) {
+  const Ref* slot = resolve_string(thread, *thread.top_frame->method, index);
+  return slot != nullptr ? slot->get() : nullptr;
+}
+
 // All of it is inlined into interpret(), which keeps the members in registers. So no member function may let `this`
 // escape, and whatever is rare is a call to a free function.
 class Interpreter {
@@ -136,6 +141,7 @@ class Interpreter {
         case kStore64: store_field(left<int64_t>()); continue;
         case kStoreReference: store_field(left<Ref>()); continue;
         case kLoadGlobal: give(step_->record<Ref>().get()); continue;
+        case kLoadString: give_unless_thrown(load_string(seen(), static_cast<int>(step_->operand))); continue;
         case kFence: fence(); continue;
 
         case kArraylength: array_length(); continue;

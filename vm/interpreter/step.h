@@ -33,6 +33,8 @@ enum class Action : uint8_t {
   kFence,
   // `operand` is the slot.
   kLoadGlobal,
+  // A string that was not yet resolved when the step was written. `operand` is its index in the constant pool.
+  kLoadString,
   // The arguments start at the slot `left`. `operand` is the method, the vtable index, or the CallTarget.
   kCallStatic,
   kCallDirect,

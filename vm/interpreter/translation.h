@@ -1,6 +1,6 @@
 // How the interpreter runs a method. Bytecode is translated to steps a piece at a time, as control first reaches it. A
-// piece ends before an instruction that is not yet resolved, so a method's first translation is full of seams. If the
-// method goes on running it is translated afresh, in long pieces that also fill its profile.
+// piece ends before an unresolved instruction, unless that loads a string, so a first translation is full of seams. If
+// the method goes on running it is translated afresh, in long pieces that also fill its profile.
 //
 // Slots have the specification's layout at the start of each piece and at each jump. At a step that may collect, every
 // reference on the operand stack is in its place. Before any other step throws, the operand stack is cleared.
@@ -85,6 +85,8 @@ bool resolve(Thread& thread, Method& method, const Instruction& instruction);
 
 // The step for a resolved instruction, with `depth` slots on the stack before it. Neither function collects.
 const Step* translate(Method& method, Translation& translation, int bci, int depth);
+// Translates all that can be reached from the method's start through resolved instructions, before it first runs.
+void translate_ahead(Method& method, Translation& translation);
 // The step of a frame that compiled code has given up: the one after it goes on with the method.
 const Step* resumption_step(Method& method, Translation& translation, int bci, int depth, Resumption resumption);
 

@@ -41,6 +41,15 @@ Action comparison_action(Opcode opcode) {
   return static_cast<Action>(static_cast<int>(Action::kIfIcmpeq) + distance(first, opcode));
 }
 
+bool can_translate(const Method& method, const Instruction& instruction) {
+  return is_resolved(method, instruction) ||
+         (instruction.opcode == Opcode::kLdc && method.pool().tag(instruction.operand) == Tag::kString);
+}
+
+bool is_jump(const Step& step) {
+  return step.action == Action::kGoto || (step.action >= Action::kIfIcmpeq && step.action <= Action::kIfIcmple);
+}
+
 class Translator {
  public:
   Translator(Method& method, Translation& translation, int depth)
@@ -48,7 +57,7 @@ class Translator {
     out_.reset(translation.stack_base, method.max_stack, depth);
   }
 
-  const Step* translate_from(int start) {
+  std::span<Step> translate_from(int start) {
     int bci = start;
     do {
       instruction_ = decode(method_.bytecode, bci);
@@ -57,10 +66,10 @@ class Translator {
       translate_instruction();
       bci = instruction_.next();
     } while (instruction_.falls_through() && instruction_.opcode != Opcode::kJsr);
-    const Step* steps = copy_steps();
+    Step* steps = copy_steps();
     for (auto [bci, index] : labels_) translation_.entries[bci].store(low_address(steps + index));
     translation_.entries[start].store(low_address(steps));
-    return steps;
+    return {steps, out_.steps().size()};
   }
 
   const Step* resumption(int bci, Resumption resumption) {
@@ -82,7 +91,7 @@ class Translator {
     return writer;
   }
 
-  const Step* copy_steps() {
+  Step* copy_steps() {
     auto* steps = static_cast<Step*>(Arena::of(&method_).allocate(out_.steps().size_bytes()));
     std::copy(out_.steps().begin(), out_.steps().end(), steps);
     return steps;
@@ -93,7 +102,7 @@ class Translator {
     int bci = instruction_.bci;
     // A copy of a return is no longer than a jump to it.
     if (is_return(instruction_.opcode)) return true;
-    if (translation_.entry(bci) != nullptr || !is_resolved(method_, instruction_)) {
+    if (translation_.entry(bci) != nullptr || !can_translate(method_, instruction_)) {
       out_.place_label();
       aim(out_.write(Action::kGoto), bci);
       return false;
@@ -166,9 +175,15 @@ class Translator {
   void load_global(const Ref* slot) { out_.write(Action::kLoadGlobal).operand = low_address(slot); }
 
   void load_pool_constant() {
-    Constant constant = peek_constant(method_.pool(), instruction_.operand).value_or(Constant{});
-    if (constant.type != Type::kRef) return push_constant(constant.primitive, constant.type);
-    load_global(constant.slot);
+    std::optional<Constant> constant = peek_constant(method_.pool(), instruction_.operand);
+    if (!constant) {
+      out_.place_references();
+      out_.write(Action::kLoadString).operand = instruction_.operand;
+    } else if (constant->type == Type::kRef) {
+      load_global(constant->slot);
+    } else {
+      return push_constant(constant->primitive, constant->type);
+    }
     out_.push_result(Type::kRef);
   }
 
@@ -357,7 +372,24 @@ class Translator {
 const Step* translate(Method& method, Translation& translation, int bci, int depth) {
   std::lock_guard guard(translation_lock);
   const Step* known = translation.entry(bci);
-  return known != nullptr ? known : Translator(method, translation, depth).translate_from(bci);
+  return known != nullptr ? known : Translator(method, translation, depth).translate_from(bci).data();
+}
+
+void translate_ahead(Method& method, Translation& translation) {
+  std::lock_guard guard(translation_lock);
+  std::vector<Step*> jumps;
+  auto reach = [&](int bci, int depth) {
+    if (translation.entry(bci) != nullptr || !can_translate(method, decode(method.bytecode, bci))) return;
+    for (Step& step : Translator(method, translation, depth).translate_from(bci)) {
+      if (is_jump(step)) jumps.push_back(&step);
+    }
+  };
+  reach(0, 0);
+  for (size_t next = 0; next < jumps.size(); ++next) {
+    Step& jump = *jumps[next];
+    reach(jump.target_bci, static_cast<int>(jump.result));
+    jump.operand = low_address(translation.entry(jump.target_bci));
+  }
 }
 
 const Step* resumption_step(Method& method, Translation& translation, int bci, int depth, Resumption resumption) {

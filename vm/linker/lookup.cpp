@@ -8,6 +8,7 @@
 #include "vm/linker/access.h"
 #include "vm/linker/constraints.h"
 #include "vm/linker/errors.h"
+#include "vm/loader/dormant.h"
 #include "vm/upward.h"
 
 namespace demi {
@@ -112,8 +113,10 @@ Method* link_method(Thread& thread, const MemberReference& reference, InvokeKind
                                     !constrain_loaders(thread, *reference.user, *method, "resolving method"))) {
     return nullptr;
   }
-  // The compiler may read the bytecode of any resolved method, so it must have been verified.
-  return check_static(thread, reference, *method, kind) && link_class(thread, *method->holder) ? method : nullptr;
+  if (!check_static(thread, reference, *method, kind)) return nullptr;
+  // The compiler may read the bytecode of any resolved method, so it must have been verified. A dormant class is
+  // trusted, and is linked before a call can reach it: for a static call, or to make the receiver.
+  return is_loading_ahead || link_class(thread, *method->holder) ? method : nullptr;
 }
 
 bool is_signature_polymorphic(const Method& method) {

@@ -93,9 +93,24 @@ Selector& intern_selector(Class& named, Method& method) {
   Selector*& selector = selectors[{&named, &method}];
   if (selector == nullptr) {
     uint32_t home_slot = ++selectors_made % kInterfaceTableSize;
-    selector = Arena::of(&named).make<Selector>(Selector{&named, &method, home_slot});
+    selector = Arena::of(&named).make<Selector>(&named, &method, home_slot);
   }
   return *selector;
+}
+
+std::vector<Selector*> interned_selectors() {
+  std::lock_guard guard(selectors_lock);
+  std::vector<Selector*> all;
+  all.reserve(selectors.size());
+  for (const auto& [key, selector] : selectors) all.push_back(selector);
+  return all;
+}
+
+void adopt_selectors(std::span<Selector* const> saved) {
+  std::lock_guard guard(selectors_lock);
+  for (Selector* selector : saved)
+    selectors.emplace_hint(selectors.end(), std::pair(selector->named, selector->method), selector);
+  selectors_made = saved.size();
 }
 
 CallTarget make_call_target(Class& named, Method& method, InvokeKind kind) {

@@ -24,6 +24,10 @@ void adopt_members(Class& klass) {
   bool is_record = klass.super != nullptr && jdk::record.is(*klass.super);
   for (Field& field : klass.fields) {
     field.holder = &klass;
+    if (field.has(kInjected)) {
+      field.name = keep_name(Arena::of(&klass), field.name);
+      field.descriptor = keep_name(Arena::of(&klass), field.descriptor);
+    }
     if (field.is_final() && (field.is_static() || is_record)) field.traits |= kTrustedFinal;
   }
   klass.has_finalizer = klass.super != nullptr && klass.super->has_finalizer;

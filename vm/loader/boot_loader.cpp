@@ -1,5 +1,7 @@
 // The classes that the VM makes without running Java code: those of the JDK's image, arrays and primitives.
 
+#include <cstring>
+
 #include "runtime/base/concat.h"
 #include "runtime/base/fatal.h"
 #include "runtime/base/locks.h"
@@ -8,7 +10,9 @@
 #include "vm/library/jdk.h"
 #include "vm/loader/assembly.h"
 #include "vm/loader/boot_path.h"
+#include "vm/loader/dormant.h"
 #include "vm/loader/image.h"
+#include "vm/loader/layout.h"
 #include "vm/loader/mirror.h"
 #include "vm/loader/module.h"
 #include "vm/loader/tables.h"
@@ -23,13 +27,22 @@ RecursiveMutex making_lock{Rank::kBootClasses};
 bool can_make_mirrors = false;
 // By letter.
 std::array<Class*, 'Z' - 'A' + 1> primitive_classes;
-std::array<Class*, 2> array_interfaces;
+std::span<Class*> array_interfaces;
+
+void wake(Class& klass) {
+  if (!klass.is_dormant.load(std::memory_order_relaxed)) return;
+  klass.is_dormant.store(false, std::memory_order_relaxed);
+  if (klass.super != nullptr) wake(*klass.super);
+  for (Class* interface : klass.interfaces) wake(*interface);
+}
 
 Class* load_from_image(std::string_view name) {
   Loader& boot = Loader::boot();
   auto [bytes, source] = find_library_file(name);
   if (bytes.empty()) return nullptr;
-  ClassFile file = parse_class_file(bytes.data(), true, Arena::permanent());
+  const void* kept = bytes.data();
+  if (is_loading_ahead) kept = std::memcpy(Arena::permanent().allocate(bytes.size()), kept, bytes.size());
+  ClassFile file = parse_class_file(static_cast<const uint8_t*>(kept), true, Arena::permanent());
   std::vector<Class*> supertypes;
   for (std::string_view super_name : supertype_names(file)) {
     supertypes.push_back(load_boot_class(super_name));
@@ -54,15 +67,20 @@ Class& new_bare_class(std::string_view name, const Class& model, size_t vtable_l
   return klass;
 }
 
+void link_bare_class(Class& klass) {
+  if (klass.is_array()) link_boot_class(klass);
+  klass.state = ClassState::kInitialized;
+}
+
 Class& finish_bare_class(Class& klass) {
   make_mirror(klass);
-  klass.state = ClassState::kInitialized;
+  if (!is_loading_ahead) link_bare_class(klass);
   announce_class(klass, {});
   return klass;
 }
 
 Class& make_primitive_class(Type type) {
-  Class& klass = new_bare_class(keyword_of(type), jdk::object.get(), 0);
+  Class& klass = new_bare_class(keep_name(Arena::permanent(), keyword_of(type)), jdk::object.get(), 0);
   klass.type = type;
   build_supers(klass, nullptr, {}, false);
   return finish_bare_class(klass);
@@ -93,8 +111,21 @@ Class& make_array_class(Class& component) {
   std::vector<Class*> others;
   Class& parent = array_parent(component, others);
   build_supers(klass, &parent, others, component.super_index >= kDisplayDepth);
-  link_boot_class(klass);
   return finish_bare_class(klass);
+}
+
+void list_array_interfaces() {
+  array_interfaces = Arena::permanent().make_array<Class*>(2);
+  array_interfaces[0] = &jdk::cloneable.get();
+  array_interfaces[1] = &jdk::serializable.get();
+}
+
+void make_first_classes() {
+  jdk::klass.get();
+  for (Class* klass : loaded_classes()) make_mirror(*klass);
+  can_make_mirrors = true;
+  list_array_interfaces();
+  for (char letter : kPrimitiveLetters) primitive_classes[letter - 'A'] = &make_primitive_class(type_of_letter(letter));
 }
 
 }  // namespace
@@ -104,19 +135,57 @@ std::string initialize_loading(const std::string& java_home) {
   if (!problem.empty()) return problem;
   Loader& boot = Loader::boot();
   boot.add_module(*Arena::permanent().make<Module>(Module{&boot, "java.base", true, new_global(nullptr)}), {});
-  Class& mirror_class = jdk::klass.get();
-  for (Class* klass : loaded_classes()) make_mirror(*klass);
-  can_make_mirrors = true;
-  // The VM makes instances of these before any thread could link them.
-  link_boot_class(mirror_class);
-  link_boot_class(jdk::string.get());
-  array_interfaces = {&jdk::cloneable.get(), &jdk::serializable.get()};
-  for (char letter : kPrimitiveLetters) primitive_classes[letter - 'A'] = &make_primitive_class(type_of_letter(letter));
   return {};
 }
 
+void load_first_classes() {
+  if (!can_make_mirrors) make_first_classes();
+  // The VM makes instances of these before any thread could link them.
+  link_boot_class(jdk::klass.get());
+  link_boot_class(jdk::string.get());
+  for (Class* klass : loaded_classes()) {
+    if (klass->pool == nullptr) link_bare_class(*klass);
+  }
+}
+
+void begin_loading_ahead() {
+  is_loading_ahead = true;
+  make_first_classes();
+}
+
+std::vector<Class*> end_loading_ahead() {
+  is_loading_ahead = false;
+  std::vector<Class*> classes = loaded_classes();
+  for (Class* klass : classes) klass->is_dormant = klass->pool != nullptr;
+  return classes;
+}
+
+void adopt_classes(std::span<Class* const> classes) {
+  Loader& boot = Loader::boot();
+  const Package* last_package = nullptr;
+  for (Class* klass : classes) {
+    if (std::exchange(last_package, klass->package) != klass->package) boot.add_package(*klass->package);
+    if (klass->pool != nullptr) boot.record(*klass);
+    if (klass->is_primitive()) primitive_classes[static_cast<char>(klass->type) - 'A'] = klass;
+    if (klass->super_index >= kDisplayDepth) next_hashed_index();
+    if (jdk::reference.is(*klass)) note_reference_layout(*klass);
+  }
+  for (Class* klass : classes) {
+    // Steps hold the addresses of mirrors.
+    const Object* saved_mirror = klass->mirror;
+    make_mirror(*klass);
+    DEMI_CHECK(klass->mirror == saved_mirror);
+    announce_class(*klass, {});
+  }
+  can_make_mirrors = true;
+  list_array_interfaces();
+}
+
 Class* load_boot_class(std::string_view name) {
-  if (Class* loaded = Loader::boot().find_loaded(name)) return loaded;
+  if (Class* loaded = Loader::boot().find_loaded(name)) {
+    wake(*loaded);
+    return loaded;
+  }
   std::lock_guard guard(making_lock);
   Class* loaded = Loader::boot().find_loaded(name);
   return loaded != nullptr ? loaded : load_from_image(name);

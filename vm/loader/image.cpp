@@ -14,6 +14,7 @@
 
 #include "runtime/base/concat.h"
 #include "runtime/base/fatal.h"
+#include "runtime/base/files.h"
 #include "runtime/base/locks.h"
 #include "runtime/records/names.h"
 #include "vm/classfile/parser.h"
@@ -89,8 +90,11 @@ class Unpacked {
 };
 
 Unpacked unpacked;
+std::string stamp;
 
 }  // namespace
+
+const std::string& image_stamp() { return stamp; }
 
 void* zip_library() {
   static void* const kLibrary = load_library(unpacked.jdk_home, "libzip.so");
@@ -107,6 +111,7 @@ std::string Image::open(const std::string& jdk_home) {
   if (file < 0) return concat({"cannot open ", path, ": ", std::strerror(errno)});
   auto size = static_cast<size_t>(lseek(file, 0, SEEK_END));
   void* mapped = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file, 0);
+  stamp = file_stamp(file);
   close(file);
   if (mapped == MAP_FAILED) return concat({"cannot map ", path, ": ", std::strerror(errno)});
 

@@ -36,6 +36,8 @@ class Image {
 
 inline constinit Image jdk_image;
 
+// The file_stamp() of the image that is open.
+const std::string& image_stamp();
 // The libzip of the JDK whose image is open, loaded on first use.
 void* zip_library();
 

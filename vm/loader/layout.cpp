@@ -75,13 +75,19 @@ void note_reference_class(Class& klass, Packer& packer) {
     if (klass.name == known->class_name()) klass.reference_kind = kind;
   }
   if (klass.name != jdk::reference.class_name()) return;
-  auto offset_of = [&](const KnownFieldBase& field) { return static_cast<const Field*>(field.find_in(klass))->offset; };
-  reference_layout = {offset_of(jdk::reference.referent), offset_of(jdk::reference.next),
-                      offset_of(jdk::reference.discovered)};
+  note_reference_layout(klass);
   packer.leave_out(reference_layout.referent);
 }
 
 }  // namespace
+
+void note_reference_layout(const Class& reference) {
+  auto offset_of = [&](const KnownFieldBase& field) {
+    return static_cast<const Field*>(field.find_in(reference))->offset;
+  };
+  reference_layout = {offset_of(jdk::reference.referent), offset_of(jdk::reference.next),
+                      offset_of(jdk::reference.discovered)};
+}
 
 void lay_out_instances(Class& klass) {
   Packer packer(end_of_fields(klass.super));

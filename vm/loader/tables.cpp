@@ -15,11 +15,6 @@
 namespace demi {
 namespace {
 
-uint32_t next_hashed_index() {
-  static std::atomic<uint32_t> count = 0;
-  return kDisplayDepth + count++ % kHashedSupers;
-}
-
 void add_hashed(Class& klass, const Class& super) {
   uint32_t& slot = klass.supers[super.super_index];
   slot = slot == 0 || slot == low_address(&super) ? low_address(&super) : kSupersCollide;
@@ -54,6 +49,11 @@ Method* virtual_method_like(const Class& klass, const Method& other) {
 }
 
 }  // namespace
+
+uint32_t next_hashed_index() {
+  static std::atomic<uint32_t> count = 0;
+  return kDisplayDepth + count++ % kHashedSupers;
+}
 
 void build_supers(Class& klass, const Class* parent, std::span<Class* const> others, bool is_interface_like) {
   std::vector<const Class*> direct(others.begin(), others.end());
@@ -124,6 +124,7 @@ void publish_vtable_once(Class& klass) {
 }
 
 void mark_linked(Class& klass) {
+  klass.is_dormant.store(false, std::memory_order_relaxed);
   ClassState loaded = ClassState::kLoaded;
   klass.state.compare_exchange_strong(loaded, ClassState::kLinked);
 }

@@ -8,6 +8,8 @@
 
 namespace demi {
 
+// The types that are found by hash take the slots in turn, so that those loaded together do not collide.
+uint32_t next_hashed_index();
 // Fills supers, super_index and hashed_supers, given the direct supertypes. `parent` is the one that the class is one
 // level deeper than; an interface, or an array of them, is found by hash whatever its depth.
 void build_supers(Class& klass, const Class* parent, std::span<Class* const> others, bool is_interface_like);

@@ -102,7 +102,7 @@ std::string location_of_boot_package(std::string_view name) {
 std::set<std::string_view> boot_packages() {
   std::set<std::string_view> names;
   for (const Class* klass : loaded_classes()) {
-    if (klass->loader->is_boot()) names.insert(klass->package->name);
+    if (klass->loader->is_boot() && !klass->is_dormant) names.insert(klass->package->name);
   }
   std::erase_if(names, [](std::string_view name) { return location_of_boot_package(name).empty(); });
   return names;

@@ -16,6 +16,7 @@
 #include "vm/objects/threads.h"
 #include "vm/options.h"
 #include "vm/startup/module_archive.h"
+#include "vm/startup/saved_classes.h"
 #include "vm/upward.h"
 
 namespace demi {
@@ -79,7 +80,7 @@ void start_library(Thread& thread) {
 
 }  // namespace
 
-Thread& boot_vm() {
+Thread& boot_vm(std::string_view program) {
   Thread* thread = Thread::current();
   if (thread == nullptr) {
     prepare_vm();
@@ -88,6 +89,8 @@ Thread& boot_vm() {
   if (thread == nullptr) fail_to_start("there is no memory for the main thread");
   initialize_interpreter();
   require(initialize_loading(vm_options.jdk_home));
+  use_saved_classes(*thread, program);
+  load_first_classes();
   require(load_libjava());
   start_library(*thread);
   return *thread;

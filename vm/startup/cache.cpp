@@ -1,19 +1,30 @@
-// A file holds a checksum of the rest, then a digest of the key and each part, every one after its length and padded to
-// 8 bytes. It is written under another name and then renamed, so a reader sees all of one version.
+// A file holds the extent of its head, the head, and the bulk. The head is the cache's own parts and then the entry's,
+// every one after its length and padded to 8 bytes. A file is written under another name and then renamed, so a reader
+// sees all of one version. It is read and not mapped, so what has been checked cannot change.
 #include "vm/startup/cache.h"
 
 #include <fcntl.h>
-#include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
+#include <ctime>
+#include <numeric>
 #include <tuple>
 
 #include "runtime/base/files.h"
+#include "runtime/records/arena.h"
+#include "vm/loader/image.h"
 #include "vm/options.h"
+#include "vm/startup/checksum.h"
+#include "vm/startup/origin.h"
+#include "vm/startup/parts.h"
 
 namespace demi {
 namespace {
@@ -21,120 +32,184 @@ namespace {
 using Word = uint64_t;
 constexpr std::string_view kPrefix = "entry-";
 // Follows the prefix. An entry in another format is deleted, since it may hold what this one must not.
-constexpr std::string_view kFormat = "v2-";
+constexpr std::string_view kFormat = "v3-";
 
-Word checksum(std::string_view bytes) { return std::hash<std::string_view>()(bytes); }
-Word first_word(std::string_view bytes) { return *reinterpret_cast<const Word*>(bytes.data()); }
-std::string word_bytes(Word word) { return {reinterpret_cast<const char*>(&word), sizeof(word)}; }
+// When the folder outgrows either, the entries that were used longest ago go.
+constexpr size_t kMostBytes = 256 * kMiB;
+constexpr size_t kMostEntries = 512;
+// Looking at the whole folder costs more than writing a small entry, so only one in so many of those does it.
+constexpr size_t kSmallEntry = 64 * kKiB;
+constexpr size_t kSmallEntriesPerTrim = 16;
+// A file's time is that of its last use, give or take this.
+constexpr time_t kSecondsBetweenTouches = 1;
 
-void append_part(std::string& file, std::string_view part) {
-  file.append(word_bytes(part.size())).append(part);
-  file.resize(align_up(file.size(), sizeof(Word)));
+enum OwnPart : uint8_t { kDigest, kImageStamp, kJdkClasses, kBulkExtent, kOwnParts };
+
+std::string_view bytes_of_value(const auto& value) { return bytes_of_values(std::span(&value, 1)); }
+
+void append_part(std::string& head, std::string_view part) {
+  head.append(bytes_of_value(Word{part.size()})).append(part);
+  head.resize(align_up(head.size(), sizeof(Word)));
 }
 
-bool is_private(const struct stat& status) {
-  return status.st_uid == geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+// Empty if the head is malformed.
+std::vector<std::string_view> split_into_parts(std::string_view head) {
+  std::vector<std::string_view> parts;
+  while (!head.empty()) {
+    Word size = values_in<Word>(head).front();
+    if (size > head.size() - sizeof(Word)) return {};
+    parts.push_back(head.substr(sizeof(Word), size));
+    head.remove_prefix(sizeof(Word) + align_up(size, sizeof(Word)));
+  }
+  return parts;
+}
+
+// What root owns was put there for this user, or else root could as well have changed the VM.
+bool is_trustworthy(const struct stat& status) {
+  return (status.st_uid == geteuid() || status.st_uid == 0) && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+}
+
+bool is_own_folder(const std::string& path) {
+  struct stat status {};
+  return stat(path.c_str(), &status) == 0 && status.st_uid == geteuid() && is_trustworthy(status);
 }
 
 bool make_private_folder(const std::string& path) {
+  if (is_own_folder(path)) return true;
   for (size_t end = 0; end != std::string::npos;) {
     end = path.find('/', end + 1);
     mkdir(path.substr(0, end).c_str(), S_IRWXU);
   }
-  struct stat status {};
-  return stat(path.c_str(), &status) == 0 && is_private(status);
+  return is_own_folder(path);
+}
+
+// Beyond `ulimit -f` a write raises a signal.
+size_t largest_file() {
+  rlimit limit{};
+  return getrlimit(RLIMIT_FSIZE, &limit) == 0 ? std::min<size_t>(limit.rlim_cur, kMostBytes) : 0;
 }
 
 // That includes what a killed writer has left.
+std::vector<std::string> entries_in(const std::string& folder) {
+  std::vector<std::string> names = list_folder(folder);
+  std::erase_if(names, [](const std::string& name) { return !name.starts_with(kPrefix); });
+  return names;
+}
+
 void trim(const std::string& folder) {
-  std::vector<std::tuple<time_t, size_t, std::string>> files;
-  for (const std::string& name : list_folder(folder)) {
+  std::vector<std::tuple<time_t, long, size_t, std::string>> files;
+  for (const std::string& name : entries_in(folder)) {
     std::string path = (folder + "/").append(name);
     struct stat status {};
-    if (!name.starts_with(kPrefix) || stat(path.c_str(), &status) != 0) continue;
-    if (name.substr(kPrefix.size()).starts_with(kFormat)) {
-      files.emplace_back(status.st_mtime, align_up(status.st_size, status.st_blksize), path);
-    } else {
+    if (!name.substr(kPrefix.size()).starts_with(kFormat)) {
       unlink(path.c_str());
+    } else if (stat(path.c_str(), &status) == 0) {
+      files.emplace_back(status.st_mtim.tv_sec, status.st_mtim.tv_nsec, align_up(status.st_size, status.st_blksize),
+                         path);
     }
   }
   std::ranges::sort(files, std::greater());
   size_t total = 0;
-  for (const auto& [time, size, path] : files) {
+  size_t count = 0;
+  for (const auto& [seconds, nanos, size, path] : files) {
     total += size;
-    if (total > kCacheLimit) unlink(path.c_str());
+    if (total > kMostBytes || ++count > kMostEntries) unlink(path.c_str());
   }
+}
+
+bool read_exactly(int file, void* destination, size_t bytes, size_t offset) {
+  return pread(file, destination, bytes, static_cast<off_t>(offset)) == static_cast<ssize_t>(bytes);
 }
 
 }  // namespace
 
-std::string file_stamp(const std::string& path) {
-  struct stat status {};
-  if (stat(path.c_str(), &status) != 0) return "";
-  std::string stamp;
-  for (Word word : std::initializer_list<Word>{status.st_ino, Word(status.st_size), Word(status.st_mtim.tv_sec),
-                                               Word(status.st_mtim.tv_nsec), Word(status.st_ctim.tv_sec),
-                                               Word(status.st_ctim.tv_nsec)}) {
-    stamp += word_bytes(word);
-  }
-  return stamp;
-}
-
-CacheEntry::CacheEntry(std::string_view key) {
-  if (vm_options.cache_folder.empty()) return;
-  std::string build = file_stamp("/proc/self/exe");
-  if (build.empty()) return;
-  std::string whole_key = build + file_stamp(vm_options.jdk_home + "/lib/modules") + vm_options.jdk_home + '\0';
-  whole_key += key;
+CacheEntry::CacheEntry(std::string_view key, Arena* arena) {
+  if (vm_options.cache_folder.empty() || build_stamp().empty()) return;
+  std::string whole_key = (build_stamp() + vm_options.jdk_home + '\0').append(key);
   // The name and the digest each carry 64 bits of the key.
-  std::string name = std::to_string(checksum(whole_key));
-  digest_ = word_bytes(checksum(name + whole_key));
-  path_ = (vm_options.cache_folder + "/").append(kPrefix).append(kFormat) + name;
-  map_file();
-  split_into_parts();
+  digest_ = bytes_of_value(std::hash<std::string>()(whole_key));
+  path_ = (vm_options.cache_folder + "/").append(kPrefix).append(kFormat) + std::to_string(checksum(whole_key));
+  file_ = open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  if (file_ >= 0 && (!read_head(arena) || bulk_.size == 0)) close(std::exchange(file_, -1));
 }
 
 CacheEntry::~CacheEntry() {
-  if (!mapping_.empty()) munmap(const_cast<char*>(mapping_.data()), mapping_.size());
+  if (file_ >= 0) close(file_);
 }
 
-void CacheEntry::map_file() {
-  int file = open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-  if (file < 0) return;
+bool CacheEntry::read_head(Arena* arena) {
   struct stat status {};
-  size_t size = fstat(file, &status) == 0 && is_private(status) ? status.st_size : 0;
-  if (size > 0 && size <= kCacheLimit && size % sizeof(Word) == 0) {
-    void* bytes = mmap(nullptr, size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, file, 0);
-    if (bytes != MAP_FAILED) mapping_ = {static_cast<const char*>(bytes), size};
-  }
-  close(file);
+  Extent head{};
+  if (fstat(file_, &status) != 0 || !is_trustworthy(status) || !read_exactly(file_, &head, sizeof head, 0))
+    return false;
+  auto file_size = static_cast<size_t>(status.st_size);
+  if (file_size > kMostBytes || head.size > file_size || head.size % sizeof(Word) != 0) return false;
+  if (arena == nullptr) head_ = std::make_unique_for_overwrite<char[]>(head.size);
+  char* memory = arena != nullptr ? static_cast<char*>(arena->allocate(head.size)) : head_.get();
+  std::string_view bytes(memory, head.size);
+  if (!read_exactly(file_, memory, head.size, sizeof head) || checksum(bytes) != head.checksum) return false;
+
+  std::vector<std::string_view> parts = split_into_parts(bytes);
+  if (parts.size() <= kOwnParts || parts[kDigest] != digest_) return false;
+  Extent bulk = values_in<Extent>(parts[kBulkExtent]).front();
+  bulk_offset_ = sizeof head + head.size;
+  if (bulk_offset_ + bulk.size != file_size) return false;
+  if (parts[kImageStamp] != image_stamp() && !has_jdk_classes(parts[kJdkClasses])) return false;
+  if (std::time(nullptr) - status.st_mtime > kSecondsBetweenTouches) futimens(file_, nullptr);
+  bulk_ = bulk;
+  parts_.assign(parts.begin() + kOwnParts, parts.end());
+  return true;
 }
 
-void CacheEntry::split_into_parts() {
-  if (mapping_.empty()) return;
-  std::string_view rest = mapping_.substr(sizeof(Word));
-  if (first_word(mapping_) != checksum(rest)) return;
-  while (!rest.empty() && first_word(rest) <= rest.size() - sizeof(Word)) {
-    parts_.push_back(rest.substr(sizeof(Word), first_word(rest)));
-    rest.remove_prefix(sizeof(Word) + align_up(first_word(rest), sizeof(Word)));
-  }
-  bool is_hit = rest.empty() && !parts_.empty() && parts_.front() == digest_;
-  parts_.erase(parts_.begin(), is_hit ? parts_.begin() + 1 : parts_.end());
+bool CacheEntry::read_bulk(char* destination) const {
+  return read_exactly(file_, destination, bulk_.size, bulk_offset_) &&
+         checksum({destination, bulk_.size}) == bulk_.checksum;
 }
 
-void CacheEntry::write(std::span<const std::string> parts) const {
-  if (path_.empty() || !make_private_folder(vm_options.cache_folder)) return;
-  std::string bytes;
-  append_part(bytes, digest_);
-  for (const std::string& part : parts) append_part(bytes, part);
-  bytes.insert(0, word_bytes(checksum(bytes)));
+bool CacheEntry::is_writable() const {
+  const std::string& folder = vm_options.cache_folder;
+  return !path_.empty() && make_private_folder(folder) && access(folder.c_str(), W_OK) == 0;
+}
+
+bool CacheEntry::write(std::span<const std::string> parts, Basis basis, std::string_view bulk) const {
+  if (!is_writable()) return false;
+  std::string head;
+  append_part(head, digest_);
+  append_part(head, image_stamp());
+  append_part(head, basis == Basis::kLoadedClasses ? describe_loaded_jdk_classes() : "");
+  append_part(head, bytes_of_value(Extent{bulk.size(), checksum(bulk)}));
+  head.reserve(std::accumulate(parts.begin(), parts.end(), head.size(), [](size_t size, const std::string& part) {
+    return size + part.size() + 2 * sizeof(Word);
+  }));
+  for (const std::string& part : parts) append_part(head, part);
+  Extent extent{head.size(), checksum(head)};
+  size_t size = sizeof extent + head.size() + bulk.size();
+  if (size > largest_file()) return false;
 
   std::string draft = path_ + ".XXXXXX";
   int file = mkostemp(draft.data(), O_CLOEXEC);
-  if (file < 0) return;
-  bool is_whole = ::write(file, bytes.data(), bytes.size()) == static_cast<ssize_t>(bytes.size());
-  if (close(file) != 0 || !is_whole || std::rename(draft.c_str(), path_.c_str()) != 0) unlink(draft.c_str());
-  trim(vm_options.cache_folder);
+  if (file < 0) return false;
+  std::array pieces{iovec{&extent, sizeof extent}, iovec{head.data(), head.size()},
+                    iovec{const_cast<char*>(bulk.data()), bulk.size()}};
+  bool is_whole = writev(file, pieces.data(), pieces.size()) == static_cast<ssize_t>(size);
+  is_whole &= close(file) == 0;
+  // Some file systems make a rename wait for the disk if it replaces a file.
+  if (is_whole) unlink(path_.c_str());
+  is_whole = is_whole && std::rename(draft.c_str(), path_.c_str()) == 0;
+  if (!is_whole) unlink(draft.c_str());
+  if (size > kSmallEntry || extent.checksum % kSmallEntriesPerTrim == 0) trim(vm_options.cache_folder);
+  return is_whole;
+}
+
+bool clear_cache(const std::string& folder) {
+  bool is_empty = true;
+  for (const std::string& name : entries_in(folder)) {
+    std::string path = (folder + "/").append(name);
+    if (unlink(path.c_str()) == 0 || errno == ENOENT) continue;
+    std::fprintf(stderr, "demi: cannot delete %s: %s\n", path.c_str(), std::strerror(errno));
+    is_empty = false;
+  }
+  return is_empty;
 }
 
 }  // namespace demi

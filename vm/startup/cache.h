@@ -1,43 +1,66 @@
-// What is kept between runs, in vm_options.cache_folder. An entry is a list of byte strings under a key. One that is
-// missing, stale, damaged or another user's is a miss, and a write that fails is forgotten.
+// What is kept between runs, in vm_options.cache_folder. An entry is a list of byte strings under a key, and perhaps a
+// large one besides, its bulk. One that is missing, stale, damaged or another user's is a miss, and a write that fails
+// is forgotten.
 #pragma once
 
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "runtime/base/address_space.h"
-
 namespace demi {
 
-// When the folder outgrows this, the entries that were written longest ago go.
-inline constexpr size_t kCacheLimit = 64 * kMiB;
+class Arena;
 
-// Changes whenever the file does. Empty if there is no such file.
-std::string file_stamp(const std::string& path);
+// What an entry depends on, of the JDK.
+enum class Basis : uint8_t {
+  // Anything in it, so the entry is good only for this very file.
+  kWholeImage,
+  // The classes that have been loaded so far, so it is good for a copy too, as in a container.
+  kLoadedClasses,
+};
 
 class CacheEntry {
  public:
   // The key need not mention this build of the VM, or the JDK. Only its digest is stored, but a guess can be checked
-  // against that: leave secrets out.
-  explicit CacheEntry(std::string_view key);
+  // against that: leave secrets out. If an arena is given the parts are read into it, whose huge pages cost less than
+  // fresh small ones.
+  explicit CacheEntry(std::string_view key, Arena* arena = nullptr);
   ~CacheEntry();
   CacheEntry(const CacheEntry&) = delete;
   CacheEntry& operator=(const CacheEntry&) = delete;
 
   // Empty on a miss. They last as long as this does.
   std::span<const std::string_view> parts() const { return parts_; }
-  void write(std::span<const std::string> parts) const;
+  // Zero on a miss.
+  size_t bulk_size() const { return bulk_.size; }
+  // False if it is damaged; then anything may have been stored.
+  bool read_bulk(char* destination) const;
+
+  // False if write() is sure to fail.
+  bool is_writable() const;
+  bool write(std::span<const std::string> parts, Basis basis = Basis::kWholeImage, std::string_view bulk = {}) const;
 
  private:
-  void map_file();
-  void split_into_parts();
+  struct Extent {
+    uint64_t size;
+    uint64_t checksum;
+  };
+
+  bool read_head(Arena* arena);
 
   std::string digest_;
   std::string path_;
-  std::string_view mapping_;
+  // Open only if there is a bulk, which starts at the offset.
+  int file_ = -1;
+  size_t bulk_offset_ = 0;
+  Extent bulk_{};
+  std::unique_ptr<char[]> head_;
   std::vector<std::string_view> parts_;
 };
+
+// Deletes every entry, and says on standard error which it could not. False if there was one.
+bool clear_cache(const std::string& folder);
 
 }  // namespace demi

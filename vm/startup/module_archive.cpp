@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "runtime/base/memory_limits.h"
+#include "runtime/records/arena.h"
 #include "vm/compiler.h"
 #include "vm/library/builtins.h"
 #include "vm/library/jdk.h"
@@ -10,6 +12,7 @@
 #include "vm/options.h"
 #include "vm/startup/cache.h"
 #include "vm/startup/object_graph.h"
+#include "vm/startup/saved_classes.h"
 #include "vm/upward.h"
 
 namespace demi {
@@ -46,7 +49,7 @@ void save(Thread& thread, const CacheEntry& entry) {
         return std::ranges::none_of(jdk::kArchivedPackages, [&](auto start) { return klass.name.starts_with(start); });
       }};
   std::vector<std::string> parts = save_graph(thread, roots, limits);
-  if (!parts.empty()) entry.write(parts);
+  if (!parts.empty() && entry.write(parts, Basis::kLoadedClasses)) postpone_saving_classes();
 }
 
 void restore(Thread& thread, const CacheEntry& entry) {
@@ -89,7 +92,8 @@ bool run_phase2(Thread& thread) {
 bool start_module_system(Thread& thread) {
   if (vm_options.cache_folder.empty() || !has_usual_modules() || jdk::archived_class_loaders.get().is_initialized())
     return run_phase2(thread);
-  CacheEntry entry("modules");
+  // The kernel cannot read into what is not yet mapped.
+  CacheEntry entry("modules", maps_on_demand() ? nullptr : &Arena::permanent());
   if (!entry.parts().empty()) restore(thread, entry);
   if (!run_phase2(thread)) return false;
   if (entry.parts().empty()) save(thread, entry);

@@ -48,7 +48,7 @@ int64_t unloaded_count() { return static_cast<int64_t>(unloaded_class_count()); 
 int64_t class_count() {
   std::vector<Class*> classes = loaded_classes();
   return unloaded_count() + std::count_if(classes.begin(), classes.end(),
-                                          [](Class* one) { return !one->is_array() && !one->is_primitive(); });
+                                          [](Class* one) { return one->pool != nullptr && !one->is_dormant; });
 }
 
 // Without a name there is no bean.
