@@ -7,6 +7,7 @@
 #include <array>
 #include <cstring>
 
+#include "runtime/base/clock.h"
 #include "runtime/base/fatal.h"
 #include "runtime/base/locks.h"
 #include "runtime/base/ranges.h"
@@ -33,11 +34,27 @@ std::array<Low<Arena>, kRecordRegion.size() / kGranule> arena_by_granule;
 // Taken by the collector too, since a thread that is not running may allocate.
 Mutex chunks_lock{Rank::kRecordMemory};
 
+// A virtual machine may have given its free huge pages back to its host. Getting one then takes longer than this, which
+// is about what the faults of its small pages would take, and the next few are likely to be as dear.
+constexpr int64_t kDearHugePageNanos = 2 * kNanosPerMilli;
+// What a short run fills after the first huge page.
+constexpr Region kEarlyRecords{kRecordRegion.begin + kHugePageSize, kRecordRegion.begin + 8 * kHugePageSize};
+
+void advise(Region region, int advice) { madvise(at_address<void>(region.begin), region.size(), advice); }
+
+bool is_dear_to_touch(uintptr_t address) {
+  int64_t before = read_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+  *at_address<volatile char>(address) = 0;
+  return read_clock_ns(CLOCK_THREAD_CPUTIME_ID) - before > kDearHugePageNanos;
+}
+
 struct Chunks {
-  // Even the shortest run fills a few MiB, and a huge page costs far less than the faults of its small ones.
+  // Even the shortest run fills a few MiB, and a huge page usually costs far less than the faults of its small ones.
   Chunks() {
     reserve(kRecordRegion, "class records");
-    madvise(at_address<void>(kRecordRegion.begin), kRecordRegion.size(), MADV_HUGEPAGE);
+    advise(kRecordRegion, MADV_HUGEPAGE);
+    avoids_huge_pages = is_dear_to_touch(kRecordRegion.begin);
+    if (avoids_huge_pages) advise(kEarlyRecords, MADV_NOHUGEPAGE);
   }
 
   Region take(size_t bytes) {
@@ -45,6 +62,8 @@ struct Chunks {
     uintptr_t begin = ranges.take(bytes);
     if (begin == 0) fatal("out of memory for class records");
     peak = std::max(peak, ranges.used());
+    // The kernel may join the small pages of a program that turns out large.
+    if (begin >= kEarlyRecords.end && std::exchange(avoids_huge_pages, false)) advise(kEarlyRecords, MADV_HUGEPAGE);
     return {begin, begin + bytes};
   }
 
@@ -53,6 +72,7 @@ struct Chunks {
   uint64_t last_serial = 0;
   size_t limit = SIZE_MAX;
   size_t peak = 0;
+  bool avoids_huge_pages = false;
 };
 
 Chunks& chunks() {
