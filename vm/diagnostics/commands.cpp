@@ -82,7 +82,7 @@ std::string flags(Thread& /*thread*/, Given given) {
   std::string text;
   for (const VmFlag& flag : vm_flags()) {
     // HotSpot shows what it has chosen for the machine too.
-    if (!flag.is_given() && !flag.name.ends_with("HeapSize") && !given.options.contains("-all")) continue;
+    if (!flag.is_given() && flag.name != "MaxHeapSize" && !given.options.contains("-all")) continue;
     if (const auto* is_on = std::get_if<bool>(&flag.value)) {
       text += concat({*is_on ? "-XX:+" : "-XX:-", flag.name, " "});
     } else {
