@@ -160,11 +160,12 @@ TEST_F(Home, JshellStopsASnippetAndOutlivesItsExit) {
         var out = new PrintStream(new OutputStream() { public void write(int b) { running.countDown(); } });
         JShell shell = JShell.builder().out(out).build();
         shell.onShutdown(dead -> ended.countDown());
-        shell.eval("long turns;");
-        var loop = CompletableFuture.supplyAsync(() -> shell.eval("for (System.out.println(); ; ) turns++;"));
+        shell.eval("var turns = new java.util.concurrent.atomic.AtomicLong();");
+        shell.eval("new Thread(() -> { while (turns.get() == 0) Thread.yield(); System.out.println(); }).start();");
+        var loop = CompletableFuture.supplyAsync(() -> shell.eval("while (true) turns.incrementAndGet();"));
         running.await();
         shell.stop();
-        System.out.println(loop.get().get(0).exception() + " " + shell.eval("turns >= 0").get(0).value());
+        System.out.println(loop.get().get(0).exception() + " " + shell.eval("turns.get() > 0").get(0).value());
         shell.eval("System.exit(0);");
         ended.await();
       }
