@@ -132,6 +132,18 @@ void emit_restore(Assembler& a) {
   a.ret();
 }
 
+// The processor predicts returns from a stack of its own. The first one here takes the call of the exit off that, so
+// that all that follow are predicted rightly.
+void emit_leave(Assembler& a) {
+  Label second = a.newLabel();
+  a.lea(rax, x86::ptr(second));
+  a.push(rax);
+  a.ret();
+  a.bind(second);
+  a.set_depth(0);
+  a.ret();
+}
+
 // It does what run_exit(), begin_blocking() and end_blocking() would. A thread that is waiting to stop the world is not
 // woken, and finds out by itself.
 void emit_foreign_call(Assembler& a) {
@@ -348,6 +360,8 @@ void generate_stubs(ExitHandler run_exit) {
   emit_enter(a);
   start(Stub::kRestore);
   emit_restore(a);
+  start(Stub::kLeave);
+  emit_leave(a);
   start(Stub::kForeign);
   emit_foreign_call(a);
   start(Stub::kInterfaceSearch);
@@ -368,6 +382,7 @@ std::string_view name_of(Stub stub) {
   constexpr std::array<std::string_view, kStubCount> kNames{DEMI_EXITS(DEMI_EXIT_NAME) "exit stub",
                                                             "entry stub",
                                                             "restoring stub",
+                                                            "leaving stub",
                                                             "foreign call stub",
                                                             "interface search stub",
                                                             "supertype search stub",

@@ -45,6 +45,8 @@ enum class Stub : uint8_t {
   kEnter,
   // Is entered as a method would be, and puts suspended frames in that method's place.
   kRestore,
+  // Is jumped to from an exit, and returns from that method for frames that have been suspended again.
+  kLeave,
   // Leaves an anchor, and calls the C function in kExtra with the thread blocked. kScratch masks an integer result.
   kForeign,
   // Searches the interface table of the class in kExtra for the selector in kScratch, and jumps to its code.

@@ -112,6 +112,8 @@ Continuation interpret(Thread& thread, ExitFrame& frame) {
 
 Continuation run_native(Thread& thread, ExitFrame& frame) {
   auto& method = argument<Method>(frame);
+  if (uintptr_t* oldest = thread.mount != nullptr ? try_to_yield_by_returning(thread, method) : nullptr)
+    return {address_of(Stub::kLeave), oldest};
   Value result = call_native_method(thread, method, reinterpret_cast<Value*>(frame.return_slot + 1));
   return give_result(thread, frame, method.result_type, result);
 }

@@ -34,6 +34,10 @@ struct Mount {
   bool is_virtual_thread;
   // The calls of Continuation.pin() that have had no unpin().
   uint32_t pins = 0;
+  // Whether the oldest run of compiled frames above `entry` is a resumed piece, and whether that has been suspended
+  // again by returning.
+  bool is_in_compiled_piece = false;
+  bool has_left = false;
   // For __builtin_longjmp(), back into that frame.
   std::array<void*, 5> exit{};
 

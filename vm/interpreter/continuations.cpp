@@ -81,8 +81,10 @@ Value resume_compiled(Thread& thread, Piece& piece, Value result) {
   const InterpretedFrame* base = thread.top_frame;
   Registers registers;
   piece.restore_registers(registers);
+  thread.mount->is_in_compiled_piece = true;
   result = piece.is_at_monitor ? the_compiler->resume(thread, piece.stack(), registers, std::nullopt, piece.result_type)
                                : the_compiler->resume(thread, piece.stack(), registers, result, piece.result_type);
+  thread.mount->is_in_compiled_piece = false;
   return thread.top_frame == base ? result : resume_frames(thread, base);
 }
 
@@ -122,7 +124,7 @@ Value resume_interpreted(Thread& thread, Piece& piece, Value result, WaitResult 
     Piece& piece = take_piece(frames_of(mount));
     result = piece.interpreted_frames == 0 ? resume_compiled(thread, piece, result)
                                            : resume_interpreted(thread, piece, result, *waited);
-  } while (!frames_of(mount).is_empty());
+  } while (!mount.has_left && !frames_of(mount).is_empty());
 }
 
 [[gnu::noinline]] void run_until_suspended(Thread& thread, Mount& mount) {
@@ -167,6 +169,19 @@ Pin reason_to_stay(Thread& thread) { return thread.mount != nullptr ? prepare(th
 Pin yield_continuation(Thread& thread) {
   if (Pin pin = prepare(thread, Pause::kYield); pin != Pin::kNone) return pin;
   suspend(thread, nullptr);
+}
+
+uintptr_t* try_to_yield_by_returning(Thread& thread, const Method& native) {
+  Mount& mount = *thread.mount;
+  if (!(jdk::continuation.is(*native.holder) && native.argument_slots == 0 && native.result_type == Type::kInt) ||
+      !mount.is_in_compiled_piece || thread.anchor->previous != mount.anchor || thread.top_frame != mount.entry ||
+      prepare(thread, Pause::kYield) != Pin::kNone) {
+    return nullptr;
+  }
+  const Freezer& freezer = Freezer::of_current_thread();
+  freezer.commit(frames_of(mount));
+  mount.has_left = true;
+  return freezer.oldest_return_slot();
 }
 
 // The frames are suspended as if they had the monitor, and none of them runs before they do.

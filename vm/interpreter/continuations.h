@@ -21,6 +21,11 @@ enum class Pin : int32_t { kNone = 0, kCriticalSection = 2, kNative = 3, kMonito
 // These two are for the native method on top. The second suspends, unless it returns a reason.
 Pin reason_to_stay(Thread& thread);
 Pin yield_continuation(Thread& thread);
+// For compiled code that is about to call a native method, with a continuation mounted. If that is the one that yields,
+// and only resumed compiled frames are on the stack, this may suspend them at once. It then returns where the oldest
+// has its return address, and the caller must return from that frame. Unlike a jump, this keeps later returns
+// predictable.
+uintptr_t* try_to_yield_by_returning(Thread& thread, const Method& native);
 
 void enter_monitor_while_mounted(Thread& thread, Object* object);
 // For a monitorenter, or the start of a synchronized method that has bytecode, in either tier.

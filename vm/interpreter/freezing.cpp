@@ -86,7 +86,7 @@ class Freezer::PieceWriter {
   Piece& piece() const { return piece_; }
   // These two return where the words are.
   Value* add_words(const Value* first, const Value* end) {
-    return std::exchange(next_word_, copy_short(first, end, next_word_));
+    return std::exchange(next_word_, std::copy(first, end, next_word_));
   }
   Value* skip_words(size_t count) { return std::exchange(next_word_, next_word_ + count); }
 
@@ -169,7 +169,7 @@ void Freezer::copy_frames(Thread& thread, Pause pause) {
   end_ = {words_.get(), references_.get(), 0};
   lacking_keepers_.clear();
   const Mount& mount = *thread.mount;
-  InterpretedFrame* frame = thread.top_frame - (pause == Pause::kYield ? 1 : 0);
+  InterpretedFrame* frame = thread.top_frame - (pause == Pause::kYield && thread.top_frame != mount.entry ? 1 : 0);
   for (Anchor* anchor = thread.anchor; anchor != mount.anchor || frame != mount.entry;) {
     const InterpretedFrame* base = anchor != mount.anchor ? anchor->top_frame : mount.entry;
     if (frame != base) {
@@ -227,6 +227,7 @@ void Freezer::copy_compiled_piece(CompiledFrame& frame, bool is_at_monitor, int 
     }
     frame.step_to_caller();
   } while (frame && ++count < most_frames && reinterpret_cast<Value*>(frame.return_slot()) - first < kPieceWords);
+  oldest_return_slot_ = frame.return_slot();
   out.finish(holds_monitor);
 }
 

@@ -12,7 +12,7 @@ namespace demi {
 
 // What the thread is doing in the VM, which says how its youngest frame goes on.
 enum class Pause : uint8_t {
-  // In a native method, whose frame is left out. Its caller gets zero.
+  // In a native method, whose frame, if it has one, is left out. Its caller gets zero.
   kYield,
   // In Object.wait().
   kWait,
@@ -27,6 +27,8 @@ class Freezer {
   // Copies the frames, and makes room for them. It may collect. False if the heap is full.
   bool prepare(Thread& thread, Pause pause);
   bool holds_monitor() const { return end_.locking_pieces != 0; }
+  // Of the oldest compiled frame that it has copied.
+  uintptr_t* oldest_return_slot() const { return oldest_return_slot_; }
   // Adds them to the suspended frames. Nothing has collected since prepare(), and they must not run again from the
   // stack.
   void commit(const SuspendedFrames& frames) const;
@@ -56,6 +58,7 @@ class Freezer {
   std::unique_ptr<Ref[]> references_;
   size_t capacity_ = 0;
   Cursors end_{};
+  uintptr_t* oldest_return_slot_ = nullptr;
   std::vector<CompiledCode*> lacking_keepers_;
 };
 
