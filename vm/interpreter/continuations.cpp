@@ -173,8 +173,8 @@ Pin yield_continuation(Thread& thread) {
 
 uintptr_t* try_to_yield_by_returning(Thread& thread, const Method& native) {
   Mount& mount = *thread.mount;
-  if (!(jdk::continuation.is(*native.holder) && native.argument_slots == 0 && native.result_type == Type::kInt) ||
-      !mount.is_in_compiled_piece || thread.anchor->previous != mount.anchor || thread.top_frame != mount.entry ||
+  if (!jdk::continuation.do_yield.is(native) || !mount.is_in_compiled_piece ||
+      thread.anchor->previous != mount.anchor || thread.top_frame != mount.entry ||
       prepare(thread, Pause::kYield) != Pin::kNone) {
     return nullptr;
   }
