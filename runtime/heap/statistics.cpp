@@ -57,7 +57,6 @@ void Statistics::add(const Collection& collection) {
   collection_ns_ += collection.end_ns - collection.start_ns;
   peak_used_ = std::max(peak_used_.load(), collection.used_before);
   peak_committed_ = std::max(peak_committed_.load(), collection.committed_before);
-  allocated_ += collection.used_before - last_.used_after;
   last_ = collection;
   if (collection.frees_old()) last_freeing_old_ = collection;
   if (!is_wanted(EventKind::kCollected)) return;
@@ -76,7 +75,6 @@ HeapUsage Statistics::usage(size_t used, size_t committed, size_t max) const {
           .max = max,
           .collections = collections_,
           .collection_ns = collection_ns_,
-          .allocated = allocated_ + used - last_.used_after,
           .last = last_,
           .last_freeing_old = last_freeing_old_};
 }

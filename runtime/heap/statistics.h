@@ -48,8 +48,6 @@ struct HeapUsage {
   size_t max;
   uint64_t collections;
   int64_t collection_ns;
-  // By all threads, ever, with their buffers.
-  size_t allocated;
   Collection last;
   // Of those that free old objects too.
   Collection last_freeing_old;
@@ -67,7 +65,6 @@ class Statistics {
   // As of the last collection. Use only grows in between, so the present says the rest.
   std::atomic<size_t> peak_used_ = 0;
   std::atomic<size_t> peak_committed_ = 0;
-  size_t allocated_ = 0;
   uint64_t collections_ = 0;
   int64_t collection_ns_ = 0;
   Collection last_{};
