@@ -84,6 +84,8 @@ public class PlatformBeans {
         Thread brief = new Thread(() -> sink = new byte[3_000_000]);
         brief.start();
         brief.join();
+        // HotSpot leaves out a thread that is just ending.
+        for (int i = 0; i < 500 && threads.getTotalThreadAllocatedBytes() - total < 3_000_000; i++) Thread.sleep(10);
         System.out.println("with an ended thread's MB: " + (threads.getTotalThreadAllocatedBytes() - total) / 1_000_000);
         System.out.println("of no thread: " + threads.getThreadAllocatedBytes(1 << 30) + " " + threads.getThreadUserTime(1 << 30));
         while (threads.getCurrentThreadUserTime() == 0) sink = new Object();
