@@ -24,7 +24,7 @@ class Marking {
   void visit_more_threads(Deadline deadline);
   void note_changes(std::span<const Card> cards);
   void note_changed_arenas();
-  // Nothing is young. If the marking can be completed by the deadline, this also settles whatever is held weakly and
+  // Nothing is young. If the marking can be completed by the deadline, this also clears whatever is held weakly and
   // unloads the dead arenas.
   bool try_to_complete(int workers, Deadline deadline = kNever);
   // Whether clearing soft references could have freed more.

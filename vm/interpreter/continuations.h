@@ -1,7 +1,7 @@
 // Mounting a continuation, and suspending it. docs/continuations.md has the design.
 //
-// A function that suspends does not return: it leaves the C++ frames of the interpreter and of the exits behind, and
-// run_continuation() does what they had yet to do. So none of those may own anything but handles.
+// But for one, a function that suspends does not return: it leaves the C++ frames of the interpreter and of the exits
+// behind, and run_continuation() does what they had yet to do. So none of those may own anything but handles.
 #pragma once
 
 #include <cstdint>
