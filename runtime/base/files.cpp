@@ -62,4 +62,17 @@ std::vector<std::string> list_folder(const std::string& path) {
   return names;
 }
 
+std::optional<std::string> make_folders(const std::string& path, mode_t mode) {
+  for (size_t end = 0; end != std::string::npos;) {
+    end = path.find('/', end + 1);
+    std::string folder = path.substr(0, end);
+    if (access(folder.c_str(), F_OK) != 0 && mkdir(folder.c_str(), mode) != 0 && errno != EEXIST) return folder;
+  }
+  return std::nullopt;
+}
+
+bool is_written_only_by(uid_t user, const struct stat& status) {
+  return status.st_uid == user && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+}
+
 }  // namespace demi

@@ -1,5 +1,7 @@
-// Reading files and folders whole.
+// Reading files and folders whole, and making folders.
 #pragma once
+
+#include <sys/stat.h>
 
 #include <cstddef>
 #include <optional>
@@ -17,5 +19,10 @@ std::string file_stamp(int open_file);
 
 // The names in a folder, sorted, without "." and "..". Empty if it cannot be read.
 std::vector<std::string> list_folder(const std::string& path);
+
+// With those above it. Returns the first that could not be made, with errno set, or else nothing.
+std::optional<std::string> make_folders(const std::string& path, mode_t mode);
+// Whether the file is that user's, and neither its group nor others may write it.
+bool is_written_only_by(uid_t user, const struct stat& status);
 
 }  // namespace demi

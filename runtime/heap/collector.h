@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "runtime/frames/compiled_frame.h"
 #include "runtime/heap/references.h"
 #include "runtime/heap/spaces.h"
 #include "runtime/objects/roots.h"
@@ -45,6 +46,16 @@ void clear_dead_code(Tracer& marks);
 void remember_young_roots();
 // The statics and the globals of one arena.
 void visit_arena(Arena& arena, RootVisitor& visitor);
+
+// Calls `visit(Ref&)` for each slot that the frame's stack map lists.
+template <typename Visit>
+void for_each_reference(const CompiledFrame& frame, Visit visit) {
+  const Site& site = frame.site();
+  for (uint32_t i = 0; i < site.reference_count; ++i)
+    visit(frame.stack()[frame.code().reference_slots[site.first_reference + i]].as_ref);
+  for (uint32_t rest = site.reference_registers; rest != 0; rest &= rest - 1)
+    visit(frame.register_at(std::countr_zero(rest)).as_ref);
+}
 
 // immovables.cpp: the fields and statics of all mirrors or, for a young pass, of those on dirty cards.
 void visit_mirrors(RootVisitor& visitor);

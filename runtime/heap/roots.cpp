@@ -6,7 +6,6 @@
 
 #include "runtime/base/clock.h"
 #include "runtime/base/locks.h"
-#include "runtime/frames/compiled_frame.h"
 #include "runtime/heap/code_roots.h"
 #include "runtime/heap/collector.h"
 #include "runtime/records/arena.h"
@@ -120,11 +119,7 @@ class ThreadVisitor final : public RootVisitor {
     const CompiledCode* callee = nullptr;
     for (CompiledFrame frame(anchor); frame; frame.step_to_caller()) {
       CompiledCode& code = frame.code();
-      const Site& site = frame.site();
-      for (uint32_t i = 0; i < site.reference_count; ++i)
-        visit(frame.stack()[code.reference_slots[site.first_reference + i]].as_ref);
-      for (uint32_t rest = site.reference_registers; rest != 0; rest &= rest - 1)
-        visit(frame.register_at(std::countr_zero(rest)).as_ref);
+      for_each_reference(frame, [&](Ref& slot) { visit(slot); });
       if (pass == kMarking && std::exchange(callee, &code) != &code && running_.insert(&code).second)
         code_roots->visit_running(code, visitor_);
     }

@@ -53,12 +53,8 @@ bool serves(const std::string& home, const Jdk& jdk) {
   throw UsageError(concat({"cannot make ", path, ": ", std::strerror(errno)}));
 }
 
-void make_folders(const std::string& path, mode_t mode) {
-  for (size_t end = 0; end != std::string::npos;) {
-    end = path.find('/', end + 1);
-    std::string folder = path.substr(0, end);
-    if (access(folder.c_str(), F_OK) != 0 && mkdir(folder.c_str(), mode) != 0 && errno != EEXIST) fail_to_make(folder);
-  }
+void require_folders(const std::string& path, mode_t mode) {
+  if (std::optional<std::string> missing = make_folders(path, mode)) fail_to_make(*missing);
 }
 
 // At no moment is a link that was there missing.
@@ -91,8 +87,7 @@ std::vector<std::string> user_folders() {
 // Whoever could change the links would choose the program's security settings and its children.
 void require_private(const std::string& folder) {
   struct stat status {};
-  if (lstat(folder.c_str(), &status) != 0 || !S_ISDIR(status.st_mode) || status.st_uid != geteuid() ||
-      (status.st_mode & (S_IWGRP | S_IWOTH)) != 0) {
+  if (lstat(folder.c_str(), &status) != 0 || !S_ISDIR(status.st_mode) || !is_written_only_by(geteuid(), status)) {
     throw UsageError(folder + " is not a folder that only this user can write");
   }
 }
@@ -121,9 +116,9 @@ void make_java_home(const std::string& folder, const Jdk& jdk) {
   }
   std::string executable = real_path(kOwnExecutable);
   if (executable.empty()) fail_to_make(folder + "/bin/java");
-  make_folders(folder, kOpenToAll);
+  require_folders(folder, kOpenToAll);
   set_link(concat({folder, "/", kJdkLink}), jdk.home);
-  make_folders(folder + "/bin", kOpenToAll);
+  require_folders(folder + "/bin", kOpenToAll);
   for (const std::string& name : list_folder(jdk.home)) {
     if (name != "bin") set_link(concat({folder, "/", name}), concat({kJdkLink, "/", name}));
   }
@@ -148,7 +143,7 @@ std::string java_home_for(const Jdk& jdk, const Entrance& entrance) {
   std::vector<std::string> problems;
   for (const std::string& folder : user_folders()) {
     try {
-      make_folders(folder, S_IRWXU);
+      require_folders(folder, S_IRWXU);
       require_private(folder);
       if (!serves(folder + name, jdk)) make_java_home(folder + name, jdk);
       return real_path(folder + name);

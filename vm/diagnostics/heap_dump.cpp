@@ -113,12 +113,7 @@ void for_each_variable(const Thread& thread, const StackWalker& frame, Visit vis
       if (own == thread.top_frame || own->slots + index < own[1].slots) visit(own->slots[index].as_ref);
     }
   } else if (frame.scope().caller() == nullptr) {
-    const CompiledFrame& compiled = frame.compiled();
-    const Site& site = compiled.site();
-    for (uint32_t i = 0; i < site.reference_count; ++i)
-      visit(compiled.stack()[compiled.code().reference_slots[site.first_reference + i]].as_ref);
-    for (uint32_t rest = site.reference_registers; rest != 0; rest &= rest - 1)
-      visit(compiled.register_at(std::countr_zero(rest)).as_ref);
+    for_each_reference(frame.compiled(), visit);
   }
 }
 

@@ -86,8 +86,7 @@ std::string folder_name() {
 Descriptor open_folder(const std::string& name) {
   Descriptor folder(open(name.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
   struct stat status {};
-  bool is_safe =
-      fstat(folder, &status) == 0 && status.st_uid == geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+  bool is_safe = fstat(folder, &status) == 0 && is_written_only_by(geteuid(), status);
   return Descriptor(is_safe ? folder.release() : -1);
 }
 

@@ -66,21 +66,16 @@ std::vector<std::string_view> split_into_parts(std::string_view head) {
 
 // What root owns was put there for this user, or else root could as well have changed the VM.
 bool is_trustworthy(const struct stat& status) {
-  return (status.st_uid == geteuid() || status.st_uid == 0) && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+  return is_written_only_by(geteuid(), status) || is_written_only_by(0, status);
 }
 
 bool is_own_folder(const std::string& path) {
   struct stat status {};
-  return stat(path.c_str(), &status) == 0 && status.st_uid == geteuid() && is_trustworthy(status);
+  return stat(path.c_str(), &status) == 0 && is_written_only_by(geteuid(), status);
 }
 
 bool make_private_folder(const std::string& path) {
-  if (is_own_folder(path)) return true;
-  for (size_t end = 0; end != std::string::npos;) {
-    end = path.find('/', end + 1);
-    mkdir(path.substr(0, end).c_str(), S_IRWXU);
-  }
-  return is_own_folder(path);
+  return is_own_folder(path) || (!make_folders(path, S_IRWXU) && is_own_folder(path));
 }
 
 // Beyond `ulimit -f` a write raises a signal.
