@@ -62,6 +62,8 @@ struct Options {
   uint32_t threshold = 4000;
   std::optional<Tier> only_tier;
   bool synchronous = false;
+  // Whether profiles and code are taken from the cache, and kept there.
+  bool uses_saved_code = false;
   // The most threads that compile. Zero leaves it to the number of processors.
   int compiler_count = 0;
   // Each is one of optional_pass_names().

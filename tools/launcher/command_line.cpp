@@ -319,11 +319,18 @@ CommandLine parse_command_line(std::span<const std::string> arguments, const Bui
   return line;
 }
 
+bool uses_saved_code(const CommandLine& line, bool is_watched) {
+  bool is_possible = !line.vm.cache_folder.empty() && line.execution != Execution::kInterpreted &&
+                     line.vm.agents.empty() && line.vm.patches.empty() && !line.jit.deopt_stress;
+  return is_possible && line.wants_saved_code.value_or(!line.jit.synchronous && !is_watched);
+}
+
 std::string launch_text(const CommandLine& line) {
   std::string text;
   auto add = [&](std::string_view kind, const std::string& value) { text += concat({kind, "=", value}) + '\0'; };
   for (const std::string& flag : line.given_flags) add("flag", flag);
   add("class-path", *line.class_path);
+  if (uses_saved_code(line, /*is_watched=*/true)) add("saved-code", "on");
   switch (line.action) {
     case Action::kNone: break;
     case Action::kClass: add("class", line.target); break;

@@ -81,6 +81,8 @@ struct CommandLine {
   bool enable_preview = false;
   bool count_sites = false;
   bool use_cache = true;
+  // Nothing if --saved-code is not given.
+  std::optional<bool> wants_saved_code;
   bool raises_file_limit = true;
   bool starts_management_agent = false;
   // What follows -agentlib:jdwp=, which only jshell's engine may have.
@@ -112,6 +114,9 @@ using BuiltInFlags = std::function<std::string(const std::string& requested_jdk)
 // _JAVA_OPTIONS.
 CommandLine parse_command_line(std::span<const std::string> arguments, const BuiltInFlags& built_in = {},
                                bool is_tool = false);
+
+// Whether the run uses and keeps saved profiles and code. `is_watched` is as in vm/startup/cache.h.
+bool uses_saved_code(const CommandLine& line, bool is_watched);
 
 // "lib/*" stands for the jars in lib, by name.
 std::string expand_class_path(const std::string& path);

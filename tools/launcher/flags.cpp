@@ -198,6 +198,8 @@ constexpr Flag kFlags[] = {
      DEMI_APPLY(line.jit.only_tier = parse_choice<jit::Tier>(value, {"quick", "full"}))},
     {"--jit-sync -Xbatch", kPlain, "", "compile on the calling thread, so that runs repeat",
      DEMI_APPLY(line.jit.synchronous = true)},
+    {"--saved-code", kValue, "off|on", "use and keep profiles and code; by default unless a run is watched or repeats",
+     DEMI_APPLY(line.wants_saved_code = parse_choice<bool>(value, {"off", "on"}))},
     {"--disable-pass", kValue, "NAME", "leave out an optimization",
      DEMI_APPLY(for (Text pass
                      : split(value, ','))

@@ -82,6 +82,7 @@ std::optional<int> print_about_demi(const CommandLine& line, const Jdk& jdk) {
   std::string problem = report::start(line.report, line.jit);
   if (!problem.empty()) throw UsageError(problem);
   start_logs(line.logs);
+  line.jit.uses_saved_code = uses_saved_code(line, is_watched());
   line.vm.jdk_home = jdk.home;
   vm_options = line.vm;
   machine_options = line.machine;

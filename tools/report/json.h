@@ -27,7 +27,7 @@ inline constexpr std::string_view kAddedKeys[] = {
     "why",      "callee",     "compiled_at_exit", "strategies", "samples", "callers",   "sort",   "brief",
     "path",     "left_out",   "library_left_out", "date",       "commit",  "jdk",       "load",   "cpus",
     "complete", "stopped",    "cautions",         "contrasts",  "control", "axes",      "values", "vm",
-    "floor_ns", "warm_up_ms", "unsettled",        "forwards",   "made_at", "in_bridge", "times"};
+    "floor_ns", "warm_up_ms", "unsettled",        "forwards",   "made_at", "in_bridge", "times",  "saved_code"};
 constexpr bool is_optional(std::string_view key) { return std::ranges::count(kAddedKeys, key) > 0; }
 
 // The library would cast any number to an integer member, which is undefined or wrong for one that does not fit.
@@ -82,6 +82,6 @@ DEMI_JSON(Samples, interval_ns, taken, frames, stacks, instructions)
 DEMI_JSON(RecordedClass, klass, owner)
 DEMI_JSON(RecordedSite, DEMI_PLACE, callee, call, calls, receivers, sequence)
 DEMI_JSON(Recording, calls, program, exit_status, sites)
-DEMI_JSON(Report, format, version, events, sites, code, tables, calls, samples)
+DEMI_JSON(Report, format, version, saved_code, events, sites, code, tables, calls, samples)
 
 }  // namespace demi::report

@@ -33,7 +33,7 @@ bool is_for_samples(const Options& options) {
 
 struct Recording {
   Options options;
-  std::vector<jit::SiteStrategy> chosen_sites;
+  const jit::Options& jit_options;
   Report report{};
   EventList events{is_for_samples(options)};
 };
@@ -55,6 +55,7 @@ void record(const Event& event) {
 void complete_report(Thread& thread) {
   Report& report = recording->report;
   report.version = DEMI_VERSION;
+  report.saved_code = recording->jit_options.uses_saved_code ? "on" : "off";
   report.samples = finish_sampling();
   report.code = code_at(thread, recording->options.code);
   bool keeps_all = !is_for_samples(recording->options);
@@ -66,7 +67,7 @@ std::string place_of(const jit::SiteStrategy& site) { return site.file + ":" + s
 
 void finish(Thread& thread, int /*status*/) try {
   // Classes load on demand, so only now is it known that a site does not exist.
-  for (const jit::SiteStrategy& site : recording->chosen_sites) {
+  for (const jit::SiteStrategy& site : recording->jit_options.dispatch_at) {
     require_virtual_call_at(place_of(site));
   }
   // Other threads go on, so the journal is taken before the report is written, which is slow.
@@ -121,7 +122,7 @@ std::string start(const Options& options, jit::Options& jit_options) {
   if (!options.recording_file.empty()) start_recording_receivers();
   if (has_file || !jit_options.dispatch_at.empty() || !options.recording_file.empty() || !options.journal.empty() ||
       !options.print_ir.empty()) {
-    recording = new Recording{options, jit_options.dispatch_at};
+    recording = new Recording{options, jit_options};
     before_halt = finish;
     keep_sites_of_unloaded_classes();
     watch_compiler(options, jit_options);

@@ -36,7 +36,7 @@ struct Options {
 std::vector<std::string_view> log_topics();
 
 // Call it before start_jit() and boot. It subscribes to events, adjusts `jit_options` and sets before_halt, each only
-// as far as the options ask. Returns what is wrong with them, or nothing.
+// as far as the options ask. Returns what is wrong with them, or nothing. `jit_options` must last until exit.
 std::string start(const Options& options, jit::Options& jit_options);
 
 // For Options::inspect, after boot and in place of running the main class. It ends the process.

@@ -214,6 +214,8 @@ struct Samples {
 struct Report {
   int format = kFormat;
   std::string version;
+  // Whether the run used saved profiles and code: "off" or "on".
+  std::string saved_code = "off";
   std::vector<Decision> events;
   // With --count-sites; the hottest first.
   std::vector<Site> sites;

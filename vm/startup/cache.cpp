@@ -18,10 +18,14 @@
 #include <numeric>
 #include <tuple>
 
+#include "runtime/base/events.h"
 #include "runtime/base/files.h"
 #include "runtime/records/arena.h"
+#include "vm/compiler.h"
 #include "vm/loader/image.h"
+#include "vm/objects/threads.h"
 #include "vm/options.h"
+#include "vm/profile/site_counts.h"
 #include "vm/startup/checksum.h"
 #include "vm/startup/origin.h"
 #include "vm/startup/parts.h"
@@ -44,8 +48,6 @@ constexpr size_t kSmallEntriesPerTrim = 16;
 constexpr time_t kSecondsBetweenTouches = 1;
 
 enum OwnPart : uint8_t { kDigest, kImageStamp, kJdkClasses, kBulkExtent, kOwnParts };
-
-std::string_view bytes_of_value(const auto& value) { return bytes_of_values(std::span(&value, 1)); }
 
 void append_part(std::string& head, std::string_view part) {
   head.append(bytes_of_value(Word{part.size()})).append(part);
@@ -194,6 +196,12 @@ bool CacheEntry::write(std::span<const std::string> parts, Basis basis, std::str
   if (!is_whole) unlink(draft.c_str());
   if (size > kSmallEntry || extent.checksum % kSmallEntriesPerTrim == 0) trim(vm_options.cache_folder);
   return is_whole;
+}
+
+bool is_watched() {
+#define DEMI_EVENT_IS_WANTED(kind, name, topic) || is_wanted(EventKind::kind)
+  return runs_repeat || counting_sites || before_halt != nullptr DEMI_EVENTS(DEMI_EVENT_IS_WANTED);
+#undef DEMI_EVENT_IS_WANTED
 }
 
 bool clear_cache(const std::string& folder) {

@@ -60,6 +60,10 @@ class CacheEntry {
   std::vector<std::string_view> parts_;
 };
 
+// Whether this run is observed, or must repeat. Work that was saved would show in it: in the events, and in what the
+// compiler makes of code that has not run.
+bool is_watched();
+
 // Deletes every entry, and says on standard error which it could not. False if there was one.
 bool clear_cache(const std::string& folder);
 

@@ -47,7 +47,7 @@ std::string checksum_of_files(std::string_view paths) {
     std::span<const uint8_t> bytes = jdk_image.find(paths.substr(0, end));
     sum = checksum({reinterpret_cast<const char*>(bytes.data()), bytes.size()}, sum);
   }
-  return std::string(bytes_of_values(std::span(&sum, 1)));
+  return std::string(bytes_of_value(sum));
 }
 
 }  // namespace

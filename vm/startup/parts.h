@@ -11,6 +11,8 @@ std::string_view bytes_of_values(const auto& values) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
 
+std::string_view bytes_of_value(const auto& value) { return bytes_of_values(std::span(&value, 1)); }
+
 template <typename T>
 std::span<const T> values_in(std::string_view part) {
   return {reinterpret_cast<const T*>(part.data()), part.size() / sizeof(T)};

@@ -6,19 +6,16 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "runtime/base/events.h"
 #include "runtime/base/memory_limits.h"
 #include "runtime/base/tunables.h"
 #include "runtime/records/arena.h"
 #include "runtime/threads/safepoint.h"
 #include "vm/agents/agent.h"
-#include "vm/compiler.h"
 #include "vm/linker/selection.h"
 #include "vm/loader/dormant.h"
 #include "vm/loader/loader.h"
 #include "vm/objects/threads.h"
 #include "vm/options.h"
-#include "vm/profile/site_counts.h"
 #include "vm/startup/cache.h"
 #include "vm/startup/class_list.h"
 #include "vm/startup/parts.h"
@@ -32,13 +29,6 @@ enum Part : uint8_t { kClasses, kSelectors };
 std::string key;
 // Of those that have a class file.
 size_t saved_count = 0;
-
-// What has been resolved shows in the events, and in what the compiler makes of code that has not run.
-bool is_watched() {
-#define DEMI_EVENT_IS_WANTED(kind, name, topic) || is_wanted(EventKind::kind)
-  return runs_repeat || counting_sites || before_halt != nullptr DEMI_EVENTS(DEMI_EVENT_IS_WANTED);
-#undef DEMI_EVENT_IS_WANTED
-}
 
 bool saves_classes() {
   return !vm_options.cache_folder.empty() && vm_options.patches.empty() && vm_options.agents.empty() &&
