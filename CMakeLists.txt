@@ -18,6 +18,8 @@ check_pie_supported()
 
 # Java objects are read as whatever type a field has, and Java's arithmetic rounds after every operation.
 add_compile_options(-Wall -Wextra -Werror -Wno-invalid-offsetof -fno-strict-aliasing -ffp-contract=off)
+# So that the linker can order the functions.
+add_compile_options(-ffunction-sections)
 include_directories(${PROJECT_SOURCE_DIR})
 
 # A layer is every source file under the current folder. They are objects, not an archive, because an archive would
