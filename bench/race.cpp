@@ -16,7 +16,7 @@ using host::Words;
 using host::operator+;  // NOLINT(misc-unused-using-decls)
 
 constexpr const char* kUsage = R"(Usage: scripts/race [OPTION...] [GROUP or BENCHMARK...]
-  --demi=FLAG      a flag for demi; it may be repeated
+  --demi=FLAG      a flag for demi; it may be repeated. Saved code is off without --demi=--saved-code=on
   --java=FLAG      a flag for java, such as -XX:TieredStopAtLevel=1 or -XX:+UseSerialGC
   --peer=PATH      the java to race against, such as that of a later JDK
   --iterations=N   in one process (default 20)
@@ -31,7 +31,7 @@ constexpr const char* kJars =
     "/usr/share/java/gson.jar:/usr/share/java/guava.jar:/usr/share/java/h2.jar:/usr/share/java/js.jar";
 
 struct Options {
-  std::array<Words, 2> launchers{Words{test::built("demi")}, Words{test::jdk_tool("java")}};
+  std::array<Words, 2> launchers{Words{test::built("demi"), "--saved-code=off"}, Words{test::jdk_tool("java")}};
   int iterations = 20;
   int rounds = 3;
   Words names;
@@ -125,6 +125,7 @@ void run(const Options& options) {
   if (titles.empty()) throw std::runtime_error("no such benchmark or group\n");
   if (host::Outcome compiled = test::run({javac}); compiled.status != 0) throw std::runtime_error(compiled.err);
 
+  fmt::print("demi {}\n", fmt::join(Words(options.launchers[0].begin() + 1, options.launchers[0].end()), " "));
   fmt::print("{:32}{:>9}{:>9}{:>8}\n", "benchmark", "demi ms", "java ms",
              fmt::join(Words{"peak", "first", "whole", "memory"}, ""));
   Figures means{1, 1, 1, 1};

@@ -11,6 +11,7 @@ namespace demi::lab {
 namespace {
 
 using testing::ElementsAre;
+using testing::Field;
 using testing::FieldsAre;
 using testing::HasSubstr;
 
@@ -65,6 +66,44 @@ TEST(LabLaunch, RefusesInDemisWords) {
   EXPECT_EQ(complaint({"sites", "--", "--dispatch"}), "demi-lab: --dispatch must be followed by STRATEGY\n");
   EXPECT_THAT(complaint({"sites", "--", "-version"}), HasSubstr("no program would run"));
   EXPECT_THAT(complaint({"dispatch", "--", "Main"}), HasSubstr("only demi's flags may follow"));
+}
+
+// It fails unless the last word that demi got about saved code is the one in the property.
+const char* const kWantsSavedCode = R"(
+class Main {
+  public static void main(String[] args) {
+    String last = "";
+    for (String flag : java.lang.management.ManagementFactory.getRuntimeMXBean().getInputArguments()) {
+      if (flag.startsWith("--report=")) return;
+      if (flag.startsWith("--saved-code=")) last = flag;
+    }
+    if (!last.equals("--saved-code=" + System.getProperty("wanted"))) throw new Error(last);
+  }
+})";
+
+TEST(LabLaunch, LeavesSavedCodeOutUnlessAskedAndSaysWhich) {
+  Words program{"-cp", test::compile_java(kWantsSavedCode), "Main"};
+  auto output_of = [&](const Words& words) {
+    host::Outcome outcome = test::run({Words{test::built("demi-lab")} + words + program});
+    EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
+    return outcome.out;
+  };
+  auto saved_code_of = [&](const Words& command, const Words& flags) {
+    return parse_result(output_of(command + Words{"--format=json", "--"} + flags)).saved_code;
+  };
+  Words compare{"compare", "-n", "1"};
+  EXPECT_THAT(output_of(compare + Words{"--", "-Dwanted=off"}), HasSubstr("saved code off"));
+  EXPECT_EQ(saved_code_of(compare, {"-Dwanted=on", "--saved-code=on"}), "on");
+  EXPECT_EQ(saved_code_of(compare, {"-Dwanted=off", "--saved-code=on", "-Xint"}), "off");
+  EXPECT_EQ(saved_code_of({"sites"}, {}), "off");
+  EXPECT_EQ(saved_code_of({"sites"}, {"--saved-code=on"}), "on");
+
+  Result varied = parse_result(test::run({{test::built("demi-lab"), "compare", "-n", "1", "--vary", "saved-code=off,on",
+                                           "--format=json", "-cp", test::compile_java(kEcho), "echo.Main"}})
+                                   .out);
+  EXPECT_EQ(varied.saved_code, "varied");
+  EXPECT_THAT(std::get<Comparison>(varied.body).cells,
+              ElementsAre(Field(&Variant::saved_code, "off"), Field(&Variant::saved_code, "on")));
 }
 
 TEST(LabLaunch, KnowsWhichFlagsJavaTakes) {

@@ -26,6 +26,7 @@ Body open_result(const std::string& command) {
   std::string stored = host::read_file(sample_path(command));
   Result result = parse_result(stored);
   expect_every_value_kept(stored, to_json_text(result));
+  EXPECT_EQ(result.saved_code, "off");
   return std::get<Body>(result.body);
 }
 
@@ -64,6 +65,7 @@ TEST(StoredResults, Dispatch) {
 TEST(StoredResults, Compare) {
   Variant variant = open_result<Comparison>("compare").cells.at(1);
   EXPECT_EQ(variant.name, "inline=on");
+  EXPECT_EQ(variant.saved_code, "off");
   EXPECT_EQ(variant.median, 20.42271);
 }
 
@@ -87,6 +89,7 @@ TEST(StoredResults, TheVmsReport) {
   std::string stored = host::read_file(sample_path("report"));
   report::Report report = report::parse_report(stored);
   expect_every_value_kept(stored, report::to_text(report));
+  EXPECT_EQ(report.saved_code, "off");
   EXPECT_EQ(report.events.at(0).kind, "compiled");
   EXPECT_EQ(report.sites.at(0).calls, 60);
   EXPECT_EQ(report.code.at(0).bytes.size(), 67);

@@ -8,6 +8,8 @@
 namespace demi::lab {
 namespace {
 
+constexpr int kRunsToFillCache = 3;
+
 // "2 direct, 1 vtable": the last choice at each compiled site of the user's code.
 std::string forms_used(const report::Report& report) {
   std::map<std::tuple<std::string, std::string, std::string, int>, std::string> sites;
@@ -29,15 +31,22 @@ Comparison compare(const Program& program, const CompareOptions& comparison, con
   Comparison result;
   lay_out(result, program, comparison, {});
   Words launch = program.launch();
+  auto run_once = [&](const Variant& cell) {
+    return host::run({.words = vm_command(program, cell) + launch,
+                      .timeout_seconds = options.timeout_seconds,
+                      .unless_interrupted = true});
+  };
   run_experiment(result, options, groups_of(result), [&](Variant& cell, int round) {
     if (round == 0 && cell.vm.empty()) {
-      Observation run = observe(program.flags() + cell.flags + launch, options.timeout_seconds);
+      // Only a compile tells the forms.
+      Observation run =
+          observe(program.flags() + cell.flags + Words{"--saved-code=off"} + launch, options.timeout_seconds);
       if (agreement.check(cell, run.outcome)) cell.used = forms_used(run.require_report());
+      for (int i = 0; cell.saved_code == "on" && i < kRunsToFillCache && !cell.has_failed(); ++i)
+        agreement.check(cell, run_once(cell));
       return;
     }
-    host::Outcome outcome = host::run({.words = vm_command(program, cell) + launch,
-                                       .timeout_seconds = options.timeout_seconds,
-                                       .unless_interrupted = true});
+    host::Outcome outcome = run_once(cell);
     if (agreement.check(cell, outcome) && round > 0)
       cell.samples.push_back(static_cast<double>(outcome.elapsed_ns) / 1e6);
   });

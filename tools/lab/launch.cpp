@@ -50,6 +50,8 @@ Launch read_launch(const Words& words) {
       // An empty entry is the current folder, also at the end.
       if (text.ends_with(':')) launch.class_path.emplace_back();
       std::ranges::replace(launch.class_path, "", ".");
+    } else if (kind == "saved-code") {
+      launch.saved_code = text;
     } else if (kind == "argument") {
       launch.arguments.push_back(text);
     } else {

@@ -18,6 +18,8 @@ struct Launch {
   Kind kind = Kind::kNothing;
   std::string target;
   host::Words arguments;
+  // "on" if --saved-code asks for that, and no other flag rules it out.
+  std::string saved_code = "off";
 };
 
 // Throws std::runtime_error, in demi's words, if demi refuses them.

@@ -213,8 +213,8 @@ Result perform(const std::string& command, const Request& request, const Launch&
       throw std::runtime_error("dispatch runs a program of its own, so only demi's flags may follow --");
     return {measure_dispatch(request.grid, launch.flags, request.experiment)};
   }
-  if (command == "replay") return {replay(request.program, request.replay, request.experiment)};
-  Program program(request.program);
+  if (command == "replay") return {replay(request.program, launch, request.replay, request.experiment)};
+  Program program(request.program, launch);
   if (command == "vtable") return {show_vtable(program)};
   if (command == "explain") return {explain(program)};
   if (command == "profile") return {take_profile(program, request.profile)};
@@ -316,10 +316,11 @@ int run(Request& request) {
   }
   host::catch_interrupts();
   Result result{.body = {}, .version = DEMI_VERSION, .arguments = request.arguments, .commit = kCommit};
-  Launch launch = read_launch(request.program.launch);
+  Launch launch = launch_of(request.program);
   choose_jdk(launch.flags);
   note_origin(result, launch.flags);
   result.body = perform(command, request, launch).body;
+  result.saved_code = saved_code_of(result, launch);
   result.complete = !host::interrupted();
   deliver(result, request);
   if (command == "explore" && !request.page_file.empty())

@@ -3,6 +3,7 @@
 
 #include <cstdlib>
 #include <ctime>
+#include <set>
 #include <thread>
 
 #include "tools/lab/program.h"
@@ -31,6 +32,18 @@ void note_origin(Result& result, const Words& demi_flags) {
   if (double load = 0; getloadavg(&load, 1) == 1) result.load = load;
   result.cpus = static_cast<int>(std::thread::hardware_concurrency());
   result.jdk = java_version(Words{demi_path()} + demi_flags);
+}
+
+std::string saved_code_of(const Result& result, const Launch& launch) {
+  const Comparison* comparison = std::get_if<Benchmarks>(&result.body);
+  if (comparison == nullptr) comparison = std::get_if<Comparison>(&result.body);
+  // Every other command watches its runs, which turns the default off.
+  if (comparison == nullptr) return launch.saved_code;
+  std::set<std::string> values;
+  for (const Variant& cell : comparison->cells) {
+    if (cell.vm.empty()) values.insert(cell.saved_code);
+  }
+  return values.size() == 1 ? *values.begin() : "varied";
 }
 
 std::string java_version(const Words& vm) {

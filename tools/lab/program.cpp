@@ -57,6 +57,10 @@ std::string main_class_of(const std::string& file, const Words& compiled) {
 
 }  // namespace
 
+Launch launch_of(const ProgramOptions& options) {
+  return read_launch(options.class_path.empty() ? options.launch : Words{"-cp", ""} + options.launch);
+}
+
 std::string demi_path() { return fs::read_symlink("/proc/self/exe").replace_filename("demi"); }
 
 std::string jdk_tool(const std::string& name) {
@@ -101,7 +105,8 @@ const report::Report& Observation::require_report() const {
   return *report;
 }
 
-Program::Program(const ProgramOptions& options) : source_path_(host::split(options.source_path, ':')) {
+Program::Program(const ProgramOptions& options, const Launch& launch)
+    : source_path_(host::split(options.source_path, ':')) {
   for (const std::string& operand : options.operands) {
     if (is_source(operand)) {
       source_files_.push_back(operand);
@@ -109,7 +114,9 @@ Program::Program(const ProgramOptions& options) : source_path_(host::split(optio
       throw std::runtime_error("name one class; a program's own arguments go after -- and its name");
     }
   }
-  take_launch(options);
+  // The lab's own class path comes before one that follows "--".
+  if (!options.class_path.empty()) class_path_ = read_launch({"-cp", options.class_path}).class_path;
+  take_launch(launch);
   std::ranges::copy_if(class_path_, std::back_inserter(source_files_), is_source);
   std::erase_if(class_path_, is_source);
   if (!source_files_.empty()) compile();
@@ -118,11 +125,7 @@ Program::Program(const ProgramOptions& options) : source_path_(host::split(optio
   if (class_path_.empty() && launch_.empty()) class_path_ = {"."};
 }
 
-void Program::take_launch(const ProgramOptions& options) {
-  // The lab's own class path comes before one that follows "--", and takes the place of the default.
-  bool has_own_path = !options.class_path.empty();
-  if (has_own_path) class_path_ = read_launch({"-cp", options.class_path}).class_path;
-  Launch launch = read_launch(has_own_path ? Words{"-cp", ""} + options.launch : options.launch);
+void Program::take_launch(const Launch& launch) {
   flags_ = launch.flags;
   arguments_ = launch.arguments;
   if (launch.kind == Launch::Kind::kJar || launch.kind == Launch::Kind::kModule) {

@@ -21,6 +21,9 @@ struct ProgramOptions {
   Words launch;
 };
 
+// What follows "--". If the lab has a class path of its own, that takes the place of the default.
+Launch launch_of(const ProgramOptions& options);
+
 // The demi beside this program, and a tool of the JDK that it runs on.
 std::string demi_path();
 std::string jdk_tool(const std::string& name);
@@ -43,7 +46,8 @@ Observation observe(const Words& arguments, unsigned timeout_seconds = 0, bool s
 class Program {
  public:
   // Throws std::runtime_error if a source does not compile.
-  explicit Program(const ProgramOptions& options);
+  explicit Program(const ProgramOptions& options) : Program(options, launch_of(options)) {}
+  Program(const ProgramOptions& options, const Launch& launch);
 
   // The operand that is no source file, or else the main class of the first source.
   const std::string& subject() const;
@@ -66,7 +70,7 @@ class Program {
   }
 
  private:
-  void take_launch(const ProgramOptions& options);
+  void take_launch(const Launch& launch);
   void compile();
   std::string file_for_javac(const std::string& file);
 

@@ -181,7 +181,8 @@ bool shapes_a_strategy(const std::string& flag) {
 
 }  // namespace
 
-Replay replay(const ProgramOptions& program, const ReplayOptions& replay, const ExperimentOptions& options) {
+Replay replay(const ProgramOptions& program, const Launch& launch, const ReplayOptions& replay,
+              const ExperimentOptions& options) {
   Replay result;
   for (const std::string& name : replay.strategies) {
     if (std::ranges::count(result.strategies, name, &Strategy::name) == 0)
@@ -191,8 +192,9 @@ Replay replay(const ProgramOptions& program, const ReplayOptions& replay, const 
 
   Words demi_flags;
   if (replay.from.empty()) {
-    Program subject(program);
+    Program subject(program, launch);
     std::ranges::copy_if(subject.flags(), std::back_inserter(demi_flags), shapes_a_strategy);
+    if (launch.saved_code == "on") demi_flags.emplace_back("--saved-code=on");
     result.recording = record(subject);
     result.recording.program = words_of(program);
   } else {

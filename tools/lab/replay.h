@@ -12,7 +12,8 @@ struct ReplayOptions {
   // Empty is all of them.
   Words strategies;
 };
-Replay replay(const ProgramOptions& program, const ReplayOptions& replay, const ExperimentOptions& options);
+Replay replay(const ProgramOptions& program, const Launch& launch, const ReplayOptions& replay,
+              const ExperimentOptions& options);
 
 // Fills in the findings, the flags and the command that checks them, from the cells and their contrasts.
 void advise(Replay& replay);

@@ -67,6 +67,7 @@ SavedFiles open_files(const Words& files, const Words& source_path) {
       report::Report report = parse_saved_report(text);
       for (Result& result : results_of(report, source_path)) {
         result.version = report.version;
+        result.saved_code = report.saved_code;
         result.arguments = {"report", file};
         saved.results.push_back({file, std::move(result)});
       }

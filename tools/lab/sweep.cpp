@@ -155,12 +155,10 @@ void lay_out(Comparison& comparison, const Program& program, const CompareOption
     comparison.axes.push_back(axis.name);
     comparison.cells = crossed(comparison.cells, axis);
   }
-  std::vector<Words> configurations;
   for (Variant& cell : comparison.cells) {
     cell.name = name_of(comparison.axes, cell.values);
-    if (cell.vm.empty()) configurations.push_back(program.flags() + cell.flags);
+    if (cell.vm.empty()) cell.saved_code = read_launch(program.flags() + cell.flags).saved_code;
   }
-  require_valid_flags(configurations);
 }
 
 Words workload_of(const Comparison& comparison, const Variant& cell) {
@@ -187,8 +185,8 @@ std::vector<Group> groups_of(const Comparison& comparison) {
 }
 
 Words vm_command(const Program& program, const Variant& cell) {
-  return (cell.vm.empty() ? Words{demi_path()} + program.flags() : Words{cell.vm} + flags_for_java(program.flags())) +
-         cell.flags;
+  if (!cell.vm.empty()) return Words{cell.vm} + flags_for_java(program.flags()) + cell.flags;
+  return Words{demi_path()} + program.flags() + cell.flags + Words{"--saved-code=" + cell.saved_code};
 }
 
 void add_findings(Comparison& comparison) {

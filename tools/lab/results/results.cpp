@@ -35,7 +35,7 @@ DEMI_JSON(Strategy, name, description, forms)
 DEMI_JSON(Grid, DEMI_EXPERIMENT, strategies, cells)
 DEMI_JSON(Replayed, strategy, site, DEMI_MEASUREMENT)
 DEMI_JSON(Replay, DEMI_EXPERIMENT, strategies, cells, advice, check, recording)
-DEMI_JSON(Variant, name, DEMI_MEASUREMENT, values, vm, floor_ns, warm_up_ms, unsettled)
+DEMI_JSON(Variant, name, DEMI_MEASUREMENT, values, vm, floor_ns, warm_up_ms, unsettled, saved_code)
 DEMI_JSON(Comparison, DEMI_EXPERIMENT, axes, cells)
 DEMI_JSON(Share, name, count)
 DEMI_JSON(HotMethod, DEMI_PLACE, self, total, tiers)
@@ -49,7 +49,7 @@ DEMI_JSON(ExploredCompilation, number, method, tier, loop_bci, refused, reason, 
           code, graphs)
 DEMI_JSON(TimelineEvent, kind, time_ns, duration_ns, compilation, choice, reason, count, origins)
 DEMI_JSON(Exploration, exit_status, duration_ns, samples, methods, compilations, timeline, notes, parts)
-DEMI_JSON(Result, version, processor, arguments, date, commit, jdk, load, cpus, complete)
+DEMI_JSON(Result, version, processor, arguments, date, commit, jdk, load, cpus, complete, saved_code)
 
 namespace {
 

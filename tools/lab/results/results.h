@@ -138,6 +138,8 @@ struct Variant : Measurement {
   // not end.
   std::optional<double> floor_ns{}, warm_up_ms{};
   int unsettled = 0;
+  // The value of demi's --saved-code.
+  std::string saved_code = "off";
 };
 
 struct Comparison : Experiment {
@@ -182,6 +184,8 @@ struct Result {
   int cpus = 0;
   // False after an interrupt.
   bool complete = true;
+  // Whether demi used saved profiles and code: "off", "on", or "varied" if the cells differ.
+  std::string saved_code = "off";
 
   const char* command() const { return kCommands[body.index()]; }
 };

@@ -18,8 +18,11 @@ View view_of(const Result& result) {
 }
 
 std::string origin_of(const Result& result) {
-  Words parts{result.date, result.commit.empty() ? "" : "commit " + result.commit,
-              result.jdk.empty() ? "" : "JDK " + result.jdk, result.processor,
+  Words parts{result.date,
+              result.commit.empty() ? "" : "commit " + result.commit,
+              result.jdk.empty() ? "" : "JDK " + result.jdk,
+              "saved code " + result.saved_code,
+              result.processor,
               result.load ? fmt::format("load {:.2f} on {} CPUs", *result.load, result.cpus) : ""};
   std::erase(parts, "");
   return fmt::format("{}", fmt::join(parts, " · "));
