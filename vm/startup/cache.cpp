@@ -71,6 +71,12 @@ bool is_trustworthy(const struct stat& status) {
   return is_written_only_by(geteuid(), status) || is_written_only_by(0, status);
 }
 
+// Whoever may write the folder can give an entry's name to any file of this user's.
+bool is_trustworthy_folder(const std::string& path) {
+  struct stat status {};
+  return stat(path.c_str(), &status) == 0 && is_trustworthy(status);
+}
+
 bool is_own_folder(const std::string& path) {
   struct stat status {};
   return stat(path.c_str(), &status) == 0 && is_written_only_by(geteuid(), status);
@@ -137,8 +143,9 @@ CacheEntry::~CacheEntry() {
 bool CacheEntry::read_head(Arena* arena) {
   struct stat status {};
   Extent head{};
-  if (fstat(file_, &status) != 0 || !is_trustworthy(status) || !read_exactly(file_, &head, sizeof head, 0))
+  if (fstat(file_, &status) != 0 || !is_trustworthy(status) || !is_trustworthy_folder(vm_options.cache_folder))
     return false;
+  if (!read_exactly(file_, &head, sizeof head, 0)) return false;
   auto file_size = static_cast<size_t>(status.st_size);
   if (file_size > kMostBytes || head.size > file_size || head.size % sizeof(Word) != 0) return false;
   if (arena == nullptr) head_ = std::make_unique_for_overwrite<char[]>(head.size);
