@@ -50,15 +50,17 @@ add_executable(fuzzer fuzz/fuzzer.cpp)
 demi_link_vm(fuzzer ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/exports.map)
 target_link_libraries(fuzzer PRIVATE demi_fuzz_targets -fsanitize=fuzzer)
 
-foreach(library natives lifetime)
-  add_library(${library} MODULE jni/${library}.cpp)
+foreach(source jni/natives.cpp jni/lifetime.cpp launcher/bad_disk.cpp)
+  cmake_path(GET source STEM library)
+  add_library(${library} MODULE ${source})
   target_include_directories(${library} SYSTEM PRIVATE $<TARGET_PROPERTY:demi_vm,INTERFACE_INCLUDE_DIRECTORIES>)
-  # `java` loads them too, and has no sanitizer.
+  # Programs that have no sanitizer load them too.
   target_compile_options(${library} PRIVATE -fno-sanitize=all)
   target_link_options(${library} PRIVATE -fno-sanitize=all)
 endforeach()
 add_dependencies(jni_test natives)
 add_dependencies(lifetime_test lifetime)
+add_dependencies(cache_test bad_disk)
 
 file(GLOB runner_sources CONFIGURE_DEPENDS runner/*.java)
 set(CMAKE_JAVA_COMPILE_FLAGS --release 17)
@@ -110,3 +112,6 @@ endif()
 demi_runner_script(fuzz Fuzz "\"${CMAKE_CURRENT_BINARY_DIR}/fuzz-failures\"")
 add_test(NAME RandomPrograms COMMAND ${CMAKE_CURRENT_BINARY_DIR}/fuzz 0 ${seeds})
 set_tests_properties(RandomPrograms PROPERTIES COST 100 TIMEOUT 1800)
+
+demi_runner_script(changes Changes "")
+demi_test_on(17 ChangesBetweenRuns ${CMAKE_CURRENT_BINARY_DIR}/changes)
