@@ -211,6 +211,12 @@ uintptr_t own_stack_floor() {
   return reinterpret_cast<uintptr_t>(lowest) + std::min(kStackReserve, bytes / 4 * 3);
 }
 
+// Asking would allocate, and so give even a thread that only waits an arena of malloc's. The C library keeps its record
+// of a thread in the last page of the stack, which is no smaller than was asked for.
+uintptr_t floor_of_started_stack(const ThreadDetails& details) {
+  return align_up(pthread_self(), kPageSize) - details.stack_bytes;
+}
+
 struct Launch {
   Thread& thread;
   std::function<void(Thread&)> body;
@@ -218,7 +224,7 @@ struct Launch {
 
 void* run_thread(void* argument) {
   std::unique_ptr<Launch> launch(static_cast<Launch*>(argument));
-  bind_to_native_thread(launch->thread, own_stack_floor() + launch->thread.details->crossing_bytes);
+  bind_to_native_thread(launch->thread, floor_of_started_stack(*launch->thread.details));
   launch->body(launch->thread);
   detach_current_thread(launch->thread);
   return nullptr;
