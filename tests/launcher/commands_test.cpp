@@ -85,6 +85,24 @@ TEST(CompileCommands, AreEchoedOrIgnoredAloud) {
   EXPECT_THAT(run_demi({"-XX:CompileCommandFile=/absent", "--version"}).err, HasSubstr("cannot read"));
 }
 
+TEST(CompileCommands, AreReadAsEditorsSaveThem) {
+  host::TemporaryFolder folder;
+  auto run_with = [&](const std::string& flag, const std::string& text) {
+    host::write_file(folder / "file", text);
+    return run_demi({flag + folder / "file", "--version"});
+  };
+  const std::string kMark = "\xEF\xBB\xBF", kFlag = "-XX:CompileCommandFile=";
+  auto has_both = HasSubstr("exclude A.m bool exclude = true\nCompileCommand: inline B.n bool inline = true\n");
+  EXPECT_THAT(run_with(kFlag, kMark + "exclude,A.m\r\ninline,B.n").out, has_both);
+  EXPECT_THAT(run_with(kFlag, "exclude,A.m\rinline,B.n\r").out, has_both);
+  EXPECT_THAT(
+      run_with("-XX:VMOptionsFile=", kMark + "-XX:CompileCommand=exclude,A.m\r\n-XX:CompileCommand=inline,B.n").out,
+      has_both);
+  Outcome wide = run_with(kFlag, std::string("\xFF\xFE#\0", 4));
+  EXPECT_EQ(wide.status, 1);
+  EXPECT_THAT(wide.err, HasSubstr("save it as UTF-8"));
+}
+
 TEST(Management, TellsOfFlagsAsJavaDoes) {
   const char* source = R"(
     import java.lang.management.ManagementFactory;

@@ -72,11 +72,12 @@ std::vector<std::string> split_words(std::string_view text, bool is_file) {
 
 }  // namespace
 
-std::vector<std::string> split_argument_file(std::string_view text) {
-  if (is_one_of('\0', text)) throw UsageError("it holds NUL bytes, as UTF-16 does; save it as UTF-8");
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
-  return split_words(text, true);
+std::string_view saved_text(std::string_view contents) {
+  if (is_one_of('\0', contents)) throw UsageError("it holds NUL bytes, as UTF-16 does; save it as UTF-8");
+  return contents.substr(contents.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
 }
+
+std::vector<std::string> split_argument_file(std::string_view text) { return split_words(saved_text(text), true); }
 
 std::vector<std::string> split_option_variable(std::string_view text) { return split_words(text, false); }
 

@@ -7,6 +7,10 @@
 
 namespace demi {
 
+// What a file that a user saved says, without the mark that some editors put first. Throws UsageError if it is not
+// text.
+std::string_view saved_text(std::string_view contents);
+
 // The contents of an @file: white space separates, quotes group, # starts a comment, and inside quotes a backslash
 // escapes or joins lines. Throws UsageError if it is not text.
 std::vector<std::string> split_argument_file(std::string_view text);

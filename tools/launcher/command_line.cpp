@@ -187,7 +187,7 @@ class Parser {
 
   void parse_options_file(const std::string& path) {
     if (std::exchange(is_in_options_file_, true)) throw UsageError("one -XX:VMOptionsFile cannot name another");
-    parse_flags(path, read_words(path, split_option_variable));
+    parse_flags(path, read_words(path, [](std::string_view text) { return split_option_variable(saved_text(text)); }));
     is_in_options_file_ = false;
   }
 

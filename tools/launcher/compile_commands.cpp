@@ -25,7 +25,7 @@ bool is_word(const std::string& text, const char* word) { return strcasecmp(text
 // Commas and white space separate them alike.
 std::vector<std::string> words_of(std::string text) {
   std::ranges::replace_if(
-      text, [](char letter) { return letter == ',' || letter == '\t' || letter == '\r'; }, ' ');
+      text, [](char letter) { return letter == ',' || letter == '\t'; }, ' ');
   std::vector<std::string> words = split(text, ' ');
   std::erase(words, "");
   return words;
@@ -56,7 +56,7 @@ std::optional<jit::CompileCommand> read_command(std::vector<std::string> words) 
 }  // namespace
 
 void add_compile_commands(CommandLine& line, const std::string& text) {
-  for (const std::string& one : split(text, '\n')) {
+  for (const std::string& one : split(replace_all(text, "\r", "\n"), '\n')) {
     std::vector<std::string> words = words_of(one);
     if (words.empty() || words[0].starts_with('#')) continue;
     if (is_word(words[0], "quiet")) {
@@ -77,7 +77,8 @@ void add_compile_commands(CommandLine& line, const std::string& text) {
 }
 
 void add_compile_command_file(CommandLine& line, const std::string& path) {
-  if (std::optional<std::string> text = read_file(path, kMaxCommandFile)) return add_compile_commands(line, *text);
+  if (std::optional<std::string> text = read_file(path, kMaxCommandFile))
+    return add_compile_commands(line, std::string(saved_text(*text)));
   line.notes.push_back(
       concat({"demi: warning: cannot read the compile commands in ", path, ": ", std::strerror(errno)}));
 }
