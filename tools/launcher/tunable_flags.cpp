@@ -1,9 +1,7 @@
 #include "tools/launcher/tunable_flags.h"
 
 #include <algorithm>
-#include <array>
 #include <bit>
-#include <charconv>
 #include <optional>
 #include <type_traits>
 #include <utility>
@@ -11,6 +9,7 @@
 #include "runtime/base/concat.h"
 #include "runtime/base/tunables.h"
 #include "tools/launcher/flag_values.h"
+#include "vm/diagnostics/formatting.h"
 
 namespace demi {
 namespace {
@@ -24,8 +23,7 @@ std::string value_text(const Tunable& tunable, double value) {
   for (auto [unit, suffix] : {std::pair{kMiB, "m"}, std::pair{kKiB, "k"}}) {
     if (tunable.is_whole && whole >= unit && whole % unit == 0) return std::to_string(whole / unit) + suffix;
   }
-  std::array<char, 32> text{};
-  return {text.data(), std::to_chars(text.begin(), text.end(), value, std::chars_format::fixed).ptr};
+  return decimal(value);
 }
 
 std::string range_text(const Tunable& tunable, std::string_view separator) {

@@ -15,10 +15,10 @@ std::string formatted(const char* format, Arguments... arguments) {
   return text;
 }
 
-// With a point, whatever the locale.
-inline std::string decimal(double value, int places) {
+// With a point, whatever the locale. If no number of places is given, it has as many as it needs.
+std::string decimal(double value, auto... places) {
   std::array<char, 32> text{};
-  return {text.data(), std::to_chars(text.begin(), text.end(), value, std::chars_format::fixed, places).ptr};
+  return {text.data(), std::to_chars(text.begin(), text.end(), value, std::chars_format::fixed, places...).ptr};
 }
 
 }  // namespace demi

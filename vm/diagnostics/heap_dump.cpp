@@ -108,10 +108,7 @@ template <typename Visit>
 void for_each_variable(const Thread& thread, const StackWalker& frame, Visit visit) {
   if (frame.is_suspended()) return;
   if (const InterpretedFrame* own = frame.interpreted()) {
-    visit(own->locked);
-    for (uint32_t index : map_of(*own).reference_slots) {
-      if (own == thread.top_frame || own->slots + index < own[1].slots) visit(own->slots[index].as_ref);
-    }
+    for_each_reference(*own, map_of(*own), own == thread.top_frame, visit);
   } else if (frame.scope().caller() == nullptr) {
     for_each_reference(frame.compiled(), visit);
   }

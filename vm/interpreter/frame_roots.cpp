@@ -59,14 +59,9 @@ FrameMap& cached_map(const InterpretedFrame& frame) {
 void visit_frames(Thread& thread, RootVisitor& visitor) {
   if (thread.top_frame == nullptr) return;
   for (InterpretedFrame* frame = thread.frames; frame <= thread.top_frame; ++frame) {
-    visitor.visit(frame->locked);
     Ref mirror = frame->method->holder->mirror;
     if (visitor.pass == RootVisitor::kMarking) visitor.visit(mirror);
-    for (uint32_t index : cached_map(*frame).reference_slots) {
-      // The arguments of a call belong to the callee.
-      Value* slot = frame->slots + index;
-      if (frame == thread.top_frame || slot < frame[1].slots) visitor.visit(slot->as_ref);
-    }
+    for_each_reference(*frame, cached_map(*frame), frame == thread.top_frame, [&](auto& held) { visitor.visit(held); });
   }
 }
 

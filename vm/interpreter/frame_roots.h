@@ -19,4 +19,12 @@ struct FrameMap {
 // With all its parts. It lasts as long as the method, and asking never collects.
 const FrameMap& map_of(const InterpretedFrame& frame);
 
+// Calls `visit` for each of the frame's variables that holds a reference, and for what the frame has locked.
+void for_each_reference(auto& frame, const FrameMap& map, bool is_top, auto visit) {
+  visit(frame.locked);
+  for (uint32_t index : map.reference_slots) {
+    if (is_top || frame.slots + index < (&frame)[1].slots) visit(frame.slots[index].as_ref);
+  }
+}
+
 }  // namespace demi
