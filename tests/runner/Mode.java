@@ -5,9 +5,13 @@ import java.util.Set;
 
 /**
  * A way to run demi, as environment variables and flags, and the groups of programs that the suite runs in it. With no
- * groups, it runs them all.
+ * groups, it runs them all. Of several runs, the first finds nothing of the program in the cache, and the last is warm.
  */
-record Mode(String settings, Set<String> groups) {
+record Mode(String settings, Set<String> groups, int runs) {
+    Mode(String settings, Set<String> groups) {
+        this(settings, groups, 1);
+    }
+
     static final String EAGER = "--jit-sync --jit-threshold=20 ";
     static final String VERIFIED = "DEMI_VERIFY_JIT=1 " + EAGER;
     static final String BASELINE = "DEMI_BASELINE_CPU=1 ";
@@ -24,16 +28,22 @@ record Mode(String settings, Set<String> groups) {
     private static final Set<String> DISPATCH = Set.of("dispatch", "unloading");
     private static final Set<String> SMALL = Set.of("seeds", "startup", "dispatch");
 
+    private static final List<Mode> PLAIN = List.of(new Mode("", ALL_GROUPS));
+
     /** For the debug build, which is slow and always verifies. The other modes mostly vary generated code. */
     private static final List<Mode> BRIEF = List.of(
         new Mode("", ALL_GROUPS),
-        new Mode(EAGER + WIDENING + "--deopt-stress", Set.of("seeds", "dispatch", "jit")),
+        new Mode("", SMALL, 2),
+        new Mode(EAGER + WIDENING + "--deopt-stress", Set.of("seeds", "dispatch")),
+        // These programs have hot loops of their own, so the library's start need not be compiled again for each.
+        new Mode("--jit-sync --jit-threshold=200 " + WIDENING + "--deopt-stress", Set.of("jit")),
         new Mode(EAGER + "--dispatch=poly --pic-size=3 --inline=off", SMALL),
         new Mode(MARKING, Set.of("heap")),
         new Mode("--gc-stress=100", SMALL));
 
     private static final List<Mode> LISTED = List.of(
-        new Mode("", ALL_GROUPS),
+        new Mode("", ALL_GROUPS, 3),
+        new Mode(EAGER + "--saved-code=on", LANGUAGE, 2),
         new Mode("-Xint", LANGUAGE),
         new Mode(EAGER + WIDENING, ALL_GROUPS),
         new Mode(BASELINE + VERIFIED + WIDE, LANGUAGE),
@@ -66,9 +76,9 @@ record Mode(String settings, Set<String> groups) {
         return modes;
     }
 
-    /** The modes mostly vary what does not depend on the library, so on a later JDK most groups get only the first. */
+    /** The modes mostly vary what does not depend on the library, so on a later JDK most groups get one plain run. */
     private static final List<Mode> LATER_JDK = List.of(
-        new Mode("", Set.of("startup", "modern")),
+        new Mode("", Set.of("startup", "modern"), 3),
         new Mode(EAGER + WIDENING, Set.of("dispatch", "jit", "modern")),
         new Mode(VERIFIED + WIDE + "--deopt-stress", Set.of("modern")),
         new Mode(MARKING, Set.of("heap")),
@@ -77,10 +87,10 @@ record Mode(String settings, Set<String> groups) {
     /** Those in which the suite runs the group. */
     static List<Mode> usualFor(String group, List<Mode> all) {
         boolean brief = Boolean.getBoolean("brief");
-        if (Program.RELEASE > 17 && (brief || Program.RELEASE == 21)) return LATER_JDK.subList(0, 1);
+        if (Program.RELEASE > 17 && (brief || Program.RELEASE == 21)) return PLAIN;
         List<Mode> modes = Program.RELEASE > 17 ? LATER_JDK : brief ? BRIEF : all;
         List<Mode> covering = modes.stream().filter(mode -> mode.groups.isEmpty() || mode.groups.contains(group)).toList();
-        return covering.isEmpty() ? modes.subList(0, 1) : covering;
+        return covering.isEmpty() ? PLAIN : covering;
     }
 
     /** The start of a command that runs demi with these settings. */

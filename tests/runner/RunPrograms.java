@@ -36,8 +36,10 @@ final class RunPrograms {
             return "the program is broken: " + broken.getMessage();
         }
         for (Mode mode : modes) {
-            String difference = program.run(Mode.launcher(demi, mode.settings())).differenceFrom(right, program.comparesErr());
-            if (!difference.isEmpty()) return mode.settings() + "\n" + difference;
+            for (int run = 1; run <= mode.runs(); run++) {
+                String difference = program.run(Mode.launcher(demi, mode.settings())).differenceFrom(right, program.comparesErr());
+                if (!difference.isEmpty()) return mode.settings() + (run > 1 ? " in run " + run : "") + "\n" + difference;
+            }
         }
         return "";
     }
