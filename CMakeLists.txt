@@ -22,12 +22,26 @@ add_compile_options(-Wall -Wextra -Werror -Wno-invalid-offsetof -fno-strict-alia
 add_compile_options(-ffunction-sections)
 include_directories(${PROJECT_SOURCE_DIR})
 
+# Usage: demi_precompile(TARGET [HEADER...]). Reading the standard headers is a third of a typical file's compile. The
+# lint does without them, so it finds a missing include. So does a build through ccache, which they would defeat.
+function(demi_precompile target)
+  target_precompile_headers(${target} PRIVATE <algorithm> <array> <atomic> <functional> <map> <memory> <optional> <span>
+                            <string> <unordered_map> <vector> ${ARGN})
+endfunction()
+if(CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_DISABLE_PRECOMPILE_HEADERS ON)
+else()
+  # A file with flags of its own is only slower.
+  add_compile_options(-Wno-error=invalid-pch)
+endif()
+
 # A layer is every source file under the current folder. They are objects, not an archive, because an archive would
 # drop the entry points that only the JDK's libraries call.
 function(demi_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.S)
   add_library(${name} OBJECT ${sources})
   target_compile_options(${name} PRIVATE -fPIE)
+  demi_precompile(${name})
 endfunction()
 
 find_package(Java 17 REQUIRED COMPONENTS Development)

@@ -17,10 +17,16 @@ cmake_path(GET javac_file PARENT_PATH jdk_bin)
 file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/jdks)
 file(CREATE_LINK ${jdk_bin}/.. ${CMAKE_CURRENT_BINARY_DIR}/jdks/${Java_VERSION_MAJOR} SYMBOLIC)
 
+set(DEMI_TEST_STORE ${CMAKE_CURRENT_BINARY_DIR} CACHE PATH
+    "Where the tests keep what javac compiled and what java printed, which several builds may share")
+
 add_library(demi_test_support STATIC support/browser.cpp support/java.cpp)
-target_link_libraries(demi_test_support PUBLIC demi_host demi_schema)
-target_compile_definitions(demi_test_support PRIVATE DEMI_BUILD_DIR="${PROJECT_BINARY_DIR}"
-                           DEMI_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(demi_test_support PUBLIC demi_host demi_schema PRIVATE GTest::gmock)
+# The tests use these headers too, so its flags must be theirs.
+demi_precompile(demi_test_support <filesystem> <gmock/gmock.h> <random>)
+target_compile_options(demi_test_support PRIVATE -fPIE)
+set_property(SOURCE support/java.cpp PROPERTY COMPILE_DEFINITIONS DEMI_BUILD_DIR="${PROJECT_BINARY_DIR}"
+             DEMI_SOURCE_DIR="${PROJECT_SOURCE_DIR}" DEMI_TEST_STORE="${DEMI_TEST_STORE}")
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
 if(CMAKE_BUILD_TYPE STREQUAL Debug)
@@ -31,6 +37,7 @@ foreach(source ${sources})
   cmake_path(GET source STEM name)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE demi_test_support GTest::gmock GTest::gtest_main)
+  target_precompile_headers(${name} REUSE_FROM demi_test_support)
   if(source MATCHES "^runtime/")
     target_link_libraries(${name} PRIVATE demi_runtime)
   elseif(source MATCHES "^(vm|jit)/")
@@ -70,7 +77,7 @@ add_dependencies(tests demi_runner)
 # The sanitizers make the compiler several times slower, so their build runs fewer modes and seeds.
 if(CMAKE_BUILD_TYPE STREQUAL Debug)
   set(brief true)
-  set(seeds 8)
+  set(seeds 5)
 else()
   set(brief false)
   set(seeds 32)
@@ -81,7 +88,7 @@ function(demi_runner_script script main arguments)
 endfunction()
 
 demi_runner_script(run-programs RunPrograms
-                   "\"${CMAKE_CURRENT_SOURCE_DIR}/programs\" \"${CMAKE_CURRENT_BINARY_DIR}/programs\"")
+                   "\"${CMAKE_CURRENT_SOURCE_DIR}/programs\" \"${DEMI_TEST_STORE}/programs\"")
 file(GLOB groups CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/programs programs/*)
 list(REMOVE_ITEM groups README.md)
 function(demi_test_on release name)

@@ -11,6 +11,7 @@ endfunction()
 file(GLOB sources CONFIGURE_DEPENDS launcher/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(demi_launcher STATIC ${sources})
+demi_precompile(demi_launcher)
 target_link_libraries(demi_launcher PUBLIC demi_report)
 target_include_directories(demi_launcher SYSTEM PUBLIC $<TARGET_PROPERTY:demi_vm,INTERFACE_INCLUDE_DIRECTORIES>)
 

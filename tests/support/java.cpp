@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <filesystem>
 #include <stdexcept>
 
 namespace demi::test {
@@ -26,7 +27,8 @@ std::string jdk_home(int release) {
 std::string jdk_tool(const std::string& name) { return jdk_home() + "/bin/" + name; }
 
 std::string compile_java(const std::string& source, const std::string& file) {
-  std::string classes = built("tests/classes/" + std::to_string(std::hash<std::string>()(jdk_home() + file + source)));
+  std::string key = std::filesystem::canonical(jdk_home()).string() + file + source;
+  std::string classes = DEMI_TEST_STORE "/classes/" + std::to_string(std::hash<std::string>()(key));
   if (host::exists(classes)) return classes;
 
   std::string draft = classes + "." + std::to_string(getpid());

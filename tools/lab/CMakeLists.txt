@@ -34,6 +34,7 @@ file(CONFIGURE OUTPUT explorer.html.inc CONTENT "R\"html(${page})html\"" @ONLY)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/main.cpp$")
 add_library(demi_lab STATIC ${sources})
+demi_precompile(demi_lab <fmt/format.h> <set> <variant>)
 target_include_directories(demi_lab PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(demi_lab PUBLIC demi_host demi_schema fmt::fmt ${DEMI_ZYDIS} ZLIB::ZLIB)
 
