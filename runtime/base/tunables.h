@@ -102,4 +102,7 @@ extern double cold_share, usual_share, store_once_share, saved_register_frequenc
 extern int phi_hint_steps, spare_loop_registers;
 extern uint32_t loop_alignment;
 
+// The cache's folder.
+extern size_t most_cache_bytes, most_cache_entries, small_cache_entry, small_entries_per_trim;
+
 }  // namespace demi::tunables

@@ -212,6 +212,20 @@ TEST_F(Cache, WhatWasUsedLongestAgoMakesRoom) {
   for (const std::string& path : used + Words{newer}) EXPECT_TRUE(host::exists(path)) << path;
 }
 
+TEST_F(Cache, ItsLimitsCanBeChosen) {
+  for (int i = 0; i < kRunsToFill; ++i) {
+    run_each_way({}, {"--most-cache-entries=1", "--small-cache-entry=0"});
+    EXPECT_EQ(paths().size(), 1U);
+  }
+  fs::remove_all(home);
+  for (int i = 0; i < kRunsToFill; ++i) {
+    run_each_way({}, {"--most-cache-bytes=1m", "--small-cache-entry=0"});
+    size_t bytes = 0;
+    for (const std::string& path : paths()) bytes += fs::file_size(path);
+    EXPECT_LE(bytes, 1U << 20);
+  }
+}
+
 TEST(SavedCode, IsOffInAWatchedRunUnlessAskedFor) {
   const char* source = "class Main { public static void main(String[] args) {} }";
   EXPECT_EQ(observe_main(source).report.saved_code, "off");

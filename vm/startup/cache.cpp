@@ -20,6 +20,7 @@
 
 #include "runtime/base/events.h"
 #include "runtime/base/files.h"
+#include "runtime/base/tunables.h"
 #include "runtime/records/arena.h"
 #include "vm/compiler.h"
 #include "vm/loader/image.h"
@@ -38,12 +39,6 @@ constexpr std::string_view kPrefix = "entry-";
 // Follows the prefix. An entry in another format is deleted, since it may hold what this one must not.
 constexpr std::string_view kFormat = "v3-";
 
-// When the folder outgrows either, the entries that were used longest ago go.
-constexpr size_t kMostBytes = 256 * kMiB;
-constexpr size_t kMostEntries = 512;
-// Looking at the whole folder costs more than writing a small entry, so only one in so many of those does it.
-constexpr size_t kSmallEntry = 64 * kKiB;
-constexpr size_t kSmallEntriesPerTrim = 16;
 // A file's time is that of its last use, give or take this.
 constexpr time_t kSecondsBetweenTouches = 1;
 
@@ -89,7 +84,7 @@ bool make_private_folder(const std::string& path) {
 // Beyond `ulimit -f` a write raises a signal.
 size_t largest_file() {
   rlimit limit{};
-  return getrlimit(RLIMIT_FSIZE, &limit) == 0 ? std::min<size_t>(limit.rlim_cur, kMostBytes) : 0;
+  return getrlimit(RLIMIT_FSIZE, &limit) == 0 ? std::min<size_t>(limit.rlim_cur, tunables::most_cache_bytes) : 0;
 }
 
 // That includes what a killed writer has left.
@@ -116,7 +111,7 @@ void trim(const std::string& folder) {
   size_t count = 0;
   for (const auto& [seconds, nanos, size, path] : files) {
     total += size;
-    if (total > kMostBytes || ++count > kMostEntries) unlink(path.c_str());
+    if (total > tunables::most_cache_bytes || ++count > tunables::most_cache_entries) unlink(path.c_str());
   }
 }
 
@@ -147,7 +142,7 @@ bool CacheEntry::read_head(Arena* arena) {
     return false;
   if (!read_exactly(file_, &head, sizeof head, 0)) return false;
   auto file_size = static_cast<size_t>(status.st_size);
-  if (file_size > kMostBytes || head.size > file_size || head.size % sizeof(Word) != 0) return false;
+  if (file_size > tunables::most_cache_bytes || head.size > file_size || head.size % sizeof(Word) != 0) return false;
   if (arena == nullptr) head_ = std::make_unique_for_overwrite<char[]>(head.size);
   char* memory = arena != nullptr ? static_cast<char*>(arena->allocate(head.size)) : head_.get();
   std::string_view bytes(memory, head.size);
@@ -201,7 +196,8 @@ bool CacheEntry::write(std::span<const std::string> parts, Basis basis, std::str
   if (is_whole) unlink(path_.c_str());
   is_whole = is_whole && std::rename(draft.c_str(), path_.c_str()) == 0;
   if (!is_whole) unlink(draft.c_str());
-  if (size > kSmallEntry || extent.checksum % kSmallEntriesPerTrim == 0) trim(vm_options.cache_folder);
+  if (size > tunables::small_cache_entry || extent.checksum % tunables::small_entries_per_trim == 0)
+    trim(vm_options.cache_folder);
   return is_whole;
 }
 
