@@ -65,10 +65,7 @@ class Cache : public testing::Test {
     EXPECT_GE(paths().size(), 2U);
     return files();
   }
-  static Words bad_disk(const std::string& setting) {
-    return {setting, "LD_PRELOAD=" + built("tests/libbad_disk.so"),
-            "ASAN_OPTIONS=detect_leaks=0:verify_asan_link_order=0"};
-  }
+  static Words bad_disk(const std::string& setting) { return {setting, "LD_PRELOAD=" + built("tests/libbad_disk.so")}; }
 
   Words paths() const {
     Words found = host::exists(home) ? host::files_under(home) : Words();
@@ -123,6 +120,8 @@ TEST_F(Cache, AnyEntryMayBeMissingCutShortOrDamaged) {
   }
 }
 
+// These are about files and not memory, and the sanitizer would have to be the first library that is loaded.
+#ifndef __SANITIZE_ADDRESS__
 TEST_F(Cache, AFullDiskLeavesNoPartOfAnEntry) {
   run_each_way(bad_disk("DISK_FULL_AFTER=0"));
   run_each_way(bad_disk("DISK_FULL_AFTER=20"));
@@ -225,6 +224,7 @@ TEST_F(Cache, ItsLimitsCanBeChosen) {
     EXPECT_LE(bytes, 1U << 20);
   }
 }
+#endif
 
 TEST(SavedCode, IsOffInAWatchedRunUnlessAskedFor) {
   const char* source = "class Main { public static void main(String[] args) {} }";

@@ -5,7 +5,7 @@ import java.util.Set;
 
 /**
  * A way to run demi, as environment variables and flags, and the groups of programs that the suite runs in it. With no
- * groups, it runs them all. Of several runs, the first finds nothing of the program in the cache, and the last is warm.
+ * groups, it runs them all. Of several runs, the last is warm, and after a build the first is cold.
  */
 record Mode(String settings, Set<String> groups, int runs) {
     Mode(String settings, Set<String> groups) {
