@@ -10,7 +10,6 @@
 #include <cerrno>
 
 namespace demi {
-namespace {
 
 std::string stamp_of(const struct stat& status) {
   std::array<int64_t, 6> words{static_cast<int64_t>(status.st_ino),
@@ -21,8 +20,6 @@ std::string stamp_of(const struct stat& status) {
                                status.st_ctim.tv_nsec};
   return {reinterpret_cast<const char*>(words.data()), sizeof words};
 }
-
-}  // namespace
 
 std::string file_stamp(const std::string& path) {
   struct stat status {};

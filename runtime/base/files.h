@@ -16,6 +16,7 @@ std::optional<std::string> read_file(const std::string& path, size_t limit);
 // Changes whenever the file does, and differs in a copy. Empty if there is no such file.
 std::string file_stamp(const std::string& path);
 std::string file_stamp(int open_file);
+std::string stamp_of(const struct stat& status);
 
 // The names in a folder, sorted, without "." and "..". Empty if it cannot be read.
 std::vector<std::string> list_folder(const std::string& path);

@@ -18,6 +18,7 @@ class ConstantPool;
 class Loader;
 struct Module;
 struct Package;
+struct Provenance;
 class Thread;
 
 enum class ClassState : uint8_t { kLoaded, kLinked, kInitializing, kInitialized, kFailed };
@@ -114,6 +115,8 @@ struct Class {
   const uint8_t* attributes = nullptr;
   // The class file that an agent's retransformation starts from, if that is not the pool's.
   std::atomic<const std::span<const uint8_t>*> untransformed = nullptr;
+  // Null unless a later run could use this record, and it is not of java.base: see dormant.h.
+  Provenance* provenance = nullptr;
 
   // Each is worked out on first use.
   std::atomic<Class*> nest_host = nullptr;

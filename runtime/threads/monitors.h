@@ -44,5 +44,7 @@ std::optional<WaitResult> finish_waiting(Thread& thread, SuspendedWaiter& waiter
 
 // Positive. Never blocks or collects.
 int32_t identity_hash(Thread& thread, Object* object);
+// A thread's hashes are a fixed sequence. This moves it to another place, which is not zero, and returns where it was.
+uint32_t exchange_hash_state(Thread& thread, uint32_t state);
 
 }  // namespace demi

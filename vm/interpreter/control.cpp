@@ -222,6 +222,19 @@ const Step* link_jump(Thread& thread, const Step& jump) {
   return next;
 }
 
+const Step* confirm(Thread& thread, const Step& step) {
+  InterpretedFrame& frame = *thread.top_frame;
+  Method& method = *frame.method;
+  Instruction instruction = decode(method.bytecode, step.bci);
+  auto depth = static_cast<int>(step.result);
+  // The test that follows lets null through, whatever its class.
+  if (skips_type_test(thread, frame, instruction, depth)) return &step + 1;
+  if (!resolve(thread, method, instruction)) return &kUnwindStep;
+  if (step.record<std::atomic<uint32_t>>() == step.right.as_long) return &step + 1;
+  Translation::warm(method);
+  return go_to(thread, instruction.bci, depth);
+}
+
 Progress attend_loop(Thread& thread, const Step& jump) {
   InterpretedFrame& frame = *thread.top_frame;
   frame.bci = jump.target_bci;

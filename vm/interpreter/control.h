@@ -26,6 +26,8 @@ bool attend_call(Thread& thread, Method& method);
 
 // For a jump whose target is not filled in.
 const Step* link_jump(Thread& thread, const Step& jump);
+// For an Action::kConfirm whose entry is not resolved as it expects.
+const Step* confirm(Thread& thread, const Step& step);
 // For a jump backwards that has been counted: it may poll, or leave the rest of the method to compiled code.
 Progress attend_loop(Thread& thread, const Step& jump);
 const Step* return_from_subroutine(Thread& thread, ReturnAddress address, int depth);

@@ -38,6 +38,11 @@ constinit thread_local const InterpretedFrame* volatile noted_frame = nullptr;
   return slot != nullptr ? slot->get() : nullptr;
 }
 
+bool is_confirmed(const Step& step) {
+  return step.record<std::atomic<uint32_t>>().load(std::memory_order_acquire) == step.right.as_long &&
+         (step.left == 0 || at_address<Class>(step.left)->state != ClassState::kLoaded);
+}
+
 // All of it is inlined into interpret(), which keeps the members in registers. So no member function may let `this`
 // escape, and whatever is rare is a call to a free function.
 class Interpreter {
@@ -173,6 +178,7 @@ class Interpreter {
           step_ = check_locking(seen(), static_cast<Opcode>(step_->operand), right<Ref>()) ? step_ + 1 : &kUnwindStep;
           continue;
         case kInitialize: step_ = initialize_class(seen(), named()) ? step_ + 1 : &kUnwindStep; continue;
+        case kConfirm: step_ = is_confirmed(*step_) ? step_ + 1 : confirm(seen(), *step_); continue;
 
         case kCheckReceiver: check_receiver(); continue;
         case kCountCall: count_site(); continue;

@@ -44,6 +44,9 @@ enum class Action : uint8_t {
   kCallIfFinalizable,
   // These come before the main step of their instruction.
   kInitialize,
+  // In saved steps, which count on the pool's entry at `operand` resolving to the class `right`, and on the class at
+  // `left`, if any, being linked. `result` is the depth of the stack.
+  kConfirm,
   kCheckReceiver,
   kCountCall,
   // In a method without structured locking: `operand` is the opcode of a monitorenter or a monitorexit of `right`, or

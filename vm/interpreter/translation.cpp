@@ -76,6 +76,13 @@ bool is_entry_resolved(const Method& method, const Instruction& instruction) {
   return named != nullptr && !is_refused(opcode, *named);
 }
 
+int class_entry_of(const Method& method, const Instruction& instruction) {
+  if (!names_pool_entry(instruction.opcode) || instruction.opcode == Opcode::kInvokedynamic) return 0;
+  if (is_field_access(instruction.opcode) || is_invoke(instruction.opcode))
+    return method.pool().first(instruction.operand);
+  return method.pool().tag(instruction.operand) == Tag::kClass ? instruction.operand : 0;
+}
+
 bool resolve(Thread& thread, Method& method, const Instruction& instruction) {
   if (!names_pool_entry(instruction.opcode)) return true;
   Opcode opcode = instruction.opcode;

@@ -8,6 +8,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <vector>
 
 #include "runtime/records/class.h"
 #include "vm/bytecode/instruction.h"
@@ -85,8 +86,11 @@ bool resolve(Thread& thread, Method& method, const Instruction& instruction);
 
 // The step for a resolved instruction, with `depth` slots on the stack before it. Neither function collects.
 const Step* translate(Method& method, Translation& translation, int bci, int depth);
-// Translates all that can be reached from the method's start through resolved instructions, before it first runs.
-void translate_ahead(Method& method, Translation& translation);
+// Translates all that can be reached from the method's start, before it first runs: through resolved instructions, and
+// past those whose entries, by index, were resolved in an earlier run.
+void translate_ahead(Method& method, Translation& translation, const std::vector<bool>& was_resolved);
+// The entry of the class that an instruction names, itself or through a member. Zero if there is none.
+int class_entry_of(const Method& method, const Instruction& instruction);
 // The step of a frame that compiled code has given up: the one after it goes on with the method.
 const Step* resumption_step(Method& method, Translation& translation, int bci, int depth, Resumption resumption);
 

@@ -9,6 +9,7 @@
 #include "vm/interpreter/step_writer.h"
 #include "vm/interpreter/translation.h"
 #include "vm/invoke/invoke.h"
+#include "vm/loader/dormant.h"
 #include "vm/loader/loader.h"
 #include "vm/profile/profile.h"
 #include "vm/profile/site_counts.h"
@@ -63,6 +64,7 @@ class Translator {
       instruction_ = decode(method_.bytecode, bci);
       out_.begin_instruction(bci);
       if (bci != start && !continue_piece()) break;
+      if (is_loading_ahead) confirm_presumptions();
       translate_instruction();
       bci = instruction_.next();
     } while (instruction_.falls_through() && instruction_.opcode != Opcode::kJsr);
@@ -110,8 +112,31 @@ class Translator {
     if (translation_.entries[bci].load(std::memory_order_relaxed) == Translation::kWantedEntry) {
       out_.place_label();
       labels_.emplace_back(bci, out_.steps().size());
+      confirmed_.clear();
     }
     return true;
+  }
+
+  void confirm_presumptions() {
+    const Class& user = *method_.holder;
+    int index = class_entry_of(method_, instruction_);
+    if (index == 0) return;
+    const Class* named = resolved_class(method_.pool(), index);
+    if (!is_presumed(user, *named)) return;
+    Opcode opcode = instruction_.opcode;
+    const Class* linked = is_invoke(opcode) ? resolved_call(method_, instruction_.bci)->method->holder : nullptr;
+    // A static call initializes it.
+    if (linked != nullptr && (linked->is_trusted || user.is_subtype_of(*linked) || opcode == Opcode::kInvokestatic))
+      linked = nullptr;
+    auto covers = [&](const auto& done) { return done.first == index && (linked == nullptr || done.second == linked); };
+    if (std::ranges::any_of(confirmed_, covers)) return;
+    if (opcode != Opcode::kCheckcast && opcode != Opcode::kInstanceof) confirmed_.emplace_back(index, linked);
+    if (opcode == Opcode::kNew) confirmed_.emplace_back(index, named);
+    out_.place_label();
+    Step& step =
+        out_.write(Action::kConfirm, Operand::constant(int64_t{low_address(named)}, Type::kLong), low_address(linked));
+    step.operand = low_address(&method_.pool().resolved(index));
+    step.result = out_.depth();
   }
 
   void translate_instruction() {
@@ -365,6 +390,8 @@ class Translator {
   Instruction instruction_{};
   // The offsets within the piece that jumps go to, each with the index of its step.
   std::vector<std::pair<int, size_t>> labels_;
+  // The class entries that steps have confirmed since the last label, each with a class that is then linked.
+  std::vector<std::pair<int, const Class*>> confirmed_;
 };
 
 }  // namespace
@@ -375,11 +402,18 @@ const Step* translate(Method& method, Translation& translation, int bci, int dep
   return known != nullptr ? known : Translator(method, translation, depth).translate_from(bci).data();
 }
 
-void translate_ahead(Method& method, Translation& translation) {
+void translate_ahead(Method& method, Translation& translation, const std::vector<bool>& was_resolved) {
   std::lock_guard guard(translation_lock);
   std::vector<Step*> jumps;
   auto reach = [&](int bci, int depth) {
-    if (translation.entry(bci) != nullptr || !can_translate(method, decode(method.bytecode, bci))) return;
+    for (Instruction seam = decode(method.bytecode, bci); !can_translate(method, seam);
+         seam = decode(method.bytecode, bci)) {
+      if (!was_resolved[seam.operand]) return;
+      StackEffect effect = stack_effect(method, seam);
+      depth += slot_count(effect.pushed) - effect.popped;
+      bci = seam.next();
+    }
+    if (translation.entry(bci) != nullptr) return;
     for (Step& step : Translator(method, translation, depth).translate_from(bci)) {
       if (is_jump(step)) jumps.push_back(&step);
     }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/base/concat.h"
 #include "runtime/records/arena.h"
 #include "runtime/records/names.h"
 #include "vm/bytecode/instruction.h"
@@ -20,12 +21,20 @@ constexpr uint32_t kMagic = 0xCAFEBABE;
 // The last in which a final field may be stored outside a constructor.
 constexpr int kVersion = 52;
 
+// A file holds nothing that depends on the run, as the address in the name of a hidden class does.
+std::string without_address(std::string_view name) {
+  constexpr size_t kLength = sizeof "+0x0123456789abcdef" - 1;
+  size_t start = name.find("+0x");
+  return start == std::string_view::npos ? std::string(name) : std::string(name).erase(start, kLength);
+}
+
 }  // namespace
 
-ClassWriter::ClassWriter(std::string name) : name_(std::move(name)), own_entry_(0) {
+ClassWriter::ClassWriter(std::string_view name, std::string_view number)
+    : name_(concat({name, number})), own_entry_(0) {
   // The name of a hidden host has a suffix.
   std::replace(name_.begin(), name_.end(), '+', '_');
-  own_entry_ = entry(Tag::kClass, u2(utf8(name_)));
+  own_entry_ = entry(Tag::kClass, u2(utf8(without_address(name))));
 }
 
 Opcode ClassWriter::typed(Opcode first, Type type) {
@@ -43,7 +52,8 @@ int ClassWriter::entry(Tag tag, const std::string& body) {
 }
 
 int ClassWriter::class_entry(Class& klass) {
-  int index = entry(Tag::kClass, u2(utf8(klass.name)));
+  int index =
+      entry(Tag::kClass, u2(utf8(klass.is_hidden ? without_address(klass.name) + "+" : std::string(klass.name))));
   classes_[index] = &klass;
   return index;
 }

@@ -17,7 +17,8 @@ namespace demi {
 
 class ClassWriter {
  public:
-  explicit ClassWriter(std::string name);
+  // The number ends the name of the class, but is no part of its file.
+  explicit ClassWriter(std::string_view name, std::string_view number = {});
 
   void add_interface(Class& interface) { interfaces_.push_back(class_entry(interface)); }
   void add_field(std::string_view name, std::string_view descriptor);

@@ -25,9 +25,9 @@ constexpr uint32_t kSerializable = 1;
 constexpr uint32_t kHasMarkers = 2;
 constexpr uint32_t kHasBridges = 4;
 
-std::string lambda_name(const Class& host) {
+std::string lambda_number() {
   static std::atomic<int> count = 0;
-  return concat({host.name, "$$Lambda", library_release.numbers_lambdas ? "$" + std::to_string(++count) : ""});
+  return library_release.numbers_lambdas ? "$" + std::to_string(++count) : "";
 }
 
 Type boxed_type(const Class& klass) {
@@ -45,7 +45,7 @@ std::string field_name(size_t index) { return "arg$" + std::to_string(index + 1)
 class LambdaWriter {
  public:
   LambdaWriter(Thread& thread, const DynamicSite& site, const LambdaShape& shape)
-      : thread_(thread), site_(site), shape_(shape), out_(lambda_name(site.host)) {}
+      : thread_(thread), site_(site), shape_(shape), out_(concat({site.host.name, "$$Lambda"}), lambda_number()) {}
 
   Shortcut link() {
     if (site_.name.starts_with('<')) return {};

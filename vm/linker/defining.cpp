@@ -19,6 +19,7 @@
 #include "vm/linker/errors.h"
 #include "vm/linker/finding.h"
 #include "vm/loader/assembly.h"
+#include "vm/loader/dormant.h"
 #include "vm/loader/image.h"
 #include "vm/loader/mirror.h"
 #include "vm/loader/module.h"
@@ -58,12 +59,12 @@ Arena& arena_for(Loader& loader, const Definition& definition, HandleScope& scop
   return own;
 }
 
-Class* load_supertype(Thread& thread, Loader& loader, const Definition& definition, const ClassFile& file,
+Class* load_supertype(Thread& thread, Loader& loader, const Definition& definition, std::string_view subtype,
                       std::string_view name) {
   // Nothing can extend a hidden class, and it may extend its namesake.
   std::optional<Underway> underway;
-  if (!definition.is_hidden && underway.emplace(thread, loader, file.name(), name).is_circular()) {
-    return fail(thread, jdk::class_circularity_error, {file.name()});
+  if (!definition.is_hidden && underway.emplace(thread, loader, subtype, name).is_circular()) {
+    return fail(thread, jdk::class_circularity_error, {subtype});
   }
   Class* super = load_class(thread, loader, name);
   return super != nullptr && check_package_access(thread, loader, *super, definition.protection_domain) ? super
@@ -73,7 +74,7 @@ Class* load_supertype(Thread& thread, Loader& loader, const Definition& definiti
 bool load_supertypes(Thread& thread, Loader& loader, const Definition& definition, const ClassFile& file,
                      std::vector<Class*>& supertypes) {
   for (std::string_view name : supertype_names(file)) {
-    Class* super = load_supertype(thread, loader, definition, file, name);
+    Class* super = load_supertype(thread, loader, definition, file.name(), name);
     if (super == nullptr) return false;
     auto refuse = [&](std::string_view before, std::string_view after) {
       return fail(thread, jdk::incompatible_class_change_error,
@@ -115,6 +116,7 @@ bool check_supertypes(Thread& thread, Class& klass, std::span<Class* const> supe
     }
     if (!check_supertype_access(thread, klass, *super)) return false;
   }
+  if (klass.provenance != nullptr && klass.provenance->is_saved) return true;
   Method* overridden = find_overridden_final(klass);
   if (overridden == nullptr) return true;
   return fail(
@@ -152,9 +154,17 @@ Class* refuse_duplicate(Thread& thread, const Loader& loader, const Class& first
 }
 
 // `transformed` is null unless agents have changed the bytes.
-Class* derive_class(Thread& thread, Loader& loader, const Definition& definition, const Transformation* transformed) {
+Class* derive_class(Thread& thread, Loader& loader, Definition definition, const Transformation* transformed) {
   Bytes in_image = definition.is_hidden ? Bytes() : find_in_image(loader, definition);
   bool trusted = definition.is_trusted || !in_image.empty();
+  std::optional<LoaderKind> finder =
+      definition.is_found && transformed == nullptr ? built_in_kind(loader) : std::nullopt;
+  if (Class* saved = finder ? find_saved_class(loader, definition.name, definition.bytes, trusted) : nullptr) {
+    // The caller's may move.
+    definition.bytes = class_file_of(*saved);
+    Class* klass = define_saved_class(thread, loader, *saved, definition);
+    if (klass != nullptr || thread.has_exception()) return klass;
+  }
   std::vector<uint8_t> copy;
   if (in_image.empty() && !accept_bytes(thread, definition, !trusted || transformed != nullptr, copy)) return nullptr;
   HandleScope scope(thread);
@@ -169,8 +179,9 @@ Class* derive_class(Thread& thread, Loader& loader, const Definition& definition
     return refuse_duplicate(thread, loader, *first);
   }
 
-  Class& klass = assemble_class(file, name, loader, supertypes);
+  Class& klass = assemble_class(file, name, loader.package(package_name(name)), supertypes);
   klass.is_trusted = trusted;
+  if (finder) klass.provenance = arena.make<Provenance>(*finder);
   if (definition.is_hidden) hide(klass, definition.nest_host);
   if (!trusted && !check_supertypes(thread, klass, supertypes)) return nullptr;
   if (transformed != nullptr && !transformed->untransformed.empty())
@@ -200,6 +211,27 @@ Class* define_class(Thread& thread, Loader& loader, const Definition& definition
   Definition transformed = definition;
   transformed.bytes = file.bytes;
   return derive_class(thread, loader, transformed, file.is_changed ? &file : nullptr);
+}
+
+Class* define_saved_class(Thread& thread, Loader& loader, Class& saved, const Definition& definition) {
+  if (is_stack_exhausted(thread)) return throw_stack_overflow(thread);
+  std::vector<Class*> supertypes = direct_supertypes(saved);
+  for (const Class* super : supertypes) {
+    if (load_supertype(thread, loader, definition, saved.name, super->name) != super) return nullptr;
+  }
+  if (Class* first = loader.find_loaded(saved.name)) {
+    return first == &saved ? first : refuse_duplicate(thread, loader, *first);
+  }
+  settle_saved_class(saved, loader);
+  if (!saved.is_trusted && !check_supertypes(thread, saved, supertypes)) return nullptr;
+  if (definition.protection_domain != nullptr)
+    jdk::klass.protection_domain.set(saved.mirror, *definition.protection_domain);
+  Class* recorded = record_constrained(thread, loader, saved);
+  if (recorded == nullptr) return nullptr;
+  if (recorded != &saved) return refuse_duplicate(thread, loader, *recorded);
+  if (!saved.provenance->is_defined.exchange(true)) announce_class(saved, definition.source);
+  if (Shelf* shelf = saved.provenance->shelf; shelf != nullptr && shelf->first == nullptr) shelf->first = &saved;
+  return &saved;
 }
 
 const uint8_t* keep_bytes(Arena& arena, Bytes bytes) {

@@ -27,9 +27,15 @@ struct Definition {
   Class* nest_host = nullptr;
   // The VM or the library wrote it: see Class::is_trusted. The library's annotations count in it.
   bool is_trusted = false;
+  // A built-in loader has found it by itself, in a module or on the class path.
+  bool is_found = false;
 };
 // JVMS 5.3.5. The class is not linked.
 Class* define_class(Thread& thread, Loader& loader, const Definition& definition);
+
+// The same from a saved class, of which the definition's bytes would be a copy. It fails with no exception if the
+// loader has other supertypes for it. Threads may race to do it.
+Class* define_saved_class(Thread& thread, Loader& loader, Class& saved, const Definition& definition);
 
 // A class file on its way through the agents' transformers.
 struct Transformation {

@@ -10,6 +10,7 @@
 #include "vm/linker/defining.h"
 #include "vm/linker/errors.h"
 #include "vm/loader/boot_path.h"
+#include "vm/loader/dormant.h"
 #include "vm/loader/mirror.h"
 #include "vm/loader/module.h"
 #include "vm/objects/strings.h"
@@ -35,6 +36,21 @@ Class* ask_locked_loader(Thread& thread, Loader& loader, std::string_view name) 
   Class* klass = loader.find_loaded(name);
   if (klass == nullptr) klass = ask_loader(thread, loader, name);
   exit_monitor(thread, loader.object());
+  return klass;
+}
+
+// The library draws identity hashes as it reads a class. They come from another sequence, so that the program's own
+// are the same whichever classes are saved.
+Class* ask_built_in_loader(Thread& thread, Loader& loader, std::string_view name) {
+  static std::atomic<uint32_t> count = 0;
+  uint32_t hash_state = exchange_hash_state(thread, ++count * 0x85ebca6b | 1);
+  Class* klass = load_saved_class != nullptr ? load_saved_class(thread, loader, name) : nullptr;
+  if (klass != nullptr) {
+    klass = klass->loader == &loader ? klass : record_constrained(thread, loader, *klass);
+  } else if (!thread.has_exception()) {
+    klass = ask_loader(thread, loader, name);
+  }
+  exchange_hash_state(thread, hash_state);
   return klass;
 }
 
@@ -66,6 +82,7 @@ Class* find_plain_class(Thread& thread, Loader& loader, std::string_view name) {
   }
   if (thread.has_exception()) return nullptr;
   if (loader.is_boot()) return find_boot_class(thread, name);
+  if (loader.is_built_in()) return ask_built_in_loader(thread, loader, name);
   bool is_parallel = jdk::class_loader.parallel_lock_map.get(loader.object()) != nullptr;
   return is_parallel ? ask_loader(thread, loader, name) : ask_locked_loader(thread, loader, name);
 }
@@ -106,6 +123,12 @@ Class* load_class(Thread& thread, Loader& loader, std::string_view name) {
 Class* load_class(Thread& thread, Class& context, std::string_view name) {
   Class* klass = load_class(thread, *context.loader, name);
   return klass != nullptr && check_package_access(thread, *context.loader, *klass, context) ? klass : nullptr;
+}
+
+Class* load_premise(Thread& thread, Class& context, std::string_view name) {
+  Class* klass = load_class(thread, context, name);
+  if (klass != nullptr && context.provenance != nullptr) add_premise(context.provenance->premises, *klass);
+  return klass;
 }
 
 Class* load_type(Thread& thread, Class& context, std::string_view descriptor) {

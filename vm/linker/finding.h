@@ -13,6 +13,8 @@ Class* find_class(Thread& thread, Loader& loader, std::string_view name);
 Class* load_class(Thread& thread, Loader& loader, std::string_view name);
 // A class that `context` names, as its loader sees it and if the security manager lets it. Access is not checked.
 Class* load_class(Thread& thread, Class& context, std::string_view name);
+// The same, for the verifier of `context`: see Premise.
+Class* load_premise(Thread& thread, Class& context, std::string_view name);
 // The same for a field descriptor, or "V".
 Class* load_type(Thread& thread, Class& context, std::string_view descriptor);
 
@@ -21,6 +23,10 @@ Class* load_type(Thread& thread, Class& context, std::string_view descriptor);
 bool check_package_access(Thread& thread, Loader& loader, const Class& found, const Ref* protection_domain);
 // The same, for the domain of a class.
 bool check_package_access(Thread& thread, Loader& loader, const Class& found, const Class& user);
+
+// Null unless classes are saved. It spares a built-in loader its search, if that is sure to end in a saved class: it
+// returns what the loader would. It fails with or without an exception.
+inline Class* (*load_saved_class)(Thread& thread, Loader& loader, std::string_view name) = nullptr;
 
 // As load_boot_class(), and then from the appended path. It fails with or without an exception.
 Class* find_boot_class(Thread& thread, std::string_view name);

@@ -9,7 +9,9 @@
 #include "vm/compiler.h"
 #include "vm/linker/constraints.h"
 #include "vm/linker/errors.h"
+#include "vm/linker/finding.h"
 #include "vm/linker/selection.h"
+#include "vm/loader/dormant.h"
 #include "vm/loader/tables.h"
 #include "vm/options.h"
 #include "vm/upward.h"
@@ -57,9 +59,19 @@ bool constrain_implementations(Thread& thread, const Class& klass) {
   return true;
 }
 
+// If an earlier run has verified it, this loads what the verifier would, for as long as it gets the same answers.
+bool verify_unless_known(Thread& thread, Class& klass) {
+  if (klass.provenance == nullptr || !klass.provenance->was_verified) return verify_class(thread, klass);
+  for (const Premise* premise = klass.provenance->saved_premises; premise != nullptr; premise = premise->next) {
+    Class* loaded = load_premise(thread, klass, premise->klass->name);
+    if (loaded != premise->klass) return loaded != nullptr && verify_class(thread, klass);
+  }
+  return true;
+}
+
 // JVMS 5.4.1 and 5.4.2. Trust in a class's code says nothing of what its loader means by a name.
 bool check_class(Thread& thread, Class& klass) {
-  if (!klass.is_trusted && vm_options.verify && !verify_class(thread, klass)) return false;
+  if (!klass.is_trusted && vm_options.verify && !verify_unless_known(thread, klass)) return false;
   if (klass.is_interface() || klass.loader->is_boot()) return true;
   return constrain_overrides(thread, klass) && constrain_implementations(thread, klass);
 }

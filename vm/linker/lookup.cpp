@@ -8,7 +8,6 @@
 #include "vm/linker/access.h"
 #include "vm/linker/constraints.h"
 #include "vm/linker/errors.h"
-#include "vm/loader/dormant.h"
 #include "vm/upward.h"
 
 namespace demi {
@@ -114,9 +113,8 @@ Method* link_method(Thread& thread, const MemberReference& reference, InvokeKind
     return nullptr;
   }
   if (!check_static(thread, reference, *method, kind)) return nullptr;
-  // The compiler may read the bytecode of any resolved method, so it must have been verified. A dormant class is
-  // trusted, and is linked before a call can reach it: for a static call, or to make the receiver.
-  return is_loading_ahead || link_class(thread, *method->holder) ? method : nullptr;
+  // The compiler may read the bytecode of any resolved method, so it must have been verified.
+  return link_class(thread, *method->holder) ? method : nullptr;
 }
 
 bool is_signature_polymorphic(const Method& method) {

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 
-#include "runtime/records/names.h"
 #include "vm/library/jdk.h"
 #include "vm/loader/layout.h"
 #include "vm/loader/module.h"
@@ -50,14 +49,14 @@ Class& new_class_record(Arena& arena, size_t vtable_length) {
   return klass;
 }
 
-Class& assemble_class(const ClassFile& file, std::string_view name, Loader& loader,
+Class& assemble_class(const ClassFile& file, std::string_view name, Package& package,
                       std::span<Class* const> supertypes) {
   // The record ends in the vtable, whose length must be known first.
   Class draft;
   draft.access = file.access;
   draft.super = supertypes.empty() ? nullptr : supertypes.front();
   draft.methods = file.methods;
-  draft.package = &loader.package(package_name(name));
+  draft.package = &package;
   std::vector<Method*> vtable = lay_out_vtable(draft);
 
   Arena& arena = Arena::of(file.pool);
@@ -71,7 +70,7 @@ Class& assemble_class(const ClassFile& file, std::string_view name, Loader& load
   klass.name = name;
   klass.major_version = file.major_version;
   klass.fields = file.fields;
-  klass.loader = &loader;
+  klass.loader = package.module->loader;
   klass.module = klass.package->module;
   klass.pool = file.pool;
   klass.attributes = file.attributes;

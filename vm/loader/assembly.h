@@ -11,7 +11,8 @@ Class& new_class_record(Arena& arena, size_t vtable_length);
 
 // `supertypes` is the superclass, unless this is Object, and then the interfaces. Nothing is checked, the class has no
 // mirror yet, and nobody knows of it. It never collects.
-Class& assemble_class(const ClassFile& file, std::string_view name, Loader& loader, std::span<Class* const> supertypes);
+Class& assemble_class(const ClassFile& file, std::string_view name, Package& package,
+                      std::span<Class* const> supertypes);
 
 // The names of those supertypes.
 std::vector<std::string_view> supertype_names(const ClassFile& file);

@@ -1,6 +1,8 @@
 // The classes that the VM makes without running Java code: those of the JDK's image, arrays and primitives.
 
+#include <algorithm>
 #include <cstring>
+#include <unordered_map>
 
 #include "runtime/base/concat.h"
 #include "runtime/base/fatal.h"
@@ -28,6 +30,23 @@ bool can_make_mirrors = false;
 // By letter.
 std::array<Class*, 'Z' - 'A' + 1> primitive_classes;
 std::span<Class*> array_interfaces;
+// In the order of their mirrors.
+std::vector<Class*> loaded_ahead;
+// Those outside java.base. It is constant once Java code runs.
+std::unordered_map<std::string_view, Class*> saved_classes;
+
+// Until it is settled, a saved class is in an unnamed module.
+bool waits_for_loader(const Class& klass) { return !klass.module->is_named(); }
+
+void note_loaded(Class& klass, std::string_view source) {
+  if (is_loading_ahead) loaded_ahead.push_back(&klass);
+  if (!is_loading_ahead || !waits_for_loader(klass)) announce_class(klass, source);
+}
+
+ClassFile parse_copy(Bytes bytes, bool is_trusted) {
+  void* copy = std::memcpy(Arena::permanent().allocate(bytes.size()), bytes.data(), bytes.size());
+  return parse_class_file(static_cast<const uint8_t*>(copy), is_trusted, Arena::permanent());
+}
 
 void wake(Class& klass) {
   if (!klass.is_dormant.load(std::memory_order_relaxed)) return;
@@ -36,22 +55,32 @@ void wake(Class& klass) {
   for (Class* interface : klass.interfaces) wake(*interface);
 }
 
+Class* use_saved_class(std::string_view name, Bytes bytes) {
+  Class* saved = find_saved_class(Loader::boot(), name, bytes, true);
+  auto is_loaded = [](const Class* super) { return load_boot_class(super->name) == super; };
+  if (saved == nullptr || !std::ranges::all_of(direct_supertypes(*saved), is_loaded)) return nullptr;
+  settle_saved_class(*saved, Loader::boot());
+  if (!saved->provenance->is_defined.exchange(true)) announce_class(*saved, {});
+  return &Loader::boot().record(*saved);
+}
+
 Class* load_from_image(std::string_view name) {
   Loader& boot = Loader::boot();
   auto [bytes, source] = find_library_file(name);
   if (bytes.empty()) return nullptr;
-  const void* kept = bytes.data();
-  if (is_loading_ahead) kept = std::memcpy(Arena::permanent().allocate(bytes.size()), kept, bytes.size());
-  ClassFile file = parse_class_file(static_cast<const uint8_t*>(kept), true, Arena::permanent());
+  if (Class* saved = use_saved_class(name, bytes)) return saved;
+  ClassFile file =
+      is_loading_ahead ? parse_copy(bytes, true) : parse_class_file(bytes.data(), true, Arena::permanent());
   std::vector<Class*> supertypes;
   for (std::string_view super_name : supertype_names(file)) {
     supertypes.push_back(load_boot_class(super_name));
     if (supertypes.back() == nullptr) return nullptr;
   }
-  Class& klass = assemble_class(file, file.name(), boot, supertypes);
+  Class& klass = assemble_class(file, file.name(), boot.package(package_name(name)), supertypes);
   klass.is_trusted = true;
+  if (klass.module->name != "java.base") klass.provenance = Arena::permanent().make<Provenance>(LoaderKind::kBoot);
   if (can_make_mirrors) make_mirror(klass);
-  announce_class(klass, source);
+  note_loaded(klass, source);
   return &boot.record(klass);
 }
 
@@ -75,7 +104,7 @@ void link_bare_class(Class& klass) {
 Class& finish_bare_class(Class& klass) {
   make_mirror(klass);
   if (!is_loading_ahead) link_bare_class(klass);
-  announce_class(klass, {});
+  note_loaded(klass, {});
   return klass;
 }
 
@@ -153,21 +182,39 @@ void begin_loading_ahead() {
   make_first_classes();
 }
 
+Class& load_ahead(Bytes bytes, LoaderKind loader, bool is_trusted, Package& package) {
+  ClassFile file = parse_copy(bytes, is_trusted);
+  std::vector<Class*> supertypes;
+  for (std::string_view name : supertype_names(file)) {
+    Class* saved = find_saved_class(name);
+    supertypes.push_back(saved != nullptr ? saved : load_boot_class(name));
+  }
+  Class& klass = assemble_class(file, file.name(), package, supertypes);
+  klass.is_trusted = is_trusted;
+  klass.provenance = Arena::permanent().make<Provenance>(loader);
+  klass.provenance->is_saved = true;
+  make_mirror(klass);
+  note_loaded(klass, {});
+  saved_classes.emplace(klass.name, &klass);
+  return klass;
+}
+
 std::vector<Class*> end_loading_ahead() {
   is_loading_ahead = false;
-  std::vector<Class*> classes = loaded_classes();
-  for (Class* klass : classes) klass->is_dormant = klass->pool != nullptr;
-  return classes;
+  for (Class* klass : loaded_ahead) klass->is_dormant = klass->pool != nullptr && !waits_for_loader(*klass);
+  return std::move(loaded_ahead);
 }
 
 void adopt_classes(std::span<Class* const> classes) {
   Loader& boot = Loader::boot();
   const Package* last_package = nullptr;
   for (Class* klass : classes) {
+    if (klass->super_index >= kDisplayDepth) next_hashed_index();
+    if (klass->provenance != nullptr) saved_classes.emplace(klass->name, klass);
+    if (waits_for_loader(*klass)) continue;
     if (std::exchange(last_package, klass->package) != klass->package) boot.add_package(*klass->package);
     if (klass->pool != nullptr) boot.record(*klass);
     if (klass->is_primitive()) primitive_classes[static_cast<char>(klass->type) - 'A'] = klass;
-    if (klass->super_index >= kDisplayDepth) next_hashed_index();
     if (jdk::reference.is(*klass)) note_reference_layout(*klass);
   }
   for (Class* klass : classes) {
@@ -175,10 +222,30 @@ void adopt_classes(std::span<Class* const> classes) {
     const Object* saved_mirror = klass->mirror;
     make_mirror(*klass);
     DEMI_CHECK(klass->mirror == saved_mirror);
-    announce_class(*klass, {});
+    if (!waits_for_loader(*klass)) announce_class(*klass, {});
   }
   can_make_mirrors = true;
   list_array_interfaces();
+}
+
+Class* find_saved_class(std::string_view name) {
+  auto found = saved_classes.find(name);
+  return found != saved_classes.end() ? found->second : nullptr;
+}
+
+void settle_saved_class(Class& klass, Loader& loader) {
+  Package& package = loader.package(package_name(klass.name));
+  std::lock_guard guard(making_lock);
+  for (Class* each = &klass; each != nullptr && each->package != &package; each = each->array_class) {
+    each->loader = &loader;
+    each->module = package.module;
+    each->package = &package;
+    jdk::klass.class_loader.set(each->mirror, loader.object());
+    jdk::klass.module.set(each->mirror, *package.module->object);
+    if (!each->is_array()) continue;
+    link_bare_class(*each);
+    announce_class(*each, {});
+  }
 }
 
 Class* load_boot_class(std::string_view name) {

@@ -10,6 +10,7 @@
 #include "vm/library/jdk.h"
 #include "vm/library/string_view.h"
 #include "vm/loader/assembly.h"
+#include "vm/loader/dormant.h"
 #include "vm/loader/image.h"
 #include "vm/loader/module.h"
 #include "vm/options.h"
@@ -61,6 +62,12 @@ Loader::Loader(Object* java_loader)
       is_built_in_(java_loader == nullptr || is_built_in_loader(*java_loader->klass)) {
   tables_->unnamed_module.object =
       new_global(is_boot() ? nullptr : jdk::class_loader.unnamed_module.get(java_loader), Arena::of(this));
+  if (!is_built_in_) return;
+  LoaderKind kind = is_boot()                                       ? LoaderKind::kBoot
+                    : jdk::app_class_loader.is(*java_loader->klass) ? LoaderKind::kApplication
+                                                                    : LoaderKind::kPlatform;
+  std::atomic<Loader*>& first = built_in_loaders[static_cast<size_t>(kind)];
+  if (first == nullptr) first = this;
 }
 
 Loader& Loader::boot() {

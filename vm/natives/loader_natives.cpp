@@ -39,12 +39,12 @@ bool take_bytes(Thread& thread, Array* array, int32_t offset, int32_t length, De
   return !thread.has_exception();
 }
 
-// Whether the bytes come from one of the library's two writers whose code breaks the rules on purpose: that of lambda
-// forms, and that of reflection's accessors. The loader and the lookup class prove nothing: programs can get at both.
-bool is_written_by_library(const Thread& thread) {
+// Whether the bytes come from such a class of the library, through nothing but the methods that define classes. The
+// loader and the lookup class prove nothing: programs can get at both.
+bool is_defined_by(const Thread& thread, const KnownClass& definer) {
   for (StackWalker frame(thread); frame.next() && frame.method().holder->is_trusted;) {
     const Method& method = frame.method();
-    if (jdk::invoker_bytecode_generator.is(*method.holder) || jdk::class_definer.is(*method.holder)) return true;
+    if (definer.is(*method.holder)) return true;
     if (std::ranges::none_of(jdk::kDefiningPrefixes, [&](auto start) { return method.name.starts_with(start); })) break;
   }
   return false;
@@ -54,7 +54,10 @@ Class* define(Thread& thread, Object* loader, Object* java_name, Object* java_so
   std::string name = name_of(java_name);
   std::string source = java_source == nullptr ? "" : to_utf8(java_source);
   definition.name = name;
-  definition.is_trusted = is_written_by_library(thread);
+  // The code of these two writers breaks the rules on purpose.
+  definition.is_trusted =
+      is_defined_by(thread, jdk::invoker_bytecode_generator) || is_defined_by(thread, jdk::class_definer);
+  definition.is_found = is_defined_by(thread, jdk::builtin_class_loader);
   if (java_source != nullptr) definition.source = source;
   return define_class(thread, Loader::of(loader), definition);
 }

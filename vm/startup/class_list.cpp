@@ -1,37 +1,64 @@
+// The list says only what has succeeded, of classes that are all in it. So doing it again needs no check.
 #include "vm/startup/class_list.h"
 
 #include <algorithm>
+#include <map>
+#include <unordered_map>
 
-#include "runtime/base/fatal.h"
+#include "runtime/records/arena.h"
 #include "runtime/records/names.h"
+#include "vm/bytecode/subroutines.h"
 #include "vm/interpreter/translation.h"
 #include "vm/library/builtins.h"
 #include "vm/library/jdk.h"
-#include "vm/linker/lookup.h"
+#include "vm/loader/assembly.h"
 #include "vm/loader/boot_path.h"
+#include "vm/loader/dormant.h"
+#include "vm/loader/image.h"
 #include "vm/loader/module.h"
+#include "vm/options.h"
 #include "vm/startup/parts.h"
 #include "vm/upward.h"
 
 namespace demi {
 namespace {
 
-// A zero byte ends each class's name. Each has two runs of indexes, both ended by kEnd: its resolved entries, and its
-// methods that ran.
-enum Part : uint8_t { kNames, kIndexes, kPartCount };
-using Index = uint16_t;
-constexpr Index kEnd = UINT16_MAX;
+// Each class has a Row, and the next so many of each other part.
+enum Part : uint8_t { kRows, kText, kEntries, kMethods, kPartCount };
 
-struct Uses {
-  Class& klass;
-  std::span<const Index> resolved_entries;
-  std::span<const Index> run_methods;
+enum class Place : uint8_t { kBase, kImage, kClassPath, kElsewhere };
+
+struct Row {
+  Place place;
+  LoaderKind loader;
+  uint16_t is_verified;
+  int32_t source;
+  // Of text. Only a class outside the image has its file there, and a zero byte ends the name of each premise.
+  uint32_t name_size;
+  uint32_t file_size;
+  uint32_t premises_size;
+  uint16_t entry_count;
+  uint16_t method_count;
 };
 
+struct Entry {
+  uint16_t index;
+  // See resolved_invocations().
+  uint8_t invocations;
+  // Else a later run must resolve it afresh.
+  bool can_repeat;
+};
+
+const Class& element_of(const Class& klass) { return klass.is_array() ? element_of(*klass.component) : klass; }
+
 bool is_in_base(const Class& klass) {
-  const Class* element = &klass;
-  while (element->is_array()) element = element->component;
-  return element->module == jdk::object.get().module && element->is_trusted && !element->is_hidden;
+  return klass.module == jdk::object.get().module && klass.is_trusted && !klass.is_hidden;
+}
+
+bool is_listable(const Class& klass) {
+  auto is_found = [](const Class* type) { return type->provenance != nullptr || is_in_base(*type); };
+  if (klass.provenance == nullptr) return is_in_base(klass);
+  return is_listable(*klass.super) && std::ranges::all_of(klass.hashed_supers, is_found);
 }
 
 // The program has defined it in place of the library's, which must therefore not be loaded ahead.
@@ -39,107 +66,233 @@ bool is_substitute(const Class* klass) {
   return klass->loader->is_boot() && !klass->is_trusted && !find_library_file(klass->name).bytes.empty();
 }
 
-void add_index(std::string& part, size_t index) { part += bytes_of_values(std::array{static_cast<Index>(index)}); }
+class Lister {
+ public:
+  explicit Lister(const OpenClassPath& path) : path_(path) {}
 
-// Any other entry resolves to an object, or takes Java code to resolve.
-bool names_record(Tag tag) {
-  return tag == Tag::kClass || tag == Tag::kFieldRef || tag == Tag::kMethodRef || tag == Tag::kInterfaceMethodRef;
-}
+  // After its supertypes.
+  void admit(const Class& klass) {
+    Row row{Place::kBase, loader_kind(klass), 0, Shelf::kImage, 0, 0, 0, 0, 0};
+    if (klass.provenance != nullptr) {
+      if (!std::ranges::all_of(direct_supertypes(klass), [&](const Class* super) { return has(*super); })) return;
+      if (!klass.is_trusted) row.source = path_.source_of(klass);
+      row.place = klass.is_trusted ? Place::kImage : row.source >= 0 ? Place::kClassPath : Place::kElsewhere;
+      bool is_unused = klass.provenance->is_saved && !klass.provenance->is_defined;
+      if (is_unused && (klass.is_trusted ? !is_image_of_saved_classes : row.source < 0)) return;
+      if (!others_.emplace(klass.name, &klass).second) return;
+    }
+    admitted_.emplace_back(&klass, row);
+  }
 
-void add_uses(std::string& indexes, const Class& klass) {
-  const ConstantPool& pool = *klass.pool;
-  for (int index = 1; index < pool.size(); ++index) {
-    if (pool.resolved(index).load(std::memory_order_relaxed) != 0 && names_record(pool.tag(index))) {
-      add_index(indexes, index);
+  std::vector<std::string> finish() {
+    size_t text_size = 0;
+    for (auto& [klass, row] : admitted_) text_size += klass->is_trusted ? 0 : class_file_of(*klass).size();
+    parts_[kText].reserve(text_size + text_size / 4);
+    for (auto& [klass, row] : admitted_) {
+      row.name_size = add_text(klass->name);
+      if (!klass->is_trusted) {
+        row.file_size = add_text(bytes_of_values(class_file_of(*klass)));
+        add_premises(*klass, row);
+      }
+      add_entries(*klass, row);
+      if (klass->is_trusted || row.is_verified != 0) add_methods(*klass, row);
+      parts_[kRows] += bytes_of_value(row);
+    }
+    return std::move(parts_);
+  }
+
+ private:
+  bool has(const Class& klass) const {
+    const Class& element = element_of(klass);
+    if (element.provenance == nullptr) return is_in_base(element);
+    auto found = others_.find(element.name);
+    return found != others_.end() && found->second == &element;
+  }
+
+  uint32_t add_text(std::string_view text) {
+    parts_[kText] += text;
+    return text.size();
+  }
+
+  void add_premises(const Class& klass, Row& row) {
+    const Provenance& provenance = *klass.provenance;
+    bool is_verified_now = vm_options.verify && klass.state != ClassState::kLoaded;
+    if (!is_verified_now && !provenance.was_verified) return;
+    std::string names;
+    for (const Premise* premise = is_verified_now ? provenance.premises : provenance.saved_premises; premise != nullptr;
+         premise = premise->next) {
+      if (!has(*premise->klass)) return;
+      names.append(premise->klass->name).push_back('\0');
+    }
+    row.premises_size = add_text(names);
+    row.is_verified = 1;
+  }
+
+  void add_entries(const Class& klass, Row& row) {
+    const ConstantPool& pool = *klass.pool;
+    auto can_repeat = [&](int index) {
+      const Class* named = presumed_class(pool, index);
+      return named != nullptr && has(*named) && (klass.provenance != nullptr || is_in_base(element_of(*named)));
+    };
+    for (int index = 1; index < pool.size(); ++index) {
+      if (pool.resolved(index).load(std::memory_order_relaxed) == 0) continue;
+      Tag tag = pool.tag(index);
+      if (tag == Tag::kString) continue;
+      bool is_method = tag == Tag::kMethodRef || tag == Tag::kInterfaceMethodRef;
+      Entry entry{
+          static_cast<uint16_t>(index), is_method ? resolved_invocations(pool, index) : uint8_t{0},
+          is_method || tag == Tag::kFieldRef ? can_repeat(pool.first(index)) : tag == Tag::kClass && can_repeat(index)};
+      parts_[kEntries] += bytes_of_value(entry);
+      ++row.entry_count;
     }
   }
-  add_index(indexes, kEnd);
-  for (const Method& method : klass.methods) {
-    if (method.translation.load(std::memory_order_relaxed) != nullptr && !method.bytecode.empty()) {
-      add_index(indexes, &method - klass.methods.data());
+
+  void add_methods(const Class& klass, Row& row) {
+    for (const Method& method : klass.methods) {
+      if (method.translation.load(std::memory_order_relaxed) == nullptr || method.bytecode.empty()) continue;
+      parts_[kMethods] += bytes_of_value(static_cast<uint16_t>(&method - klass.methods.data()));
+      ++row.method_count;
     }
   }
-  add_index(indexes, kEnd);
+
+  const OpenClassPath& path_;
+  std::vector<std::pair<const Class*, Row>> admitted_;
+  // Those outside java.base.
+  std::unordered_map<std::string_view, const Class*> others_;
+  std::vector<std::string> parts_{kPartCount};
+};
+
+struct Uses {
+  Class& klass;
+  std::string_view premises;
+  std::span<const Entry> entries;
+  std::span<const uint16_t> run_methods;
+};
+
+template <typename T>
+std::span<const T> take(std::string_view& part, size_t count) {
+  std::span<const T> values = values_in<T>(part).first(count);
+  part.remove_prefix(values.size_bytes());
+  return values;
 }
 
-std::vector<Uses> load_listed(std::string_view names, std::span<const Index> indexes) {
-  auto next_run = [&] {
-    std::span<const Index> run(indexes.begin(), std::ranges::find(indexes, kEnd));
-    indexes = indexes.subspan(run.size() + 1);
-    return run;
-  };
+class Shelving {
+ public:
+  Class& load(const Row& row, std::string_view name, Bytes file) {
+    if (row.place == Place::kBase) return *load_boot_class(name);
+    std::string_view package = package_name(name);
+    if (row.place == Place::kImage) file = jdk_image.find_class(jdk_image.module_of(package), name);
+    Arena& arena = Arena::permanent();
+    Package*& stand_in = packages_[{row.loader, package}];
+    if (stand_in == nullptr)
+      stand_in = arena.make<Package>(keep_name(arena, package), &Loader::boot().unnamed_module());
+    Class& klass = load_ahead(file, row.loader, row.place == Place::kImage, *stand_in);
+    klass.provenance->was_verified = row.is_verified != 0;
+    if (row.place == Place::kElsewhere) return klass;
+    Shelf*& shelf = shelves_[{stand_in, row.source}];
+    if (shelf == nullptr) shelf = arena.make<Shelf>(nullptr, row.source);
+    klass.provenance->shelf = shelf;
+    return klass;
+  }
+
+ private:
+  std::map<std::pair<LoaderKind, std::string_view>, Package*> packages_;
+  std::map<std::pair<Package*, int32_t>, Shelf*> shelves_;
+};
+
+std::vector<Uses> load_listed(std::span<const std::string_view> list) {
+  std::string_view text = list[kText];
+  std::string_view entries = list[kEntries];
+  std::string_view methods = list[kMethods];
+  Shelving shelving;
   std::vector<Uses> all;
-  for (size_t end = 0; (end = names.find('\0')) != std::string_view::npos; names.remove_prefix(end + 1)) {
-    std::span<const Index> entries = next_run();
-    std::span<const Index> methods = next_run();
-    if (Class* klass = load_boot_class(names.substr(0, end))) all.push_back({*klass, entries, methods});
+  for (const Row& row : values_in<Row>(list[kRows])) {
+    std::string_view name = bytes_of_values(take<char>(text, row.name_size));
+    Class& klass = shelving.load(row, name, take<uint8_t>(text, row.file_size));
+    all.push_back({klass, bytes_of_values(take<char>(text, row.premises_size)), take<Entry>(entries, row.entry_count),
+                   take<uint16_t>(methods, row.method_count)});
   }
   return all;
 }
 
-// Until the boot layer exists, the boot loader finds only the classes of java.base.
-bool can_load(std::string_view name) {
-  if (!name.starts_with('[')) return load_boot_class(name) != nullptr;
-  std::string_view element = name.substr(name.find_first_not_of('['));
-  return element.size() == 1 || can_load(class_name_of(element));
-}
-
-// The entry has resolved before, so it does again, unless that took another module or Java code.
-bool resolves_alone(const ConstantPool& pool, int index) {
-  if (pool.tag(index) == Tag::kClass) return can_load(pool.text(index));
-  std::string_view named = pool.member_class_name(index);
-  if (!can_load(named)) return false;
-  bool has_polymorphic_methods = named == jdk::method_handle.class_name() || named == jdk::var_handle.class_name();
-  if (pool.tag(index) == Tag::kFieldRef || !has_polymorphic_methods) return true;
-  auto [name, descriptor] = pool.member(index);
-  return !is_signature_polymorphic(*lookup_method(*load_boot_class(named), name, descriptor));
+Class& listed_class(std::string_view name) {
+  if (name.starts_with('[')) {
+    return array_class_of(name.size() == 2 ? primitive_class(type_of_letter(name[1]))
+                                           : listed_class(class_name_of(name.substr(1))));
+  }
+  Class* saved = find_saved_class(name);
+  return saved != nullptr ? *saved : *load_boot_class(name);
 }
 
 void resolve_uses(Thread& thread, const Uses& uses) {
   Class& klass = uses.klass;
-  std::vector<bool> is_wanted(klass.pool->size());
-  for (Index index : uses.resolved_entries) is_wanted[index] = true;
-  for (Index number : uses.run_methods) {
-    Method& method = klass.methods[number];
-    for (const Instruction& instruction : Instructions(method.bytecode)) {
-      if (!names_pool_entry(instruction.opcode) || !is_wanted[instruction.operand]) continue;
-      if (is_resolved(method, instruction) || !resolves_alone(*klass.pool, instruction.operand)) continue;
-      bool has_resolved = resolve(thread, method, instruction);
-      DEMI_CHECK(has_resolved);
+  const ConstantPool& pool = *klass.pool;
+  std::string_view names = uses.premises;
+  for (size_t end = 0; (end = names.find('\0')) != std::string_view::npos; names.remove_prefix(end + 1))
+    add_premise(klass.provenance->saved_premises, listed_class(names.substr(0, end)));
+  for (Entry entry : uses.entries) {
+    if (entry.can_repeat && pool.tag(entry.index) == Tag::kClass)
+      pool.resolved(entry.index) = low_address(&listed_class(pool.text(entry.index)));
+  }
+  for (Entry entry : uses.entries) {
+    if (!entry.can_repeat) continue;
+    if (pool.tag(entry.index) == Tag::kFieldRef) resolve_field_again(klass, entry.index);
+    for (int kind = 0; entry.invocations >> kind != 0; ++kind) {
+      if ((entry.invocations >> kind & 1) != 0)
+        resolve_call_again(thread, klass, entry.index, static_cast<uint8_t>(Opcode::kInvokevirtual) + kind);
     }
   }
 }
 
 void translate_uses(const Uses& uses) {
-  for (Index number : uses.run_methods) {
-    Method& method = uses.klass.methods[number];
-    // Its translation would hold an address in the executable, and depend on the processor.
-    if (match_builtin(method) == nullptr) translate_ahead(method, Translation::of(method));
+  Class& klass = uses.klass;
+  // It may have builtins, which are known only once it is defined.
+  if (klass.provenance != nullptr && jdk::find(klass.name) != nullptr) return;
+  std::vector<bool> was_resolved(klass.pool->size());
+  for (Entry entry : uses.entries) was_resolved[entry.index] = true;
+  for (uint16_t number : uses.run_methods) {
+    Method& method = klass.methods[number];
+    // A builtin's translation would hold an address in the executable, and depend on the processor. Linking rewrites
+    // a method that has subroutines.
+    if (match_builtin(method) == nullptr && !has_subroutines(method))
+      translate_ahead(method, Translation::of(method), was_resolved);
+  }
+}
+
+void mark_presumptions(const Uses& uses) {
+  const ConstantPool& pool = *uses.klass.pool;
+  for (Entry entry : uses.entries) {
+    if (entry.can_repeat && pool.tag(entry.index) == Tag::kClass &&
+        is_presumed(uses.klass, *resolved_class(pool, entry.index)))
+      pool.resolved(entry.index) += kPresumed;
   }
 }
 
 }  // namespace
 
-std::vector<Class*> loaded_base_classes() {
+std::vector<Class*> listable_classes() {
   std::vector<Class*> classes = loaded_classes();
   if (std::ranges::any_of(classes, is_substitute)) return {};
-  std::erase_if(classes, [](const Class* klass) { return klass->pool == nullptr || !is_in_base(*klass); });
+  std::erase_if(classes, [](const Class* klass) { return klass->pool == nullptr || !is_listable(*klass); });
   return classes;
 }
 
-std::vector<std::string> list_uses(std::span<Class* const> classes) {
-  std::vector<std::string> parts(kPartCount);
-  for (const Class* klass : classes) {
-    parts[kNames].append(klass->name).push_back('\0');
-    add_uses(parts[kIndexes], *klass);
+std::vector<std::string> list_uses(std::span<Class* const> classes, std::span<Class* const> saved,
+                                   const OpenClassPath& path) {
+  Lister lister(path);
+  for (const Class* klass : classes) lister.admit(*klass);
+  for (const Class* klass : saved) {
+    if (klass->provenance != nullptr && !klass->provenance->is_defined) lister.admit(*klass);
   }
-  return parts;
+  return lister.finish();
 }
 
 void prepare_listed(Thread& thread, std::span<const std::string_view> list) {
-  std::vector<Uses> all = load_listed(list[kNames], values_in<Index>(list[kIndexes]));
-  for (const Uses& uses : all) resolve_uses(thread, uses);
-  for (const Uses& uses : all) translate_uses(uses);
+  for (const Uses& uses : load_listed(list)) {
+    resolve_uses(thread, uses);
+    translate_uses(uses);
+    mark_presumptions(uses);
+  }
 }
 
 }  // namespace demi

@@ -11,8 +11,10 @@
 #include "runtime/records/arena.h"
 #include "runtime/threads/safepoint.h"
 #include "vm/agents/agent.h"
+#include "vm/classfile/format_check.h"
 #include "vm/linker/selection.h"
 #include "vm/loader/dormant.h"
+#include "vm/loader/image.h"
 #include "vm/loader/loader.h"
 #include "vm/objects/threads.h"
 #include "vm/options.h"
@@ -23,58 +25,79 @@
 namespace demi {
 namespace {
 
-enum Part : uint8_t { kClasses, kSelectors };
+// Both kinds of entry begin with the class path.
+enum ListPart : uint8_t { kSources, kPaths, kUses };
+enum RecordsPart : uint8_t { kClasses = kSources + 1, kSelectors, kImageStamp };
 
 // Empty if this run is to list nothing.
 std::string key;
-// Of those that have a class file.
-size_t saved_count = 0;
+Region saved_records{};
+std::vector<Class*> saved_classes;
+std::vector<SavedSource> saved_sources;
 
 bool saves_classes() {
   return !vm_options.cache_folder.empty() && vm_options.patches.empty() && vm_options.agents.empty() &&
          !maps_on_demand() && !is_watched();
 }
 
-// Besides the JDK, the records depend on these alone.
+// Besides the class files, the records depend on these alone.
 std::string key_of(std::string_view program, uintptr_t start) {
   Loader& boot = Loader::boot();
-  std::array<uint64_t, 4> facts{start, low_address(&boot), low_address(boot.find_module("java.base")),
-                                vm_options.finalizes};
+  std::array<uint64_t, 5> facts{start, low_address(&boot), low_address(boot.find_module("java.base")),
+                                vm_options.finalizes, accepts_preview_classes};
   return std::string("classes").append(bytes_of_values(facts)).append(program);
 }
 
-void note_saved(std::span<Class* const> classes) {
-  saved_count = std::ranges::count_if(classes, [](const Class* klass) { return klass->pool != nullptr; });
+template <typename T>
+std::vector<T> copy_of(std::string_view part) {
+  std::span<const T> values = values_in<T>(part);
+  return {values.begin(), values.end()};
 }
 
 void restore(const CacheEntry& entry, uintptr_t start) {
   auto* records = static_cast<char*>(Arena::permanent().allocate(entry.bulk_size()));
   // If they are damaged, their memory is merely lost.
   if (low_address(records) != start || !entry.read_bulk(records)) return;
-  std::span<Class* const> classes = values_in<Class*>(entry.parts()[kClasses]);
-  adopt_classes(classes);
+  saved_records = {start, start + entry.bulk_size()};
+  saved_classes = copy_of<Class*>(entry.parts()[kClasses]);
+  saved_sources = copy_of<SavedSource>(entry.parts()[kSources]);
+  is_image_of_saved_classes = entry.parts()[kImageStamp] == image_stamp();
+  adopt_classes(saved_classes);
   adopt_selectors(values_in<Selector*>(entry.parts()[kSelectors]));
-  note_saved(classes);
 }
 
 void make_and_save(Thread& thread, const CacheEntry& entry, uintptr_t start) {
   begin_loading_ahead();
-  prepare_listed(thread, entry.parts());
-  std::vector<Class*> classes = end_loading_ahead();
-  std::array parts{std::string(bytes_of_values(classes)), std::string(bytes_of_values(interned_selectors()))};
-  std::string_view records(at_address<char>(start), Arena::permanent().close_chunk() - start);
-  entry.write(parts, Basis::kLoadedClasses, records);
-  note_saved(classes);
+  prepare_listed(thread, entry.parts().subspan(kUses));
+  saved_classes = end_loading_ahead();
+  saved_sources = copy_of<SavedSource>(entry.parts()[kSources]);
+  is_image_of_saved_classes = true;
+  add_checksums(saved_sources, entry.parts()[kPaths]);
+  std::array parts{std::string(bytes_of_values(saved_sources)), std::string(bytes_of_values(saved_classes)),
+                   std::string(bytes_of_values(interned_selectors())), image_stamp()};
+  saved_records = {start, Arena::permanent().close_chunk()};
+  entry.write(parts, Basis::kLoadedClasses, {at_address<char>(start), saved_records.size()});
+}
+
+bool lacks_many(std::span<Class* const> classes) {
+  auto has_file = [](const Class* klass) { return klass->pool != nullptr; };
+  auto saved = static_cast<size_t>(std::ranges::count_if(saved_classes, has_file));
+  auto is_new = [](const Class* klass) { return !saved_records.contains(low_address(klass)); };
+  return static_cast<size_t>(std::ranges::count_if(classes, is_new)) > saved / tunables::unsaved_classes_divisor;
 }
 
 // A list includes what was saved, so a program that has several ways to run ends up with the classes of all.
 void list_at_exit() {
   // Native code may call exit() while the world runs. An agent that came late may have changed any class.
   if (key.empty() || !is_halted || first_agent != nullptr) return;
-  std::vector<Class*> classes = loaded_base_classes();
-  if (classes.size() <= saved_count + saved_count / tunables::unsaved_classes_divisor) return;
+  std::vector<Class*> classes = listable_classes();
+  OpenClassPath path;
+  if (classes.empty() || (!lacks_many(classes) && !path.has_changed())) return;
   CacheEntry entry(key);
-  if (entry.is_writable()) entry.write(list_uses(classes));
+  if (!entry.is_writable()) return;
+  std::vector<std::string> parts = list_uses(classes, saved_classes, path);
+  parts.insert(parts.begin(), {std::string(bytes_of_values(path.sources())), path.paths()});
+  entry.write(parts);
 }
 
 }  // namespace
@@ -88,7 +111,10 @@ void use_saved_classes(Thread& thread, std::string_view program) {
     restore(entry, start);
   } else if (!entry.parts().empty() && entry.is_writable()) {
     make_and_save(thread, entry, start);
+    // Else a program that changes before every run would be saved in every run.
+    key.clear();
   }
+  watch_class_path(saved_sources);
   // Unlike atexit(), it reaches the C library.
   on_exit([](int, void*) { list_at_exit(); }, nullptr);
 }

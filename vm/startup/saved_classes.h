@@ -1,8 +1,8 @@
-// Saving the work of parsing, resolving and translating the classes of java.base that a program uses.
+// Saving the work of reading, checking, parsing, verifying, resolving and translating the classes that a program uses.
 //
-// A run that finds nothing saved lists what it used, as it exits. The next does all that work first, before any Java
-// code has run, and saves the records just as they lie in memory. Later runs read them back to the same addresses. So
-// the records hold nothing but what follows from the JDK's class files, and every initializer runs in every process.
+// A run that finds nothing saved lists what it used, as it exits. The next does that work first, before any Java code
+// has run, and saves the records just as they lie in memory. Later runs read them back to the same addresses. So the
+// records hold nothing but what follows from class files, and every initializer runs in every process.
 #pragma once
 
 #include <string_view>

@@ -68,7 +68,7 @@ bool verify_by_inference(Thread& thread, PoolUser user, std::span<const Method> 
 
 DEMI_EXPORT jclass JVM_FindClassFromClass(JNIEnv* env, const char* name, jboolean /*initialize*/, jclass user) {
   VmEntry vm(env);
-  return jclass_of(load_class(vm.thread, class_of(user), name));
+  return jclass_of(load_premise(vm.thread, class_of(user), name));
 }
 
 DEMI_EXPORT void JVM_ReleaseUTF(char* text) { std::free(text); }

@@ -79,7 +79,7 @@ bool TypeSystem::is_assignable(std::string_view from, std::string_view to) {
 }
 
 Class& TypeSystem::load(std::string_view name) {
-  Class* loaded = name == class_.name ? &class_ : load_class(thread_, class_, name);
+  Class* loaded = name == class_.name ? &class_ : load_premise(thread_, class_, name);
   if (loaded == nullptr) throw LoadingFailed();
   return *loaded;
 }
