@@ -64,6 +64,8 @@ struct Options {
   bool synchronous = false;
   // Whether profiles and code are taken from the cache, and kept there.
   bool uses_saved_code = false;
+  // What they are kept under: it tells programs apart, and whatever else shapes code and is not among these options.
+  std::string program;
   // The most threads that compile. Zero leaves it to the number of processors.
   int compiler_count = 0;
   // Each is one of optional_pass_names().

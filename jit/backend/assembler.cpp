@@ -8,6 +8,12 @@
 #include "runtime/code/code_memory.h"
 
 namespace demi::jit {
+namespace {
+
+// Until it is encoded, a slot has one of these for its displacement. No access has such a one of its own.
+constexpr Region kSlotNumbers = kCodeRegion;
+
+}  // namespace
 
 void Assembler::Errors::handleError(asmjit::Error /*error*/, const char* message, asmjit::BaseEmitter* /*origin*/) {
   fatal(std::string("the JIT made an instruction that cannot be encoded: ") + message);
@@ -55,7 +61,51 @@ asmjit::Error Assembler::_emit(asmjit::InstId instruction, const asmjit::Operand
   asmjit::Error error = x86::Assembler::_emit(instruction, first, second, third, more);
   if (jumps_forward) jumps_.push_back({begin, position(), first.as<Label>()});
   if (depths_ != nullptr) follow_stack(instruction, first, second);
+  if (is_draft_) return error;
+  for (const asmjit::Operand_* operand : {&first, &second, &third}) note_mention(*operand, begin);
   return error;
+}
+
+x86::Mem Assembler::slot_at(Register base, uint32_t offset, Mention::Kind kind, const void* owner) {
+  slots_.push_back({kind, offset, reinterpret_cast<uintptr_t>(owner)});
+  return at(base, kSlotNumbers.begin + slots_.size() - 1);
+}
+
+// In the last instruction, where only an immediate can follow it.
+uint32_t Assembler::find_displacement(uint32_t displacement, uint32_t begin) const {
+  uint32_t found = Mention::kNotFound;
+  for (uint32_t immediate_bytes : {0, 1, 2, 4}) {
+    if (position() - begin <= sizeof displacement + immediate_bytes) break;
+    uint32_t offset = position() - sizeof displacement - immediate_bytes;
+    if (std::memcmp(bufferData() + offset, &displacement, sizeof displacement) != 0) continue;
+    if (found != Mention::kNotFound) return Mention::kNotFound;
+    found = offset;
+  }
+  return found;
+}
+
+void Assembler::note_mention(const asmjit::Operand_& operand, uint32_t begin) {
+  if (operand.isImm()) {
+    auto value = operand.as<Imm>().valueAs<uint64_t>();
+    if (!Mention::may_be_address(value)) return;
+    uint32_t bytes = value > UINT32_MAX ? sizeof(uint64_t) : sizeof(uint32_t);
+    bool is_last = position() - begin > bytes && std::memcmp(bufferPtr() - bytes, &value, bytes) == 0;
+    mentions.push_back({Mention::kImmediate, is_last ? position() - bytes : Mention::kNotFound, value});
+  } else if (operand.isMem()) {
+    auto displacement = static_cast<uint32_t>(operand.as<x86::Mem>().offsetLo32());
+    if (Mention::may_be_address(displacement)) {
+      bool is_absolute = !operand.as<x86::Mem>().hasBase();
+      mentions.push_back(
+          {Mention::kPlace, is_absolute ? find_displacement(displacement, begin) : Mention::kNotFound, displacement});
+    } else if (operand.as<x86::Mem>().hasBaseReg() && displacement - kSlotNumbers.begin < slots_.size()) {
+      Mention slot = slots_[displacement - kSlotNumbers.begin];
+      // Its base is a register that needs no further byte, after a prefix, an opcode and a byte for the operands.
+      uint32_t offset = begin + 3;
+      DEMI_CHECK(std::memcmp(bufferData() + offset, &displacement, sizeof displacement) == 0);
+      std::memcpy(bufferData() + offset, &slot.offset, sizeof slot.offset);
+      mentions.push_back({slot.kind, offset, slot.value});
+    }
+  }
 }
 
 void Assembler::note_depths_in(std::vector<StackDepth>& depths) {
@@ -94,10 +144,12 @@ void Assembler::copy_to(CodeAddress address) {
   for (auto [displacement, target] : transfers_) {
     uint32_t distance = target - (address + displacement + sizeof distance);
     std::memcpy(bufferData() + displacement, &distance, sizeof distance);
+    mentions.push_back({Mention::kTransfer, displacement});
   }
   for (const auto& [place, label] : addresses_) {
     uint32_t absolute = address + holder_.labelOffset(label);
     std::memcpy(bufferData() + place, &absolute, sizeof absolute);
+    mentions.push_back({Mention::kOwnAddress, place});
   }
   write_code(address, {bufferData(), offset()});
 }

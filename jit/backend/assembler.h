@@ -5,6 +5,7 @@
 
 #include <vector>
 
+#include "jit/backend/mention.h"
 #include "jit/backend/patching.h"
 #include "jit/backend/registers.h"
 #include "jit/backend/stack_depth.h"
@@ -46,6 +47,9 @@ class Assembler : public x86::Assembler {
   // The last four bytes will be the label's address.
   void end_with_address_of(const Label& label) { addresses_.emplace_back(position() - sizeof(uint32_t), label); }
 
+  // Like at(), but with four bytes for the offset, which make a mention of the owner.
+  x86::Mem slot_at(Register base, uint32_t offset, Mention::Kind kind, const void* owner);
+
   // Gives one byte for its distance to each forward jump that would reach with it in the finished draft.
   void shorten_jumps_like(const Assembler& draft);
   asmjit::Error _emit(asmjit::InstId instruction, const asmjit::Operand_& first, const asmjit::Operand_& second,
@@ -59,6 +63,8 @@ class Assembler : public x86::Assembler {
 
   // Writes the code into memory that has room for it.
   void copy_to(CodeAddress address);
+  // Complete once the code has been copied.
+  std::vector<Mention> mentions;
 
  private:
   class Errors : public asmjit::ErrorHandler {
@@ -72,12 +78,16 @@ class Assembler : public x86::Assembler {
   };
 
   uint32_t transfer(std::initializer_list<uint8_t> opcode, CodeAddress target);
+  void note_mention(const asmjit::Operand_& operand, uint32_t begin);
+  uint32_t find_displacement(uint32_t displacement, uint32_t begin) const;
   void follow_stack(asmjit::InstId instruction, const asmjit::Operand_& first, const asmjit::Operand_& second);
 
   Errors errors_;
   asmjit::CodeHolder holder_;
   std::vector<std::pair<uint32_t, CodeAddress>> transfers_;
   std::vector<std::pair<uint32_t, Label>> addresses_;
+  // Each has the slot's offset for its own.
+  std::vector<Mention> slots_;
   bool is_draft_;
   std::vector<ForwardJump> jumps_;
   // Parallel to jumps_, and known beforehand.

@@ -1,4 +1,5 @@
-// A compiled method, with what is needed to leave it: how each site's frame becomes interpreted frames.
+// A compiled method, with what is needed to leave it: how each site's frame becomes interpreted frames. Its tables are
+// saved as they are (see saved/saved_code.cpp), so their rows have no padding.
 #pragma once
 
 #include <atomic>
@@ -30,11 +31,11 @@ struct Placed {
 
 // Parallel to CompiledCode::scopes.
 struct Activation {
-  MethodProfile* profile;
-  uint32_t slot_count;
-  Resume resume;
-  bool borrows_lock;
-  bool is_counted = false;
+  Low<MethodProfile> profile;
+  uint32_t slot_count : 22;
+  Resume resume : 8;
+  bool borrows_lock : 1;
+  bool is_counted : 1;
 };
 
 // An object that is allocated only if the frame is deoptimized. Its fields name only earlier ones of the same site.
@@ -61,7 +62,14 @@ struct Exit {
   uint32_t object_count = 0;
   // The object, its address or the class that a guard tests.
   Placed witness{};
-  InlineCache* cache = nullptr;
+  // Of a call through an inline cache: its place in Code::cache_calls.
+  uint32_t cache = 0;
+};
+
+struct DirectCall {
+  // Of its displacement.
+  uint32_t offset;
+  Low<Method> callee;
 };
 
 // It holds from its offset until that of the next.
@@ -97,8 +105,9 @@ struct Code : CompiledCode {
   // Offsets of the immediates, and indexes of the constants, that are references.
   std::vector<uint32_t> embedded_references;
   std::vector<uint32_t> reference_constants;
-  // The offset of each direct call's displacement.
-  std::vector<std::pair<uint32_t, Method*>> calls;
+  std::vector<DirectCall> calls;
+  // With the offsets of their displacements.
+  std::vector<std::pair<uint32_t, InlineCache*>> cache_calls;
   std::vector<Assumption> assumptions;
   Belongings belongings;
 

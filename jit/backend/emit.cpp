@@ -88,6 +88,7 @@ bool Emitter::copy_out() {
   code_.size = a_.position();
   code_.begin = allocate_code(kMethodCode, code_.size);
   if (code_.begin != 0) a_.copy_to(code_.begin);
+  emitted_.mentions = std::move(a_.mentions);
   return code_.begin != 0;
 }
 
@@ -320,7 +321,7 @@ Imm Emitter::class_immediate(const Class& klass) {
 bool emit_code(const Graph& graph, const Liveness& liveness, const Allocation& allocation, const Options& options,
                Emitted& emitted) {
   std::vector<Block*> order = lay_out(graph, liveness);
-  Emitted discarded{std::make_unique<Code>(), {}, {}, {}};
+  Emitted discarded;
   discarded.code->method = emitted.code->method;
   discarded.code->loop_bci = emitted.code->loop_bci;
   std::optional<Emitter> draft;

@@ -6,16 +6,17 @@
 
 #include "jit/backend/allocation.h"
 #include "jit/backend/code.h"
+#include "jit/backend/mention.h"
 
 namespace demi::jit {
 
 // The code is in memory, but nothing leads to it, and its direct calls and its references are still blank.
 struct Emitted {
-  std::unique_ptr<Code> code;
+  std::unique_ptr<Code> code = std::make_unique<Code>();
   // Handles, parallel to Code::embedded_references and Code::reference_constants.
   std::vector<Ref*> embedded_references;
   std::vector<Ref*> reference_constants;
-  std::vector<std::pair<uint32_t, InlineCache*>> caches;
+  std::vector<Mention> mentions;
 };
 
 // `emitted.code` has its method, tier and loop. Returns false if the code cache is full.

@@ -1,6 +1,7 @@
 // Calls, in each of their forms, and polls.
 #include "jit/backend/constraints.h"
 #include "jit/backend/emitter.h"
+#include "jit/frontend/premises.h"
 #include "vm/linker/call_target.h"
 #include "vm/profile/profile.h"
 
@@ -22,8 +23,8 @@ void Emitter::emit_call(const Step& step) {
   const CallInfo& call = *node.as<const CallInfo*>();
   pass_arguments(step);
   switch (call.form) {
-    case CallForm::kDirect: code_.calls.emplace_back(a_.call_to(0), call.method); break;
-    case CallForm::kCache: emitted_.caches.emplace_back(a_.call_to(0), call.cache); break;
+    case CallForm::kDirect: code_.calls.push_back({a_.call_to(0), call.method}); break;
+    case CallForm::kCache: code_.cache_calls.emplace_back(a_.call_to(0), call.cache); break;
     case CallForm::kTable: emit_table_call(*call.target); break;
     case CallForm::kLookup:
       note_name(reinterpret_cast<uintptr_t>(call.target), [&] { return call.target->method->java_name(); });
@@ -62,7 +63,7 @@ void Emitter::emit_call(const Step& step) {
   exit.is_call = true;
   exit.result = node.type;
   exit.intercepts_exceptions = call.intercepts_exceptions;
-  exit.cache = call.cache;
+  if (call.cache != nullptr) exit.cache = code_.cache_calls.size() - 1;
 }
 
 // The receiver's class is in kExtra.
@@ -71,17 +72,18 @@ void Emitter::emit_table_call(const CallTarget& target) {
     a_.call(at(kExtra, kVtableOffset + target.method->vtable_index * sizeof(uint64_t), 8));
     return;
   }
-  size_t slot =
-      offsetof(Class, interface_table) + target.selector->home_slot % kInterfaceTableSize * sizeof(InterfaceSlot);
+  auto in_slot = [&](uint32_t offset) {
+    return a_.slot_at(kExtra, slot_offset_of(*target.selector) + offset, Mention::kSelectorSlot, &target);
+  };
   uint32_t selector = low_address(target.selector);
   note_name(selector, [&] { return "selector " + target.method->java_name(); });
   Label go = a_.newLabel();
-  a_.cmp(at(kExtra, slot), selector);
+  a_.cmp(in_slot(offsetof(InterfaceSlot, selector)), selector);
   a_.jne(detour(go, [this, selector] {
     a_.mov(gp32(kScratch), selector);
     a_.mov(x86::eax, address_of(Stub::kInterfaceSearch));
   }));
-  a_.mov(x86::eax, at(kExtra, slot + offsetof(InterfaceSlot, code)));
+  a_.mov(x86::eax, in_slot(offsetof(InterfaceSlot, code)));
   a_.bind(go);
   a_.call(x86::rax);
 }

@@ -86,7 +86,6 @@ void Emitter::swap_reference(const Step& step, const x86::Mem& slot) {
 }
 
 void Emitter::emit_barrier(const Step& step, const x86::Mem& slot) {
-  if (!slot.hasBaseOrIndex()) return dirty_card(absolute(kCardRegion.begin + (slot.offset() >> kCardShift), 1));
   find_card(step, slot);
   dirty_card(at(kScratch, kCardRegion.begin, 1));
 }

@@ -1,5 +1,6 @@
 // Comparisons and type tests, and the operations that choose by them.
 #include "jit/backend/emitter.h"
+#include "jit/frontend/premises.h"
 #include "jit/ir/simplifier.h"
 #include "runtime/base/processor.h"
 
@@ -95,8 +96,9 @@ void Emitter::branch_on_instance(const Step& step, Test test, const Label& targe
     a_.emit(Inst::kIdTest, source(step.inputs[0]), source(step.inputs[0]));
     a_.jz(test.if_special ? target : done);
   }
-  x86::Mem slot =
-      at(kScratch, offsetof(Class, supers) + (known != nullptr ? known->super_index * sizeof(uint32_t) : 0));
+  bool is_hashed = known != nullptr && known->super_index >= kDisplayDepth;
+  x86::Mem slot = is_hashed ? a_.slot_at(kScratch, slot_offset_of(*known), Mention::kSuperSlot, known)
+                            : at(kScratch, known != nullptr ? slot_offset_of(*known) : offsetof(Class, supers));
   bool is_final = known != nullptr && declared_stamp(&wanted.value->as_class()).is_exact;
   if (is_final) {
     slot = at(object, 0);
@@ -113,7 +115,7 @@ void Emitter::branch_on_instance(const Step& step, Test test, const Label& targe
     call_stub(Stub::kSuperSearch);
     a_.je(yes);
   };
-  if (is_final || (known != nullptr && known->super_index < kDisplayDepth)) {
+  if (is_final || (known != nullptr && !is_hashed)) {
     a_.j(jumps_if_instance ? CondCode::kE : CondCode::kNE, target);
   } else if (step.node->is(Op::kGuard) && !jumps_if_instance) {
     a_.jne(detour(no, search));

@@ -26,9 +26,9 @@ struct Belongings {
   // Of the classes that it relies on. Code keeps them loaded only while a frame runs it, and is discarded when one is
   // unloaded.
   std::vector<Ref> mirrors;
-  // The classes whose bytecode it rests on, and how many times agents had changed any when that was read.
+  // The classes whose bytecode it rests on, and code_epoch() when that was read.
   std::vector<const Class*> sources;
-  uint32_t redefinitions = 0;
+  uint32_t epoch = 0;
   std::forward_list<InlineCache> caches;
   // Of calls through method handles.
   std::forward_list<CallTarget> targets;

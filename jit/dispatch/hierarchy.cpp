@@ -1,12 +1,19 @@
 #include "jit/dispatch/hierarchy.h"
 
 #include "runtime/code/entry_points.h"
+#include "vm/library/jdk.h"
 #include "vm/linker/call_target.h"
 
 namespace demi::jit {
 
 bool Assumption::survives(Class& linked) const {
   return linked.is_abstract() || !linked.is_subtype_of(*receivers) || search_method(*target, linked) == method;
+}
+
+const CallTarget& finalize_target() {
+  static const CallTarget kTarget =
+      make_call_target(jdk::object.get(), jdk::object.finalize.get(), InvokeKind::kVirtual);
+  return kTarget;
 }
 
 Method* only_implementation(const CallTarget& target, Class& receivers) {

@@ -18,6 +18,9 @@ struct Assumption {
   bool survives(Class& linked) const;
 };
 
+// That of a call of Object.finalize().
+const CallTarget& finalize_target();
+
 // Null if there is none, or more than one. The caller holds hierarchy_lock().
 Method* only_implementation(const CallTarget& target, Class& receivers);
 

@@ -8,11 +8,12 @@
 
 #include "jit/backend/emit.h"
 #include "jit/execution/code_cache.h"
-#include "jit/execution/perf_map.h"
 #include "jit/frontend/compilation.h"
 #include "jit/ir/history.h"
 #include "jit/observers.h"
 #include "jit/passes/passes.h"
+#include "jit/saved/saved_code.h"
+#include "jit/saved/warm_start.h"
 #include "runtime/base/clock.h"
 #include "runtime/base/events.h"
 #include "runtime/base/fatal.h"
@@ -95,7 +96,7 @@ std::optional<Emitted> generate(Compilation& compilation) {
     compilation.refusal = "its frame is too large";
     return std::nullopt;
   }
-  Emitted emitted{std::make_unique<Code>(), {}, {}, {}};
+  Emitted emitted;
   Code& code = *emitted.code;
   code.method = compilation.request.method;
   code.compilation = compilation.id;
@@ -111,7 +112,7 @@ std::optional<Emitted> generate(Compilation& compilation) {
 
 std::optional<Emitted> build_and_generate(Compilation& compilation) {
   compilation.graph.is_wide = has_wide_references();
-  compilation.belongings.redefinitions = redefinition_count();
+  compilation.belongings.epoch = code_epoch();
   build_graph(compilation);
   return compilation.refusal.empty() ? generate(compilation) : std::nullopt;
 }
@@ -150,14 +151,14 @@ Verdict compile(Thread& thread, const Options& options, const Request& request) 
   // Frames may go on in outdated bytecode, but nothing calls it.
   if (request.method->successor != nullptr && request.loop_bci == kMethodEntry) return Verdict::kNever;
   if (requests_to_skip > 0 && --requests_to_skip > 0) return Verdict::kNotNow;
-  static std::atomic<uint32_t> count = 0;
   int64_t start = monotonic_ns();
   HandleScope scope(thread);
-  Compilation compilation{thread, options, request, ++count, optimized_size_of};
+  Compilation compilation{thread, options, request, next_compilation_id(), optimized_size_of};
+  compilation.premises = Premises(wants_code_saved());
   compilation.belongings.rely_on(thread, *request.method->holder);
-  auto report = [&](EventKind kind, const std::string& reason) {
-    if (is_wanted(kind))
-      emit({kind,
+  auto refuse = [&](const std::string& reason) {
+    if (is_wanted(EventKind::kRefused))
+      emit({EventKind::kRefused,
             request.method,
             request.loop_bci,
             compilation.id,
@@ -170,17 +171,18 @@ Verdict compile(Thread& thread, const Options& options, const Request& request) 
   std::optional<Emitted> emitted = counting_sites ? generate_with_counts(compilation) : build_and_generate(compilation);
   total_ns += monotonic_ns() - start;
   if (!compilation.refusal.empty()) {
-    report(EventKind::kRefused, compilation.refusal);
+    refuse(compilation.refusal);
     return Verdict::kNever;
   }
   bool is_cache_full = !emitted;
+  std::string packed = emitted ? pack_code(compilation.graph, compilation.premises, *emitted) : "";
   const Code* code = emitted ? install(std::move(*emitted)) : nullptr;
   if (code != nullptr) {
-    if (options.perf_map) add_to_perf_map(code->begin, code->size, title_of(*code));
-    report(EventKind::kCompiled, request.reason + "; " + std::to_string(code->size) + " bytes");
+    announce(*code, request.reason, monotonic_ns() - start);
+    if (!packed.empty()) save_code(thread, request, packed, monotonic_ns() - start);
   } else if (is_cache_full) {
     requests_to_skip = tunables::tries_when_full;
-    report(EventKind::kRefused, "the code cache is full");
+    refuse("the code cache is full");
   }
   reclaim_code(thread, is_cache_full);
   return code != nullptr ? Verdict::kInstalled : Verdict::kNotNow;

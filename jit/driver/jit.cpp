@@ -14,6 +14,7 @@
 #include "jit/execution/exits.h"
 #include "jit/execution/perf_map.h"
 #include "jit/passes/passes.h"
+#include "jit/saved/warm_start.h"
 #include "runtime/code/code_memory.h"
 #include "runtime/code/entry_points.h"
 #include "vm/compiler.h"
@@ -111,6 +112,7 @@ void start_jit(const Options& options) {
     open_perf_map();
     for_each_stub(add_to_perf_map);
   }
+  prepare_warm_start(options);
   entries_are_used = true;
   runs_repeat = options.synchronous;
   the_compiler = &jit;

@@ -7,10 +7,13 @@
 
 #include "jit/driver/compile.h"
 #include "jit/execution/code_cache.h"
+#include "jit/saved/warm_start.h"
+#include "runtime/base/clock.h"
 #include "runtime/base/locks.h"
 #include "runtime/base/machine.h"
 #include "runtime/base/tunables.h"
 #include "runtime/records/arena.h"
+#include "runtime/threads/handles.h"
 #include "runtime/threads/lifecycle.h"
 #include "runtime/threads/observer.h"
 #include "runtime/threads/safepoint.h"
@@ -87,7 +90,7 @@ class Queue {
     if (thread_observer != nullptr) thread_observer->thread_is_named(kThreadName);
     DoingChore compiling(Chore::kCompiling);
     for (;;) {
-      wait_for_work(thread);
+      wait_for_work(thread, use_saved_work(thread));
       std::unique_lock guard(lock_);
       auto urgency = [this](const auto& each) { return running_.contains(each.first) ? 0 : each.second.urgency(); };
       auto next = std::ranges::max_element(waiting_, {}, urgency);
@@ -98,13 +101,18 @@ class Queue {
     }
   }
 
-  void wait_for_work(Thread& thread) {
+  void wait_for_work(Thread& thread, std::optional<int64_t> until) {
     Blocked blocked(thread);
     std::unique_lock guard(lock_);
     ++idle_;
-    has_work_.wait(guard, [this] {
+    auto is_ready = [this] {
       return std::ranges::any_of(waiting_, [this](const auto& each) { return !running_.contains(each.first); });
-    });
+    };
+    if (until) {
+      has_work_.wait_for(guard, std::chrono::nanoseconds(*until - monotonic_ns()), is_ready);
+    } else {
+      has_work_.wait(guard, is_ready);
+    }
     --idle_;
   }
 
@@ -113,6 +121,10 @@ class Queue {
     Entry entry{request.method, request.loop_bci};
     running_[entry] = request.tier;
     guard.unlock();
+    HandleScope scope(thread);
+    scope.keep(request.method->holder->mirror);
+    if (options().synchronous) use_saved_work(thread);
+    use_saved_work(thread, request);
     const Code* present = find_code(*request.method, request.loop_bci);
     Verdict verdict =
         present != nullptr && present->serves_as(request.tier) ? Verdict::kNotNow : compile(thread, options(), request);

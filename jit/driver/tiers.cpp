@@ -12,10 +12,6 @@ namespace {
 
 uint32_t later(uint64_t count, uint64_t by) { return std::min<uint64_t>(count + by, UINT32_MAX); }
 
-uint64_t heat_of(const MethodProfile& profile) {
-  return uint64_t{profile.invocations} + profile.back_edges / tunables::back_edges_per_call;
-}
-
 // Counts that never pass half their range can always be given a limit above them.
 MethodProfile& profile_with_room(Method& method) {
   MethodProfile& profile = MethodProfile::of(method);
@@ -31,7 +27,7 @@ uint32_t Tiers::first_threshold() const {
 }
 
 Tier Tiers::tier_for(const MethodProfile& profile) const {
-  return options_.only_tier.value_or(heat_of(profile) >= options_.threshold ? Tier::kFull : Tier::kQuick);
+  return options_.only_tier.value_or(profile.heat() >= options_.threshold ? Tier::kFull : Tier::kQuick);
 }
 
 bool Tiers::has_code(const Method& method, int loop_bci, Tier tier) {
@@ -71,7 +67,7 @@ void Tiers::after_calls(Thread& thread, Method& method) {
   profile.invocation_limit =
       later(profile.invocations, is_last_tier
                                      ? tunables::retry_thresholds * uint64_t{options_.threshold} + profile.invocations
-                                     : options_.threshold - heat_of(profile));
+                                     : options_.threshold - profile.heat());
   ask_for(thread, method, kMethodEntry, tier);
 }
 
@@ -98,11 +94,7 @@ bool Tiers::after_quick_loops(Thread& thread, const Code& code, const Scope& loo
 }
 
 // The interpreter first gets to see what has changed.
-void Tiers::after_invalidation(Method& method) const {
-  MethodProfile& profile = profile_with_room(method);
-  profile.invocation_limit = later(profile.invocations, quick_threshold());
-  profile.back_edge_limit = later(profile.back_edges, quick_threshold());
-}
+void Tiers::after_invalidation(Method& method) const { MethodProfile::of(method).postpone_limits(quick_threshold()); }
 
 uint32_t Tiers::allowance_of(const Code& code, Guess guess) {
   const MethodProfile& profile = MethodProfile::of(*code.method);
@@ -124,7 +116,7 @@ std::optional<Request> Tiers::after_failed_guess(Code& code, Guess guess, Reason
   MethodProfile& profile = MethodProfile::of(*code.method);
   if (code.outdated_by.exchange(guess) == Guess::kNone && code.tier == Tier::kFull && !options_.only_tier) {
     uint64_t kept = options_.threshold / tunables::kept_heat_divisor;
-    if (uint64_t heat = heat_of(profile); heat > kept)
+    if (uint64_t heat = profile.heat(); heat > kept)
       profile.fade(static_cast<double>(kept) / static_cast<double>(heat));
     profile.invocation_limit = profile.back_edge_limit = 0;
   }

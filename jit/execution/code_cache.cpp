@@ -37,7 +37,7 @@ struct Cache {
   const Code* last_settled = nullptr;
   std::unordered_set<Code*> unsettled;
   size_t retired_bytes = 0;
-  uint32_t redefinitions = 0;
+  uint32_t epoch = 0;
   void (*discarded)(Method&) = nullptr;
 };
 
@@ -286,8 +286,8 @@ Code* install(Emitted emitted) {
   Code& code = *emitted.code;
   std::lock_guard guard(hierarchy_lock());
   auto holds = [](const Assumption& each) { return only_implementation(*each.target, *each.receivers) == each.method; };
-  bool is_outdated = code.belongings.redefinitions != cache().redefinitions ||
-                     (code.method->successor != nullptr && code.loop_bci == kMethodEntry);
+  bool is_outdated =
+      code.belongings.epoch != cache().epoch || (code.method->successor != nullptr && code.loop_bci == kMethodEntry);
   if (is_outdated || code.is_wide != has_wide_references() || !std::ranges::all_of(code.assumptions, holds)) {
     free_code(kMethodCode, code.begin, code.size);
     return nullptr;
@@ -302,7 +302,7 @@ Code* install(Emitted emitted) {
   cache().with_young_references.insert(&code);
   if (&code <= cache().last_settled) cache().unsettled.insert(&code);
   for (auto [offset, callee] : code.calls) link_call(code.begin + offset, *callee);
-  for (auto [offset, inline_cache] : emitted.caches) inline_cache->attach(code.begin + offset);
+  for (auto [offset, inline_cache] : code.cache_calls) inline_cache->attach(code.begin + offset);
   map_code(code, &code);
   cache().all[&code] = std::move(emitted.code);
   if (const Code* old = current_code(*code.method, code.loop_bci)) {
@@ -351,14 +351,38 @@ std::vector<Method*> invalidate_for(Thread& thread, Class& linked) {
 }
 
 void invalidate_readers_of(std::span<const Class* const> classes) {
-  ++cache().redefinitions;
+  ++cache().epoch;
   std::unordered_set<const Class*> changed(classes.begin(), classes.end());
   auto is_changed = [&](const Class* klass) { return changed.contains(klass); };
   invalidate_if([&](const Code& code) { return std::ranges::any_of(code.belongings.sources, is_changed); },
                 "redefinition", "an agent has changed a class whose bytecode it rests on");
 }
 
-uint32_t redefinition_count() { return cache().redefinitions; }
+void invalidate_full_code() {
+  ++cache().epoch;
+  invalidate_if([](const Code& code) { return code.tier == Tier::kFull; }, "relearning",
+                "it may rest on what an earlier run has seen, and this one lasts long enough to learn for itself");
+}
+
+uint32_t code_epoch() { return cache().epoch; }
+
+uint32_t next_compilation_id() {
+  static std::atomic<uint32_t> count = 0;
+  return ++count;
+}
+
+void announce(const Code& code, const std::string& reason, int64_t nanos) {
+  if (options().perf_map) add_to_perf_map(code.begin, code.size, title_of(code));
+  if (!is_wanted(EventKind::kCompiled)) return;
+  emit({EventKind::kCompiled,
+        code.method,
+        code.loop_bci,
+        code.compilation,
+        name_of(code.tier),
+        {},
+        reason + "; " + std::to_string(code.size) + " bytes",
+        nanos});
+}
 
 void reclaim_code(Thread& thread, bool is_urgent) {
   if (std::lock_guard guard(hierarchy_lock()); cache().retired_bytes < (is_urgent ? 1 : tunables::reclaimed_code_bytes))

@@ -18,6 +18,10 @@ void initialize_code_cache(void (*discarded)(Method& method));
 // assumptions that it has checked still hold as the code comes into use. Null, with the code freed, if one fails.
 Code* install(Emitted emitted);
 
+uint32_t next_compilation_id();
+// Tells whoever watches that the code has been installed, and how long it took to make.
+void announce(const Code& code, const std::string& reason, int64_t nanos);
+
 // Null if there is none. It stays valid until the thread polls.
 Code* find_code(const Method& method, int loop_bci);
 
@@ -27,9 +31,11 @@ Object* keeper_of(Thread& thread, Code& code);
 // Discards the code that assumed there was no such class, running frames included, and returns its methods.
 std::vector<Method*> invalidate_for(Thread& thread, Class& linked);
 
-// See Compiler::forget_bytecode_of(). The count is of its calls, and may be read by any thread that is running.
+// The world is stopped. For the first, see Compiler::forget_bytecode_of().
 void invalidate_readers_of(std::span<const Class* const> classes);
-uint32_t redefinition_count();
+void invalidate_full_code();
+// It counts the calls of those two, and code that was begun before one is not installed. The thread is running.
+uint32_t code_epoch();
 
 // Frees the replaced code that no frame runs, if there is enough of it to be worth stopping the world, or `is_urgent`.
 void reclaim_code(Thread& thread, bool is_urgent);

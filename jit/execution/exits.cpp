@@ -143,7 +143,7 @@ Continuation select(Thread& thread, ExitFrame& frame) {
 }
 
 Continuation cache_miss(Thread& thread, ExitFrame& frame) {
-  InlineCache& cache = *exit_of(frame).cache;
+  InlineCache& cache = *code_of(frame).cache_calls[exit_of(frame).cache].second;
   Class& receiver = receiver_class(frame);
   cache.recount_as_miss();
   Method* selected = select_method(thread, cache.target(), receiver);

@@ -26,7 +26,7 @@ std::vector<Node*> receive_arguments(Builder& builder, Method& method) {
     arguments[index++]->stamp.is_non_null = true;
   }
   for_each_parameter(method.descriptor, [&](Type /*type*/, std::string_view descriptor) {
-    arguments[index++]->stamp = stamp_of_descriptor(*method.holder, descriptor);
+    arguments[index++]->stamp = builder.stamp_of_descriptor(*method.holder, descriptor);
   });
   return arguments;
 }

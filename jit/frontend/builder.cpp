@@ -7,29 +7,22 @@
 #include "runtime/threads/handles.h"
 #include "vm/bytecode/instruction.h"
 #include "vm/loader/loader.h"
+#include "vm/objects/boxing.h"
 
 namespace demi::jit {
 namespace {
 
-Class* loaded_class(const Class& context, std::string_view descriptor) {
+Class* class_described(Premises& premises, const Class& context, std::string_view descriptor) {
   if (descriptor[0] == '[') {
-    Class* component = loaded_class(context, descriptor.substr(1));
+    Class* component = class_described(premises, context, descriptor.substr(1));
     return component == nullptr ? nullptr : component->array_class.load();
   }
   if (descriptor[0] != 'L') return &primitive_class(type_of_letter(descriptor[0]));
   // No other loader may define a class in java.*.
-  Loader& loader = descriptor.starts_with("Ljava/") ? Loader::boot() : *context.loader;
-  return loader.find_loaded(class_name_of(descriptor));
-}
-
-Value read(Object* object, uint32_t offset, Type type) {
-  switch (type) {
-    case Type::kBoolean: return int32_t{object->at<uint8_t>(offset)};
-    case Type::kByte: return int32_t{object->at<int8_t>(offset)};
-    case Type::kChar: return int32_t{object->at<uint16_t>(offset)};
-    case Type::kShort: return int32_t{object->at<int16_t>(offset)};
-    default: return slot_count(type) == 2 ? Value(object->at<int64_t>(offset)) : Value(object->at<int32_t>(offset));
-  }
+  if (descriptor.starts_with("Ljava/")) return Loader::boot().find_loaded(class_name_of(descriptor));
+  Class* found = context.loader->find_loaded(class_name_of(descriptor));
+  if (declared_stamp(found).klass != nullptr) premises.note_loaded(context, *found);
+  return found;
 }
 
 }  // namespace
@@ -41,22 +34,39 @@ std::vector<Type> argument_types(const Method& method) {
   return types;
 }
 
-Stamp stamp_of_descriptor(const Class& context, std::string_view descriptor) {
-  return type_of_letter(descriptor[0]) == Type::kRef ? declared_stamp(loaded_class(context, descriptor)) : Stamp{};
+Stamp Builder::stamp_of_descriptor(const Class& context, std::string_view descriptor) {
+  if (type_of_letter(descriptor[0]) != Type::kRef) return {};
+  return declared_stamp(class_described(premises, context, descriptor));
 }
 
-Node& Builder::constant(Type type, Value value) {
-  return type == Type::kRef ? constant(value.as_ref.get()) : graph().constant(type, value.as_long);
+Class* Builder::resolved_class(const Method& user, int index) {
+  Class* klass = demi::resolved_class(user.pool(), index);
+  if (klass != nullptr) premises.note_class(user, index, *klass);
+  return klass;
+}
+
+bool Builder::is_initialized(const Class& klass) {
+  if (!klass.is_initialized()) return false;
+  premises.of(klass, ClassState::kInitialized);
+  return true;
+}
+
+Node& Builder::record_of(const Method& method) {
+  premises.of(method);
+  return graph().address(Type::kInt, &method);
+}
+
+Node& Builder::mirror_of(const Class& klass) {
+  rely_on(klass);
+  premises.of_mirror(klass);
+  Node& mirror = graph().constant(Type::kRef, static_cast<int64_t>(klass.mirror.address()));
+  mirror.stamp = Stamp::exactly(*klass.mirror->klass);
+  return mirror;
 }
 
 Node& Builder::constant(Object* object) {
   if (object == nullptr) return graph().null();
-  if (kMirrorRegion.contains(address_of(object))) {
-    rely_on(class_of_mirror(object));
-    Node& mirror = graph().constant(Type::kRef, static_cast<int64_t>(address_of(object)));
-    mirror.stamp = Stamp::exactly(*object->klass);
-    return mirror;
-  }
+  if (kMirrorRegion.contains(address_of(object))) return mirror_of(class_of_mirror(object));
   auto known = std::ranges::find_if(objects_, [&](const Node* node) { return *node->object() == object; });
   if (known != objects_.end()) return **known;
   rely_on(*object->klass);
@@ -66,8 +76,16 @@ Node& Builder::constant(Object* object) {
   return *objects_.emplace_back(&node);
 }
 
-Node& Builder::constant_in(Object* object, uint32_t offset, Type type) {
-  return constant(stack_type(type), read(object, offset, type));
+Node& Builder::constant_in(const Node& object, uint32_t offset, Type type) {
+  Value held = load_value(object_of(object), offset, type);
+  Node& value = type == Type::kRef ? constant(held.as_ref.get()) : constant(stack_type(type), held);
+  premises.note_value_in(object, offset, type, value);
+  return value;
+}
+
+bool Builder::is_zero_in(const Node& object, uint32_t offset, Type type) {
+  Value held = load_value(object_of(object), offset, type);
+  return (slot_count(type) == 2 ? held.as_long : held.as_int) == 0;
 }
 
 Object* Builder::object_of(const Node& node) {
@@ -86,16 +104,24 @@ void Builder::store(Node& base, Access access, Node& value, Node* index) {
 }
 
 Node& Builder::load_from_class(Node& klass, Type type, size_t offset) {
-  if (!klass.is_constant()) return load(klass, {type, static_cast<int32_t>(offset), kImmutable});
+  // These two differ from run to run.
+  bool is_arbitrary =
+      offset == offsetof(Class, vtable_methods) ||
+      (offset == offsetof(Class, super_index) && klass.is_constant() && klass.as_class().super_index >= kDisplayDepth);
+  if (!klass.is_constant() || is_arbitrary) return load(klass, {type, static_cast<int32_t>(offset), kImmutable});
+  premises.of(klass.as_class());
+  if (type == Type::kRef) return mirror_of(klass.as_class());
   Value value = 0;
   std::memcpy(&value, at_address<char>(klass.bits() + offset), size_t{1} << size_shift(type));
-  return constant(stack_type(type), value);
+  bool is_class = (offset == offsetof(Class, component) || offset == offsetof(Class, super)) && value.as_int != 0;
+  return is_class ? graph().constant(*at_address<Class>(value.as_int)) : constant(stack_type(type), value);
 }
 
 Node& Builder::array_length(Node& array) {
   Object* known = object_of(array);
-  if (known != nullptr && known->klass->is_array()) return constant(as_array(known)->length);
-  return add(Op::kArrayLength, Type::kInt, {&array});
+  if (known == nullptr || !known->klass->is_array()) return add(Op::kArrayLength, Type::kInt, {&array});
+  premises.note_length(array, as_array(known)->length);
+  return constant(as_array(known)->length);
 }
 
 Node& Builder::narrow(Node& value, Type type) {

@@ -24,16 +24,28 @@ class Builder : public Simplifier {
   explicit Builder(Compilation& compilation) : Simplifier(compilation.graph), compilation(compilation) {}
 
   Compilation& compilation;
+  Premises& premises = compilation.premises;
 
   Node& constant(int32_t value) { return graph().constant(value); }
-  Node& constant(Type type, Value value);
+  Node& constant(Type type, Value value) { return graph().constant(type, value.as_long); }
+  Node& mirror_of(const Class& klass);
+  // The caller tells the premises how it has found the object.
   Node& constant(Object* object);
-  // What a field or an element holds now.
-  Node& constant_in(Object* object, uint32_t offset, Type type);
-  // Valid until the next poll. Null unless the node is a constant object.
+  // What a field or an element of a constant object holds now.
+  Node& constant_in(const Node& object, uint32_t offset, Type type);
+  static bool is_zero_in(const Node& object, uint32_t offset, Type type);
+  // Valid until the next poll. Null unless the node is a constant object. What is read in it concerns the premises.
   static Object* object_of(const Node& node);
+
+  // These are the VM's, but also note their answers among the premises.
+  Class* resolved_class(const Method& user, int index);
+  bool is_initialized(const Class& klass);
+  // The class that a field descriptor names, if `context` has already loaded it.
+  Stamp stamp_of_descriptor(const Class& context, std::string_view descriptor);
+
   void rely_on(const Class& klass) { compilation.belongings.rely_on(compilation.thread, klass); }
-  Node& address(const void* pointer) { return graph().constant(Type::kLong, reinterpret_cast<int64_t>(pointer)); }
+  Node& address(const void* pointer) { return graph().address(Type::kLong, pointer); }
+  Node& record_of(const Method& method);
 
   Node& load(Node& base, Access access, Node* index = nullptr);
   void store(Node& base, Access access, Node& value, Node* index = nullptr);
@@ -94,8 +106,5 @@ class Builder : public Simplifier {
 
 // As they are on the operand stack, with the receiver's first.
 std::vector<Type> argument_types(const Method& method);
-
-// The class that a field descriptor names, if `context` has already loaded it.
-Stamp stamp_of_descriptor(const Class& context, std::string_view descriptor);
 
 }  // namespace demi::jit

@@ -44,12 +44,14 @@ void parse_invoke(Operations& ops) {
   Frame& frame = ops.frame;
   const CallTarget* target = resolved_call(frame.method, frame.bci());
   if (target == nullptr) return ops.deoptimize(Reason::kUnresolved);
+  b.premises.note_call(frame.method, frame.bci(), *target);
   Method& callee = *target->method;
   Opcode opcode = frame.instruction().opcode;
   std::vector<Node*> arguments;
   std::ranges::copy_if(frame.pop_slots(callee.argument_slots - (target->appendix != nullptr ? 1 : 0)),
                        std::back_inserter(arguments), [](Node* slot) { return slot != nullptr; });
-  if (target->appendix != nullptr) arguments.push_back(&b.constant(target->appendix->get()));
+  if (target->appendix != nullptr)
+    b.premises.note_appendix(*target, *arguments.emplace_back(&b.constant(target->appendix->get())));
 
   bool has_receiver = opcode != Opcode::kInvokestatic && opcode != Opcode::kInvokedynamic;
   if (opcode == Opcode::kInvokestatic) ops.ensure_initialized(*callee.holder);
@@ -114,26 +116,34 @@ Node* CallPlanner::call_linker(Method& linker, Arguments arguments) {
   Arguments passed = is_basic ? arguments : arguments.first(arguments.size() - 1);
   bool is_dispatched = linker.linker == Linker::kToVirtual || linker.linker == Linker::kToInterface;
   if (linker.linker != Linker::kToStatic) ops_.check_not_null(*arguments[0]);
-  Object* known = Builder::object_of(operand);
-  Method* method = known == nullptr ? nullptr : is_basic ? &basic_target(known) : &member_target(known);
-  if (method != nullptr && fits(*method, linker, passed)) {
-    if (!is_dispatched) return call_known(*method, passed);
-    const auto& target = b_.compilation.belongings.targets.emplace_front(member_dispatch(known));
-    b_.rely_on(target.selector != nullptr ? *target.selector->named : *target.named);
-    if (target.binding != Binding::kDirect) return call_virtual(target, passed, false);
+  // The member of a handle is that of its form.
+  auto member_by = [&](auto read) -> Node& {
+    return is_basic ? read(read(operand, jdk::method_handle.form), jdk::lambda_form.vmentry) : operand;
+  };
+  if (Builder::object_of(operand) != nullptr) {
+    Node& member =
+        member_by([&](Node& base, auto& field) -> Node& { return b_.constant_in(base, field.offset(), Type::kRef); });
+    Method& method = member_target(Builder::object_of(member));
+    b_.premises.note_method_in(member, jdk::member_name.vmtarget.offset(), method);
+    if (fits(method, linker, passed)) {
+      if (!is_dispatched) return call_known(method, passed);
+      b_.premises.abandon();
+      const auto& target = b_.compilation.belongings.targets.emplace_front(member_dispatch(Builder::object_of(member)));
+      b_.rely_on(target.selector != nullptr ? *target.selector->named : *target.named);
+      if (target.binding != Binding::kDirect) return call_virtual(target, passed, false);
+    }
   }
   if (is_dispatched) return ops_.call_directly(linker, arguments);
-  auto load = [&](Node& base, Type type, KnownFieldBase& field) {
-    return &b_.load(base, {type, static_cast<int32_t>(field.offset())});
+  auto load = [&](Node& base, KnownFieldBase& field, Type type = Type::kRef) -> Node& {
+    b_.premises.of(field.holder().get());
+    return b_.load(base, {type, static_cast<int32_t>(field.offset())});
   };
-  Node* member = is_basic
-                     ? load(*load(operand, Type::kRef, jdk::method_handle.form), Type::kRef, jdk::lambda_form.vmentry)
-                     : &operand;
-  Node* callee = load(*member, Type::kInt, jdk::member_name.vmtarget);
+  Node& member = member_by(load);
+  Node* callee = &load(member, jdk::member_name.vmtarget, Type::kInt);
   if (is_basic && is_accessor(*frame_.method.holder)) {
-    ops_.record_type(*load(*member, Type::kRef, jdk::member_name.type));
+    ops_.record_type(load(member, jdk::member_name.type));
     if (Method* usual = only_reflected_target(ops_); usual != nullptr && fits(*usual, linker, passed)) {
-      ops_.guard({{Condition::kEqual}, callee, &b_.graph().constant(Type::kInt, low_address(usual))}, Reason::kClass);
+      ops_.guard({{Condition::kEqual}, callee, &b_.record_of(*usual)}, Reason::kClass);
       return call_known(*usual, passed);
     }
   }

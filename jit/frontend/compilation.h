@@ -7,6 +7,7 @@
 
 #include "jit/dispatch/belongings.h"
 #include "jit/dispatch/hierarchy.h"
+#include "jit/frontend/premises.h"
 #include "jit/ir/graph.h"
 #include "jit/request.h"
 #include "runtime/threads/thread.h"
@@ -24,6 +25,7 @@ struct Compilation {
   Graph graph{};
   std::vector<Assumption> assumptions{};
   Belongings belongings{};
+  Premises premises{};
   // Why the method cannot be compiled.
   std::string refusal{};
   // Under --count-sites a method is first compiled without the counts, silently, to learn the sizes that policies go

@@ -176,7 +176,7 @@ void ControlFlow::throw_exception(Node& exception) {
   for (int index = 0, count = frame_.method.handler_count(); index < count; ++index) {
     ExceptionHandler handler = frame_.method.handler(index);
     if (!covers(handler, frame_.bci())) continue;
-    Class* caught = handler.catch_type == 0 ? nullptr : resolved_class(frame_.method.pool(), handler.catch_type);
+    Class* caught = handler.catch_type == 0 ? nullptr : b_.resolved_class(frame_.method, handler.catch_type);
     if (!map_.blocks()[block_index_].reaches_handlers || (handler.catch_type != 0 && caught == nullptr)) {
       return b_.deoptimize(Reason::kException, throwing());
     }

@@ -62,8 +62,11 @@ Verdict judge(Operations& ops, Method& callee, Arguments arguments) {
     return Verdict::inlined("trivial");
   if (depth > (is_full ? tunables::inline_depth : tunables::inline_quick_depth)) return "it is too deep";
   if (nodes > (is_full ? tunables::inline_full_graph : tunables::inline_quick_graph)) return "the graph is full";
-  const MethodProfile* profile = callee.profile;
-  if (profile == nullptr || profile->invocations == 0) return "it has never run";
+  // Saved quick code may have run it before the interpreter ever did.
+  auto has_run = [](const MethodProfile* profile) { return profile != nullptr && profile->invocations != 0; };
+  auto has_run_in = [&](const MethodProfile* caller) { return has_run(caller->find_callee(frame.bci(), callee)); };
+  if (!has_run(callee.profile) && !has_run_in(&frame.profile) && !has_run_in(&MethodProfile::of(frame.method)))
+    return "it has never run";
 
   double frequency = b.block->frequency;
   if (frequency < tunables::inline_warm_frequency) return "the call is rare";
@@ -86,10 +89,12 @@ Verdict judge(Operations& ops, Method& callee, Arguments arguments) {
 MethodProfile& profile_for(Operations& ops, Method& callee) {
   Builder& b = ops.builder;
   Frame& frame = ops.frame;
-  if (!b.compilation.is_full()) return frame.profile.add_callee(frame.bci(), callee);
-  for (const MethodProfile* caller : {&frame.profile, &MethodProfile::of(frame.method)}) {
-    MethodProfile* own = caller->find_callee(frame.bci(), callee);
-    if (own != nullptr && own->invocations >= tunables::least_samples) return *own;
+  bool is_full = b.compilation.is_full();
+  for (MethodProfile* caller : {&frame.profile, &MethodProfile::of(frame.method)}) {
+    MethodProfile* own = is_full ? caller->find_callee(frame.bci(), callee) : &caller->add_callee(frame.bci(), callee);
+    if (is_full && (own == nullptr || own->invocations < tunables::least_samples)) continue;
+    b.premises.of_callee(*caller, frame.bci(), *own);
+    return *own;
   }
   return MethodProfile::of(callee);
 }

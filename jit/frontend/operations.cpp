@@ -74,7 +74,7 @@ void Operations::check_not_null(Node& object) {
 
 // Hot code in a class's own initializer goes on, and so does this code once the class is ready.
 void Operations::ensure_initialized(Class& klass) {
-  if (klass.is_initialized()) return;
+  if (builder.is_initialized(klass)) return;
   Node& record = builder.graph().constant(klass);
   Node& state = builder.load(record, {Type::kByte, offsetof(Class, state)});
   Node& initializer = builder.load(record, {Type::kLong, offsetof(Class, initializing_thread)});
@@ -87,6 +87,7 @@ void Operations::ensure_initialized(Class& klass) {
 }
 
 Node& Operations::allocate(Class& klass) {
+  builder.premises.of(klass);
   Node& object = builder.make(Op::kNew, Type::kRef);
   object.stamp = Stamp::exactly(klass);
   object.state = frame.state_before();
@@ -108,6 +109,7 @@ Node* Operations::emit_call(CallInfo info, const Method& signature, Arguments ar
     std::lock_guard lock(hierarchy_lock());
     entry_of(*info.method);
   }
+  if (info.method != nullptr) builder.premises.of(*info.method);
   info.intercepts_exceptions = flow.intercepts_exceptions();
   std::vector<Node*> inputs(arguments.begin(), arguments.end());
   if (extra != nullptr) inputs.push_back(extra);
@@ -116,7 +118,7 @@ Node* Operations::emit_call(CallInfo info, const Method& signature, Arguments ar
   call.inputs = builder.graph().keep<Node*>(inputs);
   call.state = frame.state_awaiting();
   if (call.type == Type::kRef)
-    call.stamp = stamp_of_descriptor(*signature.holder, result_descriptor(signature.descriptor));
+    call.stamp = builder.stamp_of_descriptor(*signature.holder, result_descriptor(signature.descriptor));
   builder.add(call);
   if (info.intercepts_exceptions && frame.has_thrown()) {
     builder.effect(Op::kMayThrow, {}, nullptr);

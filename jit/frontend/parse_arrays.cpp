@@ -19,8 +19,9 @@ Node* stable_element(Builder& builder, const Node& array, const Node& index, Typ
   Array* known = as_array(Builder::object_of(array));
   if (array_alias(known->klass->element_type) != array_alias(type)) return nullptr;
   if (index.bits() < 0 || index.bits() >= known->length) return nullptr;
-  Node& constant = builder.constant_in(known, kArrayDataOffset + (index.bits() << size_shift(type)), type);
-  if (constant.is_constant(0)) return nullptr;
+  uint32_t offset = kArrayDataOffset + (index.bits() << size_shift(type));
+  if (Builder::is_zero_in(array, offset, type)) return nullptr;
+  Node& constant = builder.constant_in(array, offset, type);
   if (stable->second > 1) builder.stable_arrays[&constant] = stable->second - 1;
   return &constant;
 }
@@ -66,8 +67,7 @@ Node& allocate_arrays(Operations& ops, Class& klass, Arguments lengths) {
   for (int dimension = 0; dimension < std::ssize(lengths); ++dimension, element = element->component) {
     b.store(list, element_access(Type::kInt), *lengths[dimension], &b.constant(dimension));
   }
-  Node& array = *ops.call_directly(jdk::reflect_array.multi_new_array.get(),
-                                   std::array{&b.constant(element->mirror.get()), &list});
+  Node& array = *ops.call_directly(jdk::reflect_array.multi_new_array.get(), std::array{&b.mirror_of(*element), &list});
   array.stamp = Stamp::exactly(klass);
   return array;
 }
@@ -113,7 +113,7 @@ void parse_new_array(Operations& ops) {
   Frame& frame = ops.frame;
   Opcode opcode = frame.instruction().opcode;
   Class* klass = opcode == Opcode::kNewarray ? &primitive_class(newarray_type(frame.instruction().operand))
-                                             : resolved_class(frame.method.pool(), frame.instruction().operand);
+                                             : b.resolved_class(frame.method, frame.instruction().operand);
   if (klass == nullptr) return ops.deoptimize(Reason::kUnresolved);
   bool is_multiple = opcode == Opcode::kMultianewarray;
   if (!is_multiple && dimensions_of(*klass) == kMaxDimensions) return ops.deoptimize(Reason::kLinkage);

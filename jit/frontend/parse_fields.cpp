@@ -13,8 +13,9 @@ namespace {
 bool is_volatile(const Field& field) { return field.is_volatile() || jdk::reference.referent.is(field); }
 
 // A handle is quick only as a constant, and a variable that holds one seldom changes.
-Node& guess_handle(Operations& ops, Object* holder, const Field& field, Node& value) {
+Node& guess_handle(Operations& ops, const Node& base, const Field& field, Node& value) {
   Builder& b = ops.builder;
+  Object* holder = Builder::object_of(base);
   bool is_there = holder != nullptr && (field.is_static() || holder->is_instance_of(*field.holder));
   if (!is_there || value.type != Type::kRef || !b.compilation.is_full() || ops.frame.has_failed(Reason::kUnreached))
     return value;
@@ -22,8 +23,8 @@ Node& guess_handle(Operations& ops, Object* holder, const Field& field, Node& va
   bool is_handle = declared != nullptr && (jdk::method_handle.is(*declared) || jdk::var_handle.is(*declared));
   // The library's own fields of these types are read at instructions that all handles share.
   if (!is_handle || field.holder->loader->is_boot() || !b.compilation.options.is_enabled(kIntrinsicsPart)) return value;
-  Node& held = b.constant_in(holder, field.offset, Type::kRef);
-  if (held.is_constant(0)) return value;
+  if (Builder::is_zero_in(base, field.offset, Type::kRef)) return value;
+  Node& held = b.constant_in(base, field.offset, Type::kRef);
   ops.guard({{Condition::kEqual}, &value, &held}, Reason::kUnreached);
   return held;
 }
@@ -39,30 +40,34 @@ bool is_unpublished(const Builder& b, const Node& object) {
   return true;
 }
 
+bool is_settled(Builder& b, const Field& field) {
+  return b.finals.is_settled(field) && (!field.is_static() || b.is_initialized(*field.holder));
+}
+
 Node& load_field(Operations& ops, Node& base, const Field& field) {
   Builder& b = ops.builder;
   Frame& frame = ops.frame;
   // It is asked once, and before the field is read: another thread may be finishing the class's initializer.
-  bool is_immutable = b.finals.is_settled(field) &&
+  bool is_immutable = is_settled(b, field) &&
                       (field.is_static() || (!frame.is_constructing(*field.holder) && !b.tampered.contains(&base)));
   Access access = access_to(field);
   Object* object = Builder::object_of(base);
-  bool may_fold = object != nullptr && (field.has(kStable) || is_immutable);
-  if (may_fold && (field.is_static() || object->is_instance_of(*field.holder))) {
-    Node& constant = b.constant_in(object, field.offset, access.type);
-    bool is_settled = field.has(kStable) && !constant.is_constant(0);
+  bool is_there = object != nullptr && (field.is_static() || object->is_instance_of(*field.holder));
+  bool is_stable = is_there && field.has(kStable) && !Builder::is_zero_in(base, field.offset, access.type);
+  if (is_stable || (is_there && is_immutable)) {
+    Node& constant = b.constant_in(base, field.offset, access.type);
     auto dimensions = static_cast<int>(field.descriptor.find_first_not_of('['));
-    if (is_settled && dimensions > 0) b.stable_arrays[&constant] = dimensions;
-    if (is_settled || is_immutable) return constant;
+    if (is_stable && dimensions > 0) b.stable_arrays[&constant] = dimensions;
+    return constant;
   }
   if (is_immutable) access.alias = kImmutable;
   uint32_t older_nodes = b.graph().node_count();
   Node& value = b.load(base, access);
   if (value.id >= older_nodes && value.type == Type::kRef)
-    value.stamp = stamp_of_descriptor(*field.holder, field.descriptor);
+    value.stamp = b.stamp_of_descriptor(*field.holder, field.descriptor);
   if (is_volatile(field)) b.effect(Op::kFence, {&base}, nullptr);
   b.note_load(value);
-  return guess_handle(ops, Builder::object_of(base), field, value);
+  return guess_handle(ops, base, field, value);
 }
 
 }  // namespace
@@ -76,8 +81,9 @@ void parse_field(Operations& ops) {
   FieldAccess kind{opcode <= Opcode::kPutstatic, opcode == Opcode::kPutstatic || opcode == Opcode::kPutfield};
   const Field* field = resolved_field(frame.method, frame.instruction().operand, kind);
   if (field == nullptr) return ops.deoptimize(Reason::kUnresolved);
+  b.premises.note_field(frame.method, frame.instruction().operand, kind, *field);
   Node* value = kind.is_write ? &frame.pop(stack_type(field->type())) : nullptr;
-  Node& base = kind.is_static ? b.constant(field->holder->mirror.get()) : frame.pop(Type::kRef);
+  Node& base = kind.is_static ? b.mirror_of(*field->holder) : frame.pop(Type::kRef);
   kind.is_static ? ops.ensure_initialized(*field->holder) : ops.check_not_null(base);
   if (value == nullptr) return frame.push(load_field(ops, base, *field));
 
@@ -87,7 +93,7 @@ void parse_field(Operations& ops) {
   b.store(base, access, *value);
   if (field->is_volatile())
     b.effect(Op::kFence, {&base}, nullptr, is_unpublished(b, base) ? Ordering::kAcquireRelease : Ordering::kFull);
-  if (b.finals.is_settled(*field)) b.set_immutable(base, access, *value);
+  if (is_settled(b, *field)) b.set_immutable(base, access, *value);
   b.note_store(base, access.offset, *value);
 }
 

@@ -10,7 +10,7 @@ namespace demi::jit {
 
 void parse_new(Operations& ops) {
   Frame& frame = ops.frame;
-  Class* klass = resolved_class(frame.method.pool(), frame.instruction().operand);
+  Class* klass = ops.builder.resolved_class(frame.method, frame.instruction().operand);
   if (klass == nullptr || klass->state < ClassState::kLinked) return ops.deoptimize(Reason::kUnresolved);
   if (klass->is_abstract()) return ops.deoptimize(Reason::kLinkage);
   ops.ensure_initialized(*klass);
@@ -22,7 +22,7 @@ void parse_type_test(Operations& ops) {
   Frame& frame = ops.frame;
   bool is_cast = frame.instruction().opcode == Opcode::kCheckcast;
   Node& object = frame.pop(Type::kRef);
-  Class* wanted = resolved_class(frame.method.pool(), frame.instruction().operand);
+  Class* wanted = ops.builder.resolved_class(frame.method, frame.instruction().operand);
   if (wanted == nullptr) {
     // Null passes without resolving it.
     Block* other = b.branch({{Condition::kNotEqual}, &object, &b.graph().null()}, 0.5);

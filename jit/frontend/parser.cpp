@@ -28,6 +28,7 @@ Parser::Parser(Builder& builder, Method& method, MethodProfile& profile, Operati
       flow_(builder, frame_, caller == nullptr ? nullptr : &caller->flow, entry_bci),
       ops_{builder, frame_, flow_} {
   builder.compilation.belongings.read_bytecode_of(*method.holder);
+  builder.premises.of(profile);
 }
 
 Node* Parser::run(Arguments arguments) {
@@ -40,7 +41,7 @@ Node* Parser::run(Arguments arguments) {
   if (frame_.caller != nullptr) b_.count(frame_.profile.invocations);
   if (!frame_.method.is_synchronized()) return run_from_frame(std::move(slots), nullptr);
   frame_.assign(slots);
-  frame_.locked = frame_.method.is_static() ? &b_.constant(frame_.method.holder->mirror.get()) : arguments[0];
+  frame_.locked = frame_.method.is_static() ? &b_.mirror_of(*frame_.method.holder) : arguments[0];
   for (const Frame* caller = frame_.caller; caller != nullptr; caller = caller->caller) {
     frame_.borrows_lock |= caller->locked == frame_.locked && b_.compilation.options.is_enabled(kLocksPass);
   }
@@ -135,8 +136,10 @@ void Parser::parse_arithmetic() {
 void Parser::parse_constant() {
   std::optional<Constant> constant = peek_constant(frame_.method.pool(), frame_.instruction().operand);
   if (!constant) return ops_.deoptimize(Reason::kUnresolved);
-  frame_.push(constant->type == Type::kRef ? b_.constant(constant->slot->get())
-                                           : b_.constant(constant->type, constant->primitive));
+  Node& value = constant->type == Type::kRef ? b_.constant(constant->slot->get())
+                                             : b_.constant(constant->type, constant->primitive);
+  b_.premises.note_constant(frame_.method, frame_.instruction().operand, value);
+  frame_.push(value);
 }
 
 void Parser::parse_return() {

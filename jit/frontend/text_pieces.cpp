@@ -74,7 +74,7 @@ TextPiece::TextPiece(Builder& builder, Type type, Node& value)
 }
 
 Node& TextPiece::string_field(Type type, KnownFieldBase& field) const {
-  if (Object* known = Builder::object_of(value_)) return b_.constant_in(known, field.offset(), type);
+  if (Builder::object_of(value_) != nullptr) return b_.constant_in(value_, field.offset(), type);
   return b_.load(value_, {type, static_cast<int32_t>(field.offset()), kImmutable});
 }
 
@@ -97,6 +97,7 @@ void TextPiece::write_string(Node& bytes, Node& at, int8_t coder) const {
   if (Object* known = Builder::object_of(value_)) {
     StringView view(known);
     if (static_cast<size_t>(view.length) << coder <= tunables::inline_text_bytes) {
+      b_.premises.note_text(value_);
       std::u16string text(view.length, 0);
       for (int32_t i = 0; i < view.length; ++i) text[i] = view[i];
       return write_constant(bytes, at, coder, text);

@@ -59,8 +59,7 @@ std::vector<ClassTest> tests_for(Builder& builder, Node& object, const CallTarge
   auto slot = static_cast<int32_t>(target.method->vtable_index * sizeof(Low<Method>));
   Node& methods = builder.load_from_class(klass, Type::kLong, offsetof(Class, vtable_methods));
   Node& found = builder.load(methods, {Type::kInt, slot, kImmutable});
-  return {{{{Condition::kEqual}, &found, &builder.graph().constant(Type::kInt, low_address(receivers[0].selected))},
-           total}};
+  return {{{{Condition::kEqual}, &found, &builder.record_of(*receivers[0].selected)}, total}};
 }
 
 }  // namespace

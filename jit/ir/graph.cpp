@@ -88,6 +88,29 @@ FrameState& Graph::copy(const FrameState& state) {
 }
 
 Node& Graph::constant(Type type, int64_t bits) {
+  Node& node = shared_constant(type, bits);
+  node.as<Literal>().uses.as_number = type != Type::kRef;
+  return node;
+}
+
+Node& Graph::constant(const Class& klass) {
+  Node& node = address(Type::kInt, &klass);
+  node.as<Literal>().uses.as_class = true;
+  return node;
+}
+
+Literal::Uses Graph::uses_of(int64_t bits) const {
+  Literal::Uses all;
+  for (const auto& constants : constants_) {
+    auto found = constants.find(bits);
+    if (found == constants.end()) continue;
+    all.as_number |= found->second->as<Literal>().uses.as_number;
+    all.as_class |= found->second->as<Literal>().uses.as_class;
+  }
+  return all;
+}
+
+Node& Graph::shared_constant(Type type, int64_t bits) {
   if (type == Type::kInt) bits = static_cast<int32_t>(bits);
   if (type == Type::kFloat) bits = static_cast<uint32_t>(bits);
   Node*& node = constants_[std::string_view("IJFDL").find(static_cast<char>(type))][bits];

@@ -94,7 +94,11 @@ class Graph {
   // Constants are shared.
   Node& constant(Type type, int64_t bits);
   Node& constant(int32_t value) { return constant(Type::kInt, value); }
-  Node& constant(const Class& klass) { return constant(Type::kInt, low_address(&klass)); }
+  Node& constant(const Class& klass);
+  // An int or a long. Neither this nor a class takes part in arithmetic, so saved code can be given another.
+  Node& address(Type type, const void* pointer) { return shared_constant(type, reinterpret_cast<int64_t>(pointer)); }
+  // Among the constants of all types.
+  Literal::Uses uses_of(int64_t bits) const;
   Node& null() { return constant(Type::kRef, 0); }
 
   // Memory that lives as long as the graph, and is not destroyed.
@@ -127,6 +131,8 @@ class Graph {
   void analyze();
 
  private:
+  Node& shared_constant(Type type, int64_t bits);
+
   std::pmr::monotonic_buffer_resource arena_{64 * kKiB};
   std::deque<Block> all_blocks_;
   std::array<std::unordered_map<int64_t, Node*>, 5> constants_;

@@ -103,8 +103,14 @@ struct Access {
 // An int's bits are sign-extended, and a float's zero-extended. A reference is null, or a mirror's address, or else has
 // `object`: a handle of the compiling thread. Two constants of one object are one node.
 struct Literal {
+  // What the bits have been asked for as. If neither, they are some other address.
+  struct Uses {
+    bool as_number = false;
+    bool as_class = false;
+  };
   int64_t bits = 0;
   Ref* object = nullptr;
+  Uses uses{};
 };
 
 // How valueOf boxes one type. `cache` is a constant array of the boxes of `count` values, a power of two, from `low`

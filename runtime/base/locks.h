@@ -1,8 +1,8 @@
 // The VM's locks, in their one order: a thread that holds a lock may take only those that come after it. The debug
 // build checks that.
 //
-// The holder of any but the first two never polls, blocks or allocates an object. So a running thread may wait for such
-// a lock, and so may the collector, although a thread that is blocked can hold one while the world is stopped.
+// The holder of any but the first three never polls, blocks or allocates an object. So a running thread may wait for
+// such a lock, and so may the collector, although a thread that is blocked can hold one while the world is stopped.
 #pragma once
 
 #include <cstdint>
@@ -14,6 +14,7 @@ namespace demi {
 
 // clang-format off
 enum class Rank : uint8_t {
+  kSavedCode,       // Saved code and profiles. It is taken by a thread that is blocked.
   kCollection,      // Lets one thread collect while the others that ran out wait.
   kStop,            // Held for as long as the world is stopped.
   kLoaderCreation,  // Making the record of a loader.
@@ -38,6 +39,7 @@ enum class Rank : uint8_t {
   kBeans,           // The one bean of each pool and collector.
   kThreadCounts,    // How many threads there are.
   kSiteCounts,      // The counts of --count-sites.
+  kIdentities,      // The identities of classes.
   kAllClasses,      // The list of loaded classes.
   kLoaderTables,    // Each loader's classes, packages and modules.
   kEvents,          // The sinks of events, which run under it.

@@ -48,6 +48,11 @@ extern uint32_t quick_divisor, back_edges_per_call, retry_thresholds, loop_check
 extern int tries_when_full, processors_per_compiler, most_compilers;
 extern size_t reclaimed_code_bytes, requests_per_compiler;
 
+// Saved code.
+extern int64_t trust_factor, least_trusted_millis, most_trusted_millis, saved_code_micros, saved_code_backoff_divisor;
+extern uint32_t most_skipped_looks, idle_code_writes;
+extern size_t saved_versions, least_saved_code_bytes, most_saved_code_bytes, unsaved_code_divisor;
+
 // Graph building.
 extern size_t max_bytecodes, inline_text_bytes, side_entry_growth, side_entry_bytes;
 extern uint32_t max_nodes, max_frame_words, least_samples;

@@ -64,10 +64,13 @@ std::optional<int> print_about_demi(const CommandLine& line, const Jdk& jdk) {
   return 1;
 }
 
+// What chooses among the entries of the cache.
+std::string program_of(const CommandLine& line) { return line.target + '\0' + *line.class_path; }
+
 // On a thread of the VM's own, so that -Xss applies to it.
 [[noreturn]] void run_main_thread(const CommandLine& line, const Jdk& jdk) {
   // Saved classes would not count towards a limit on records.
-  Thread& thread = boot_vm(line.record_limit ? "" : line.target + '\0' + *line.class_path);
+  Thread& thread = boot_vm(line.record_limit ? "" : program_of(line));
   if (line.record_limit) limit_further_records(*line.record_limit);
   start_agents(thread);
   if (!line.report.inspect.empty()) report::inspect_and_exit(thread, line.target);
@@ -83,6 +86,8 @@ std::optional<int> print_about_demi(const CommandLine& line, const Jdk& jdk) {
   if (!problem.empty()) throw UsageError(problem);
   start_logs(line.logs);
   line.jit.uses_saved_code = uses_saved_code(line, is_watched());
+  line.jit.program = program_of(line);
+  for (const auto& [name, value] : line.tunables) line.jit.program += '\0' + name + '=' + std::to_string(value);
   line.vm.jdk_home = jdk.home;
   vm_options = line.vm;
   machine_options = line.machine;

@@ -2,6 +2,7 @@
 #include "vm/linker/finding.h"
 
 #include "runtime/records/names.h"
+#include "runtime/threads/lifecycle.h"
 #include "runtime/threads/monitors.h"
 #include "vm/classfile/descriptors.h"
 #include "vm/library/jdk.h"
@@ -32,6 +33,7 @@ Class* ask_loader(Thread& thread, Loader& loader, std::string_view name) {
 
 // A loader that has not registered as parallel capable counts on the VM to lock it.
 Class* ask_locked_loader(Thread& thread, Loader& loader, std::string_view name) {
+  if (is_stack_exhausted(thread)) return throw_stack_overflow(thread);
   enter_monitor(thread, loader.object());
   Class* klass = loader.find_loaded(name);
   if (klass == nullptr) klass = ask_loader(thread, loader, name);

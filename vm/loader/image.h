@@ -20,6 +20,8 @@ class Image {
   // The file "/java.base/java/lang/Object.class", or the like. Its data() is null if there is none, and its
   // bytes last for ever.
   std::span<const uint8_t> find(std::string_view path) const;
+  // Of all the files.
+  size_t size() const { return data_.size(); }
 
  private:
   struct Location;

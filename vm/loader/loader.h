@@ -80,6 +80,8 @@ int dimensions_of(const Class& klass);
 // In the order of loading, with arrays, primitives, hidden classes and dormant ones.
 // They stay valid until the thread polls.
 std::vector<Class*> loaded_classes();
+// One of those, or null past the last.
+Class* loaded_class(size_t index);
 // Without arrays.
 size_t unloaded_class_count();
 

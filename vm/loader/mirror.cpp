@@ -72,6 +72,11 @@ size_t unloaded_class_count() {
   return unloaded_classes;
 }
 
+Class* loaded_class(size_t index) {
+  std::lock_guard guard(all_classes_lock);
+  return index < all_classes.size() ? all_classes[index] : nullptr;
+}
+
 std::vector<Class*> loaded_classes() {
   std::lock_guard guard(all_classes_lock);
   return all_classes;

@@ -63,7 +63,19 @@ InternTable& interned() {
   return table;
 }
 
-Object* intern_method(Object* string) { return intern(string); }
+// By the hash of a string's bytes: whether the program has had such a one added to the table.
+std::array<std::atomic<bool>, 1 << 12> offered;
+
+std::atomic<bool>& offer_of(Object* string) {
+  return offered[std::hash<std::string_view>()(bytes_of(string)) % offered.size()];
+}
+
+Object* intern_method(Object* string) {
+  if (Object* known = interned().find_or_add(bytes_of(string), jdk::string.coder.get(string), nullptr)) return known;
+  offer_of(string) = true;
+  return intern(string);
+}
+
 bool is_big_endian() { return false; }
 
 constexpr BuiltinMethod kStringMethods[] = {builtin<intern_method>("intern")};
@@ -107,5 +119,7 @@ Object* intern(Thread& thread, std::string_view text) {
 Object* intern(Object* string) {
   return interned().find_or_add(bytes_of(string), jdk::string.coder.get(string), string);
 }
+
+bool may_be_interned_by_program(Object* string) { return offer_of(string); }
 
 }  // namespace demi

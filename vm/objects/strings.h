@@ -20,5 +20,7 @@ Object* new_string_of_bytes(Thread& thread, Object* bytes, bool is_latin1);
 Object* intern(Thread& thread, std::string_view text);
 // Never collects.
 Object* intern(Object* string);
+// False only if the table does not have this one from a call of String.intern().
+bool may_be_interned_by_program(Object* string);
 
 }  // namespace demi

@@ -17,6 +17,8 @@ bool has_type_profile(Opcode opcode) {
          opcode == Opcode::kInstanceof;
 }
 
+bool has_key_pattern(int cases) { return cases >= tunables::jump_table_cases; }
+
 size_t record_size(const Method& method, const Instruction& instruction) {
   if (is_conditional(instruction.opcode)) return sizeof(BranchProfile);
   if (has_type_profile(instruction.opcode)) return sizeof(TypeProfile);
@@ -24,7 +26,7 @@ size_t record_size(const Method& method, const Instruction& instruction) {
     case Opcode::kTableswitch:
     case Opcode::kLookupswitch: {
       int cases = SwitchTable(method.bytecode, instruction.bci).size();
-      return (cases + 1) * sizeof(uint32_t) + (cases >= tunables::jump_table_cases ? sizeof(KeyPattern) : 0);
+      return (cases + 1) * sizeof(uint32_t) + (has_key_pattern(cases) ? sizeof(KeyPattern) : 0);
     }
     default: return 0;
   }
@@ -53,13 +55,14 @@ MethodProfile& MethodProfile::create(Method& method, Arena& arena) {
     count += size == 0 ? 0 : 1;
     bytes += size;
   }
-  auto& profile = *arena.make<MethodProfile>();
+  auto& profile = *new (arena.allocate(sizeof(MethodProfile) + bytes)) MethodProfile;
   profile.method_ = &method;
+  profile.size_ = sizeof(MethodProfile) + bytes;
   profile.invocation_limit = profile.back_edge_limit = first_limit;
   profile.older_ = newest.exchange(&profile);
   if (count == 0) return profile;
   profile.records_ = arena.make_array<Record>(count);
-  auto* data = static_cast<uint8_t*>(arena.allocate(bytes));
+  auto* data = reinterpret_cast<uint8_t*>(&profile + 1);
   Record* record = profile.records_.data();
   for (const Instruction& instruction : Instructions(method.bytecode)) {
     size_t size = record_size(method, instruction);
@@ -96,6 +99,55 @@ void MethodProfile::fade(double factor) {
     each->profile->fade(factor);
 }
 
+void MethodProfile::postpone_limits(uint32_t by) {
+  // Counts that never pass half their range can always be given a limit above them.
+  for (uint32_t* count : {&invocations, &back_edges}) *count = std::min<uint32_t>(*count, INT32_MAX);
+  invocation_limit = std::min<uint64_t>(uint64_t{invocations} + by, UINT32_MAX);
+  back_edge_limit = std::min<uint64_t>(uint64_t{back_edges} + by, UINT32_MAX);
+}
+
+std::vector<Tally> MethodProfile::tallies() const {
+  std::vector<Tally> all;
+  auto note = [&](size_t bci, size_t slot, uint32_t count, Class* klass = nullptr) {
+    if (count != 0) all.push_back({static_cast<uint16_t>(bci), static_cast<uint16_t>(slot), count, klass});
+  };
+  note(0, Tally::kInvocations, invocations);
+  note(0, Tally::kBackEdges, back_edges);
+  for (int bci = 0; marks_ != nullptr && bci < std::ssize(method_->bytecode); ++bci)
+    note(bci, Tally::kMarks, marks(bci));
+  for (const Record& record : records_) {
+    const auto* words = static_cast<const uint32_t*>(record.address.get());
+    size_t first = 0;
+    size_t bytes = record_size(*method_, decode(method_->bytecode, record.bci));
+    if (record.holds_types) {
+      for (auto [klass, count] : static_cast<const TypeProfile*>(record.address.get())->rows) {
+        if (klass != nullptr) note(record.bci, 0, count, klass);
+      }
+      first = offsetof(TypeProfile, others) / sizeof(uint32_t);
+    } else if (bytes > sizeof(BranchProfile) && has_key_pattern(SwitchTable(method_->bytecode, record.bci).size())) {
+      bytes -= sizeof(KeyPattern) - offsetof(KeyPattern, last);
+    }
+    for (size_t slot = first; slot < bytes / sizeof(uint32_t); ++slot) note(record.bci, slot, words[slot]);
+  }
+  return all;
+}
+
+void MethodProfile::add(const Tally& tally) {
+  auto [bci, slot, count, klass] = tally;
+  if (klass != nullptr) return types(bci).record(klass, count);
+  if (slot == Tally::kMarks) return mark(bci, count);
+  (slot == Tally::kInvocations ? invocations : slot == Tally::kBackEdges ? back_edges : cases(bci)[slot]) += count;
+}
+
+void MethodProfile::clear_all() {
+  for (MethodProfile* each = newest; each != nullptr; each = each->older_) {
+    each->invocations = each->back_edges = 0;
+    each->postpone_limits(first_limit);
+    std::fill_n(reinterpret_cast<uint8_t*>(each + 1), each->size_ - sizeof(MethodProfile), 0);
+    if (uint16_t* marks = each->marks_) std::fill_n(marks, each->method_->bytecode.size(), 0);
+  }
+}
+
 void MethodProfile::mark(int bci, uint16_t bits) {
   if ((marks(bci) & bits) == bits) return;
   if (marks_ == nullptr) {
@@ -127,6 +179,13 @@ MethodProfile* MethodProfile::find_callee(int bci, const Method& callee) const {
     if (each->bci == bci && each->profile->method_ == &callee) return each->profile;
   }
   return nullptr;
+}
+
+std::vector<std::pair<int, MethodProfile*>> MethodProfile::callees() const {
+  std::vector<std::pair<int, MethodProfile*>> all;
+  for (Callee* each = callees_.load(std::memory_order_acquire); each != nullptr; each = each->next)
+    all.emplace_back(each->bci, each->profile);
+  return all;
 }
 
 const UnloadHook MethodProfile::kHook(forget_dying_classes);

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "runtime/base/tunables.h"
 #include "runtime/records/arena.h"
@@ -31,15 +32,28 @@ struct TypeProfile {
   uint32_t others;
   uint32_t nulls;
 
-  void record(Class* klass) {
+  void record(Class* klass, uint32_t times = 1) {
     for (Row& row : std::span(rows).first(tunables::profiled_classes)) {
       if (row.klass == nullptr) row.klass = klass;
       if (row.klass != klass) continue;
-      ++row.count;
+      row.count += times;
       return;
     }
-    ++others;
+    others += times;
   }
+};
+
+// One of a profile's counts that is not zero, or its marks at one offset.
+struct Tally {
+  static constexpr uint16_t kInvocations = UINT16_MAX;
+  static constexpr uint16_t kBackEdges = UINT16_MAX - 1;
+  static constexpr uint16_t kMarks = UINT16_MAX - 2;
+
+  uint16_t bci;
+  // One of those, or else which word of the instruction's record it is. A row has its class instead.
+  uint16_t slot;
+  uint32_t count;
+  Class* klass = nullptr;
 };
 
 class MethodProfile {
@@ -53,6 +67,14 @@ class MethodProfile {
   uint32_t back_edges = 0;
   uint32_t back_edge_limit = 0;
   static inline uint32_t first_limit = UINT32_MAX;
+  // Puts both limits so far ahead of their counts.
+  void postpone_limits(uint32_t by);
+  // In calls.
+  uint64_t heat() const { return uint64_t{invocations} + back_edges / tunables::back_edges_per_call; }
+
+  Method& method() const { return *method_; }
+  // Its instructions' records follow it, within so many bytes of its start.
+  size_t size() const { return size_; }
 
   // Each searches for the instruction's record, whose address never changes.
   BranchProfile& branch(int bci) { return *static_cast<BranchProfile*>(record_at(bci)); }
@@ -72,6 +94,17 @@ class MethodProfile {
   // The profile of `callee` as called from the site at `bci` alone, which quick code fills where it inlines.
   MethodProfile& add_callee(int bci, Method& callee);
   MethodProfile* find_callee(int bci, const Method& callee) const;
+  // With their offsets.
+  std::vector<std::pair<int, MethodProfile*>> callees() const;
+
+  // All that it has learnt, but for the keys of switches; and how another profile of the method takes that over.
+  std::vector<Tally> tallies() const;
+  void add(const Tally& tally);
+
+  // The list of all profiles, callees' too, and a way to make each as it was new. The world is stopped.
+  static MethodProfile* latest() { return newest; }
+  MethodProfile* older() const { return older_; }
+  static void clear_all();
 
  private:
   struct Record {
@@ -87,7 +120,8 @@ class MethodProfile {
   void* record_at(int bci) const;
 
   std::span<Record> records_;
-  Method* method_ = nullptr;
+  Low<Method> method_ = nullptr;
+  uint32_t size_ = 0;
   std::atomic<uint16_t*> marks_ = nullptr;
   std::atomic<Callee*> callees_ = nullptr;
   // In the list of all profiles.

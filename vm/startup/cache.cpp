@@ -153,7 +153,8 @@ bool CacheEntry::read_head(Arena* arena) {
   Extent bulk = values_in<Extent>(parts[kBulkExtent]).front();
   bulk_offset_ = sizeof head + head.size;
   if (bulk_offset_ + bulk.size != file_size) return false;
-  if (parts[kImageStamp] != image_stamp() && !has_jdk_classes(parts[kJdkClasses])) return false;
+  std::string_view stamp = parts[kImageStamp];
+  if (!stamp.empty() && stamp != image_stamp() && !has_jdk_classes(parts[kJdkClasses])) return false;
   if (std::time(nullptr) - status.st_mtime > kSecondsBetweenTouches) futimens(file_, nullptr);
   bulk_ = bulk;
   parts_.assign(parts.begin() + kOwnParts, parts.end());
@@ -174,7 +175,7 @@ bool CacheEntry::write(std::span<const std::string> parts, Basis basis, std::str
   if (!is_writable()) return false;
   std::string head;
   append_part(head, digest_);
-  append_part(head, image_stamp());
+  append_part(head, basis == Basis::kNothing ? "" : image_stamp());
   append_part(head, basis == Basis::kLoadedClasses ? describe_loaded_jdk_classes() : "");
   append_part(head, bytes_of_value(Extent{bulk.size(), checksum(bulk)}));
   head.reserve(std::accumulate(parts.begin(), parts.end(), head.size(), [](size_t size, const std::string& part) {

@@ -19,6 +19,8 @@ enum class Basis : uint8_t {
   kWholeImage,
   // The classes that have been loaded so far, so it is good for a copy too, as in a container.
   kLoadedClasses,
+  // Nothing that its key does not say, or that its reader does not check.
+  kNothing,
 };
 
 class CacheEntry {

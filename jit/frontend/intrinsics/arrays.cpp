@@ -165,8 +165,8 @@ Node* clone_unknown(const IntrinsicCall& call) {
 Node* clone_instance(const IntrinsicCall& call) {
   Builder& b = call.builder;
   Class* klass = b.stamp(call[0]).klass;
-  if (klass == nullptr || !klass->is_initialized() || klass->is_abstract() || klass->has_finalizer ||
-      !jdk::cloneable.is_supertype_of(*klass)) {
+  if (klass == nullptr || klass->is_abstract() || klass->has_finalizer || !jdk::cloneable.is_supertype_of(*klass) ||
+      !b.is_initialized(*klass)) {
     return clone_unknown(call);
   }
   std::vector<Access> fields;

@@ -28,11 +28,12 @@ Node* value_of(const IntrinsicCall& call) {
   Class& klass = *call.callee.holder;
   const jdk::Box& kind = *jdk::box_of(klass);
   BoxCache cache = box_cache(kind.type);
-  if (!b.compilation.is_full() || cache.boxes == nullptr || !klass.is_initialized()) return nullptr;
+  if (!b.compilation.is_full() || cache.boxes == nullptr || !b.is_initialized(klass)) return nullptr;
+  Node& boxes = b.constant(cache.boxes);
+  b.premises.note_box_cache(kind.type, boxes);
   Node& value = b.narrow(call[0], kind.type);
   Access field{kind.type, static_cast<int32_t>(kind.value.offset()), low_address(kind.value.find_in(klass))};
-  const Boxing* boxing =
-      &b.graph().make(Boxing{field, &b.constant(cache.boxes), cache.low, cache.boxes->length, cached_share(call)});
+  const Boxing* boxing = &b.graph().make(Boxing{field, &boxes, cache.low, cache.boxes->length, cached_share(call)});
   Node& box = b.make(Op::kBox, Type::kRef, {&value}, boxing);
   box.stamp = Stamp::exactly(klass);
   box.state = call.ops.frame.state_before();

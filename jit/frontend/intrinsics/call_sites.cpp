@@ -16,6 +16,7 @@ Node* target(const IntrinsicCall& call) {
   int32_t guesses = jdk::call_site.guesses.get(site);
   if (guesses / 2 >= tunables::call_site_guesses) return nullptr;
   jdk::call_site.guesses.set(site, guesses | 1);
+  b.premises.abandon();
   Node& guessed = b.constant(jdk::call_site.target.get(site));
   // As memory that nothing is known of, it is read each time, which is what MutableCallSite.syncAll relies on.
   Node& found = b.load(call[0], {Type::kRef, static_cast<int32_t>(jdk::call_site.target.offset())});

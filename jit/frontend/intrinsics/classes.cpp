@@ -102,14 +102,14 @@ Node* access_flags(const IntrinsicCall& call) {
 Node* caller_class(const IntrinsicCall& call) {
   const Frame* caller = call.ops.frame.caller;
   while (caller != nullptr && is_transparent_to_callers(caller->method)) caller = caller->caller;
-  return caller != nullptr ? &call.builder.constant(caller->method.holder->mirror.get()) : nullptr;
+  return caller != nullptr ? &call.builder.mirror_of(*caller->method.holder) : nullptr;
 }
 
 Node* allocate_instance(const IntrinsicCall& call) {
   Object* mirror = Builder::object_of(call[1]);
   if (mirror == nullptr || !jdk::klass.is(*mirror->klass)) return nullptr;
   Class& klass = class_of_mirror(mirror);
-  bool is_plain = klass.is_initialized() && !klass.is_abstract() && !jdk::klass.is(klass);
+  bool is_plain = call.builder.is_initialized(klass) && !klass.is_abstract() && !jdk::klass.is(klass);
   return is_plain ? &call.ops.allocate(klass) : nullptr;
 }
 

@@ -13,6 +13,7 @@ namespace {
 Node* link_to_native(const IntrinsicCall& call) {
   Object* entry_point = Builder::object_of(*call.arguments.back());
   if (entry_point == nullptr || !Downcall::of(entry_point).is_plain) return nullptr;
+  call.builder.premises.abandon();
   Node& function = call[0];
   Arguments passed = call.arguments.subspan(1, call.arguments.size() - 2);
   if (Downcall::of(entry_point).is_critical && function.is_constant() && passed.size() <= kMostPlainArguments) {

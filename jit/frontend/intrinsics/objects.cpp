@@ -15,15 +15,14 @@ namespace {
 
 // It may rest on the classes that are linked so far.
 bool has_no_finalizer(Builder& builder, Node& object) {
-  static const CallTarget kFinalize =
-      make_call_target(jdk::object.get(), jdk::object.finalize.get(), InvokeKind::kVirtual);
+  const CallTarget& finalize = finalize_target();
   Stamp known = builder.stamp(object);
   if (known.klass == nullptr || known.klass->is_interface() || known.klass->has_finalizer) return false;
   if (known.is_exact || known.klass->is_final()) return true;
-  Method* inherited = known.klass->vtable_methods[kFinalize.method->vtable_index];
+  Method* inherited = known.klass->vtable_methods[finalize.method->vtable_index];
   std::lock_guard lock(hierarchy_lock());
-  if (only_implementation(kFinalize, *known.klass) != inherited) return false;
-  builder.compilation.assumptions.push_back({&kFinalize, known.klass, inherited});
+  if (only_implementation(finalize, *known.klass) != inherited) return false;
+  builder.compilation.assumptions.push_back({&finalize, known.klass, inherited});
   return true;
 }
 
@@ -60,7 +59,7 @@ Node* hash_code(const IntrinsicCall& call) {
 }
 
 Node* as_thread(const IntrinsicCall& call, Node& thread) {
-  thread.stamp = stamp_of_descriptor(*call.callee.holder, jdk::thread.descriptor());
+  thread.stamp = call.builder.stamp_of_descriptor(*call.callee.holder, jdk::thread.descriptor());
   thread.stamp.is_non_null = true;
   return &thread;
 }
@@ -107,6 +106,7 @@ Node* hash_of_constant(const IntrinsicCall& call) {
   if (known == nullptr || !jdk::string.is(*known->klass)) return nullptr;
   StringView text(known);
   if (text.length > tunables::hashed_constant_chars) return nullptr;
+  call.builder.premises.note_text(call[0]);
   uint32_t hash = 0;
   for (int32_t i = 0; i < text.length; ++i) hash = 31 * hash + text[i];
   return &call.builder.constant(static_cast<int32_t>(hash));

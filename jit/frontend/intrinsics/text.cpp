@@ -35,6 +35,7 @@ Node* prepend_value(const IntrinsicCall& call) {
   Builder& b = call.builder;
   Object* text = call.arguments.size() > 3 ? Builder::object_of(call[3]) : nullptr;
   if (call.arguments.size() > 3 && (text == nullptr || StringView(text).length > kLongestPlainText)) return nullptr;
+  if (text != nullptr) b.premises.note_text(call[3]);
   auto& helper = jdk::string_concat_helper;
   if (type == Type::kRef) {
     if (!helper.prepend_string.is(call.callee) && !helper.prepend_two_string.is(call.callee)) return nullptr;
@@ -91,6 +92,7 @@ Node* equals(const IntrinsicCall& call) {
     for (size_t side : {0, 1}) {
       Array* known = as_array(Builder::object_of(call[side]));
       if (known != nullptr && static_cast<size_t>(known->length) <= tunables::inline_text_bytes) {
+        b.premises.note_text(call[side]);
         return equals_constant(b, call[1 - side], known);
       }
     }
