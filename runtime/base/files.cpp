@@ -8,6 +8,8 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <climits>
+#include <cstdlib>
 
 namespace demi {
 
@@ -44,6 +46,11 @@ std::optional<std::string> read_file(const std::string& path, size_t limit) {
   if (count == 0) return text;
   errno = error;
   return std::nullopt;
+}
+
+std::string real_path(const std::string& path) {
+  std::array<char, PATH_MAX> resolved;
+  return realpath(path.c_str(), resolved.data()) != nullptr ? resolved.data() : "";
 }
 
 std::vector<std::string> list_folder(const std::string& path) {

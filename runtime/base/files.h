@@ -18,6 +18,9 @@ std::string file_stamp(const std::string& path);
 std::string file_stamp(int open_file);
 std::string stamp_of(const struct stat& status);
 
+// Absolute, and with no link. Empty if there is no such file.
+std::string real_path(const std::string& path);
+
 // The names in a folder, sorted, without "." and "..". Empty if it cannot be read.
 std::vector<std::string> list_folder(const std::string& path);
 

@@ -2,9 +2,7 @@
 
 #include <unistd.h>
 
-#include <array>
 #include <charconv>
-#include <climits>
 #include <cstdlib>
 #include <optional>
 
@@ -37,11 +35,6 @@ std::optional<Jdk> jdk_on_path() {
 }
 
 }  // namespace
-
-std::string real_path(const std::string& path) {
-  std::array<char, PATH_MAX> resolved;
-  return realpath(path.c_str(), resolved.data()) != nullptr ? resolved.data() : "";
-}
 
 std::string release_fact(const std::string& home, const std::string& key) {
   std::string release = "\n" + read_file(home + "/release", kMaxReleaseFile).value_or("");

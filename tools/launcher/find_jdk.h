@@ -16,8 +16,6 @@ struct Jdk {
 // In a Java home of demi's, the link to the JDK that it stands for.
 inline constexpr std::string_view kJdkLink = "demi-jdk";
 
-// Empty if there is no such file.
-std::string real_path(const std::string& path);
 // A value in a JDK's release file. Empty if there is none.
 std::string release_fact(const std::string& home, const std::string& key);
 // Nothing unless the folder is a JDK of a supported release, or stands for one.

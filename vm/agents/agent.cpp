@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <sstream>
 
+#include "runtime/base/files.h"
 #include "runtime/objects/roots.h"
 #include "runtime/records/arena.h"
 #include "vm/jni/libraries.h"
@@ -73,8 +74,7 @@ std::string decode_path(std::string text) {
 }
 
 void add_boot_class_path(const std::string& jar, const std::string& entries) {
-  std::error_code ignored;
-  std::filesystem::path folder = std::filesystem::canonical(jar, ignored).parent_path();
+  std::filesystem::path folder = std::filesystem::path(real_path(jar)).parent_path();
   std::istringstream words(entries);
   for (std::string entry; words >> entry;) extend_boot_path(folder / decode_path(entry));
 }
