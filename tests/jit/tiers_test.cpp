@@ -164,7 +164,11 @@ public class Main {
     public static void main(String[] args) throws Exception {
         int count = 0;
         for (java.io.File task : new java.io.File("/proc/self/task").listFiles()) {
-            if (Files.readString(task.toPath().resolve("comm")).startsWith("demi compiler")) count++;
+            try {
+                if (Files.readString(task.toPath().resolve("comm")).startsWith("demi compiler")) count++;
+            } catch (java.io.IOException ended) {
+                // One of the boot may end this late.
+            }
         }
         System.out.print(count);
     }

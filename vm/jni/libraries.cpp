@@ -3,6 +3,7 @@
 
 #include <dlfcn.h>
 
+#include <atomic>
 #include <cstdarg>
 #include <cstdio>
 #include <mutex>
@@ -17,13 +18,15 @@
 namespace demi {
 namespace {
 
-void* libjava = nullptr;
+std::atomic<void*> libjava = nullptr;
 
 }  // namespace
 
 std::string load_libjava() {
-  libjava = dlopen((vm_options.jdk_home + "/lib/libjava.so").c_str(), RTLD_LAZY);
-  return libjava != nullptr ? "" : dlerror();
+  void* loaded = dlopen((vm_options.jdk_home + "/lib/libjava.so").c_str(), RTLD_LAZY);
+  if (loaded == nullptr) return dlerror();
+  libjava = loaded;
+  return {};
 }
 
 void* libjava_symbol(const char* name) { return dlsym(libjava, name); }

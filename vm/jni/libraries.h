@@ -9,7 +9,7 @@
 
 namespace demi {
 
-// Returns what went wrong, or nothing.
+// Returns what went wrong, or nothing. Any thread may call it, any number of times.
 std::string load_libjava();
 // Null if libjava has no such symbol.
 void* libjava_symbol(const char* name);

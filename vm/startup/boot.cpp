@@ -15,6 +15,8 @@
 #include "vm/objects/strings.h"
 #include "vm/objects/threads.h"
 #include "vm/options.h"
+#include "vm/startup/anticipation.h"
+#include "vm/startup/cold_calls.h"
 #include "vm/startup/module_archive.h"
 #include "vm/startup/saved_classes.h"
 #include "vm/upward.h"
@@ -61,7 +63,8 @@ bool fill_unsafe_constants(Thread& thread) {
   return true;
 }
 
-void start_library(Thread& thread) {
+void run_first_phase(Thread& thread) {
+  ColdCalls briefly;
   initialize(thread, {&jdk::string, &jdk::system, &jdk::klass});
   if (fill_unsafe_constants(thread)) make_main_thread(thread);
   require_no_exception(thread);
@@ -71,7 +74,10 @@ void start_library(Thread& thread) {
   require_no_exception(thread);
   prepare_errors(thread);
   require_no_exception(thread);
+}
 
+void start_library(Thread& thread) {
+  run_first_phase(thread);
   if (!start_module_system(thread) && !thread.has_exception()) end_process(thread, 1);
   require_no_exception(thread);
   call_java(thread, jdk::system.init_phase3.get());
@@ -97,6 +103,7 @@ Thread& boot_vm(std::string_view program) {
 }
 
 void prepare_vm() {
+  anticipate_boot();
   java_heap.initialize(vm_options.heap);
   set_default_stack_size(vm_options.stack_bytes);
 }

@@ -10,14 +10,17 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <ctime>
+#include <latch>
 #include <numeric>
 #include <tuple>
 
+#include "runtime/base/aside.h"
 #include "runtime/base/events.h"
 #include "runtime/base/files.h"
 #include "runtime/base/tunables.h"
@@ -119,6 +122,38 @@ bool read_exactly(int file, void* destination, size_t bytes, size_t offset) {
   return pread(file, destination, bytes, static_cast<off_t>(offset)) == static_cast<ssize_t>(bytes);
 }
 
+// A bulk is read and checked in pieces, each while it is still in the processor's cache.
+constexpr size_t kPiece = 256 * kKiB;
+
+ptrdiff_t count_pieces(std::string_view bulk) { return static_cast<ptrdiff_t>(align_up(bulk.size(), kPiece) / kPiece); }
+std::string_view piece_of(std::string_view bulk, ptrdiff_t number) { return bulk.substr(number * kPiece, kPiece); }
+
+uint64_t checksum_of_pieces(std::string_view bulk) {
+  uint64_t sum = 0;
+  for (ptrdiff_t number = 0; number < count_pieces(bulk); ++number) sum += checksum(piece_of(bulk, number), number);
+  return sum;
+}
+
+// Two threads read from the two ends, and so share a huge page only where they meet. One that comes late does nothing.
+struct BulkReading {
+  BulkReading(int from, size_t start, std::string_view into) : file(from), offset(start), bulk(into) {}
+
+  int file;
+  size_t offset;
+  std::string_view bulk;
+  std::atomic<ptrdiff_t> unclaimed = count_pieces(bulk);
+  std::latch unread{count_pieces(bulk)};
+  std::atomic<uint64_t> sum = 0;
+
+  void read_from(ptrdiff_t number, int step) {
+    for (; unclaimed-- > 0; number += step, unread.count_down()) {
+      std::string_view piece = piece_of(bulk, number);
+      if (read_exactly(file, const_cast<char*>(piece.data()), piece.size(), offset + number * kPiece))
+        sum += checksum(piece, number);
+    }
+  }
+};
+
 }  // namespace
 
 CacheEntry::CacheEntry(std::string_view key, Arena* arena) {
@@ -162,8 +197,12 @@ bool CacheEntry::read_head(Arena* arena) {
 }
 
 bool CacheEntry::read_bulk(char* destination) const {
-  return read_exactly(file_, destination, bulk_.size, bulk_offset_) &&
-         checksum({destination, bulk_.size}) == bulk_.checksum;
+  std::string_view bulk(destination, bulk_.size);
+  auto reading = std::make_shared<BulkReading>(file_, bulk_offset_, bulk);
+  if (bulk.size() > kHugePageSize) run_aside([=] { reading->read_from(count_pieces(bulk) - 1, -1); });
+  reading->read_from(0, 1);
+  reading->unread.wait();
+  return reading->sum == bulk_.checksum;
 }
 
 bool CacheEntry::is_writable() const {
@@ -177,7 +216,7 @@ bool CacheEntry::write(std::span<const std::string> parts, Basis basis, std::str
   append_part(head, digest_);
   append_part(head, basis == Basis::kNothing ? "" : image_stamp());
   append_part(head, basis == Basis::kLoadedClasses ? describe_loaded_jdk_classes() : "");
-  append_part(head, bytes_of_value(Extent{bulk.size(), checksum(bulk)}));
+  append_part(head, bytes_of_value(Extent{bulk.size(), checksum_of_pieces(bulk)}));
   head.reserve(std::accumulate(parts.begin(), parts.end(), head.size(), [](size_t size, const std::string& part) {
     return size + part.size() + 2 * sizeof(Word);
   }));

@@ -11,6 +11,7 @@
 #include "vm/loader/module.h"
 #include "vm/options.h"
 #include "vm/startup/cache.h"
+#include "vm/startup/cold_calls.h"
 #include "vm/startup/object_graph.h"
 #include "vm/startup/saved_classes.h"
 #include "vm/upward.h"
@@ -94,9 +95,13 @@ bool start_module_system(Thread& thread) {
     return run_phase2(thread);
   // The kernel cannot read into what is not yet mapped.
   CacheEntry entry("modules", maps_on_demand() ? nullptr : &Arena::permanent());
-  if (!entry.parts().empty()) restore(thread, entry);
+  if (!entry.parts().empty()) {
+    ColdCalls briefly;
+    restore(thread, entry);
+    return run_phase2(thread);
+  }
   if (!run_phase2(thread)) return false;
-  if (entry.parts().empty()) save(thread, entry);
+  save(thread, entry);
   return true;
 }
 
