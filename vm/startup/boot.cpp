@@ -6,6 +6,7 @@
 #include <initializer_list>
 
 #include "runtime/threads/lifecycle.h"
+#include "runtime/threads/monitors.h"
 #include "vm/compiler.h"
 #include "vm/interpreter/interpreter.h"
 #include "vm/jni/libraries.h"
@@ -23,6 +24,9 @@
 
 namespace demi {
 namespace {
+
+// Any but zero.
+constexpr uint32_t kHashStateAfterBoot = 0x2545f491;
 
 [[noreturn]] void fail_to_start(const std::string& reason) {
   std::fprintf(stderr, "demi: cannot start the class library in %s: %s\n", vm_options.jdk_home.c_str(), reason.c_str());
@@ -80,6 +84,8 @@ void start_library(Thread& thread) {
   run_first_phase(thread);
   if (!start_module_system(thread) && !thread.has_exception()) end_process(thread, 1);
   require_no_exception(thread);
+  // Building the modules draws hashes that restoring them does not. From here on, the two give the same ones.
+  exchange_hash_state(thread, kHashStateAfterBoot);
   call_java(thread, jdk::system.init_phase3.get());
   require_no_exception(thread);
 }
