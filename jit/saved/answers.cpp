@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "jit/dispatch/hierarchy.h"
+#include "runtime/records/names.h"
 #include "vm/bytecode/instruction.h"
 #include "vm/bytecode/subroutines.h"
 #include "vm/loader/loader.h"
@@ -25,6 +26,15 @@ ClassState state_needed_by(const NeededClass& needed) {
   bool may_change = needed.klass->major_version < kFirstVersionWithoutSubroutines;
   return may_change ? std::clamp(needed.klass->state.load(), needed.state, std::max(needed.state, ClassState::kLinked))
                     : needed.state;
+}
+
+// Without being asked.
+bool knows(const Loader& loader, std::string_view name) {
+  if (name.starts_with('[')) {
+    std::string_view element = name.substr(name.find_first_not_of('['));
+    return element.size() == 1 || knows(loader, class_name_of(element));
+  }
+  return loader.find_loaded(name) != nullptr || (loader.is_built_in() && Loader::boot().find_loaded(name) != nullptr);
 }
 
 }  // namespace
@@ -71,10 +81,10 @@ bool Answers::find(Unpacker& in) {
 // a thread of the compiler's: the program's own would lose their scoped values. Between two of a program's own loaders,
 // resolving adds constraints, which would move the error of a program that breaks one.
 template <typename Resolve>
-void Answers::resolve_without_java(const Premise& premise, Resolve resolve) {
+void Answers::resolve_without_java(const Premise& premise, std::string_view named, Resolve resolve) {
   const Loader& own = *get<Method>(premise.subject).holder->loader;
   const Loader& other = *get<Class>(premise.first).loader;
-  if (thread_.java_thread != nullptr || (&own != &other && !other.is_built_in())) return;
+  if (thread_.java_thread != nullptr || (&own != &other && !other.is_built_in()) || !knows(own, named)) return;
   uintptr_t floor = std::exchange(thread_.stack_floor, UINTPTR_MAX / 2);
   resolve();
   thread_.stack_floor = floor;
@@ -91,7 +101,8 @@ const CallTarget* Answers::find_call(const Premise& premise) {
   const auto& callee = get<Method>(premise.second);
   if (callee.name != caller.pool().member(instruction.operand).name || callee.holder->state < ClassState::kLinked)
     return nullptr;
-  resolve_without_java(premise, [&] { resolve_call(thread_, caller, bci); });
+  resolve_without_java(premise, caller.pool().member_class_name(instruction.operand),
+                       [&] { resolve_call(thread_, caller, bci); });
   return resolved_call(caller, bci);
 }
 
@@ -142,14 +153,15 @@ std::optional<uintptr_t> Answers::ask(const Premise& premise) {
     case Question::kResolvedClass: {
       auto& user = get<Method>(subject);
       if (resolved_class(user.pool(), number) == nullptr)
-        resolve_without_java(premise, [&] { resolve_class(thread_, user, number); });
+        resolve_without_java(premise, user.pool().text(number), [&] { resolve_class(thread_, user, number); });
       return only_if(resolved_class(user.pool(), number) == &get<Class>(first));
     }
     case Question::kResolvedField: {
       auto& user = get<Method>(subject);
       FieldAccess access{(premise.detail & 1) != 0, (premise.detail & 2) != 0};
       if (resolved_field(user, number, access) == nullptr)
-        resolve_without_java(premise, [&] { resolve_field(thread_, user, number, access); });
+        resolve_without_java(premise, user.pool().member_class_name(number),
+                             [&] { resolve_field(thread_, user, number, access); });
       const Field* field = resolved_field(user, number, access);
       return only_if(field != nullptr && field->holder == &get<Class>(first));
     }

@@ -51,7 +51,7 @@ class Answers {
   std::optional<uintptr_t> check_object(const Premise& premise, Object* found);
   const CallTarget* find_call(const Premise& premise);
   template <typename Resolve>
-  void resolve_without_java(const Premise& premise, Resolve resolve);
+  void resolve_without_java(const Premise& premise, std::string_view named, Resolve resolve);
   Object* object(Answer answer) const;
   // Null if the offset is beyond an array's end.
   Object* holder_of(const Premise& premise) const;

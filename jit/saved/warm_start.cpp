@@ -9,7 +9,7 @@
 #include "jit/execution/code_cache.h"
 #include "jit/saved/saved_code.h"
 #include "jit/saved/saved_profile.h"
-#include "jit/saved/shelf.h"
+#include "jit/saved/store.h"
 #include "runtime/base/clock.h"
 #include "runtime/base/concat.h"
 #include "runtime/base/events.h"
@@ -72,7 +72,7 @@ bool is_full(const Item& item) { return item.label.kind == Item::kFullCode; }
 
 bool is_hot(const MethodProfile& profile) { return profile.heat() >= options().threshold; }
 
-// All but the first and the last function need the lock. It is held across polls, at which the shelf is in order.
+// All but the first and the last function need the lock. It is held across polls, at which the store is in order.
 class WarmStart {
  public:
   std::unique_lock<Mutex> lock(Thread& thread) {
@@ -81,7 +81,7 @@ class WarmStart {
       Blocked blocked(thread);
       guard.lock();
     }
-    if (shelf_ == nullptr) open(thread);
+    if (store_ == nullptr) open(thread);
     return guard;
   }
 
@@ -101,7 +101,7 @@ class WarmStart {
 
   void look_at(Thread& thread, const Request& request) {
     std::optional<EntryName> name = EntryName::of(*request.method, request.loop_bci);
-    SavedEntry* entry = name ? shelf_->find(*name) : nullptr;
+    SavedEntry* entry = name ? store_->find(*name) : nullptr;
     if (entry == nullptr) return;
     identify_classes(thread);
     for (Item& version : entry->versions) version.rounds_to_skip = 0;
@@ -111,20 +111,20 @@ class WarmStart {
   void add(const Request& request, std::string_view bytes, int64_t compile_nanos) {
     std::optional<EntryName> name = EntryName::of(*request.method, request.loop_bci);
     if (name)
-      shelf_->add_code(*name, request.tier == Tier::kFull ? Item::kFullCode : Item::kQuickCode, bytes, compile_nanos,
+      store_->add_code(*name, request.tier == Tier::kFull ? Item::kFullCode : Item::kQuickCode, bytes, compile_nanos,
                        !is_trusting_);
-    has_room = shelf_->has_room();
+    has_room = store_->has_room();
   }
 
   // The world is stopped for good.
   void write() {
-    if (shelf_ == nullptr || !shelf_->is_worth_writing()) return;
+    if (store_ == nullptr || !store_->is_worth_writing()) return;
     for (const MethodProfile* profile = MethodProfile::latest(); profile != nullptr; profile = profile->older()) {
       if (!is_hot(*profile) || profile->method().profile != profile) continue;
       std::optional<EntryName> name = EntryName::of(profile->method(), kMethodEntry);
-      if (std::string bytes = name ? pack_profile(*profile) : ""; !bytes.empty()) shelf_->set_profile(*name, bytes);
+      if (std::string bytes = name ? pack_profile(*profile) : ""; !bytes.empty()) store_->set_profile(*name, bytes);
     }
-    shelf_->write();
+    store_->write();
   }
 
   std::atomic<bool> has_room = true;
@@ -137,25 +137,25 @@ class WarmStart {
   void open(Thread& thread) {
     identify_classes(thread);
     std::string key = key_of(options());
-    std::unique_ptr<Shelf> read;
+    std::unique_ptr<Store> read;
     {
       Blocked blocked(thread);
-      read = std::make_unique<Shelf>(key);
+      read = std::make_unique<Store>(key);
     }
-    shelf_ = std::move(read);
+    store_ = std::move(read);
     trusted_time_ = time_to_trust();
     wait_for_all();
   }
 
   void wait_for_all() {
     waiting_.clear();
-    for (SavedEntry& entry : shelf_->entries()) waiting_.push_back(&entry);
+    for (SavedEntry& entry : store_->entries()) waiting_.push_back(&entry);
   }
 
   // Of the processor's, so that a program that waits keeps its code.
   int64_t time_to_trust() {
     int64_t compiling = 0;
-    for (const SavedEntry& entry : shelf_->entries()) {
+    for (const SavedEntry& entry : store_->entries()) {
       auto latest = std::find_if(entry.versions.rbegin(), entry.versions.rend(), is_full);
       if (latest != entry.versions.rend()) compiling += latest->label.micros * kNanosPerMicro;
     }
@@ -173,7 +173,7 @@ class WarmStart {
     StoppedWorld stopped(thread);
     invalidate_full_code();
     MethodProfile::clear_all();
-    for (SavedEntry& entry : shelf_->entries()) {
+    for (SavedEntry& entry : store_->entries()) {
       if (entry.next != 0 && is_full(entry.versions[entry.next - 1])) entry.next = 0;
     }
     wait_for_all();
@@ -220,7 +220,7 @@ class WarmStart {
       --item.rounds_to_skip;
       return false;
     }
-    item.awaited = missing_class(Unpacker(shelf_->bytes_of(item)));
+    item.awaited = missing_class(Unpacker(store_->bytes_of(item)));
     if (item.awaited) return false;
     if (!use(thread, item)) {
       item.rounds_to_skip = std::min(item.failures++, tunables::most_skipped_looks);
@@ -240,7 +240,7 @@ class WarmStart {
     HandleScope scope(thread);
     Answers answers(thread);
     answers.belongings.epoch = code_epoch();
-    Unpacker in(shelf_->bytes_of(item));
+    Unpacker in(store_->bytes_of(item));
     if (!is_on() || !answers.find(in)) return false;
     if (item.label.kind == Item::kProfile) {
       unpack_profile(in, answers);
@@ -256,7 +256,7 @@ class WarmStart {
   }
 
   Mutex lock_{Rank::kSavedCode};
-  std::unique_ptr<Shelf> shelf_;
+  std::unique_ptr<Store> store_;
   // Those that have something which this run may yet use.
   std::vector<SavedEntry*> waiting_;
   int64_t next_look_ = 0;

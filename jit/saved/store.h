@@ -57,10 +57,10 @@ struct SavedEntry {
   std::optional<Item> profile;
 };
 
-class Shelf {
+class Store {
  public:
   // Reads the file, and touches no object.
-  explicit Shelf(std::string_view key);
+  explicit Store(std::string_view key);
 
   // In the order in which they were first compiled.
   std::deque<SavedEntry>& entries() { return entries_; }
@@ -79,7 +79,7 @@ class Shelf {
 
  private:
   SavedEntry& entry_for(const EntryName& name);
-  std::optional<Item> store(const EntryName& name, Item::Kind kind, std::string_view bytes);
+  std::optional<Item> append(const EntryName& name, Item::Kind kind, std::string_view bytes);
 
   CacheEntry file_;
   // Those of the file, and then the new ones. It takes memory only where it is touched.

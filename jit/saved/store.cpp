@@ -1,5 +1,5 @@
 // The entry's one part is the labels, with the versions of each entry in order. Its bulk is the items.
-#include "jit/saved/shelf.h"
+#include "jit/saved/store.h"
 
 #include <algorithm>
 #include <cstring>
@@ -15,7 +15,7 @@ std::optional<EntryName> EntryName::of(const Method& method, int loop_bci) {
   return holder != ClassIdentity::kNone && index ? std::optional(EntryName{holder, *index, loop_bci}) : std::nullopt;
 }
 
-Shelf::Shelf(std::string_view key)
+Store::Store(std::string_view key)
     : file_(key), bytes_(std::make_unique_for_overwrite<char[]>(tunables::most_saved_code_bytes)) {
   if (file_.bulk_size() == 0 || file_.bulk_size() > tunables::most_saved_code_bytes || !file_.read_bulk(bytes_.get()))
     return;
@@ -26,28 +26,28 @@ Shelf::Shelf(std::string_view key)
   }
 }
 
-SavedEntry* Shelf::find(const EntryName& name) {
+SavedEntry* Store::find(const EntryName& name) {
   auto found = by_name_.find(name);
   return found != by_name_.end() ? found->second : nullptr;
 }
 
-SavedEntry& Shelf::entry_for(const EntryName& name) {
+SavedEntry& Store::entry_for(const EntryName& name) {
   SavedEntry*& entry = by_name_[name];
   if (entry == nullptr) entry = &entries_.emplace_back();
   return *entry;
 }
 
-bool Shelf::has_room() const { return size_ < tunables::most_saved_code_bytes; }
+bool Store::has_room() const { return size_ < tunables::most_saved_code_bytes; }
 
-std::optional<Item> Shelf::store(const EntryName& name, Item::Kind kind, std::string_view bytes) {
+std::optional<Item> Store::append(const EntryName& name, Item::Kind kind, std::string_view bytes) {
   if (bytes.size() > tunables::most_saved_code_bytes - size_) return std::nullopt;
   size_t offset = std::exchange(size_, size_ + bytes.size());
   bytes.copy(&bytes_[offset], bytes.size());
   return Item{{name, static_cast<uint32_t>(offset), static_cast<uint32_t>(bytes.size()), 0, kind, 0}, true};
 }
 
-void Shelf::add_code(const EntryName& name, Item::Kind kind, std::string_view bytes, int64_t nanos, bool is_last) {
-  std::optional<Item> item = store(name, kind, bytes);
+void Store::add_code(const EntryName& name, Item::Kind kind, std::string_view bytes, int64_t nanos, bool is_last) {
+  std::optional<Item> item = append(name, kind, bytes);
   if (!item) return;
   item->label.micros = nanos / kNanosPerMicro;
   SavedEntry& entry = entry_for(name);
@@ -55,18 +55,18 @@ void Shelf::add_code(const EntryName& name, Item::Kind kind, std::string_view by
   entry.versions.insert(entry.versions.begin() + static_cast<ptrdiff_t>(entry.next++), *item);
 }
 
-void Shelf::set_profile(const EntryName& name, std::string_view bytes) {
-  if (std::optional<Item> item = store(name, Item::kProfile, bytes)) entry_for(name).profile = item;
+void Store::set_profile(const EntryName& name, std::string_view bytes) {
+  if (std::optional<Item> item = append(name, Item::kProfile, bytes)) entry_for(name).profile = item;
 }
 
-bool Shelf::is_worth_writing() const {
+bool Store::is_worth_writing() const {
   size_t added = size_ - size_of_file_;
   size_t least = std::max(tunables::least_saved_code_bytes, size_of_file_ / tunables::unsaved_code_divisor);
   // Only writing makes room in a full one.
   return (added >= least || (added != 0 && size_ + least > tunables::most_saved_code_bytes)) && file_.is_writable();
 }
 
-void Shelf::write() {
+void Store::write() {
   std::vector<Item::Label> labels;
   auto keep = [&](Item item) {
     item.label.idle_writes = item.was_used ? 0 : item.label.idle_writes + 1;
