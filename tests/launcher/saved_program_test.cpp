@@ -38,6 +38,8 @@ public class Main {
     switch (arg) {
       case "part": return Part.name();
       case "fields": return User.read();
+      case "lambdas": return User.apply();
+      case "late": return User.late();
       case "dog": return Keeper.call();
       case "order":
         String seen = loaded();
@@ -114,7 +116,15 @@ class Base { /*long first = 1; int other() { return 0; }*/ int value = 2; int tw
 class Derived extends Base { int own = 3; int twice() { return super.twice() + own; } }
 class User {
   static String read() { Base base = new Derived(); return base.value + " " + base.twice() + " " + new Base().twice(); }
+  static String apply() {
+    java.util.function.ToIntFunction<Base> twice = Base::twice;
+    Class<?> type = twice.getClass();
+    return twice.applyAsInt(new Derived()) + " " + new Pair(1, "b") + " " + type.isHidden() + " " + type.getNestHost()
+        + " " + (type.getProtectionDomain() == User.class.getProtectionDomain());
+  }
+  static String late() { Runnable nothing = () -> {}; return nothing.getClass().getName().split("/")[0]; }
 }
+record Pair(int a, String b) {}
 class Animal { String call() { return "..."; } }
 class Dog extends Animal { String call() { return "woof"; } }
 class Keeper {
@@ -204,6 +214,13 @@ TEST_F(SavedProgram, NoticesAClassThatChangesAppearsEarlierOrGoes) {
   EXPECT_THAT(always({"dog"}), HasSubstr("VerifyError"));
   fs::remove(folder / "classes/p/Base.class");
   EXPECT_THAT(always({"fields"}), HasSubstr("NoClassDefFoundError: p/Base"));
+}
+
+TEST_F(SavedProgram, NamesLambdasInTheOrderOfThisRunAndWritesThemAgainIfNeedBe) {
+  fill({"lambdas", "late"});
+  EXPECT_THAT(always({"late", "lambdas"}), HasSubstr("lambdas: 7 Pair[a=1, b=b] true class p.User true\n"));
+  change("Base");
+  EXPECT_THAT(always({"lambdas"}), HasSubstr("lambdas: 43 "));
 }
 
 TEST_F(SavedProgram, MakesWayForAClassThatTheRunItselfSupplies) {

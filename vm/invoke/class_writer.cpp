@@ -3,14 +3,11 @@
 #include <algorithm>
 
 #include "runtime/base/concat.h"
-#include "runtime/records/arena.h"
 #include "runtime/records/names.h"
 #include "vm/bytecode/instruction.h"
 #include "vm/library/jdk.h"
 #include "vm/linker/access.h"
 #include "vm/linker/defining.h"
-#include "vm/loader/loader.h"
-#include "vm/loader/mirror.h"
 #include "vm/objects/boxing.h"
 #include "vm/upward.h"
 
@@ -42,20 +39,25 @@ Opcode ClassWriter::typed(Opcode first, Type type) {
   return static_cast<Opcode>(static_cast<size_t>(first) + place);
 }
 
-int ClassWriter::entry(Tag tag, const std::string& body) {
-  auto [place, is_new] = indexes_.try_emplace(static_cast<char>(tag) + body, pool_size_);
-  if (is_new) {
-    pool_ += place->first;
-    pool_size_ += tag == Tag::kLong ? 2 : 1;
+int ClassWriter::entry(Tag tag, std::string_view body, std::string_view text) {
+  size_t start = pool_.size();
+  pool_.append(1, static_cast<char>(tag)).append(body).append(text);
+  std::string_view pool = pool_;
+  size_t index = 1;
+  for (; index + 1 < starts_.size(); ++index) {
+    if (pool.substr(starts_[index], starts_[index + 1] - starts_[index]) != pool.substr(start)) continue;
+    pool_.resize(start);
+    return static_cast<int>(index);
   }
-  return place->second;
+  starts_.insert(starts_.end(), tag == Tag::kLong ? 2 : 1, pool_.size());
+  return static_cast<int>(index);
 }
 
 int ClassWriter::class_entry(Class& klass) {
-  int index =
-      entry(Tag::kClass, u2(utf8(klass.is_hidden ? without_address(klass.name) + "+" : std::string(klass.name))));
-  classes_[index] = &klass;
-  return index;
+  auto known = std::ranges::find(classes_, &klass, &std::pair<int, Class*>::second);
+  if (known != classes_.end()) return known->first;
+  int name = klass.is_hidden ? utf8(without_address(klass.name) + "+") : utf8(klass.name);
+  return classes_.emplace_back(entry(Tag::kClass, u2(name)), &klass).first;
 }
 
 void ClassWriter::op_with_index(Opcode opcode, int index) {
@@ -107,8 +109,8 @@ void ClassWriter::end_method(uint16_t access, std::string_view name, std::string
 
 std::string ClassWriter::file_contents() {
   int super = class_entry(jdk::object.get());
-  std::string file = u4(kMagic) + u4(kVersion) + u2(pool_size_) + pool_ + u2(kAccFinal | kAccSuper | kAccSynthetic) +
-                     u2(own_entry_) + u2(super) + u2(interfaces_.size());
+  std::string file = u4(kMagic) + u4(kVersion) + u2(starts_.size() - 1) + pool_ +
+                     u2(kAccFinal | kAccSuper | kAccSynthetic) + u2(own_entry_) + u2(super) + u2(interfaces_.size());
   for (int interface : interfaces_) file += u2(interface);
   for (const std::vector<std::string>* members : {&fields_, &methods_}) {
     file += u2(members->size());
@@ -124,19 +126,9 @@ Class* ClassWriter::define(Thread& thread, Class& host) {
 
 Class* ClassWriter::define_beside(Thread& thread, Class& host, Class* nest) {
   std::string file = file_contents();
-  HandleScope scope(thread);
-  Class* klass = define_class(thread, *host.loader,
-                              {.bytes = {reinterpret_cast<const uint8_t*>(file.data()), file.size()},
-                               .name = name_,
-                               .source = host.name,
-                               .protection_domain = scope.keep(jdk::klass.protection_domain.get(host.mirror)).slot(),
-                               .is_hidden = true,
-                               .arena = &Arena::of(&host),
-                               .nest_host = nest,
-                               .is_trusted = true});
-  if (klass == nullptr) return nullptr;
-  for (auto [index, named] : classes_) klass->pool->resolved(index) = low_address(named);
-  return initialize_class(thread, *klass) ? klass : nullptr;
+  std::span bytes(reinterpret_cast<const uint8_t*>(file.data()), file.size());
+  Class* klass = define_written_class(thread, host, bytes, name_, classes_, nest);
+  return klass != nullptr && initialize_class(thread, *klass) ? klass : nullptr;
 }
 
 }  // namespace demi

@@ -2,7 +2,6 @@
 // their access: whoever writes one must make its code type-safe.
 #pragma once
 
-#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -45,7 +44,7 @@ class ClassWriter {
     size_t start = code_.size();
     op_with_index(branch, 0);
     write();
-    code_.replace(start + 1, 2, u2(code_.size() - start));
+    u2(code_.size() - start).copy(&code_[start + 1], 2);
   }
   void return_value(Type type) { op(type == Type::kVoid ? Opcode::kReturn : typed(Opcode::kIreturn, type)); }
   void end_method(uint16_t access, std::string_view name, std::string_view descriptor, int max_stack);
@@ -61,8 +60,8 @@ class ClassWriter {
   // From a group of five opcodes: for int, long, float, double and references.
   static Opcode typed(Opcode first, Type type);
 
-  int entry(Tag tag, const std::string& body);
-  int utf8(std::string_view text) { return entry(Tag::kUtf8, u2(text.size()).append(text)); }
+  int entry(Tag tag, std::string_view body, std::string_view text = {});
+  int utf8(std::string_view text) { return entry(Tag::kUtf8, u2(text.size()), text); }
   int class_entry(Class& klass);
   void op_with_index(Opcode opcode, int index);
   void access_local(Opcode opcode, int slot);
@@ -70,10 +69,9 @@ class ClassWriter {
 
   std::string name_;
   std::string pool_;
-  int pool_size_ = 1;
-  std::map<std::string, int> indexes_;
-  // Their entries are resolved beforehand, for a name may be hidden, or unknown to the loader.
-  std::map<int, Class*> classes_;
+  // Where each entry starts in pool_, by index, and then its end. One that is unusable is empty.
+  std::vector<size_t> starts_{0, 0};
+  std::vector<std::pair<int, Class*>> classes_;
   int own_entry_;
   std::vector<int> interfaces_;
   std::vector<std::string> fields_;

@@ -234,6 +234,38 @@ Class* define_saved_class(Thread& thread, Loader& loader, Class& saved, const De
   return &saved;
 }
 
+Class* define_written_class(Thread& thread, Class& host, Bytes file, std::string_view name,
+                            std::span<const std::pair<int, Class*>> named, Class* nest_host) {
+  // A mirror never moves.
+  Ref* domain = &host.mirror->at<Ref>(jdk::klass.protection_domain.offset());
+  Definition definition{.bytes = file,
+                        .name = name,
+                        .source = host.name,
+                        .protection_domain = domain,
+                        .is_hidden = true,
+                        .arena = &Arena::of(&host),
+                        .nest_host = nest_host,
+                        .is_trusted = true};
+  if (Class* saved = take_saved_class(host, file, named)) {
+    // The loader is asked for them all the same.
+    for (const Class* super : direct_supertypes(*saved)) {
+      if (load_supertype(thread, *host.loader, definition, name, super->name) == nullptr) return nullptr;
+    }
+    settle_saved_class(*saved, *host.loader);
+    saved->name = name;
+    hide(*saved, nest_host);
+    jdk::klass.protection_domain.set(saved->mirror, *domain);
+    saved->provenance->is_defined = true;
+    announce_class(*saved, host.name);
+    return saved;
+  }
+  Class* klass = define_class(thread, *host.loader, definition);
+  if (klass == nullptr) return nullptr;
+  for (auto [index, target] : named) klass->pool->resolved(index) = low_address(target);
+  if (!klass->is_collectable) klass->provenance = Arena::permanent().make<Provenance>(loader_kind(host), &host);
+  return klass;
+}
+
 const uint8_t* keep_bytes(Arena& arena, Bytes bytes) {
   return static_cast<uint8_t*>(std::memcpy(arena.allocate(bytes.size()), bytes.data(), bytes.size()));
 }

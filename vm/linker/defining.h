@@ -37,6 +37,11 @@ Class* define_class(Thread& thread, Loader& loader, const Definition& definition
 // loader has other supertypes for it. Threads may race to do it.
 Class* define_saved_class(Thread& thread, Loader& loader, Class& saved, const Definition& definition);
 
+// A trusted hidden class that the VM has written for `host`, whose loader and protection domain it shares. Its class
+// entries are resolved to those that it names, by index, for a name may be hidden or unknown to the loader.
+Class* define_written_class(Thread& thread, Class& host, std::span<const uint8_t> file, std::string_view name,
+                            std::span<const std::pair<int, Class*>> named, Class* nest_host);
+
 // A class file on its way through the agents' transformers.
 struct Transformation {
   Loader& loader;

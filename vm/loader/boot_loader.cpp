@@ -34,6 +34,13 @@ std::span<Class*> array_interfaces;
 std::vector<Class*> loaded_ahead;
 // Those outside java.base. It is constant once Java code runs.
 std::unordered_map<std::string_view, Class*> saved_classes;
+// Those that the VM wrote and this run has not yet taken, by host. Under making_lock.
+std::unordered_map<const Class*, std::vector<Class*>> saved_by_host;
+
+void add_saved_class(Class& klass) {
+  if (const Class* host = klass.provenance->host) return saved_by_host[host].push_back(&klass);
+  saved_classes.emplace(klass.name, &klass);
+}
 
 // Until it is settled, a saved class is in an unnamed module.
 bool waits_for_loader(const Class& klass) { return !klass.module->is_named(); }
@@ -182,7 +189,7 @@ void begin_loading_ahead() {
   make_first_classes();
 }
 
-Class& load_ahead(Bytes bytes, LoaderKind loader, bool is_trusted, Package& package) {
+Class& load_ahead(Bytes bytes, LoaderKind loader, Class* host, bool is_trusted, Package& package) {
   ClassFile file = parse_copy(bytes, is_trusted);
   std::vector<Class*> supertypes;
   for (std::string_view name : supertype_names(file)) {
@@ -191,11 +198,11 @@ Class& load_ahead(Bytes bytes, LoaderKind loader, bool is_trusted, Package& pack
   }
   Class& klass = assemble_class(file, file.name(), package, supertypes);
   klass.is_trusted = is_trusted;
-  klass.provenance = Arena::permanent().make<Provenance>(loader);
+  klass.provenance = Arena::permanent().make<Provenance>(loader, host);
   klass.provenance->is_saved = true;
   make_mirror(klass);
   note_loaded(klass, {});
-  saved_classes.emplace(klass.name, &klass);
+  add_saved_class(klass);
   return klass;
 }
 
@@ -210,7 +217,7 @@ void adopt_classes(std::span<Class* const> classes) {
   const Package* last_package = nullptr;
   for (Class* klass : classes) {
     if (klass->super_index >= kDisplayDepth) next_hashed_index();
-    if (klass->provenance != nullptr) saved_classes.emplace(klass->name, klass);
+    if (klass->provenance != nullptr) add_saved_class(*klass);
     if (waits_for_loader(*klass)) continue;
     if (std::exchange(last_package, klass->package) != klass->package) boot.add_package(*klass->package);
     if (klass->pool != nullptr) boot.record(*klass);
@@ -231,6 +238,20 @@ void adopt_classes(std::span<Class* const> classes) {
 Class* find_saved_class(std::string_view name) {
   auto found = saved_classes.find(name);
   return found != saved_classes.end() ? found->second : nullptr;
+}
+
+Class* take_saved_class(const Class& host, Bytes file, std::span<const std::pair<int, Class*>> named) {
+  std::lock_guard guard(making_lock);
+  auto found = saved_by_host.find(&host);
+  if (found == saved_by_host.end()) return nullptr;
+  auto saved = std::ranges::find_if(found->second, [&](const Class* klass) {
+    auto is_same = [&](const auto& entry) { return klass->pool->resolved(entry.first) == low_address(entry.second); };
+    return std::ranges::equal(class_file_of(*klass), file) && std::ranges::all_of(named, is_same);
+  });
+  if (saved == found->second.end()) return nullptr;
+  Class* klass = *saved;
+  found->second.erase(saved);
+  return klass;
 }
 
 void settle_saved_class(Class& klass, Loader& loader) {

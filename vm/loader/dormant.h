@@ -42,9 +42,11 @@ struct Shelf {
   int32_t source = kImage;
 };
 
-// Of a class that a built-in loader has found by itself.
+// Of a class that a built-in loader has found by itself, or that the VM has written.
 struct Provenance {
   LoaderKind loader;
+  // For which the VM wrote it. Such a class is hidden, and its class entries are resolved as it is defined.
+  Class* host = nullptr;
   // In this run, in the order of loading.
   std::atomic<Premise*> premises = nullptr;
 
@@ -62,7 +64,7 @@ inline LoaderKind loader_kind(const Class& klass) {
 }
 // Whether a saved class only presumes what a name of its pool means. Defining it has settled its superclass.
 inline bool is_presumed(const Class& user, const Class& named) {
-  return user.provenance != nullptr && &named != &user && &named != user.super;
+  return user.provenance != nullptr && user.provenance->host == nullptr && &named != &user && &named != user.super;
 }
 Bytes class_file_of(const Class& klass);
 
@@ -75,16 +77,18 @@ inline bool is_image_of_saved_classes = false;
 void begin_loading_ahead();
 // A class outside java.base, whose file has passed the checks and whose supertypes are loaded. Its package is one that
 // stands in for the real one, in the boot loader's unnamed module.
-Class& load_ahead(Bytes bytes, LoaderKind loader, bool is_trusted, Package& package);
+Class& load_ahead(Bytes bytes, LoaderKind loader, Class* host, bool is_trusted, Package& package);
 // Returns the classes, with arrays and primitives.
 std::vector<Class*> end_loading_ahead();
 // What that returned in another process, whose records are in their places again.
 void adopt_classes(std::span<Class* const> classes);
 
-// The rest is about the saved classes outside java.base. No two have one name.
+// The rest is about the saved classes outside java.base. No two that a loader finds have one name.
 Class* find_saved_class(std::string_view name);
 // The one that `loader` may use for this file. Only a file of the JDK's image is trusted.
 Class* find_saved_class(const Loader& loader, std::string_view name, Bytes file, bool is_trusted);
+// One that the VM wrote for `host` from this very file, naming these classes by index. No later call returns it.
+Class* take_saved_class(const Class& host, Bytes file, std::span<const std::pair<int, Class*>> named);
 // The superclass, and then the interfaces.
 std::vector<Class*> direct_supertypes(const Class& klass);
 // Puts it and its arrays in the loader's package, though not yet in its table. It may be repeated.

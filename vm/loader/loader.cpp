@@ -1,6 +1,7 @@
 // What each loader knows: its classes, packages and modules.
 #include "vm/loader/loader.h"
 
+#include <list>
 #include <unordered_map>
 
 #include "runtime/base/locks.h"
@@ -38,6 +39,57 @@ T& add_to(Table<T>& table, T& entry) {
   return *table.emplace(entry.name, &entry).first->second;
 }
 
+// Resolving asks it all the time, so a search takes no lock, and reads no record but the one that it finds.
+class ClassTable {
+ public:
+  Class* find(std::string_view name) const {
+    const Slots* slots = current_.load(std::memory_order_acquire);
+    if (slots == nullptr) return nullptr;
+    uint32_t hash = hash_of(name);
+    for (size_t index = hash;; ++index) {
+      Slot slot = (*slots)[index & (slots->size() - 1)].load(std::memory_order_acquire);
+      if (slot.klass == nullptr || (slot.hash == hash && slot.klass->name == name)) return slot.klass;
+    }
+  }
+
+  // Under tables_lock.
+  void add(Class& klass) {
+    if (versions_.empty() || 2 * ++count_ > versions_.back().size()) grow();
+    place({hash_of(klass.name), &klass});
+  }
+
+ private:
+  struct alignas(uint64_t) Slot {
+    uint32_t hash;
+    Low<Class> klass;
+  };
+  using Slots = std::vector<std::atomic<Slot>>;
+  static constexpr size_t kFirstSize = 16;
+
+  static uint32_t hash_of(std::string_view name) { return std::hash<std::string_view>()(name); }
+
+  void place(Slot slot) {
+    Slots& slots = versions_.back();
+    size_t index = slot.hash;
+    while (slots[index & (slots.size() - 1)].load(std::memory_order_relaxed).klass != nullptr) ++index;
+    slots[index & (slots.size() - 1)].store(slot, std::memory_order_release);
+  }
+
+  void grow() {
+    const Slots* old = current_;
+    versions_.emplace_back(old != nullptr ? 4 * old->size() : kFirstSize);
+    for (size_t index = 0; old != nullptr && index < old->size(); ++index) {
+      if (Slot slot = (*old)[index]; slot.klass != nullptr) place(slot);
+    }
+    current_.store(&versions_.back(), std::memory_order_release);
+  }
+
+  // A search may still be in an old one.
+  std::list<Slots> versions_;
+  std::atomic<const Slots*> current_ = nullptr;
+  size_t count_ = 0;
+};
+
 Package& new_package(std::string_view name, Module& module) {
   Arena& arena = Arena::of(module.loader);
   return *arena.make<Package>(keep_name(arena, name), &module);
@@ -51,14 +103,14 @@ bool is_built_in_loader(const Class& klass) {
 
 struct Loader::Tables {
   Module unnamed_module;
-  Table<Class> classes{};
+  ClassTable classes{};
   Table<Package> packages{};
   Table<Module> modules{};
 };
 
 Loader::Loader(Object* java_loader)
     : global_(java_loader == nullptr ? nullptr : new_global(java_loader, Arena::of(this))),
-      tables_(Arena::of(this).make<Tables>(Tables{Module{this}})),
+      tables_(Arena::of(this).make<Tables>(Module{this})),
       is_built_in_(java_loader == nullptr || is_built_in_loader(*java_loader->klass)) {
   tables_->unnamed_module.object =
       new_global(is_boot() ? nullptr : jdk::class_loader.unnamed_module.get(java_loader), Arena::of(this));
@@ -101,15 +153,17 @@ std::string Loader::description() const {
   return name == nullptr ? object()->klass->java_name() : to_utf8(name);
 }
 
-Class* Loader::find_loaded(std::string_view name) const { return find_in(tables_->classes, name); }
+Class* Loader::find_loaded(std::string_view name) const { return tables_->classes.find(name); }
 
 Class& Loader::record(Class& klass) {
-  if (klass.is_collectable && find_loaded(klass.name) == nullptr) keep_loaded(klass, Arena::of(this));
+  if (Class* first = find_loaded(klass.name)) return *first;
+  keep_loaded(klass, Arena::of(this));
   KnownClass* known = is_boot() ? jdk::find(klass.name) : nullptr;
   std::lock_guard guard(tables_lock);
-  auto [entry, is_first] = tables_->classes.emplace(klass.name, &klass);
-  if (is_first && known != nullptr) known->bind(klass);
-  return *entry->second;
+  if (Class* first = find_loaded(klass.name)) return *first;
+  if (known != nullptr) known->bind(klass);
+  tables_->classes.add(klass);
+  return klass;
 }
 
 Module& Loader::unnamed_module() { return tables_->unnamed_module; }

@@ -26,14 +26,15 @@ namespace {
 // Each class has a Row, and the next so many of each other part.
 enum Part : uint8_t { kRows, kText, kEntries, kMethods, kPartCount };
 
-enum class Place : uint8_t { kBase, kImage, kClassPath, kElsewhere };
+enum class Place : uint8_t { kBase, kImage, kClassPath, kElsewhere, kWritten };
 
 struct Row {
   Place place;
   LoaderKind loader;
   uint16_t is_verified;
   int32_t source;
-  // Of text. Only a class outside the image has its file there, and a zero byte ends the name of each premise.
+  // Of text. For one that the VM wrote, the name is its host's.
+  // Only a class outside the image has its file there, and a zero byte ends the name of each premise.
   uint32_t name_size;
   uint32_t file_size;
   uint32_t premises_size;
@@ -55,6 +56,8 @@ bool is_in_base(const Class& klass) {
   return klass.module == jdk::object.get().module && klass.is_trusted && !klass.is_hidden;
 }
 
+const Class* host_of(const Class& klass) { return klass.provenance != nullptr ? klass.provenance->host : nullptr; }
+
 bool is_listable(const Class& klass) {
   auto is_found = [](const Class* type) { return type->provenance != nullptr || is_in_base(*type); };
   if (klass.provenance == nullptr) return is_in_base(klass);
@@ -73,8 +76,13 @@ class Lister {
   // After its supertypes.
   void admit(const Class& klass) {
     Row row{Place::kBase, loader_kind(klass), 0, Shelf::kImage, 0, 0, 0, 0, 0};
-    if (klass.provenance != nullptr) {
-      if (!std::ranges::all_of(direct_supertypes(klass), [&](const Class* super) { return has(*super); })) return;
+    if (klass.provenance != nullptr &&
+        !std::ranges::all_of(direct_supertypes(klass), [&](const Class* super) { return has(*super); }))
+      return;
+    if (host_of(klass) != nullptr) {
+      if (!has(*host_of(klass)) || !has_all_named_by(klass)) return;
+      row.place = Place::kWritten;
+    } else if (klass.provenance != nullptr) {
       if (!klass.is_trusted) row.source = path_.source_of(klass);
       row.place = klass.is_trusted ? Place::kImage : row.source >= 0 ? Place::kClassPath : Place::kElsewhere;
       bool is_unused = klass.provenance->is_saved && !klass.provenance->is_defined;
@@ -86,14 +94,12 @@ class Lister {
 
   std::vector<std::string> finish() {
     size_t text_size = 0;
-    for (auto& [klass, row] : admitted_) text_size += klass->is_trusted ? 0 : class_file_of(*klass).size();
+    for (auto& [klass, row] : admitted_) text_size += row.place > Place::kImage ? class_file_of(*klass).size() : 0;
     parts_[kText].reserve(text_size + text_size / 4);
     for (auto& [klass, row] : admitted_) {
-      row.name_size = add_text(klass->name);
-      if (!klass->is_trusted) {
-        row.file_size = add_text(bytes_of_values(class_file_of(*klass)));
-        add_premises(*klass, row);
-      }
+      row.name_size = add_text((row.place == Place::kWritten ? host_of(*klass) : klass)->name);
+      if (row.place > Place::kImage) row.file_size = add_text(bytes_of_values(class_file_of(*klass)));
+      if (!klass->is_trusted) add_premises(*klass, row);
       add_entries(*klass, row);
       if (klass->is_trusted || row.is_verified != 0) add_methods(*klass, row);
       parts_[kRows] += bytes_of_value(row);
@@ -107,6 +113,14 @@ class Lister {
     if (element.provenance == nullptr) return is_in_base(element);
     auto found = others_.find(element.name);
     return found != others_.end() && found->second == &element;
+  }
+
+  bool has_all_named_by(const Class& klass) const {
+    for (int index = 1; index < klass.pool->size(); ++index) {
+      const Class* named = klass.pool->tag(index) == Tag::kClass ? resolved_class(*klass.pool, index) : &klass;
+      if (named != &klass && (named == nullptr || named->is_primitive() || !has(*named))) return false;
+    }
+    return true;
   }
 
   uint32_t add_text(std::string_view text) {
@@ -132,6 +146,7 @@ class Lister {
     const ConstantPool& pool = *klass.pool;
     auto can_repeat = [&](int index) {
       const Class* named = presumed_class(pool, index);
+      if (named == &klass) return true;
       return named != nullptr && has(*named) && (klass.provenance != nullptr || is_in_base(element_of(*named)));
     };
     for (int index = 1; index < pool.size(); ++index) {
@@ -176,6 +191,15 @@ std::span<const T> take(std::string_view& part, size_t count) {
   return values;
 }
 
+Class& listed_class(std::string_view name) {
+  if (name.starts_with('[')) {
+    return array_class_of(name.size() == 2 ? primitive_class(type_of_letter(name[1]))
+                                           : listed_class(class_name_of(name.substr(1))));
+  }
+  Class* saved = find_saved_class(name);
+  return saved != nullptr ? *saved : *load_boot_class(name);
+}
+
 class Shelving {
  public:
   Class& load(const Row& row, std::string_view name, Bytes file) {
@@ -183,12 +207,13 @@ class Shelving {
     std::string_view package = package_name(name);
     if (row.place == Place::kImage) file = jdk_image.find_class(jdk_image.module_of(package), name);
     Arena& arena = Arena::permanent();
+    Class* host = row.place == Place::kWritten ? &listed_class(name) : nullptr;
     Package*& stand_in = packages_[{row.loader, package}];
     if (stand_in == nullptr)
       stand_in = arena.make<Package>(keep_name(arena, package), &Loader::boot().unnamed_module());
-    Class& klass = load_ahead(file, row.loader, row.place == Place::kImage, *stand_in);
+    Class& klass = load_ahead(file, row.loader, host, row.place == Place::kImage || host != nullptr, *stand_in);
     klass.provenance->was_verified = row.is_verified != 0;
-    if (row.place == Place::kElsewhere) return klass;
+    if (row.place > Place::kClassPath) return klass;
     Shelf*& shelf = shelves_[{stand_in, row.source}];
     if (shelf == nullptr) shelf = arena.make<Shelf>(nullptr, row.source);
     klass.provenance->shelf = shelf;
@@ -215,15 +240,6 @@ std::vector<Uses> load_listed(std::span<const std::string_view> list) {
   return all;
 }
 
-Class& listed_class(std::string_view name) {
-  if (name.starts_with('[')) {
-    return array_class_of(name.size() == 2 ? primitive_class(type_of_letter(name[1]))
-                                           : listed_class(class_name_of(name.substr(1))));
-  }
-  Class* saved = find_saved_class(name);
-  return saved != nullptr ? *saved : *load_boot_class(name);
-}
-
 void resolve_uses(Thread& thread, const Uses& uses) {
   Class& klass = uses.klass;
   const ConstantPool& pool = *klass.pool;
@@ -231,7 +247,7 @@ void resolve_uses(Thread& thread, const Uses& uses) {
   for (size_t end = 0; (end = names.find('\0')) != std::string_view::npos; names.remove_prefix(end + 1))
     add_premise(klass.provenance->saved_premises, listed_class(names.substr(0, end)));
   for (Entry entry : uses.entries) {
-    if (entry.can_repeat && pool.tag(entry.index) == Tag::kClass)
+    if (entry.can_repeat && pool.tag(entry.index) == Tag::kClass && resolved_class(pool, entry.index) == nullptr)
       pool.resolved(entry.index) = low_address(&listed_class(pool.text(entry.index)));
   }
   for (Entry entry : uses.entries) {

@@ -82,7 +82,7 @@ void make_and_save(Thread& thread, const CacheEntry& entry, uintptr_t start) {
 bool lacks_many(std::span<Class* const> classes) {
   auto has_file = [](const Class* klass) { return klass->pool != nullptr; };
   auto saved = static_cast<size_t>(std::ranges::count_if(saved_classes, has_file));
-  auto is_new = [](const Class* klass) { return !saved_records.contains(low_address(klass)); };
+  auto is_new = [](const Class* klass) { return !klass->is_hidden && !saved_records.contains(low_address(klass)); };
   return static_cast<size_t>(std::ranges::count_if(classes, is_new)) > saved / tunables::unsaved_classes_divisor;
 }
 
