@@ -112,6 +112,7 @@ if(NOT brief)
   foreach(test library jni lifetime launcher agents diagnostics saved_classes)
     demi_test_on(25 Jdk25.${test}_test ${test}_test)
   endforeach()
+  demi_test_on(25 Jdk25.saved_program_test saved_program_test --gtest_filter=*ColdRun*:*Manifests*)
   # The library has a part in these flags.
   demi_test_on(25 Jdk25.flags_test flags_test --gtest_filter=*Modules*:*BootLoader*:*Script*:*ProgramSees*)
 endif()
