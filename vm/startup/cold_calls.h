@@ -3,15 +3,17 @@
 #pragma once
 
 #include "runtime/base/tunables.h"
+#include "vm/profile/profile.h"
 #include "vm/startup/cache.h"
 
 namespace demi {
 
-// While it lives, only loops warm a method, unless the run is watched.
+// While it lives, only loops warm a method, unless the run is watched or is to compile unusually early.
 class ColdCalls {
  public:
   ColdCalls() {
-    if (!is_watched()) tunables::heat_of_call = 0;
+    bool is_hasty = MethodProfile::first_limit / tunables::warm_divisor < tunables::warm_heat;
+    if (!is_hasty && !is_watched()) tunables::heat_of_call = 0;
   }
   ~ColdCalls() { tunables::heat_of_call = usual_heat_; }
   ColdCalls(const ColdCalls&) = delete;
