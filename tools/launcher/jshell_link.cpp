@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <optional>
 
+#include "runtime/base/concat.h"
 #include "runtime/objects/roots.h"
 #include "runtime/records/constant_pool.h"
 #include "runtime/threads/lifecycle.h"
@@ -118,7 +119,7 @@ class Link {
     std::string size = big_endian(sizeof(uint64_t));
     switch (command) {
       // Of fields, methods, objects, types and frames.
-      case Command::kIdSizes: return size + size + size + size + size;
+      case Command::kIdSizes: return concat({size, size, size, size, size});
       // The library's debugger asks to hear of classes, for a cache that stays empty here.
       case Command::kRequestEvents: return id;
       // jshell suspends the VM only to search its threads for a snippet to stop. None is left for it to find.

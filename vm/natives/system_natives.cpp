@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "runtime/base/clock.h"
+#include "runtime/base/concat.h"
 #include "runtime/base/machine.h"
 #include "runtime/records/names.h"
 #include "vm/classfile/format_check.h"
@@ -37,7 +38,7 @@ Array* vm_properties(Thread& thread) {
       {"java.library.path", library_path.append(kLibraryPath)},
       {"sun.boot.library.path", vm_options.jdk_home + "/lib"},
       // Scripts look for the width and the kind in it, and JMH gives compile commands only to a VM that names OpenJDK.
-      {"java.vm.name", std::string(kVmName) + " 64-Bit Server VM for OpenJDK"},
+      {"java.vm.name", concat({kVmName, " 64-Bit Server VM for OpenJDK"})},
       {"java.vm.vendor", std::string(kVmName)},
       {"java.vm.version", std::string(vm_version())},
       {"java.vm.info", the_compiler != nullptr ? "mixed mode" : "interpreted mode"},

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "runtime/base/clock.h"
+#include "runtime/base/concat.h"
 #include "runtime/base/machine.h"
 #include "vm/compiler.h"
 #include "vm/jni/entry.h"
@@ -53,7 +54,7 @@ int64_t class_count() {
 
 // Without a name there is no bean.
 Object* compiler_name(Thread& thread) {
-  return the_compiler != nullptr ? new_string(thread, std::string(kVmName) + " Tiered Compiler") : nullptr;
+  return the_compiler != nullptr ? new_string(thread, concat({kVmName, " Tiered Compiler"})) : nullptr;
 }
 int64_t compilation_millis() { return the_compiler->time_spent_ns() / kNanosPerMilli; }
 
