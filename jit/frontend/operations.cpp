@@ -106,6 +106,7 @@ Node& Operations::allocate_array(Node& array_class, Type element, Node& length) 
 
 Node* Operations::emit_call(CallInfo info, const Method& signature, Arguments arguments, Node* extra) {
   if (info.form == CallForm::kEntry) {
+    builder.premises.note_entry(*info.method);
     std::lock_guard lock(hierarchy_lock());
     entry_of(*info.method);
   }

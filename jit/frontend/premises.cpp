@@ -157,6 +157,8 @@ std::optional<Answer> Premises::find_around(uintptr_t address, bool may_be_stati
   }
 }
 
+void Premises::note_entry(const Method& method) { add({Question::kEntry, 0, of(method)}); }
+
 void Premises::note_loaded(const Class& context, const Class& found) {
   if (is_complete_) add({Question::kLoaded, 0, of(context), 0, of(found)});
 }

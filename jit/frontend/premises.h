@@ -42,8 +42,9 @@ enum class Question : uint8_t {
   kSuperSlot,
   // A class, and an index among its methods.
   kMethod,
-  // A method.
+  // A method. The second gives it an entry, which the code calls without a test.
   kProfile,
+  kEntry,
   // A profile, and an offset; the callee.
   kCalleeProfile,
   // Nothing, and a distance from the start of the executable.
@@ -131,6 +132,7 @@ class Premises {
   // for only if `may_be_static`.
   std::optional<Answer> find_around(uintptr_t address, bool may_be_static);
 
+  void note_entry(const Method& method);
   void note_loaded(const Class& context, const Class& found);
   void note_class(const Method& user, int index, const Class& klass);
   void note_field(const Method& user, int index, FieldAccess access, const Field& field);

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "jit/dispatch/hierarchy.h"
+#include "runtime/code/entry_points.h"
 #include "runtime/records/names.h"
 #include "vm/bytecode/instruction.h"
 #include "vm/bytecode/subroutines.h"
@@ -138,6 +139,10 @@ std::optional<uintptr_t> Answers::ask(const Premise& premise) {
     case Question::kSuperSlot: return slot_offset_of(get<Class>(subject));
     case Question::kMethod: return value_for(&get<Class>(subject).methods[number]);
     case Question::kProfile: return value_for(&MethodProfile::of(get<Method>(subject)));
+    case Question::kEntry: {
+      std::lock_guard guard(hierarchy_lock());
+      return entry_of(get<Method>(subject));
+    }
     case Question::kCalleeProfile:
       return value_for(&get<MethodProfile>(subject).add_callee(number, get<Method>(first)));
     case Question::kNative: return executable_region().begin + unsigned_number;

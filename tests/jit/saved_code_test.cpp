@@ -116,6 +116,12 @@ TEST_F(SavedCode, IsUsedWhereverItsRecordsNowLie) {
   EXPECT_THAT(check(kShapes, {"-Dshift=true"}), has_saved("Main.work"));
 }
 
+TEST_F(SavedCode, CallsThroughAnEntryThatNothingElseHasAskedFor) {
+  const Words flags{"--devirtualize=none", "--inline=off"};
+  check(kShapes, flags);
+  EXPECT_THAT(check(kShapes, flags), has_saved("Main.work"));
+}
+
 TEST_F(SavedCode, DeoptimizesLikeAnyOther) {
   check(kShapes);
   std::string log = check(kShapes, {"-Dodd=true", "-Dshift=true"});

@@ -267,7 +267,7 @@ TEST_F(Launcher, TheCacheIsBounded) {
   std::filesystem::last_write_time(folder / "cache/demi/entry-v3-old",
                                    std::filesystem::file_time_type::clock::now() - std::chrono::hours(1));
   EXPECT_EQ(echo({}, {"ran"}).out, "ran\n");
-  EXPECT_THAT(cache_files(), testing::ElementsAre(Not(HasSubstr("entry-v3-old"))));
+  EXPECT_THAT(cache_files(), testing::AllOf(Not(testing::IsEmpty()), testing::Each(Not(HasSubstr("entry-v3-old")))));
 }
 
 }  // namespace

@@ -14,8 +14,11 @@ namespace demi::test {
 namespace {
 
 namespace fs = std::filesystem;
+using testing::ContainsRegex;
+using testing::Each;
 using testing::HasSubstr;
 using testing::IsEmpty;
+using testing::Not;
 using testing::SizeIs;
 
 // Each argument makes it use another part of the library.
@@ -218,7 +221,8 @@ TEST_F(SavedClasses, SurviveRacingWritersAndAFileThatCannotGrow) {
   Words arguments = command();
   for (auto& racer : racers) racer = std::async(std::launch::async, [&] { return demi(arguments); });
   for (auto& racer : racers) EXPECT_EQ(racer.get().out, expected);
-  EXPECT_THAT(entries(), SizeIs(2));
+  EXPECT_THAT(saved(), SizeIs(1));
+  EXPECT_THAT(entries(), Each(Not(ContainsRegex("[.][^/]*$")))) << "a draft is left";
 }
 
 TEST_F(SavedClasses, ServeACopyOfTheJdkButNotAChangedOne) {

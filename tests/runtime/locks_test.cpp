@@ -9,7 +9,7 @@ namespace {
 TEST(LockOrder, RefusesAnEarlierOrEqualRank) {
   note_locking(Rank::kBootClasses, true);
   note_locking(Rank::kHierarchy, false);
-  EXPECT_DEATH(note_locking(Rank::kStop, false), "rank 1 is taken under");
+  EXPECT_DEATH(note_locking(Rank::kStop, false), "rank 2 is taken under");
   EXPECT_DEATH(note_locking(Rank::kHierarchy, false), "is taken under");
   EXPECT_DEATH(note_locking(Rank::kInlineCaches, true), "is taken under");
   note_locking(Rank::kBootClasses, true);

@@ -11,6 +11,7 @@
 
 #include "runtime/base/concat.h"
 #include "runtime/base/files.h"
+#include "runtime/base/memory_limits.h"
 #include "runtime/records/names.h"
 #include "tools/launcher/argument_text.h"
 #include "tools/launcher/flags.h"
@@ -321,7 +322,7 @@ CommandLine parse_command_line(std::span<const std::string> arguments, const Bui
 
 bool uses_saved_code(const CommandLine& line, bool is_watched) {
   bool is_possible = !line.vm.cache_folder.empty() && line.execution != Execution::kInterpreted &&
-                     line.vm.agents.empty() && line.vm.patches.empty() && !line.jit.deopt_stress;
+                     line.vm.agents.empty() && line.vm.patches.empty() && !line.jit.deopt_stress && !maps_on_demand();
   return is_possible && line.wants_saved_code.value_or(!line.jit.synchronous && !is_watched);
 }
 

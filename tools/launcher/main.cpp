@@ -85,7 +85,6 @@ std::string program_of(const CommandLine& line) { return line.target + '\0' + *l
   std::string problem = report::start(line.report, line.jit);
   if (!problem.empty()) throw UsageError(problem);
   start_logs(line.logs);
-  line.jit.uses_saved_code = uses_saved_code(line, is_watched());
   line.jit.program = program_of(line);
   for (const auto& [name, value] : line.tunables) line.jit.program += '\0' + name + '=' + std::to_string(value);
   line.vm.jdk_home = jdk.home;
@@ -96,6 +95,7 @@ std::string program_of(const CommandLine& line) { return line.target + '\0' + *l
   if (line.raises_file_limit) raise_open_file_limit();
   install_fault_handlers();
   map_on_demand_if_limited();
+  line.jit.uses_saved_code = uses_saved_code(line, is_watched());
   prepare_vm();
   if (line.execution != Execution::kInterpreted) jit::start_jit(line.jit);
   Thread* main_thread = new_thread(0);
