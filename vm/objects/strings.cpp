@@ -1,8 +1,9 @@
 #include "vm/objects/strings.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
-#include <unordered_map>
+#include <vector>
 
 #include "runtime/base/locks.h"
 #include "runtime/base/tunables.h"
@@ -27,35 +28,57 @@ Object* copy_to_string(Thread& thread, std::string_view bytes, bool is_latin1) {
                              is_latin1);
 }
 
+// Open addressing, since every literal that a run meets is added.
 class InternTable {
  public:
+  InternTable() { rebuild(); }
+
   // Adds `candidate`, unless it is null, if no string has these bytes.
   Object* find_or_add(std::string_view bytes, int8_t coder, Object* candidate) {
-    size_t hash = std::hash<std::string_view>()(bytes);
+    auto hash = static_cast<uint32_t>(std::hash<std::string_view>()(bytes));
+    auto is_it = [&](Object* known) {
+      return known != nullptr && jdk::string.coder.get(known) == coder && bytes_of(known) == bytes;
+    };
     std::lock_guard lock(mutex_);
-    for (auto [entry, end] = strings_.equal_range(hash); entry != end; ++entry) {
-      Object* known = *entry->second;
-      if (known != nullptr && jdk::string.coder.get(known) == coder && bytes_of(known) == bytes) return known;
-    }
+    Slot& slot = search(hash, is_it);
+    if (slot.string != nullptr) return *slot.string;
     if (candidate == nullptr) return nullptr;
-    if (strings_.size() >= sweep_at_) sweep();
-    strings_.emplace(hash, new_weak_global(candidate));
+    slot = {hash, new_weak_global(candidate)};
+    if (--room_ == 0) rebuild();
     return candidate;
   }
 
  private:
-  void sweep() {
-    std::erase_if(strings_, [](const auto& entry) {
-      bool is_dead = *entry.second == nullptr;
-      if (is_dead) release_global(entry.second);
-      return is_dead;
+  struct Slot {
+    uint32_t hash;
+    Low<Ref> string;
+  };
+
+  // Ends at an empty one, if at no other.
+  template <typename Test>
+  Slot& search(uint32_t hash, Test is_it) {
+    for (size_t index = hash;; ++index) {
+      Slot& slot = slots_[index & (slots_.size() - 1)];
+      if (slot.string == nullptr || (slot.hash == hash && is_it(*slot.string))) return slot;
+    }
+  }
+
+  // Leaves out the dead. The table is then at most half full, and may become three quarters so.
+  void rebuild() {
+    std::vector<Slot> living = std::move(slots_);
+    std::erase_if(living, [](Slot slot) {
+      bool is_dead = slot.string != nullptr && *slot.string == nullptr;
+      if (is_dead) release_global(slot.string);
+      return is_dead || slot.string == nullptr;
     });
-    sweep_at_ = std::max(tunables::first_intern_sweep, 2 * strings_.size());
+    slots_ = std::vector<Slot>(std::bit_ceil(2 * std::max(living.size(), tunables::first_intern_sweep)));
+    for (Slot slot : living) search(slot.hash, [](Object*) { return false; }) = slot;
+    room_ = slots_.size() * 3 / 4 - living.size();
   }
 
   Mutex mutex_{Rank::kStrings};
-  std::unordered_multimap<size_t, Ref*> strings_;
-  size_t sweep_at_ = tunables::first_intern_sweep;
+  std::vector<Slot> slots_;
+  size_t room_ = 0;
 };
 
 InternTable& interned() {
