@@ -305,6 +305,17 @@ TEST_F(SavedCode, ServesAProgramsOwnLoadersAndTellsTheirClassesApart) {
   check(kLoaders);
 }
 
+TEST_F(SavedCode, IsNotKeptUnaskedByARunWithCompileCommands) {
+  const Words flags{"--least-saved-code-bytes=1"};
+  auto entries_after = [&](const Words& more) {
+    for (int run = 0; run < 2; ++run) EXPECT_EQ(demi(kOrder, flags + more).status, 0);
+    return host::files_under(cache.path()).size();
+  };
+  size_t without_code = entries_after({"--saved-code=off"});
+  EXPECT_EQ(entries_after(kEachByItself), without_code);
+  EXPECT_EQ(entries_after({}), without_code + 1);
+}
+
 const char* const kPhases = R"(
 public class Main {
   static int work(int i) { return i * 3; }

@@ -323,7 +323,9 @@ CommandLine parse_command_line(std::span<const std::string> arguments, const Bui
 bool uses_saved_code(const CommandLine& line, bool is_watched) {
   bool is_possible = !line.vm.cache_folder.empty() && line.execution != Execution::kInterpreted &&
                      line.vm.agents.empty() && line.vm.patches.empty() && !line.jit.deopt_stress && !maps_on_demand();
-  return is_possible && line.wants_saved_code.value_or(!line.jit.synchronous && !is_watched);
+  // Compile commands are the mark of a harness such as JMH, whose forks must not learn from each other.
+  bool is_experiment = line.jit.synchronous || is_watched || !line.jit.commands.empty();
+  return is_possible && line.wants_saved_code.value_or(!is_experiment);
 }
 
 std::string launch_text(const CommandLine& line) {
