@@ -37,6 +37,7 @@ enum class Rank : uint8_t {
   kStrings,         // Interned strings.
   kTraces,          // The longest stack traces, which are shared.
   kBeans,           // The one bean of each pool and collector.
+  kPostponed,       // The threads whose start has been put off.
   kThreadCounts,    // How many threads there are.
   kSiteCounts,      // The counts of --count-sites.
   kIdentities,      // The identities of classes.

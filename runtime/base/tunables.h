@@ -20,7 +20,7 @@ extern uint32_t interface_probes;
 extern int shortest_spin, longest_spin, processor_count_millis, first_lock_spin, last_lock_spin;
 extern int64_t wake_spin_nanos;
 extern size_t spare_thread_mappings;
-extern int64_t listing_delay_millis;
+extern int64_t postponed_daemon_millis, listing_delay_millis;
 
 // Kernels.
 extern size_t long_run_bytes;

@@ -2,6 +2,7 @@
 
 #include "runtime/heap/collector.h"
 #include "runtime/threads/futex.h"
+#include "runtime/threads/postponed.h"
 #include "runtime/threads/safepoint.h"
 
 namespace demi {
@@ -13,7 +14,9 @@ Futex has_pending = 0;
 
 void add_pending(Object* reference) {
   reference->store_ref(reference_layout.discovered, pending.exchange(reference));
-  if (has_pending.exchange(1) == 0) futex_wake(has_pending);
+  if (has_pending.exchange(1) != 0) return;
+  make_postponed_threads_due();
+  futex_wake(has_pending);
 }
 
 // True if the referent is dead. Otherwise the reference is brought up to date.

@@ -37,8 +37,8 @@ Mutex chunks_lock{Rank::kRecordMemory};
 // A virtual machine may have given its free huge pages back to its host. Getting one then takes longer than this, which
 // is about what the faults of its small pages would take, and the next few are likely to be as dear.
 constexpr int64_t kDearHugePageNanos = 2 * kNanosPerMilli;
-// What a short run fills after the first huge page.
-constexpr Region kEarlyRecords{kRecordRegion.begin + kHugePageSize, kRecordRegion.begin + 8 * kHugePageSize};
+// What a short run fills.
+constexpr Region kEarlyRecords{kRecordRegion.begin, kRecordRegion.begin + 8 * kHugePageSize};
 
 void advise(Region region, int advice) { madvise(at_address<void>(region.begin), region.size(), advice); }
 
@@ -53,8 +53,16 @@ struct Chunks {
   Chunks() {
     reserve(kRecordRegion, "class records");
     advise(kRecordRegion, MADV_HUGEPAGE);
-    avoids_huge_pages = is_dear_to_touch(kRecordRegion.begin);
-    if (avoids_huge_pages) advise(kEarlyRecords, MADV_NOHUGEPAGE);
+  }
+
+  // The thread that takes a page gets it from its own processor, whoever goes on to fill it: see home_processor.h.
+  void touch_up_to(uintptr_t end) {
+    for (; untouched < std::min(end, kEarlyRecords.end); untouched += kHugePageSize) {
+      if (!is_dear_to_touch(untouched)) continue;
+      advise(kEarlyRecords, MADV_NOHUGEPAGE);
+      avoids_huge_pages = true;
+      untouched = kEarlyRecords.end;
+    }
   }
 
   Region take(size_t bytes) {
@@ -62,6 +70,7 @@ struct Chunks {
     uintptr_t begin = ranges.take(bytes);
     if (begin == 0) fatal("out of memory for class records");
     peak = std::max(peak, ranges.used());
+    touch_up_to(begin + bytes);
     // The kernel may join the small pages of a program that turns out large.
     if (begin >= kEarlyRecords.end && std::exchange(avoids_huge_pages, false)) advise(kEarlyRecords, MADV_HUGEPAGE);
     return {begin, begin + bytes};
@@ -72,6 +81,7 @@ struct Chunks {
   uint64_t last_serial = 0;
   size_t limit = SIZE_MAX;
   size_t peak = 0;
+  uintptr_t untouched = kEarlyRecords.begin;
   bool avoids_huge_pages = false;
 };
 

@@ -10,6 +10,7 @@
 #include "runtime/base/concat.h"
 #include "runtime/records/names.h"
 #include "runtime/records/unicode.h"
+#include "runtime/threads/postponed.h"
 #include "tools/launcher/jshell_link.h"
 #include "tools/launcher/source_file.h"
 #include "tools/launcher/source_tree.h"
@@ -167,6 +168,7 @@ int run_program(Thread& thread, const CommandLine& line) {
     return line.is_dry_run ? 0 : (runs_source_trees() ? run_source_tree : run_source_file)(thread, line);
   }
   Class* klass = load_main_class(thread, line);
+  postpone_daemons(false);
   Method* main = klass != nullptr ? find_main(thread, line, *klass) : nullptr;
   if (main != nullptr && line.is_dry_run) return 0;
   if (main == nullptr || !initialize_class(thread, *klass)) return 1;

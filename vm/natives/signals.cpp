@@ -13,6 +13,7 @@
 #include "runtime/base/tunables.h"
 #include "runtime/threads/lifecycle.h"
 #include "runtime/threads/observer.h"
+#include "runtime/threads/postponed.h"
 #include "runtime/threads/safepoint.h"
 #include "vm/diagnostics/attach.h"
 #include "vm/library/builtins.h"
@@ -37,6 +38,7 @@ sem_t arrivals;
 void count_signal(int number) {
   ++undelivered[number];
   sem_post(&arrivals);
+  make_postponed_threads_due();
 }
 
 // Not SIG_IGN, which child processes would inherit.
@@ -76,8 +78,8 @@ bool await_signal(Thread& thread, Deadline deadline) {
   return result == 0 || errno != ETIMEDOUT;
 }
 
-void dispatch_signals(Thread& thread) {
-  for (Deadline opening = monotonic_ns() + tunables::listing_delay_millis * kNanosPerMilli;;) {
+void dispatch_signals(Thread& thread, Deadline opening) {
+  for (;;) {
     if (!await_signal(thread, opening)) {
       opening = kNever;
       open_to_tools(thread);
@@ -93,7 +95,9 @@ bool start_dispatching() {
   set_handler(SIGPIPE, drop_signal);
   set_handler(SIGXFSZ, drop_signal);
   Thread* dispatcher = new_thread(0);
-  return dispatcher != nullptr && start_thread(*dispatcher, dispatch_signals) &&
+  Deadline opening = monotonic_ns() + tunables::listing_delay_millis * kNanosPerMilli;
+  return dispatcher != nullptr &&
+         start_or_postpone(*dispatcher, true, [=](Thread& own) { dispatch_signals(own, opening); }) &&
          (!vm_options.takes_shutdown_signals || set_handler(SIGQUIT, count_signal) != SIG_ERR);
 }
 

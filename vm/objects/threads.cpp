@@ -12,9 +12,11 @@
 #include "runtime/base/locks.h"
 #include "runtime/objects/roots.h"
 #include "runtime/threads/futex.h"
+#include "runtime/threads/home_processor.h"
 #include "runtime/threads/lifecycle.h"
 #include "runtime/threads/monitors.h"
 #include "runtime/threads/observer.h"
+#include "runtime/threads/postponed.h"
 #include "runtime/threads/safepoint.h"
 #include "vm/library/jdk.h"
 #include "vm/loader/loader.h"
@@ -131,7 +133,7 @@ bool start_java_thread(Object* java_thread, void (*body)(Thread&)) {
     join_records(*started, java_thread);
     set_status(*started, ThreadStatus::kRunnable);
     count_thread(is_daemon, 1);
-    if (start_thread(*started, body)) return true;
+    if (start_or_postpone(*started, is_daemon, body)) return true;
     count_thread(is_daemon, -1);
     jdk::thread.eetop.set(java_thread, nullptr);
     kThreadStatus.set(java_thread, ThreadStatus::kNew);
@@ -171,6 +173,7 @@ void outlive_user_threads(Thread& thread) {
 void end_process(Thread& thread, int status) {
   is_halted = true;
   StoppedWorld for_good(thread);
+  end_threads_here();
   Blocked as_native_code_expects(thread);
   std::exit(status);
 }
