@@ -17,7 +17,7 @@ extern "C" const char executable_end[] asm("_end");
 namespace demi::jit {
 namespace {
 
-// Each one is searched for among those before it.
+// Each address in the code is searched for among them all.
 constexpr size_t kMostPremises = 4096;
 
 // Flags, offsets and sizes are saved. Any other number may be a secret, a time or a seed.
@@ -55,18 +55,22 @@ Answer Premises::abandon() {
 
 Answer Premises::add(const Premise& premise, uintptr_t value) {
   if (!is_complete_ || list_.size() == kMostPremises) return abandon();
-  auto known = static_cast<Answer>(std::ranges::find(list_, premise) - list_.begin());
-  if (known == list_.size()) {
+  uint64_t hash = uint64_t{premise.subject} << 32 | premise.number;
+  Answer known = by_premise_.find(hash, [&](Answer each) { return list_[each] == premise; });
+  if (known == kNoAnswer) {
+    known = list_.size();
     list_.push_back(premise);
     values_.push_back(value);
+    by_premise_.add(hash);
+    by_value_.add(value);
   }
   // A variable may have changed since it was last read.
   return values_[known] == value ? known : abandon();
 }
 
 Answer Premises::find(const void* value) const {
-  auto found = std::ranges::find(values_, value_for(value));
-  return is_complete_ && found != values_.end() ? found - values_.begin() : kNoAnswer;
+  if (!is_complete_) return kNoAnswer;
+  return by_value_.find(value_for(value), [&](Answer each) { return values_[each] == value_for(value); });
 }
 
 Answer Premises::of(const Class& klass, ClassState least) {

@@ -8,9 +8,11 @@
 // What merely guides it, as a profile does, need not be.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "runtime/objects/object.h"
@@ -149,6 +151,29 @@ class Premises {
   void note_text(const Node& text);
 
  private:
+  // Finds answers by a key, of which it knows only the hash.
+  class Index {
+   public:
+    // Each answer in turn is added.
+    void add(uint64_t hash) { earlier_.push_back(std::exchange(latest_[bucket_of(hash)], earlier_.size() + 1)); }
+    // The first that passes.
+    template <typename Test>
+    Answer find(uint64_t hash, Test passes) const {
+      Answer found = kNoAnswer;
+      for (Answer link = latest_[bucket_of(hash)]; link != 0; link = earlier_[link - 1]) {
+        if (passes(link - 1)) found = link - 1;
+      }
+      return found;
+    }
+
+   private:
+    static uint8_t bucket_of(uint64_t hash) { return hash * 0x9e3779b97f4a7c15 >> 56; }
+
+    // A link is an answer plus one.
+    std::array<Answer, UINT8_MAX + 1> latest_{};
+    std::vector<Answer> earlier_;
+  };
+
   Answer add(const Premise& premise, uintptr_t value = 0);
   Answer find(const void* value) const;
   Answer of_object(const Node& constant);
@@ -160,6 +185,8 @@ class Premises {
   std::vector<Premise> list_;
   // Parallel to the list. Zero for a premise that only checks.
   std::vector<uintptr_t> values_;
+  Index by_premise_;
+  Index by_value_;
   std::vector<NeededClass> classes_;
 };
 

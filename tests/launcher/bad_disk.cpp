@@ -4,7 +4,6 @@
 //   DISK_HEEDS_MODES      a file's permissions bind even root
 #include <linux/capability.h>
 #include <sys/syscall.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
 #include <array>
@@ -39,10 +38,10 @@ __attribute__((constructor)) void give_up_overriding_modes() {
 
 }  // namespace
 
-extern "C" __attribute__((visibility("default"))) ssize_t writev(int file, const iovec* pieces, int count) {
+extern "C" __attribute__((visibility("default"))) ssize_t write(int file, const void* bytes, size_t count) {
   const char* fatal_limit = std::getenv("DISK_KILLS_AFTER");
   const char* limit = fatal_limit != nullptr ? fatal_limit : std::getenv("DISK_FULL_AFTER");
-  long size = syscall(SYS_writev, file, pieces, count);
+  long size = syscall(SYS_write, file, bytes, count);
   if (size <= 0 || limit == nullptr || !is_in_cache(file)) return size;
   long excess = (written += size) - std::atol(limit);
   if (excess <= 0) return size;

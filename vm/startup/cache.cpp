@@ -6,7 +6,6 @@
 #include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -134,6 +133,15 @@ uint64_t checksum_of_pieces(std::string_view bulk) {
   return sum;
 }
 
+// For a longer write the kernel would take huge pages, which a virtual machine may first have to ask its host for.
+bool write_pieces(int file, std::string_view bytes) {
+  for (ptrdiff_t number = 0; number < count_pieces(bytes); ++number) {
+    std::string_view piece = piece_of(bytes, number);
+    if (write(file, piece.data(), piece.size()) != std::ssize(piece)) return false;
+  }
+  return true;
+}
+
 // Two threads read from the two ends, and so share a huge page only where they meet. One that comes late does nothing.
 struct BulkReading {
   BulkReading(int from, size_t start, std::string_view into) : file(from), offset(start), bulk(into) {}
@@ -228,9 +236,7 @@ bool CacheEntry::write(std::span<const std::string> parts, Basis basis, std::str
   std::string draft = path_ + ".XXXXXX";
   int file = mkostemp(draft.data(), O_CLOEXEC);
   if (file < 0) return false;
-  std::array pieces{iovec{&extent, sizeof extent}, iovec{head.data(), head.size()},
-                    iovec{const_cast<char*>(bulk.data()), bulk.size()}};
-  bool is_whole = writev(file, pieces.data(), pieces.size()) == static_cast<ssize_t>(size);
+  bool is_whole = write_pieces(file, bytes_of_value(extent)) && write_pieces(file, head) && write_pieces(file, bulk);
   is_whole &= close(file) == 0;
   // Some file systems make a rename wait for the disk if it replaces a file.
   if (is_whole) unlink(path_.c_str());
