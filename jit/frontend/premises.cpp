@@ -140,6 +140,11 @@ Answer Premises::of_object(const Node& constant) {
 std::optional<Answer> Premises::find_around(uintptr_t address, bool may_be_static) {
   if (Region own = executable_region(); own.contains(address))
     return add({Question::kNative, 0, kNoAnswer, static_cast<uint32_t>(address - own.begin)}, address);
+  // Quick code has a long run of counters in each profile.
+  if (last_profile_ != kNoAnswer) {
+    uintptr_t start = values_[last_profile_];
+    if (address - start < at_address<MethodProfile>(start)->size()) return last_profile_;
+  }
   std::optional<Answer> nearest;
   for (size_t each = 0; each < values_.size(); ++each) {
     if (values_[each] <= address && (!nearest || values_[each] > values_[*nearest])) nearest = each;
@@ -154,7 +159,7 @@ std::optional<Answer> Premises::find_around(uintptr_t address, bool may_be_stati
     case Question::kMethod:
     case Question::kLinker: return within(sizeof(Method));
     case Question::kProfile:
-    case Question::kCalleeProfile: return within(at_address<MethodProfile>(start)->size());
+    case Question::kCalleeProfile: last_profile_ = *nearest; return within(at_address<MethodProfile>(start)->size());
     case Question::kSelector: return within(1);
     case Question::kMirror: return within(may_be_static ? kMirrorRegion.end - start : 1);
     default: return std::nullopt;

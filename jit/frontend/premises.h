@@ -187,6 +187,7 @@ class Premises {
   std::vector<uintptr_t> values_;
   Index by_premise_;
   Index by_value_;
+  Answer last_profile_ = kNoAnswer;
   std::vector<NeededClass> classes_;
 };
 

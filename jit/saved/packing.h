@@ -13,11 +13,13 @@ namespace demi::jit {
 
 class Packer {
  public:
-  // The type has no padding, which would carry stray bytes into the cache.
+  // The type has no padding, which would carry stray bytes into the cache. The copy may be changed until the next call.
   template <typename T>
-  void put(std::span<const T> values) {
-    bytes.append(bytes_of_value(values.size())).append(bytes_of_values(values));
+  std::span<T> put(std::span<const T> values) {
+    size_t start = bytes.append(bytes_of_value(values.size())).size();
+    bytes.append(bytes_of_values(values));
     bytes.resize(align_up(bytes.size(), sizeof(size_t)));
+    return {reinterpret_cast<T*>(&bytes[start]), values.size()};
   }
 
   std::string bytes;

@@ -69,9 +69,8 @@ class Saving {
   void numbers(const auto&... each) { out.put<uint32_t>(std::array{number_for(each)...}); }
 
   template <typename T>
-  void list(std::vector<T> values, auto... pointers) {
-    for ([[maybe_unused]] T& value : values) (replace(std::invoke(pointers, value)), ...);
-    out.put<T>(values);
+  void list(const std::vector<T>& values, auto... pointers) {
+    for ([[maybe_unused]] T& copy : out.put<T>(values)) (replace(std::invoke(pointers, copy)), ...);
   }
 
   Packer out;
@@ -142,6 +141,7 @@ std::optional<Answer> find_meaning(const Graph& graph, Premises& premises, uint6
 
 std::vector<Relocation> relocations_of(const Graph& graph, Premises& premises, std::span<const Mention> mentions) {
   std::vector<Relocation> all;
+  all.reserve(mentions.size());
   for (auto [kind, offset, value] : mentions) {
     std::optional<Answer> answer = kNoAnswer;
     Relocation::Form form = Relocation::kWord;
@@ -187,19 +187,20 @@ std::string pack_code(const Graph& graph, Premises& premises, const Emitted& emi
     premises.of(*assumption.method->holder, ClassState::kLinked);
   }
   Saving saving(premises);
+  // The tables are seldom larger than the instructions.
+  saving.out.bytes.reserve(2 * size_t{code.size});
   transfer(saving, const_cast<Emitted&>(emitted));
   auto put_relocated = [&]<typename T>(std::span<const T> original, std::span<const Mention> mentions) {
     std::vector<Relocation> relocations = relocations_of(graph, premises, mentions);
     if (!premises.is_complete()) return;
-    std::vector<T> copy(original.begin(), original.end());
-    relocate(copy.data(), relocations, code.begin, -1, [&](Answer each) { return premises.value_of(each); });
-    saving.out.put<T>(copy);
+    relocate(saving.out.put(original).data(), relocations, code.begin, -1,
+             [&](Answer each) { return premises.value_of(each); });
     saving.out.put<Relocation>(relocations);
   };
   put_relocated(std::span(at_address<const uint8_t>(code.begin), code.size), emitted.mentions);
   put_relocated(std::span(code.constants), mentions_among(code.constants));
   Packer whole;
-  return premises.is_complete() && pack_premises(premises, whole) ? whole.bytes + saving.out.bytes : "";
+  return premises.is_complete() && pack_premises(premises, whole) ? std::move(whole.bytes) + saving.out.bytes : "";
 }
 
 std::optional<Emitted> unpack_code(Unpacker& in, Answers& answers) {

@@ -2,7 +2,6 @@
 #include "jit/saved/store.h"
 
 #include <algorithm>
-#include <cstring>
 
 #include "runtime/base/clock.h"
 #include "runtime/base/tunables.h"
@@ -68,9 +67,14 @@ bool Store::is_worth_writing() const {
 
 void Store::write() {
   std::vector<Item::Label> labels;
+  std::vector<std::string_view> kept;
+  uint32_t size = 0;
   auto keep = [&](Item item) {
     item.label.idle_writes = item.was_used ? 0 : item.label.idle_writes + 1;
-    if (item.label.idle_writes <= tunables::idle_code_writes) labels.push_back(item.label);
+    if (item.label.idle_writes > tunables::idle_code_writes) return;
+    kept.push_back(bytes_of(item));
+    item.label.offset = std::exchange(size, size + item.label.size);
+    labels.push_back(item.label);
   };
   for (SavedEntry& entry : entries_) {
     while (entry.versions.size() > tunables::saved_versions) {
@@ -80,16 +84,7 @@ void Store::write() {
     std::ranges::for_each(entry.versions, keep);
     if (entry.profile) keep(*entry.profile);
   }
-  std::vector<Item::Label*> by_offset;
-  by_offset.reserve(labels.size());
-  for (Item::Label& label : labels) by_offset.push_back(&label);
-  std::ranges::sort(by_offset, {}, &Item::Label::offset);
-  uint32_t size = 0;
-  for (Item::Label* label : by_offset) {
-    if (label->offset != size) std::memmove(&bytes_[size], &bytes_[label->offset], label->size);
-    label->offset = std::exchange(size, size + label->size);
-  }
-  file_.write(std::array{std::string(bytes_of_values(labels))}, Basis::kNothing, {bytes_.get(), size});
+  file_.write(std::array{std::string(bytes_of_values(labels))}, Basis::kNothing, kept);
 }
 
 }  // namespace demi::jit

@@ -74,7 +74,7 @@ class Store {
 
   // Whether enough has been added to pay for it.
   bool is_worth_writing() const;
-  // It leaves out what has long been idle. Nothing can be read afterwards.
+  // It leaves out what has long been idle.
   void write();
 
  private:

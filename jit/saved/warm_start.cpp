@@ -1,7 +1,6 @@
 #include "jit/saved/warm_start.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <ctime>
 
 #include "jit/backend/stubs.h"
@@ -20,7 +19,6 @@
 #include "vm/agents/agent.h"
 #include "vm/library/jdk.h"
 #include "vm/loader/image.h"
-#include "vm/objects/threads.h"
 #include "vm/options.h"
 #include "vm/profile/profile.h"
 #include "vm/profile/site_counts.h"
@@ -72,7 +70,7 @@ bool is_full(const Item& item) { return item.label.kind == Item::kFullCode; }
 
 bool is_hot(const MethodProfile& profile) { return profile.heat() >= options().threshold; }
 
-// All but the first and the last function need the lock. It is held across polls, at which the store is in order.
+// All but the first and the last two functions need the lock. It is held across polls, at which the store is in order.
 class WarmStart {
  public:
   std::unique_lock<Mutex> lock(Thread& thread) {
@@ -116,9 +114,9 @@ class WarmStart {
     has_room = store_->has_room();
   }
 
-  // The world is stopped for good.
+  // For these two, the world is stopped for good.
+  bool is_worth_writing() const { return store_ != nullptr && store_->is_worth_writing(); }
   void write() {
-    if (store_ == nullptr || !store_->is_worth_writing()) return;
     for (const MethodProfile* profile = MethodProfile::latest(); profile != nullptr; profile = profile->older()) {
       if (!is_hot(*profile) || profile->method().profile != profile) continue;
       std::optional<EntryName> name = EntryName::of(profile->method(), kMethodEntry);
@@ -275,8 +273,7 @@ WarmStart* warm_start = nullptr;
 void prepare_warm_start(const Options& options) {
   if (!options.uses_saved_code) return;
   warm_start = new WarmStart;
-  // Native code may call exit() while the world runs. Unlike atexit(), this reaches the C library.
-  on_exit([](int, void*) { is_halted&& is_on() ? warm_start->write() : void(); }, nullptr);
+  save_at_exit([] { return warm_start->is_worth_writing() ? SavingJob([] { warm_start->write(); }) : SavingJob(); });
 }
 
 std::optional<int64_t> use_saved_work(Thread& thread) {

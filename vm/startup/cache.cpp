@@ -17,6 +17,7 @@
 #include <ctime>
 #include <latch>
 #include <numeric>
+#include <optional>
 #include <tuple>
 
 #include "runtime/base/aside.h"
@@ -24,6 +25,7 @@
 #include "runtime/base/files.h"
 #include "runtime/base/tunables.h"
 #include "runtime/records/arena.h"
+#include "vm/agents/agent.h"
 #include "vm/compiler.h"
 #include "vm/loader/image.h"
 #include "vm/objects/threads.h"
@@ -127,19 +129,27 @@ constexpr size_t kPiece = 256 * kKiB;
 ptrdiff_t count_pieces(std::string_view bulk) { return static_cast<ptrdiff_t>(align_up(bulk.size(), kPiece) / kPiece); }
 std::string_view piece_of(std::string_view bulk, ptrdiff_t number) { return bulk.substr(number * kPiece, kPiece); }
 
-uint64_t checksum_of_pieces(std::string_view bulk) {
-  uint64_t sum = 0;
-  for (ptrdiff_t number = 0; number < count_pieces(bulk); ++number) sum += checksum(piece_of(bulk, number), number);
-  return sum;
-}
-
 // For a longer write the kernel would take huge pages, which a virtual machine may first have to ask its host for.
-bool write_pieces(int file, std::string_view bytes) {
-  for (ptrdiff_t number = 0; number < count_pieces(bytes); ++number) {
-    std::string_view piece = piece_of(bytes, number);
-    if (write(file, piece.data(), piece.size()) != std::ssize(piece)) return false;
+// Returns the sum of the pieces' checksums.
+std::optional<uint64_t> write_in_pieces(int file, std::span<const std::string_view> runs) {
+  std::string piece;
+  piece.reserve(kPiece);
+  uint64_t sum = 0;
+  uint64_t number = 0;
+  auto flush = [&] {
+    sum += checksum(piece, number++);
+    bool is_whole = write(file, piece.data(), piece.size()) == std::ssize(piece);
+    piece.clear();
+    return is_whole;
+  };
+  for (std::string_view run : runs) {
+    while (!run.empty()) {
+      std::string_view taken = run.substr(0, kPiece - piece.size());
+      run.remove_prefix(taken.size());
+      if (piece.append(taken).size() == kPiece && !flush()) return std::nullopt;
+    }
   }
-  return true;
+  return piece.empty() || flush() ? std::optional(sum) : std::nullopt;
 }
 
 // Two threads read from the two ends, and so share a huge page only where they meet. One that comes late does nothing.
@@ -161,6 +171,25 @@ struct BulkReading {
     }
   }
 };
+
+std::vector<SavingJob (*)()> plans;
+
+void save_all() {
+  if (!is_halted || first_agent != nullptr) return;
+  // A thread that comes late finds these, and nothing to do.
+  static std::vector<SavingJob> jobs;
+  for (auto* plan : plans) {
+    if (SavingJob job = plan()) jobs.push_back(std::move(job));
+  }
+  static std::atomic<size_t> next = 0;
+  static std::latch unfinished(std::ssize(jobs));
+  auto work = [] {
+    for (size_t own = next++; own < jobs.size(); own = next++, unfinished.count_down()) jobs[own]();
+  };
+  if (jobs.size() > 1) run_aside(work);
+  work();
+  unfinished.wait();
+}
 
 }  // namespace
 
@@ -218,25 +247,35 @@ bool CacheEntry::is_writable() const {
   return !path_.empty() && make_private_folder(folder) && access(folder.c_str(), W_OK) == 0;
 }
 
-bool CacheEntry::write(std::span<const std::string> parts, Basis basis, std::string_view bulk) const {
+bool CacheEntry::write(std::span<const std::string> parts, Basis basis, std::span<const std::string_view> bulk) const {
   if (!is_writable()) return false;
   std::string head;
   append_part(head, digest_);
   append_part(head, basis == Basis::kNothing ? "" : image_stamp());
   append_part(head, basis == Basis::kLoadedClasses ? describe_loaded_jdk_classes() : "");
-  append_part(head, bytes_of_value(Extent{bulk.size(), checksum_of_pieces(bulk)}));
+  Extent of_bulk{};
+  append_part(head, bytes_of_value(of_bulk));
+  size_t place_of_bulk_extent = head.size() - sizeof of_bulk;
   head.reserve(std::accumulate(parts.begin(), parts.end(), head.size(), [](size_t size, const std::string& part) {
     return size + part.size() + 2 * sizeof(Word);
   }));
   for (const std::string& part : parts) append_part(head, part);
-  Extent extent{head.size(), checksum(head)};
-  size_t size = sizeof extent + head.size() + bulk.size();
+  for (std::string_view run : bulk) of_bulk.size += run.size();
+  size_t size = sizeof(Extent) + head.size() + of_bulk.size;
   if (size > largest_file()) return false;
 
   std::string draft = path_ + ".XXXXXX";
   int file = mkostemp(draft.data(), O_CLOEXEC);
   if (file < 0) return false;
-  bool is_whole = write_pieces(file, bytes_of_value(extent)) && write_pieces(file, head) && write_pieces(file, bulk);
+  auto write_at = [&](size_t offset, std::span<const std::string_view> runs) {
+    return lseek(file, static_cast<off_t>(offset), SEEK_SET) >= 0 ? write_in_pieces(file, runs) : std::nullopt;
+  };
+  // The head holds the bulk's checksum.
+  std::optional<uint64_t> sum = write_at(size - of_bulk.size, bulk);
+  of_bulk.checksum = sum.value_or(0);
+  std::memcpy(&head[place_of_bulk_extent], &of_bulk, sizeof of_bulk);
+  Extent extent{head.size(), checksum(head)};
+  bool is_whole = sum && write_at(0, std::array{bytes_of_value(extent), std::string_view(head)});
   is_whole &= close(file) == 0;
   // Some file systems make a rename wait for the disk if it replaces a file.
   if (is_whole) unlink(path_.c_str());
@@ -245,6 +284,12 @@ bool CacheEntry::write(std::span<const std::string> parts, Basis basis, std::str
   if (size > tunables::small_cache_entry || extent.checksum % tunables::small_entries_per_trim == 0)
     trim(vm_options.cache_folder);
   return is_whole;
+}
+
+void save_at_exit(SavingJob (*plan)()) {
+  // Unlike atexit(), it reaches the C library.
+  if (plans.empty()) on_exit([](int, void*) { save_all(); }, nullptr);
+  plans.push_back(plan);
 }
 
 bool is_watched() {

@@ -3,6 +3,7 @@
 // is forgotten.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -42,7 +43,9 @@ class CacheEntry {
 
   // False if write() is sure to fail.
   bool is_writable() const;
-  bool write(std::span<const std::string> parts, Basis basis = Basis::kWholeImage, std::string_view bulk = {}) const;
+  // The bulk is all of its runs, one after another.
+  bool write(std::span<const std::string> parts, Basis basis = Basis::kWholeImage,
+             std::span<const std::string_view> bulk = {}) const;
 
  private:
   struct Extent {
@@ -61,6 +64,12 @@ class CacheEntry {
   std::unique_ptr<char[]> head_;
   std::vector<std::string_view> parts_;
 };
+
+// What must be done to save something, on any thread and beside other such jobs. Empty if there is nothing to save.
+using SavingJob = std::function<void()>;
+// Has `plan` called as the process exits, with the world stopped. It is not if native code exits while the world runs,
+// or once an agent may have changed a class.
+void save_at_exit(SavingJob (*plan)());
 
 // Whether this run is observed, or must repeat. Work that was saved would show in it: in the events, and in what the
 // compiler makes of code that has not run.

@@ -33,11 +33,11 @@ struct Row {
   LoaderKind loader;
   uint16_t is_verified;
   int32_t source;
-  // Of text. For one that the VM wrote, the name is its host's.
-  // Only a class outside the image has its file there, and a zero byte ends the name of each premise.
+  // Of text. For one that the VM wrote, the name is its host's. A zero byte ends the name of each premise.
   uint32_t name_size;
-  uint32_t file_size;
   uint32_t premises_size;
+  // Among the files. Only a class outside the image has one.
+  uint32_t file_size;
   uint16_t entry_count;
   uint16_t method_count;
 };
@@ -92,19 +92,17 @@ class Lister {
     admitted_.emplace_back(&klass, row);
   }
 
-  std::vector<std::string> finish() {
-    size_t text_size = 0;
-    for (auto& [klass, row] : admitted_) text_size += row.place > Place::kImage ? class_file_of(*klass).size() : 0;
-    parts_[kText].reserve(text_size + text_size / 4);
+  ClassList finish() {
+    std::vector<std::string_view> files;
     for (auto& [klass, row] : admitted_) {
       row.name_size = add_text((row.place == Place::kWritten ? host_of(*klass) : klass)->name);
-      if (row.place > Place::kImage) row.file_size = add_text(bytes_of_values(class_file_of(*klass)));
+      if (row.place > Place::kImage) row.file_size = files.emplace_back(bytes_of_values(class_file_of(*klass))).size();
       if (!klass->is_trusted) add_premises(*klass, row);
       add_entries(*klass, row);
       if (klass->is_trusted || row.is_verified != 0) add_methods(*klass, row);
       parts_[kRows] += bytes_of_value(row);
     }
-    return std::move(parts_);
+    return {std::move(parts_), std::move(files)};
   }
 
  private:
@@ -225,7 +223,7 @@ class Shelving {
   std::map<std::pair<Package*, int32_t>, Shelf*> shelves_;
 };
 
-std::vector<Uses> load_listed(std::span<const std::string_view> list) {
+std::vector<Uses> load_listed(std::span<const std::string_view> list, std::string_view files) {
   std::string_view text = list[kText];
   std::string_view entries = list[kEntries];
   std::string_view methods = list[kMethods];
@@ -233,7 +231,7 @@ std::vector<Uses> load_listed(std::span<const std::string_view> list) {
   std::vector<Uses> all;
   for (const Row& row : values_in<Row>(list[kRows])) {
     std::string_view name = bytes_of_values(take<char>(text, row.name_size));
-    Class& klass = shelving.load(row, name, take<uint8_t>(text, row.file_size));
+    Class& klass = shelving.load(row, name, take<uint8_t>(files, row.file_size));
     all.push_back({klass, bytes_of_values(take<char>(text, row.premises_size)), take<Entry>(entries, row.entry_count),
                    take<uint16_t>(methods, row.method_count)});
   }
@@ -293,8 +291,7 @@ std::vector<Class*> listable_classes() {
   return classes;
 }
 
-std::vector<std::string> list_uses(std::span<Class* const> classes, std::span<Class* const> saved,
-                                   const OpenClassPath& path) {
+ClassList list_uses(std::span<Class* const> classes, std::span<Class* const> saved, const OpenClassPath& path) {
   Lister lister(path);
   for (const Class* klass : classes) lister.admit(*klass);
   for (const Class* klass : saved) {
@@ -303,8 +300,8 @@ std::vector<std::string> list_uses(std::span<Class* const> classes, std::span<Cl
   return lister.finish();
 }
 
-void prepare_listed(Thread& thread, std::span<const std::string_view> list) {
-  for (const Uses& uses : load_listed(list)) {
+void prepare_listed(Thread& thread, std::span<const std::string_view> list, std::string_view files) {
+  for (const Uses& uses : load_listed(list, files)) {
     resolve_uses(thread, uses);
     translate_uses(uses);
     mark_presumptions(uses);

@@ -1,22 +1,18 @@
-// A program has one entry. With no bulk it is a list of uses; otherwise the bulk is the records, and the parts say
-// which of them the VM's tables must know of.
+// A program has one entry. Either it is a list of uses, whose bulk is class files; or the bulk is the records, and the
+// parts, which are fewer, say which of them the VM's tables must know of.
 #include "vm/startup/saved_classes.h"
 
 #include <algorithm>
-#include <cstdlib>
-#include <cstring>
+#include <memory>
 
 #include "runtime/base/memory_limits.h"
 #include "runtime/base/tunables.h"
 #include "runtime/records/arena.h"
-#include "runtime/threads/safepoint.h"
-#include "vm/agents/agent.h"
 #include "vm/classfile/format_check.h"
 #include "vm/linker/selection.h"
 #include "vm/loader/dormant.h"
 #include "vm/loader/image.h"
 #include "vm/loader/loader.h"
-#include "vm/objects/threads.h"
 #include "vm/options.h"
 #include "vm/startup/cache.h"
 #include "vm/startup/class_list.h"
@@ -27,7 +23,7 @@ namespace {
 
 // Both kinds of entry begin with the class path.
 enum ListPart : uint8_t { kSources, kPaths, kUses };
-enum RecordsPart : uint8_t { kClasses = kSources + 1, kSelectors, kImageStamp };
+enum RecordsPart : uint8_t { kClasses = kSources + 1, kSelectors, kImageStamp, kRecordsPartCount };
 
 // Empty if this run is to list nothing.
 std::string key;
@@ -67,8 +63,12 @@ void restore(const CacheEntry& entry, uintptr_t start) {
 }
 
 void make_and_save(Thread& thread, const CacheEntry& entry, uintptr_t start) {
+  auto files = std::make_unique_for_overwrite<char[]>(entry.bulk_size());
+  if (!entry.read_bulk(files.get())) return;
+  // Else a program that changes before every run would be saved in every run.
+  key.clear();
   begin_loading_ahead();
-  prepare_listed(thread, entry.parts().subspan(kUses));
+  prepare_listed(thread, entry.parts().subspan(kUses), {files.get(), entry.bulk_size()});
   saved_classes = end_loading_ahead();
   saved_sources = copy_of<SavedSource>(entry.parts()[kSources]);
   is_image_of_saved_classes = true;
@@ -76,7 +76,8 @@ void make_and_save(Thread& thread, const CacheEntry& entry, uintptr_t start) {
   std::array parts{std::string(bytes_of_values(saved_sources)), std::string(bytes_of_values(saved_classes)),
                    std::string(bytes_of_values(interned_selectors())), image_stamp()};
   saved_records = {start, Arena::permanent().close_chunk()};
-  entry.write(parts, Basis::kLoadedClasses, {at_address<char>(start), saved_records.size()});
+  entry.write(parts, Basis::kLoadedClasses,
+              std::array{std::string_view(at_address<char>(start), saved_records.size())});
 }
 
 bool lacks_many(std::span<Class* const> classes) {
@@ -87,17 +88,18 @@ bool lacks_many(std::span<Class* const> classes) {
 }
 
 // A list includes what was saved, so a program that has several ways to run ends up with the classes of all.
-void list_at_exit() {
-  // Native code may call exit() while the world runs. An agent that came late may have changed any class.
-  if (key.empty() || !is_halted || first_agent != nullptr) return;
+SavingJob plan_list() {
+  if (key.empty()) return {};
   std::vector<Class*> classes = listable_classes();
   OpenClassPath path;
-  if (classes.empty() || (!lacks_many(classes) && !path.has_changed())) return;
-  CacheEntry entry(key);
-  if (!entry.is_writable()) return;
-  std::vector<std::string> parts = list_uses(classes, saved_classes, path);
-  parts.insert(parts.begin(), {std::string(bytes_of_values(path.sources())), path.paths()});
-  entry.write(parts);
+  if (classes.empty() || (!lacks_many(classes) && !path.has_changed())) return {};
+  return [=] {
+    CacheEntry entry(key);
+    if (!entry.is_writable()) return;
+    auto [parts, files] = list_uses(classes, saved_classes, path);
+    parts.insert(parts.begin(), {std::string(bytes_of_values(path.sources())), path.paths()});
+    entry.write(parts, Basis::kWholeImage, files);
+  };
 }
 
 }  // namespace
@@ -107,16 +109,13 @@ void use_saved_classes(Thread& thread, std::string_view program) {
   uintptr_t start = Arena::permanent().close_chunk();
   key = key_of(program, start);
   CacheEntry entry(key);
-  if (entry.bulk_size() != 0) {
+  if (entry.parts().size() == kRecordsPartCount) {
     restore(entry, start);
   } else if (!entry.parts().empty() && entry.is_writable()) {
     make_and_save(thread, entry, start);
-    // Else a program that changes before every run would be saved in every run.
-    key.clear();
   }
   watch_class_path(saved_sources);
-  // Unlike atexit(), it reaches the C library.
-  on_exit([](int, void*) { list_at_exit(); }, nullptr);
+  save_at_exit(plan_list);
 }
 
 void postpone_saving_classes() { key.clear(); }
