@@ -11,6 +11,7 @@
 #include "runtime/base/clock.h"
 #include "runtime/base/locks.h"
 #include "runtime/base/machine.h"
+#include "runtime/base/recycling.h"
 #include "runtime/base/tunables.h"
 #include "runtime/records/arena.h"
 #include "runtime/threads/handles.h"
@@ -88,6 +89,7 @@ class Queue {
   [[noreturn]] void serve(Thread& thread) {
     pthread_setname_np(pthread_self(), kThreadName);
     if (thread_observer != nullptr) thread_observer->thread_is_named(kThreadName);
+    recycle_small_blocks();
     DoingChore compiling(Chore::kCompiling);
     for (;;) {
       wait_for_work(thread, use_saved_work(thread));

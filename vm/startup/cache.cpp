@@ -233,12 +233,13 @@ bool CacheEntry::read_head(Arena* arena) {
   return true;
 }
 
-bool CacheEntry::read_bulk(char* destination) const {
+bool CacheEntry::read_bulk(char* destination) {
   std::string_view bulk(destination, bulk_.size);
   auto reading = std::make_shared<BulkReading>(file_, bulk_offset_, bulk);
   if (bulk.size() > kHugePageSize) run_aside([=] { reading->read_from(count_pieces(bulk) - 1, -1); });
   reading->read_from(0, 1);
   reading->unread.wait();
+  if (file_ >= 0) close(std::exchange(file_, -1));
   return reading->sum == bulk_.checksum;
 }
 

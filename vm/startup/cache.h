@@ -38,8 +38,8 @@ class CacheEntry {
   std::span<const std::string_view> parts() const { return parts_; }
   // Zero on a miss.
   size_t bulk_size() const { return bulk_.size; }
-  // False if it is damaged; then anything may have been stored.
-  bool read_bulk(char* destination) const;
+  // Only once. False if it is damaged; then anything may have been stored.
+  bool read_bulk(char* destination);
 
   // False if write() is sure to fail.
   bool is_writable() const;
@@ -57,7 +57,7 @@ class CacheEntry {
 
   std::string digest_;
   std::string path_;
-  // Open only if there is a bulk, which starts at the offset.
+  // Open only while there is a bulk to be read, which starts at the offset.
   int file_ = -1;
   size_t bulk_offset_ = 0;
   Extent bulk_{};

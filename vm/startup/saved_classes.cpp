@@ -50,7 +50,7 @@ std::vector<T> copy_of(std::string_view part) {
   return {values.begin(), values.end()};
 }
 
-void restore(const CacheEntry& entry, uintptr_t start) {
+void restore(CacheEntry& entry, uintptr_t start) {
   auto* records = static_cast<char*>(Arena::permanent().allocate(entry.bulk_size()));
   // If they are damaged, their memory is merely lost.
   if (low_address(records) != start || !entry.read_bulk(records)) return;
@@ -62,7 +62,7 @@ void restore(const CacheEntry& entry, uintptr_t start) {
   adopt_selectors(values_in<Selector*>(entry.parts()[kSelectors]));
 }
 
-void make_and_save(Thread& thread, const CacheEntry& entry, uintptr_t start) {
+void make_and_save(Thread& thread, CacheEntry& entry, uintptr_t start) {
   auto files = std::make_unique_for_overwrite<char[]>(entry.bulk_size());
   if (!entry.read_bulk(files.get())) return;
   // Else a program that changes before every run would be saved in every run.
