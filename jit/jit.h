@@ -12,7 +12,7 @@
 
 namespace demi::jit {
 
-// Sets the_compiler. Call it before boot; the first compiler thread starts with the first hot method.
+// Sets the_compiler. Call it before boot; the first compiler thread starts when there is work for it.
 void start_jit(const Options& options);
 
 std::vector<std::string_view> strategy_names();

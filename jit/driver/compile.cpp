@@ -7,7 +7,9 @@
 #include <optional>
 
 #include "jit/backend/emit.h"
+#include "jit/backend/stubs.h"
 #include "jit/execution/code_cache.h"
+#include "jit/execution/exits.h"
 #include "jit/frontend/compilation.h"
 #include "jit/ir/history.h"
 #include "jit/observers.h"
@@ -19,6 +21,7 @@
 #include "runtime/base/fatal.h"
 #include "runtime/base/tunables.h"
 #include "runtime/code/code_memory.h"
+#include "runtime/code/entry_points.h"
 #include "runtime/heap/width.h"
 #include "runtime/threads/handles.h"
 #include "runtime/threads/safepoint.h"
@@ -146,6 +149,10 @@ std::atomic<int> requests_to_skip = 0;
 std::atomic<int64_t> total_ns = 0;
 
 }  // namespace
+
+void prepare_for_code() {
+  [[maybe_unused]] static const bool kIsPrepared = (generate_stubs(run_exit), start_using_entries(), true);
+}
 
 Verdict compile(Thread& thread, const Options& options, const Request& request) {
   // Frames may go on in outdated bytecode, but nothing calls it.

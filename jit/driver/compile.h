@@ -13,6 +13,9 @@ enum class Verdict : uint8_t {
   kNever,
 };
 
+// Makes the stubs and the entries, which a run that compiles nothing does without. It may be repeated, and never polls.
+void prepare_for_code();
+
 Verdict compile(Thread& thread, const Options& options, const Request& request);
 // Compiles on one of the compiler's threads, or under --jit-sync on this one.
 void submit(Thread& thread, const Request& request);

@@ -11,10 +11,10 @@
 #include "jit/driver/tiers.h"
 #include "jit/execution/code_cache.h"
 #include "jit/execution/deoptimize.h"
-#include "jit/execution/exits.h"
 #include "jit/execution/perf_map.h"
 #include "jit/passes/passes.h"
 #include "jit/saved/warm_start.h"
+#include "runtime/base/memory_limits.h"
 #include "runtime/code/code_memory.h"
 #include "runtime/code/entry_points.h"
 #include "vm/compiler.h"
@@ -80,7 +80,10 @@ class Jit final : public Compiler, public Tiers {
     for (Method* method : invalidate_for(thread, klass)) after_invalidation(*method);
   }
 
-  void forget_bytecode_of(std::span<const Class* const> classes) override { invalidate_readers_of(classes); }
+  void forget_bytecode_of(std::span<const Class* const> classes) override {
+    prepare_for_code();
+    invalidate_readers_of(classes);
+  }
 
   Object* reference_in(const StackWalker& activation, std::optional<int> variable) override {
     return jit::reference_in(activation, variable);
@@ -106,14 +109,14 @@ void start_jit(const Options& options) {
   the_policy = &jit;
   MethodProfile::first_limit = jit.first_threshold();
   initialize_code_cache([](Method& method) { jit.after_invalidation(method); });
-  generate_stubs(run_exit);
   if (options.code_cache_bytes != 0) limit_method_code(options.code_cache_bytes);
+  // The tools name the stubs, and a limit is better met now than in the middle of a run.
+  if (options.perf_map || options.keep_listings || options.keep_positions || maps_on_demand()) prepare_for_code();
   if (options.perf_map) {
     open_perf_map();
     for_each_stub(add_to_perf_map);
   }
   prepare_warm_start(options);
-  entries_are_used = true;
   runs_repeat = options.synchronous;
   the_compiler = &jit;
 }
@@ -176,6 +179,7 @@ std::vector<CodeListing::Name> stub_names() {
 
 bool compile_now(Thread& thread, Method& method) {
   if (the_compiler == nullptr || method.bytecode.empty()) return false;
+  prepare_for_code();
   return method.compiled != nullptr ||
          compile(thread, options(), {&method, Tier::kFull, kMethodEntry, "it was asked for"}) == Verdict::kInstalled;
 }

@@ -58,8 +58,10 @@ class Queue {
     if (!is_new) ++waiting->second.repeats;
     if (waiting->second.request.tier < request.tier) waiting->second.request = request;
     if (idle_ != 0) return has_work_.notify_one();
-    if (threads_ != 0 && (waiting_.size() < threads_ * tunables::requests_per_compiler || threads_ >= most_threads()))
-      return;
+    // Even the shortest run has a few methods that are called often, and only once ask for code.
+    bool is_pressing = threads_ == 0 && (!is_new || options().synchronous);
+    bool is_crowded = waiting_.size() >= std::max<size_t>(threads_, 1) * tunables::requests_per_compiler;
+    if (!is_pressing && (!is_crowded || (threads_ != 0 && threads_ >= most_threads()))) return;
     ++threads_;
     guard.unlock();
     Thread* compiler = new_thread(16 * kStackNeeded);
@@ -91,6 +93,7 @@ class Queue {
     if (thread_observer != nullptr) thread_observer->thread_is_named(kThreadName);
     recycle_small_blocks();
     DoingChore compiling(Chore::kCompiling);
+    prepare_for_code();
     for (;;) {
       wait_for_work(thread, use_saved_work(thread));
       std::unique_lock guard(lock_);
@@ -125,7 +128,10 @@ class Queue {
     guard.unlock();
     HandleScope scope(thread);
     scope.keep(request.method->holder->mirror);
-    if (options().synchronous) use_saved_work(thread);
+    if (options().synchronous) {
+      prepare_for_code();
+      use_saved_work(thread);
+    }
     use_saved_work(thread, request);
     const Code* present = find_code(*request.method, request.loop_bci);
     Verdict verdict =

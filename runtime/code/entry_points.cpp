@@ -27,6 +27,8 @@ namespace {
 
 constexpr size_t kTrampolineBytes = 11;
 
+bool entries_are_used = false;
+
 void free_trampoline(void* address) { free_code(kTrampolineCode, low_address(address), kTrampolineBytes); }
 
 // mov r11d, method; jmp kInterpreterBridge
@@ -138,8 +140,26 @@ void publish_vtable(Class& klass) {
 std::span<Class* const> published_classes() { return published(); }
 
 CodeAddress entry_of(Method& method) {
-  if (method.entry == 0 && entries_are_used) method.entry.store(make_trampoline(method), std::memory_order_release);
+  if (method.entry == 0 && entries_are_used) {
+    method.entry.store(make_trampoline(method), std::memory_order_release);
+    if (method.links != nullptr) method.links->trampoline = method.entry;
+  }
   return method.entry;
+}
+
+// The program goes on linking classes meanwhile, and those fill their own tables.
+void start_using_entries() {
+  std::unique_lock guard(hierarchy_lock());
+  entries_are_used = true;
+  for (const auto& [key, overflow] : overflows()) entry_of(*overflow->method);
+  for (size_t index = published().size(); index-- > 0; guard.unlock(), guard.lock()) {
+    Class& klass = *published()[index];
+    for (size_t slot = 0; slot < klass.vtable_methods.size(); ++slot)
+      klass.vtable()[slot] = entry_of(*klass.vtable_methods[slot]);
+    for (size_t slot = 0; slot < kInterfaceTableSize; ++slot) {
+      if (Method* selected = klass.interface_methods[slot]) klass.interface_table[slot].code = entry_of(*selected);
+    }
+  }
 }
 
 void set_compiled_code(Method& method, CompiledCode* code) {

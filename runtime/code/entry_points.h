@@ -34,8 +34,9 @@ void install_revision(Method& revision);
 void link_call(CodeAddress displacement, Method& callee);
 void unlink_call(CodeAddress displacement, Method& callee);
 
-// Under -Xint nothing reads a code address, so none is made. Set before boot.
-inline bool entries_are_used = false;
+// Only compiled code reads a code address, so until this is called, once, every one is zero. No revision has been
+// installed, unless there is never to be compiled code. The thread is running, or else no class is loaded yet.
+void start_using_entries();
 
 // A selector that finds the slots that it tries in an interface table taken goes to the overflow, which all classes
 // share: a list of selections, with the latest for each hash in a table that machine code can read.

@@ -55,7 +55,8 @@ struct Chunks {
     advise(kRecordRegion, MADV_HUGEPAGE);
   }
 
-  // The thread that takes a page gets it from its own processor, whoever goes on to fill it: see home_processor.h.
+  // The thread that takes a page gets it from its own processor, whoever goes on to fill it. The exit gives it back
+  // there.
   void touch_up_to(uintptr_t end) {
     for (; untouched < std::min(end, kEarlyRecords.end); untouched += kHugePageSize) {
       if (!is_dear_to_touch(untouched)) continue;

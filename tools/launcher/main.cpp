@@ -7,7 +7,6 @@
 #include "runtime/base/memory_limits.h"
 #include "runtime/base/tunables.h"
 #include "runtime/records/arena.h"
-#include "runtime/threads/home_processor.h"
 #include "runtime/threads/lifecycle.h"
 #include "runtime/threads/postponed.h"
 #include "tools/launcher/command_line.h"
@@ -103,7 +102,7 @@ std::string program_of(const CommandLine& line) { return line.target + '\0' + *l
   // Until the main class has been loaded, unless a program's code may run before that.
   postpone_daemons(line.action != Action::kSource && line.vm.agents.empty() && !maps_on_demand());
   Thread* main_thread = new_thread(0);
-  if (main_thread == nullptr || !start_thread_here(*main_thread, [&](Thread&) { run_main_thread(line, jdk); })) {
+  if (main_thread == nullptr || !start_thread(*main_thread, [&](Thread&) { run_main_thread(line, jdk); })) {
     throw UsageError("cannot start the main thread; lower -Xss, or raise the limits on memory and processes");
   }
   start_postponed_threads_when_due();

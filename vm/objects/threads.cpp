@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdio>
@@ -12,7 +13,7 @@
 #include "runtime/base/locks.h"
 #include "runtime/objects/roots.h"
 #include "runtime/threads/futex.h"
-#include "runtime/threads/home_processor.h"
+#include "runtime/threads/inspection.h"
 #include "runtime/threads/lifecycle.h"
 #include "runtime/threads/monitors.h"
 #include "runtime/threads/observer.h"
@@ -111,6 +112,22 @@ bool construct_java_thread(Thread& thread, std::string_view name, Object* group,
   set_status(thread, ThreadStatus::kRunnable);
   count_thread(is_daemon, 1);
   return true;
+}
+
+// The last thread to end frees the process's huge pages, and the kernel keeps them for that thread's processor. If they
+// were taken on another, the next run finds none there, and a virtual machine may take longer to get fresh ones from
+// its host than a short run lasts. Many threads, though, would be slow to end one after another.
+void end_threads_here() {
+  constexpr size_t kMostMoved = 16;
+  if (all_threads().size() > kMostMoved) return;
+  cpu_set_t here;
+  CPU_ZERO(&here);
+  CPU_SET(sched_getcpu(), &here);
+  auto move_here = [&, own = gettid()](int id) {
+    if (id != 0 && id != own) sched_setaffinity(id, sizeof here, &here);
+  };
+  move_here(getpid());
+  for (const Thread* each : all_threads()) move_here(native_thread_id(*each));
 }
 
 }  // namespace
