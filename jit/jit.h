@@ -14,6 +14,8 @@ namespace demi::jit {
 
 // Sets the_compiler. Call it before boot; the first compiler thread starts when there is work for it.
 void start_jit(const Options& options);
+// After boot. If an earlier run has saved code, a thread begins to install it without waiting for a hot method.
+void start_saved_work();
 
 std::vector<std::string_view> strategy_names();
 std::vector<std::string_view> optional_pass_names();

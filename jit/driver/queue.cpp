@@ -7,6 +7,7 @@
 
 #include "jit/driver/compile.h"
 #include "jit/execution/code_cache.h"
+#include "jit/jit.h"
 #include "jit/saved/warm_start.h"
 #include "runtime/base/clock.h"
 #include "runtime/base/locks.h"
@@ -62,10 +63,12 @@ class Queue {
     bool is_pressing = threads_ == 0 && (!is_new || options().synchronous);
     bool is_crowded = waiting_.size() >= std::max<size_t>(threads_, 1) * tunables::requests_per_compiler;
     if (!is_pressing && (!is_crowded || (threads_ != 0 && threads_ >= most_threads()))) return;
-    ++threads_;
-    guard.unlock();
-    Thread* compiler = new_thread(16 * kStackNeeded);
-    if (compiler == nullptr || !start_thread(*compiler, [this](Thread& own) { serve(own); })) --threads_;
+    add_thread(guard);
+  }
+
+  void start() {
+    std::unique_lock guard(lock_);
+    if (threads_ == 0) add_thread(guard);
   }
 
   void forget_dying_methods() {
@@ -87,6 +90,13 @@ class Queue {
       return (calls + repeats * options().threshold + 1) * (request.tier == Tier::kQuick ? tunables::quick_urgency : 1);
     }
   };
+
+  void add_thread(std::unique_lock<Mutex>& guard) {
+    ++threads_;
+    guard.unlock();
+    Thread* compiler = new_thread(16 * kStackNeeded);
+    if (compiler == nullptr || !start_thread(*compiler, [this](Thread& own) { serve(own); })) --threads_;
+  }
 
   [[noreturn]] void serve(Thread& thread) {
     pthread_setname_np(pthread_self(), kThreadName);
@@ -159,6 +169,10 @@ Queue& queue() {
 const UnloadHook kHook([] { queue().forget_dying_methods(); });
 
 }  // namespace
+
+void start_saved_work() {
+  if (!options().synchronous && has_saved_work()) queue().start();
+}
 
 void submit(Thread& thread, const Request& request) { queue().submit(thread, request); }
 

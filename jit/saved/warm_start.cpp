@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <ctime>
 
-#include "jit/backend/stubs.h"
 #include "jit/dispatch/receiver_watch.h"
 #include "jit/execution/code_cache.h"
 #include "jit/saved/saved_code.h"
@@ -46,7 +45,7 @@ std::string key_of(const Options& options) {
   add(dispatch);
   add_numbers(cache_size, cache_miss, devirtualize, inlining, threshold, only_tier.has_value(),
               only_tier.value_or(Tier::kQuick), dispatch_at.size(), commands.size(), vm_options.verify,
-              processor_features(), address_of(Stub::kCount));
+              processor_features());
   // The front end knows the layout of these two without naming them.
   add_numbers(jdk_image.size(), identity_of(jdk::klass.get()), identity_of(jdk::string.get()));
   for (const auto& [file, line, strategy] : dispatch_at) add(concat({file, ":", std::to_string(line), "=", strategy}));
@@ -275,6 +274,8 @@ void prepare_warm_start(const Options& options) {
   warm_start = new WarmStart;
   save_at_exit([] { return warm_start->is_worth_writing() ? SavingJob([] { warm_start->write(); }) : SavingJob(); });
 }
+
+bool has_saved_work() { return is_on() && CacheEntry::exists(key_of(options())); }
 
 std::optional<int64_t> use_saved_work(Thread& thread) {
   if (!options().uses_saved_code) return std::nullopt;

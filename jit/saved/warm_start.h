@@ -18,6 +18,8 @@ namespace demi::jit {
 // Before boot.
 void prepare_warm_start(const Options& options);
 
+// Whether an earlier run has left any.
+bool has_saved_work();
 // Uses what has become usable, if it is time to look. Returns the time of the next look, if there is to be one.
 std::optional<int64_t> use_saved_work(Thread& thread);
 // The same for one entry, at once.

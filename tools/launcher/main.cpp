@@ -72,6 +72,7 @@ std::string program_of(const CommandLine& line) { return line.target + '\0' + *l
 [[noreturn]] void run_main_thread(const CommandLine& line, const Jdk& jdk) {
   // Saved classes would not count towards a limit on records.
   Thread& thread = boot_vm(line.record_limit ? "" : program_of(line));
+  if (line.jit.uses_saved_code) jit::start_saved_work();
   if (line.record_limit) limit_further_records(*line.record_limit);
   start_agents(thread);
   if (!line.report.inspect.empty()) report::inspect_and_exit(thread, line.target);

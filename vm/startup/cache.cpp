@@ -85,6 +85,12 @@ bool make_private_folder(const std::string& path) {
   return is_own_folder(path) || (!make_folders(path, S_IRWXU) && is_own_folder(path));
 }
 
+std::string whole_key(std::string_view key) { return (build_stamp() + vm_options.jdk_home + '\0').append(key); }
+
+std::string path_of(std::string_view key) {
+  return (vm_options.cache_folder + "/").append(kPrefix).append(kFormat) + std::to_string(checksum(whole_key(key)));
+}
+
 // Beyond `ulimit -f` a write raises a signal.
 size_t largest_file() {
   rlimit limit{};
@@ -195,10 +201,9 @@ void save_all() {
 
 CacheEntry::CacheEntry(std::string_view key, Arena* arena) {
   if (vm_options.cache_folder.empty() || build_stamp().empty()) return;
-  std::string whole_key = (build_stamp() + vm_options.jdk_home + '\0').append(key);
   // The name and the digest each carry 64 bits of the key.
-  digest_ = bytes_of_value(std::hash<std::string>()(whole_key));
-  path_ = (vm_options.cache_folder + "/").append(kPrefix).append(kFormat) + std::to_string(checksum(whole_key));
+  digest_ = bytes_of_value(std::hash<std::string>()(whole_key(key)));
+  path_ = path_of(key);
   file_ = open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
   if (file_ >= 0 && (!read_head(arena) || bulk_.size == 0)) close(std::exchange(file_, -1));
 }
@@ -206,6 +211,8 @@ CacheEntry::CacheEntry(std::string_view key, Arena* arena) {
 CacheEntry::~CacheEntry() {
   if (file_ >= 0) close(file_);
 }
+
+bool CacheEntry::exists(std::string_view key) { return access(path_of(key).c_str(), R_OK) == 0; }
 
 bool CacheEntry::read_head(Arena* arena) {
   struct stat status {};

@@ -34,6 +34,9 @@ class CacheEntry {
   CacheEntry(const CacheEntry&) = delete;
   CacheEntry& operator=(const CacheEntry&) = delete;
 
+  // Whether there is a file for it, which may yet be a miss.
+  static bool exists(std::string_view key);
+
   // Empty on a miss. They last as long as this does.
   std::span<const std::string_view> parts() const { return parts_; }
   // Zero on a miss.

@@ -95,8 +95,8 @@ bool start_module_system(Thread& thread) {
     return run_phase2(thread);
   // The kernel cannot read into what is not yet mapped.
   CacheEntry entry("modules", maps_on_demand() ? nullptr : &Arena::permanent());
+  ColdCalls briefly;
   if (!entry.parts().empty()) {
-    ColdCalls briefly;
     restore(thread, entry);
     return run_phase2(thread);
   }
