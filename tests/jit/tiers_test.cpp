@@ -181,5 +181,28 @@ public class Main {
   EXPECT_EQ(threads({"-XX:ActiveProcessorCount=4", "--jit-threshold=1"}), 2);
 }
 
+// The interpreter fills the tables before there is any code, and with one probe some calls must go to the overflow.
+TEST(FirstCode, FindsAnEntryInEveryTableThatWasFilledBeforeIt) {
+  std::string methods;
+  std::string calls;
+  for (int each = 0; each < 40; ++each) {
+    methods += "default int m" + std::to_string(each) + "() { return 1; } ";
+    calls += " + wide.m" + std::to_string(each) + "()";
+  }
+  std::string source = "public class Main { interface Wide { " + methods + R"( }
+  static class Base implements Wide { int own() { return 2; } }
+  static int work(Base base, Wide wide) { return base.own() )" +
+                       calls + R"(; }
+  public static void main(String[] args) {
+    int sum = 0;
+    for (int i = 0; i < 30000; i++) sum += work(new Base(), new Base());
+    System.out.print(sum);
+  }
+})";
+  const demi::test::Words flags{"--jit-sync",   "--jit-threshold=400000", "--dispatch=vtable",
+                                "--inline=off", "--devirtualize=none",    "--interface-probes=1"};
+  EXPECT_EQ(demi::test::run_main(source, flags).out, "1260000");
+}
+
 }  // namespace
 }  // namespace demi::jit::test
