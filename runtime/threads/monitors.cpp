@@ -462,6 +462,8 @@ void visit_monitors(RootVisitor& visitor) {
   }
 }
 
-uint32_t exchange_hash_state(Thread& thread, uint32_t state) { return std::exchange(thread.details->hash_state, state); }
+uint32_t exchange_hash_state(Thread& thread, uint32_t state) {
+  return std::exchange(thread.details->hash_state, state);
+}
 
 }  // namespace demi
