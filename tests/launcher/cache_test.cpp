@@ -203,7 +203,7 @@ TEST_F(Cache, WhatWasUsedLongestAgoMakesRoom) {
   std::string older = used[0] + "-older", newer = used[0] + "-newer";
   for (const auto& [path, age] : {std::pair{older, hours(3)}, {newer, hours(2)}}) {
     put(path, "");
-    fs::resize_file(path, 300 << 20);
+    fs::resize_file(path, 600 << 20);
     set_age(path, age);
   }
   for (int i = 0; i < kRunsToFill && host::exists(older); ++i) run_each_way({}, {"-cp", "classes:more"});

@@ -263,7 +263,7 @@ TEST_F(Launcher, TheCacheChangesNothingButTheTime) {
 TEST_F(Launcher, TheCacheIsBounded) {
   write("cache/demi/entry-v3-old", "");
   chmod((folder / "cache/demi").c_str(), S_IRWXU);
-  std::filesystem::resize_file(folder / "cache/demi/entry-v3-old", 512 << 20);
+  std::filesystem::resize_file(folder / "cache/demi/entry-v3-old", 1 << 30);
   std::filesystem::last_write_time(folder / "cache/demi/entry-v3-old",
                                    std::filesystem::file_time_type::clock::now() - std::chrono::hours(1));
   EXPECT_EQ(echo({}, {"ran"}).out, "ran\n");
