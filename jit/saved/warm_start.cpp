@@ -25,6 +25,8 @@
 namespace demi::jit {
 namespace {
 
+constexpr int64_t kLongestPause = 3600 * kNanosPerSecond;
+
 Features processor_features() {
   Features all = 0;
   for (Features each = 1; each != 0; each <<= 1) all |= processor_has(each) ? each : 0;
@@ -88,7 +90,9 @@ class WarmStart {
     // Under --jit-sync nothing depends on the time.
     if (now >= next_look_ || options().synchronous) {
       int64_t shortest = tunables::saved_code_micros * kNanosPerMicro;
-      pause_ = look(thread) ? shortest : std::max(shortest, pause_ + pause_ / tunables::saved_code_backoff_divisor);
+      // Looks that come before their time, as under --jit-sync, would let the pause grow until it overflows.
+      int64_t longer = std::min(pause_ + pause_ / tunables::saved_code_backoff_divisor, kLongestPause);
+      pause_ = look(thread) ? shortest : std::max(shortest, longer);
       next_look_ = monotonic_ns() + pause_;
     }
     bool must_end_trust = is_trusting_ && has_trusted_;
