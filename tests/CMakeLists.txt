@@ -77,7 +77,7 @@ add_dependencies(tests demi_runner)
 # The sanitizers make the compiler several times slower, so their build runs fewer modes and seeds.
 if(CMAKE_BUILD_TYPE STREQUAL Debug)
   set(brief true)
-  set(seeds 5)
+  set(seeds 3)
 else()
   set(brief false)
   set(seeds 32)

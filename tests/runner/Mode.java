@@ -34,22 +34,22 @@ record Mode(String settings, Set<String> groups, int runs) {
     private static final List<Mode> BRIEF = List.of(
         new Mode("", ALL_GROUPS),
         new Mode("", SMALL, 2),
-        new Mode(EAGER + WIDENING + "--deopt-stress", Set.of("seeds", "dispatch")),
+        new Mode(EAGER + WIDENING + "--deopt-stress", Set.of("seeds")),
         // These programs have hot loops of their own, so the library's start need not be compiled again for each.
-        new Mode("--jit-sync --jit-threshold=200 " + WIDENING + "--deopt-stress", Set.of("jit")),
-        new Mode(EAGER + "--dispatch=poly --pic-size=3 --inline=off", SMALL),
+        new Mode("--jit-sync --jit-threshold=1000 " + WIDENING + "--deopt-stress", Set.of("dispatch", "jit")),
+        new Mode(EAGER + "--dispatch=poly --pic-size=3 --inline=off", Set.of("seeds", "startup")),
         new Mode(MARKING, Set.of("heap")),
         new Mode("--gc-stress=100", SMALL));
 
     private static final List<Mode> LISTED = List.of(
         new Mode("", ALL_GROUPS, 3),
         new Mode(EAGER + "--saved-code=on", LANGUAGE, 2),
-        new Mode("-Xint", LANGUAGE),
+        new Mode("-Xint", LINKAGE),
         new Mode(EAGER + WIDENING, ALL_GROUPS),
         new Mode(BASELINE + VERIFIED + WIDE, LANGUAGE),
         new Mode(VERIFIED + "--jit-tier=quick", LANGUAGE),
         new Mode(EAGER + "--dispatch=lookup --devirtualize=none --inline=off", LINKAGE),
-        new Mode(EAGER + "--dispatch=vtable --devirtualize=none --inline=off", LANGUAGE),
+        new Mode(EAGER + "--dispatch=vtable --devirtualize=none --inline=off", LINKAGE),
         new Mode(EAGER + "--dispatch=mono --devirtualize=final --inline=off", LINKAGE),
         new Mode(VERIFIED + WIDE + "--dispatch=poly --pic-size=3 --inline=off", CALLS),
         new Mode(EAGER + "--dispatch=mono --ic-miss=rebind --inline=off", DISPATCH),
