@@ -199,9 +199,11 @@ TEST(FirstCode, FindsAnEntryInEveryTableThatWasFilledBeforeIt) {
     System.out.print(sum);
   }
 })";
-  const demi::test::Words flags{"--jit-sync",   "--jit-threshold=400000", "--dispatch=vtable",
-                                "--inline=off", "--devirtualize=none",    "--interface-probes=1"};
-  EXPECT_EQ(demi::test::run_main(source, flags).out, "1260000");
+  const demi::test::Words flags{"--jit-sync",          "--jit-threshold=400000", "--dispatch=vtable", "--inline=off",
+                                "--devirtualize=none", "--interface-probes=1",   "--log=jit"};
+  auto outcome = demi::test::run_main(source, flags);
+  EXPECT_EQ(outcome.out, "1260000");
+  EXPECT_NE(outcome.err.find("compiled Main.work"), std::string::npos) << outcome.err;
 }
 
 }  // namespace
