@@ -1,10 +1,12 @@
-// The parts are: a Head for each object; the objects' bodies, in which a reference is an object's number plus one; and
-// the name of each class.
+// The parts are: a Head for each object; the objects' bodies; for each reference in them, zero or an object's number
+// plus one; and the name of each class. A body has null for every reference, since a marker may read a slot at any
+// moment.
 #include "vm/startup/object_graph.h"
 
 #include <algorithm>
 #include <cstring>
 #include <unordered_map>
+#include <utility>
 
 #include "runtime/threads/handles.h"
 #include "runtime/threads/monitors.h"
@@ -12,12 +14,13 @@
 #include "vm/linker/finding.h"
 #include "vm/loader/loader.h"
 #include "vm/objects/allocation.h"
+#include "vm/startup/parts.h"
 #include "vm/upward.h"
 
 namespace demi {
 namespace {
 
-enum Part : uint8_t { kHeads, kBodies, kFirstClassName };
+enum Part : uint8_t { kHeads, kBodies, kTargets, kFirstClassName };
 
 struct Head {
   // For a constant, the class that holds it.
@@ -78,7 +81,7 @@ class Saver {
     if (is_new) parts_.emplace_back(klass.name);
     uint32_t hash = object->lock_word != 0 ? identity_hash(thread_, object) << kLockTagBits | kHashedTag : 0;
     Head head{entry->second, is_constant, hash, detail};
-    parts_[kHeads].append(reinterpret_cast<const char*>(&head), sizeof(head));
+    parts_[kHeads] += bytes_of_value(head);
   }
 
   bool add(Object* object) {
@@ -94,8 +97,9 @@ class Saver {
     for (const Field* field : limits_.left_out) {
       if (klass.is_subtype_of(*field->holder)) draft->at<uint32_t>(field->offset) = 0;
     }
-    for_each_reference_offset(
-        draft, [&](uint32_t offset) { draft->at<uint32_t>(offset) = number_of(draft->load_ref(offset)); });
+    for_each_reference_offset(draft, [&](uint32_t offset) {
+      parts_[kTargets] += bytes_of_value(number_of(std::exchange(draft->at<Ref>(offset), nullptr)));
+    });
     parts_[kBodies].append(&draft->at<char>(kHeaderSize), body_size(object));
     return klass.loader->is_boot() && !klass.is_hidden && !klass.has_finalizer &&
            klass.reference_kind == ReferenceKind::kNone && !jdk::klass.is(klass);
@@ -125,14 +129,14 @@ Object* make_object(Thread& thread, Class& klass, const Head& head) {
   return object;
 }
 
-void fill_objects(Array* objects, std::span<const Head> heads, const char* body) {
+void fill_objects(Array* objects, std::span<const Head> heads, const char* body, const int32_t* target) {
   for (int32_t i = 0; i < objects->length; ++i) {
     if (heads[i].is_constant != 0) continue;
     Object* object = objects->get(i);
     std::memcpy(&object->at<char>(kHeaderSize), body, body_size(object));
     body += body_size(object);
     for_each_reference_offset(object, [&](uint32_t offset) {
-      if (int32_t number = object->at<int32_t>(offset)) object->store_ref(offset, objects->get(number - 1));
+      if (int32_t number = *target++) object->store_ref(offset, objects->get(number - 1));
     });
   }
 }
@@ -150,7 +154,7 @@ RestoredGraph restore_graph(Thread& thread, std::span<const std::string_view> pa
     if (klass == nullptr || !link_class(thread, *klass)) return {};
     graph.classes.push_back(klass);
   }
-  std::span heads(reinterpret_cast<const Head*>(parts[kHeads].data()), parts[kHeads].size() / sizeof(Head));
+  std::span heads = values_in<Head>(parts[kHeads]);
   HandleScope scope(thread);
   Handle objects = scope.keep(new_array(thread, array_class_of(jdk::object.get()), static_cast<int32_t>(heads.size())));
   if (!objects) return {};
@@ -160,7 +164,7 @@ RestoredGraph restore_graph(Thread& thread, std::span<const std::string_view> pa
     objects.array()->set(i, object);
   }
   graph.objects = objects.array();
-  fill_objects(graph.objects, heads, parts[kBodies].data());
+  fill_objects(graph.objects, heads, parts[kBodies].data(), values_in<int32_t>(parts[kTargets]).data());
   return graph;
 }
 
