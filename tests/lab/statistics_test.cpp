@@ -68,7 +68,7 @@ Machine recorded(const std::string& name, Random& random) {
 Machine machine_named(const std::string& name, Random& random) {
   if (name == "calm") return [&] { return std::exp(0.02 * normal(random)); };
   if (name == "skewed") return [&] { return 1 + 0.05 * std::exp(normal(random)); };
-  if (name == "heavy") return [&] { return 1 + 0.02 * std::abs(normal(random) / normal(random)); };
+  if (name == "heavy") return [&] { return 1 + 0.02 * std::abs(std::cauchy_distribution()(random)); };
   if (name == "bimodal") return [&] { return (chance(random, 0.5) ? 1 : 1.3) + 0.001 * normal(random); };
   if (name == "drifting") {
     return [&, level = 0.0]() mutable {

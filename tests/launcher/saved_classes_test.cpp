@@ -131,7 +131,8 @@ TEST_F(SavedClasses, AgreeWithNoCacheWhateverChanges) {
   const Words kUses{"streams", "format", "collect", "fail"};
   std::mt19937 random(7);
   auto pick = [&](const Words& words) { return words[random() % words.size()]; };
-  for (auto [path, holder] : {std::pair{"classes", folder / "classes/Part.class"}, {"app.jar", folder / "app.jar"}}) {
+  for (const auto& [path, holder] :
+       {std::pair{"classes", folder / "classes/Part.class"}, {"app.jar", folder / "app.jar"}}) {
     fs::remove_all(cache / "demi");
     fill(Words{"-cp", path, "Main"} + kUses);
     for (int step = 0; step < 8; ++step) {

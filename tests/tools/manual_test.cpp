@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <deque>
 #include <filesystem>
 #include <regex>
 #include <set>
@@ -46,7 +47,7 @@ Page read_page(const std::string& path) {
 
 // In the pages at the top of `root`, in its docs/, and in those that they lead to.
 Words broken_links(const fs::path& root) {
-  std::vector<fs::path> pages;
+  std::deque<fs::path> pages;
   auto visit = [&](const fs::path& file) {
     if (file.extension() == ".md" && std::ranges::count(pages, file) == 0) pages.push_back(file);
   };
@@ -55,7 +56,7 @@ Words broken_links(const fs::path& root) {
   }
   Words broken;
   for (size_t next = 0; next < pages.size();) {
-    fs::path page = pages[next++];
+    const fs::path& page = pages[next++];
     for (const std::string& link : read_page(page).links) {
       size_t mark = link.find('#');
       fs::path target = mark == 0 ? page : page.parent_path() / link.substr(0, mark);
