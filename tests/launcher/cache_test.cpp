@@ -1,5 +1,6 @@
 // Whatever happens to the cache costs only time. These tests treat every file in its folder alike.
 #include <gtest/gtest.h>
+#include <sys/inotify.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -159,6 +160,22 @@ TEST_F(Cache, TwentyProcessesMayFillItAtOnce) {
   for (auto& racer : racers) racer.get();
   fill();
   EXPECT_FALSE(paths_in_use().empty());
+}
+
+// A run that began in between would find nothing, and go on to write its list over the saved classes.
+TEST_F(Cache, AnEntryIsNeverAbsentWhileItIsReplaced) {
+  // The modules, and then a list.
+  for (int i = 0; i < 2; ++i) run_each_way();
+  int watcher = inotify_init1(IN_NONBLOCK);
+  ASSERT_GE(inotify_add_watch(watcher, (home + "/demi").c_str(), IN_DELETE), 0);
+  Files before = files();
+  Files after = fill();
+  std::string deletions(1 << 16, '\0');
+  deletions.resize(std::max<ssize_t>(read(watcher, deletions.data(), deletions.size()), 0));
+  close(watcher);
+  EXPECT_TRUE(std::ranges::any_of(before, [&](const auto& file) { return after.at(file.first) != file.second; }));
+  for (const auto& [path, bytes] : before)
+    EXPECT_EQ(deletions.find(fs::path(path).filename().string() + '\0'), std::string::npos) << path;
 }
 
 TEST_F(Cache, WhatAnotherUserCouldHaveWrittenIsNotUsed) {

@@ -285,10 +285,10 @@ bool CacheEntry::write(std::span<const std::string> parts, Basis basis, std::spa
   Extent extent{head.size(), checksum(head)};
   bool is_whole = sum && write_at(0, std::array{bytes_of_value(extent), std::string_view(head)});
   is_whole &= close(file) == 0;
-  // Some file systems make a rename wait for the disk if it replaces a file.
-  if (is_whole) unlink(path_.c_str());
-  is_whole = is_whole && std::rename(draft.c_str(), path_.c_str()) == 0;
-  if (!is_whole) unlink(draft.c_str());
+  // Some file systems make a rename wait for the disk if it replaces a file, but not an exchange. That needs two files.
+  bool has_exchanged = is_whole && renameat2(AT_FDCWD, draft.c_str(), AT_FDCWD, path_.c_str(), RENAME_EXCHANGE) == 0;
+  is_whole = has_exchanged || (is_whole && std::rename(draft.c_str(), path_.c_str()) == 0);
+  if (has_exchanged || !is_whole) unlink(draft.c_str());
   if (size > tunables::small_cache_entry || extent.checksum % tunables::small_entries_per_trim == 0)
     trim(vm_options.cache_folder);
   return is_whole;
