@@ -13,7 +13,6 @@ namespace {
 
 constexpr size_t kWord = sizeof(void*);
 constexpr size_t kLargestBlock = 512;
-constexpr size_t kMostKeptBytes = 256 * kKiB;
 
 struct Spares {
   // By words. Each block begins with the address of the next.
@@ -49,6 +48,7 @@ void* operator new(size_t bytes) {
 void operator delete(void* block) noexcept { std::free(block); }
 
 void operator delete(void* block, size_t bytes) noexcept {
+  constexpr size_t kMostKeptBytes = 256 * kKiB;
   if (spares == nullptr || block == nullptr || bytes - 1 >= kLargestBlock || spares->bytes > kMostKeptBytes)
     return std::free(block);
   bytes = align_up(bytes, kWord);

@@ -46,7 +46,7 @@ Machine find_generated_caller() {
   return search.found;
 }
 
-[[gnu::no_sanitize("address", "undefined")]] uintptr_t word_at(const uintptr_t* slot) { return *slot; }
+__attribute__((no_sanitize("address", "undefined"))) uintptr_t word_at(const uintptr_t* slot) { return *slot; }
 
 class Walk {
  public:
