@@ -28,8 +28,6 @@ bool tells_nothing(int64_t number) {
   return size <= kLargestPlain || std::has_single_bit(size) || std::has_single_bit(size + 1);
 }
 
-uintptr_t value_for(const void* record) { return reinterpret_cast<uintptr_t>(record); }
-
 }  // namespace
 
 std::optional<uint32_t> index_in_holder(const Method& method) {

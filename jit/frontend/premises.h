@@ -102,6 +102,7 @@ struct NeededClass {
   ClassState state;
 };
 
+inline uintptr_t value_for(const void* record) { return reinterpret_cast<uintptr_t>(record); }
 // Nothing for a method that the VM has made.
 std::optional<uint32_t> index_in_holder(const Method& method);
 uint32_t slot_offset_of(const Class& supertype);

@@ -16,8 +16,6 @@
 namespace demi::jit {
 namespace {
 
-uintptr_t value_for(const void* record) { return reinterpret_cast<uintptr_t>(record); }
-
 std::optional<uintptr_t> only_if(bool holds, const void* record = nullptr) {
   return holds ? std::optional(value_for(record)) : std::nullopt;
 }
